@@ -1,0 +1,1 @@
+"""Runs BotSIM's conversations on a Dask cluster."""

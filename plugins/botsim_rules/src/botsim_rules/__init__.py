@@ -1,0 +1,1 @@
+"""Simulated users who are hard to serve, for BotSIM."""

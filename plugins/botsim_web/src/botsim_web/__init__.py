@@ -1,0 +1,1 @@
+"""BotSIM's web app: from upload to remediation with no command line."""
