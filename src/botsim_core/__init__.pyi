@@ -61,9 +61,11 @@ from .generate.paraphrases import Seed as Seed
 from .hookspecs import hookimpl as hookimpl
 from .patterns import find_pattern as find_pattern
 from .patterns import pattern_error as pattern_error
+from .pipeline.accepting import accept_findings as accept_findings
 from .pipeline.api import Pipeline as Pipeline
 from .pipeline.api import run as run
 from .pipeline.fixes import write_fixes as write_fixes
+from .pipeline.installed import installed_components as installed_components
 from .remediate.compare import Comparison as Comparison
 from .remediate.compare import compare_runs as compare_runs
 from .remediate.paths import find_paths as find_paths

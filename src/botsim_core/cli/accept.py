@@ -4,15 +4,14 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from attrs import evolve
 
 from botsim_core.cli import options as o
 from botsim_core.cli.console import pipeline_for, show
-from botsim_core.design.overlay import Accepted, read_overlay, write_overlay
+from botsim_core.design.overlay import read_overlay, write_overlay
 from botsim_core.errors import BotsimError
+from botsim_core.pipeline.accepting import accept_findings
 from botsim_core.remediate.summary import read_summary
 from botsim_core.runfolder import Run
-from botsim_core.serial import near
 
 
 def accept(
@@ -31,17 +30,14 @@ def accept(
     if not reason.strip():
         raise BotsimError("--reason must say why the findings may stand.")
     run = Run(folder)
-    known = {finding.id: finding for finding in read_summary(run).findings}
+    summary = read_summary(run)
+    known = {finding.id: finding for finding in summary.findings}
     open_errors = (f.id for f in known.values() if f.severity == "error" and f.accepted is None)
     names = list(dict.fromkeys(findings or open_errors))
-    if unknown := next((name for name in names if name not in known), None):
-        raise BotsimError(f"{folder} has no finding {unknown!r}. {near(unknown, known)}")
     with pipeline_for(config, set_) as pipeline:
         path = Path(pipeline.load(run)[0].run.overlay)
-        overlay = read_overlay(path)
-        kept = [accepted for accepted in overlay.accepted if accepted.id not in names]
-        added = [Accepted(id=name, reason=reason) for name in names]
-        write_overlay(path, evolve(overlay, accepted=(*kept, *added)))
+        overlay = accept_findings(read_overlay(path), summary, names, reason)
+        write_overlay(path, overlay)
         pipeline.report(folder)
     show(*(f"Accepted {name}: {known[name].cause}, {known[name].where}" for name in names))
-    show(f"{len(kept) + len(added)} accepted in {path}")
+    show(f"{len(overlay.accepted)} accepted in {path}")

@@ -49,7 +49,10 @@ def read_overlay(path: Path) -> Overlay:
     data = read_toml(path)
     if isinstance(found := data.get("format"), int) and found > FORMAT:
         raise BotsimError(f"{path} has format {found}, newer than this BotSIM reads. Upgrade it.")
-    overlay = load(data, Overlay, str(path))
+    return _checked(load(data, Overlay, str(path)), path)
+
+
+def _checked(overlay: Overlay, path: Path) -> Overlay:
     for key, templates in overlay.templates.items():
         for template in templates:
             if "{value}" not in template:
@@ -60,11 +63,11 @@ def read_overlay(path: Path) -> Overlay:
 
 
 def write_overlay(path: Path, overlay: Overlay) -> None:
-    """Write an overlay. What did not change keeps its comments and layout."""
+    """Write an overlay, if it could be read again. What did not change keeps its comments and layout."""
     import tomlkit
 
     document = tomlkit.parse(read_text(path) if path.exists() else "")
-    old, new = dump(read_overlay(path)), dump(overlay)
+    old, new = dump(read_overlay(path)), dump(_checked(overlay, path))
     document.setdefault("format", FORMAT)
     for key in old.keys() - new.keys():
         del document[key]
