@@ -63,7 +63,7 @@ def _checked(overlay: Overlay, path: Path) -> Overlay:
 
 
 def write_overlay(path: Path, overlay: Overlay) -> None:
-    """Write an overlay, if it could be read again. What did not change keeps its comments and layout."""
+    """Check an overlay and write it. What did not change keeps its comments and layout."""
     import tomlkit
 
     document = tomlkit.parse(read_text(path) if path.exists() else "")
