@@ -2,7 +2,6 @@ from .clients.link import HttpLink as HttpLink
 from .clients.link import HttpReply as HttpReply
 from .clients.link import check_url as check_url
 from .clients.link import secret as secret
-from .components import API_VERSION as API_VERSION
 from .components import Command as Command
 from .components import Component as Component
 from .components import Context as Context
@@ -56,6 +55,7 @@ from .generate.goal import Answer as Answer
 from .generate.goal import Goal as Goal
 from .generate.goal import Probe as Probe
 from .generate.goal import UserAct as UserAct
+from .generate.goal import Wish as Wish
 from .generate.paraphrases import Paraphraser as Paraphraser
 from .generate.paraphrases import Seed as Seed
 from .hookspecs import hookimpl as hookimpl
@@ -91,11 +91,15 @@ from .simulate.nlu import NLU as NLU
 from .simulate.nlu import FuzzyNLU as FuzzyNLU
 from .simulate.nlu import Ranked as Ranked
 from .simulate.policy import BotAct as BotAct
+from .simulate.policy import Habit as Habit
 from .simulate.policy import PolicyRule as PolicyRule
 from .simulate.policy import Situation as Situation
 from .simulate.simulator import Job as Job
 from .simulate.simulator import Log as Log
 from .simulate.simulator import Simulator as Simulator
 from .tables import read_table as read_table
+from .workers.dispatch import distribute as distribute
+from .workers.process import Worker as Worker
+from .workers.process import WorkerProcess as WorkerProcess
 from .yamlfile import YamlMap as YamlMap
 from .yamlfile import read_yaml as read_yaml

@@ -21,6 +21,25 @@ class Answer:
 
 
 @frozen(kw_only=True)
+class Wish:
+    """What a user hopes of an act, whatever the design promises. To be let down is a warning.
+
+    The bot should `take` the act's answers and keep them, `stop` the task, or reply and `resume`
+    the task where it was.
+    """
+
+    hope: Literal["take", "stop", "resume"]
+    # The cause of an episode in which it does not.
+    cause: str
+    # The finding's words: "The user {did}", "The bot should {due}", and the sentences that say how.
+    did: str
+    due: str
+    remedy: str
+    # For `stop`: a regular expression that finds, in a reply in lower case, that the bot agreed.
+    signs: str = ""
+
+
+@frozen(kw_only=True)
 class UserAct:
     """One thing that the user does.
 
@@ -38,6 +57,8 @@ class UserAct:
     source: Source = "design"
     # False where the design promises nothing for this act, so a stumble is only `warned`.
     promised: bool = True
+    # Only the first in a conversation counts.
+    wish: Wish | None = None
     # In an agenda: the node, and the open question, for which it was planned.
     node: str | None = None
     question: str | None = None
@@ -70,3 +91,6 @@ class Goal:
     worded: bool = False
     # The design has no way out of where this goal leads.
     trapped: bool = False
+    # The `Habit` that this user has, and the question or node at which it sets in.
+    habit: str = ""
+    habit_at: str = ""

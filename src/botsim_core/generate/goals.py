@@ -1,4 +1,4 @@
-"""The goals of a run: coverage first, then probes, then as many variations as were asked for."""
+"""The goals of a run: coverage first, then probes and habits, then any variations asked for."""
 
 from collections.abc import Iterator, Sequence
 from itertools import count, cycle, islice, zip_longest
@@ -8,6 +8,7 @@ from attrs import evolve
 from botsim_core.design.text import words
 from botsim_core.errors import BotsimError
 from botsim_core.generate.goal import Goal, Probe, UserAct
+from botsim_core.generate.habits import habit_goals
 from botsim_core.generate.moves import phrase_act
 from botsim_core.generate.paraphrases import spread
 from botsim_core.generate.plans import Plan, Planner
@@ -44,6 +45,7 @@ def _goals(
             *way, last = goal.agenda
             act = evolve(act, node=last.node, question=last.question)
             yield evolve(goal, agenda=(*way, act), probe=probe)
+    yield from habit_goals(planner, seed)
     if endless:
         yield from (drawn(evolve(plan, pinned={}), fresh=True) for plan in cycle(plans))
 

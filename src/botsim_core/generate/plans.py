@@ -56,6 +56,14 @@ class Planner:
         routes = self._routes()
         return [*routes, *self._boundaries(routes), *self._values(), *self._chains()]
 
+    def through(self, place: str) -> Plan | None:
+        """Return a plan that passes a question and answers it, or that passes the start node."""
+        if stop := self.search.asked.get(place):
+            return next(self._through(stop, self.moves.answer(stop.state, stop.depth)), None)
+        start = self.index.design.start
+        stop = self.search.best.get(f"node:{start}") if place == start else None
+        return Plan(stop, finish=False) if stop and stop.goes_on else None
+
     def _finished(self, stop: Stop) -> Plan:
         end, trapped = complete(self.search, stop)
         # With no known answer the user still tries to finish, so that the episode says why not.

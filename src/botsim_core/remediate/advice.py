@@ -11,12 +11,22 @@ from botsim_core.simulate.episode import Fault
 
 def advise(index: Index, fault: Fault, examples: Iterable[str]) -> tuple[str, str]:
     """Return the message and the suggestion. `examples` are the phrases or values at issue."""
-    message, suggestion = _words(index, fault, listing(examples))
+    message, suggestion = _of_wish(fault) or _words(index, fault, listing(examples))
     return message + (f" It is only a warning: {fault.doubt}." if fault.doubt else ""), suggestion
 
 
 def part_of(fault: Fault) -> str:
     return "the " + fault.element.replace(":", " ", 1)
+
+
+def _of_wish(fault: Fault) -> tuple[str, str] | None:
+    if (wish := fault.wish) is None:
+        return None
+    said = f" with {quote(fault.said)}" if fault.said else ""
+    when = f"After {quote(fault.value)} it" if fault.value else "It"
+    observed = quote(fault.observed) if fault.observed else "nothing"
+    told = f"The user {wish.did}{said}. The bot should {wish.due}. {when} said {observed}."
+    return told, wish.remedy
 
 
 def _words(index: Index, fault: Fault, examples: str) -> tuple[str, str]:

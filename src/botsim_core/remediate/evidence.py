@@ -30,10 +30,14 @@ class Evidence:
     fault: Fault
     episode: Episode
     count: int = 0
+    # Where a wish was let down.
+    places: set[str] = field(factory=set)
     _examples: Counter[Example] = field(factory=Counter, init=False)
 
     def add(self, fault: Fault, episode: Episode) -> None:
         self.count += 1
+        if fault.wish:
+            self.places.add(fault.element)
         if _rank(fault, episode) < _rank(self.fault, self.episode):
             self.fault, self.episode = fault, episode
         self._examples[example_of(fault, episode)] += 1

@@ -9,7 +9,7 @@ from attrs import evolve
 from botsim_core.design.finding import Finding
 from botsim_core.design.index import Index
 from botsim_core.design.overlay import Accepted
-from botsim_core.design.text import normalise, words
+from botsim_core.design.text import counted, normalise, words
 from botsim_core.remediate.advice import advise
 from botsim_core.remediate.evidence import Evidence, example_of
 from botsim_core.remediate.gates import Excused
@@ -18,11 +18,13 @@ from botsim_core.remediate.metrics import error_class
 from botsim_core.remediate.remedies import remedy
 from botsim_core.remediate.routes import Routes
 from botsim_core.remediate.wordings import Wordings
+from botsim_core.simulate.doubts import UNPROMISED
 from botsim_core.simulate.episode import ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault
 
 # A fault's cause, element, subject, severity and, while it is open whether the route or the intent
 # is at fault, that route; or the number of the lint finding that it is.
 Root = tuple[str, str, str, str, str] | int
+_NAMED = 5
 
 
 class Findings:
@@ -58,7 +60,13 @@ class Findings:
 
     def root(self, fault: Fault, episode: Episode) -> Root:
         """Misses that were promised stay apart from those that were not. Other faults do not."""
+        if fault.wish:
+            # One habit meets the same lack at many questions, and one change mends them all.
+            return fault.cause, "", episode.habit or fault.wish.did, "wish", ""
         apart = fault.severity if fault.cause in INTENT_CAUSES + ENTITY_CAUSES else ""
+        if apart and fault.doubt == UNPROMISED and episode.habit:
+            # The other users have met it too, unless the habit is its cause.
+            apart = "error"
         element = self._wordings.element(fault)
         own = fault.cause, element, fault.subject, apart, self._routes.meant(fault)
         return next(self._explaining(fault, example_of(fault, episode).seed), own)
@@ -76,7 +84,7 @@ class Findings:
         result: dict[Root, Evidence] = {}
         for root, evidence in self._gathered.items():
             settled = self._settled(root)
-            if isinstance(settled, tuple):
+            if isinstance(settled, tuple) and not evidence.fault.wish:
                 cause, element, subject = settled[:3]
                 evidence.fault = evolve(
                     evidence.fault, cause=cause, element=element, subject=subject
@@ -144,7 +152,7 @@ class Findings:
         for root in dict.fromkeys([*range(len(self.lint)), *sorted(self._evidence, key=str)]):
             evidence = self._evidence.get(root)
             finding = self.lint[root] if isinstance(root, int) else self._new(self._evidence[root])
-            finding = evolve(finding, key=keys.of(finding))
+            finding = evolve(finding, key=finding.key or keys.of(finding))
             finding = _confirmed(finding, evidence) if evidence else finding
             # Lint sees that two intents clash, and the evidence says which should give way.
             if evidence and finding.cause == "intent_confused" and finding.also:
@@ -162,6 +170,11 @@ class Findings:
         fault = evidence.fault
         texts = (e.said if fault.cause in INTENT_CAUSES else e.value for e in evidence.examples)
         message, suggestion = advise(self.index, fault, texts)
+        others = sorted(evidence.places - {fault.element})
+        if others:
+            named = ", ".join(other.partition(":")[2] for other in others[:_NAMED])
+            message += f" The same happens at {counted(len(others), 'other place')}: {named}"
+            message += ", ..." if len(others) > _NAMED else "."
         return Finding(
             cause=fault.cause,
             severity=fault.severity,
@@ -169,7 +182,9 @@ class Findings:
             message=message,
             suggestion=remedy(self.index, evidence) or suggestion,
             element=fault.element,
-            subject=fault.subject,
+            subject=evidence.episode.habit or fault.wish.did if fault.wish else fault.subject,
+            also=tuple(others),
+            key="wish" if fault.wish else "",
         )
 
 

@@ -1,8 +1,6 @@
 """The dialog loop: one user, one conversation and one judge, from the first word to the outcome."""
 
-import time
 from collections.abc import Sequence
-from contextlib import suppress
 
 from attrs import evolve
 
@@ -10,12 +8,13 @@ from botsim_core.design.finding import Line
 from botsim_core.design.state import State
 from botsim_core.errors import TransportError
 from botsim_core.generate.goal import UserAct
-from botsim_core.simulate.client import BotTurn, Client, Conversation, Session
+from botsim_core.simulate.client import BotTurn
 from botsim_core.simulate.episode import INTENT_CAUSES, Episode, Fault, Outcome
 from botsim_core.simulate.judge import Judge
 from botsim_core.simulate.mishearing import rival
 from botsim_core.simulate.user import User
-from botsim_core.simulate.wire import Wire
+from botsim_core.simulate.wire import Channel
+from botsim_core.simulate.wishes import Watch
 
 _NUDGE = "ok"
 _NUDGES = 2
@@ -27,37 +26,35 @@ _SPARE_TURNS = 40
 class Dialog:
     """Plays one goal."""
 
-    def __init__(self, user: User, judge: Judge, wire: Wire, *, trace: bool) -> None:
+    def __init__(self, user: User, judge: Judge, channel: Channel, *, trace: bool) -> None:
         self.user = user
         self.goal = user.goal
         self.judge = judge
         self.index = judge.index
-        self.wire = wire
+        self.channel = channel
         self.trace = trace
         self.transcript: list[Line] = []
         self.turns = 0
-        self.seconds = 0.0
         self.completed = False
         self.entities: list[str] = []
         self.probed = False
         # The bot took the probe's intent, as far as could be told.
         self.taken = False
+        self.watch: Watch | None = None
 
-    async def play(self, client: Client, session: Session) -> Episode:
+    async def play(self) -> Episode:
         try:
-            conversation = await self.wire.call(client.open, session)
             try:
-                await self._talk(conversation)
+                await self._talk()
             finally:
-                with suppress(TransportError):
-                    await self.wire.call(conversation.close)
+                await self.channel.close()
         except TransportError as error:
             return self._episode(str(error) or "the bot could not be reached")
         return self._episode(None)
 
-    async def _talk(self, conversation: Conversation) -> None:
+    async def _talk(self) -> None:
         judge, user = self.judge, self.user
-        turn = self._heard(await self.wire.call(conversation.start))
+        turn = self._heard(await self.channel.start())
         await judge.open(turn)
         while not judge.lost:
             states = [course.state for course in judge.courses if not course.state.ended]
@@ -77,10 +74,11 @@ class Dialog:
                     )
                 self.completed = state.question is None
                 return
-            turn = await self._exchange(conversation, await user.word(act, turn), state, turn)
+            turn = await self._exchange(await user.word(act, turn), state, turn)
 
     def _is_done(self, state: State, turn: BotTurn) -> bool:
-        if not self.transcript:
+        # A habit that sets in at the start has no planned act to come before.
+        if not self.transcript or (self.user.habit and not self.turns):
             return False
         probe = self.goal.probe
         if probe is not None and self.probed:
@@ -124,21 +122,24 @@ class Dialog:
             judge.give_up("no_value", f"no answer was found that leads on from {element}")
         return True
 
-    async def _exchange(
-        self, conversation: Conversation, act: UserAct, state: State, before: BotTurn
-    ) -> BotTurn:
+    async def _exchange(self, act: UserAct, state: State, before: BotTurn) -> BotTurn:
         judge, line = self.judge, len(self.transcript)
         if len(act.text) > (judge.bench.traits.max_text or len(act.text)):
             judge.give_up("no_value", "the message is longer than the platform takes")
             return before
         if act.kind == "inform":
             self.entities += (question.entity for question in state.asking)
-        turn, nudges = await self._send(conversation, act.text), 0
-        while nudges < _NUDGES and judge.only_small_talk(act, turn):
-            turn, nudges = await self._send(conversation, _NUDGE), nudges + 1
+        if act.wish and not self.watch:
+            self.watch = Watch(judge, act, state, line)
+        turn, nudges = await self._send(act.text), 0
+        # To a wish, a mere "Okay." may be the whole reply.
+        patient = act.promised or act.wish is None
+        while patient and nudges < _NUDGES and judge.only_small_talk(act, turn):
+            turn, nudges = await self._send(_NUDGE), nudges + 1
         known, omitted = len(judge.faults), judge.omitted
         stalls = nudges == _NUDGES and judge.only_small_talk(act, turn)
-        await judge.judge(act, evolve(turn, messages=()) if stalls else turn, line)
+        hear = self.watch.hear if self.watch else judge.judge
+        await hear(act, evolve(turn, messages=()) if stalls else turn, line)
         if nudges and not stalls and len(judge.faults) > known:
             del judge.faults[known:]
             judge.give_up("unrecognised_message", "the reply after small talk may be to the nudge")
@@ -153,13 +154,10 @@ class Dialog:
             self.taken = named or (reading is not None and reading.path.intent == act.intent)
         return turn
 
-    async def _send(self, conversation: Conversation, text: str) -> BotTurn:
+    async def _send(self, text: str) -> BotTurn:
         self.transcript.append(Line(speaker="user", text=text))
         self.turns += 1
-        began = time.perf_counter()
-        turn = await self.wire.call(conversation.send, text)
-        self.seconds += time.perf_counter() - began
-        return self._heard(turn)
+        return self._heard(await self.channel.send(text))
 
     def _heard(self, turn: BotTurn) -> BotTurn:
         self.transcript += [Line(speaker="bot", text=text) for text in turn.messages]
@@ -169,7 +167,9 @@ class Dialog:
         return turn if self.trace or turn.trace is None else evolve(turn, trace=None)
 
     def _episode(self, transport: str | None) -> Episode:
-        goal, judge = self.goal, self.judge
+        goal, judge, watch = self.goal, self.judge, self.watch
+        if watch:
+            watch.close()
         if judge.omitted and not judge.unproved:
             judge.unproved = ("not_emulated", judge.omitted)
         elif goal.probe and not self.taken and not judge.unproved:
@@ -180,6 +180,8 @@ class Dialog:
             alike = f"the intents {goal.probe.intent} and {other} reply alike"
             judge.unproved, self.taken = ("unrecognised_message", alike), False
         outcome, cause, detail = _outcome(judge.faults, judge.unproved, transport)
+        if goal.habit and not watch and not detail:
+            detail = f"the habit {goal.habit} had no occasion to show"
         intents = (act.intent for act in goal.agenda if act.intent)
         return Episode(
             id=goal.id,
@@ -187,6 +189,7 @@ class Dialog:
             cause=cause,
             transcript=tuple(self.transcript),
             kind=goal.kind,
+            habit=goal.habit if watch else "",
             intent=goal.probe.intent if goal.probe else next(intents, None),
             probe=goal.probe,
             taken=self._taken(),
@@ -194,9 +197,10 @@ class Dialog:
             detail=detail,
             covered=tuple(sorted(judge.covered)) if self.transcript else (),
             entities=tuple(self.entities),
-            completed=self.completed,
+            completed=self.completed or bool(watch and watch.over),
             turns=self.turns,
-            seconds=round(self.seconds, 6),
+            seconds=round(self.channel.seconds, 6),
+            retries=self.channel.retries,
         )
 
     def _taken(self) -> str | None:

@@ -13,7 +13,7 @@ from botsim_core.simulate.mishearing import Exchange
 _CUSTOM_CODE = "custom code or a trained policy ran, and the design does not say what it does"
 _ESTIMATE = "a stand-in model heard it, so this is an estimate"
 _GENERATED = "the wording was generated, and no bot understands all of that"
-_UNPROMISED = "the design promises nothing for what this user did"
+UNPROMISED = "the design promises nothing for what this user did"
 
 
 class Doubts:
@@ -54,7 +54,7 @@ class Doubts:
         if fault.designed:
             return ""
         if self._unpromised:
-            return _UNPROMISED
+            return UNPROMISED
         if fault.cause in ENTITY_CAUSES and not fault.unseen:
             return self._of_value(fault, act)
         # Unless the trace names the intent, any fault may come of a request that was misheard.

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 from attrs import frozen
 
 from botsim_core.design.finding import Line, Severity
-from botsim_core.generate.goal import Probe
+from botsim_core.generate.goal import Probe, Wish
 
 Outcome: TypeAlias = Literal["passed", "failed", "warned", "inconclusive", "error"]
 OUTCOMES: tuple[Outcome, ...] = ("passed", "failed", "warned", "inconclusive", "error")
@@ -40,6 +40,8 @@ class Fault:
     suspects: tuple[str, ...] = ()
     # The line of the transcript at which the failing turn begins.
     line: int = 0
+    # What the user hoped of `said`. If a later message showed that it was in vain, `value` is that.
+    wish: Wish | None = None
 
 
 @frozen(kw_only=True)
@@ -51,6 +53,8 @@ class Episode:
     cause: str | None
     transcript: tuple[Line, ...]
     kind: str = "flow"
+    # The habit that the user showed.
+    habit: str = ""
     # The intent that the goal is about: a probe's, or else the first that the user asks for.
     intent: str | None = None
     probe: Probe | None = None
@@ -68,3 +72,5 @@ class Episode:
     # The user's messages, and the time spent waiting for replies to them.
     turns: int = 0
     seconds: float = 0.0
+    # Requests that were made again, after a failed connect or a 429.
+    retries: int = 0

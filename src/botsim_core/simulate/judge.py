@@ -7,7 +7,7 @@ from typing import Any
 from attrs import evolve
 
 from botsim_core.design.actmap import ActMap
-from botsim_core.design.index import Index
+from botsim_core.design.index import Index, Message
 from botsim_core.design.state import Mock, Said, State, Stimulus
 from botsim_core.design.text import quote, words
 from botsim_core.design.walk import Walker
@@ -53,10 +53,14 @@ class Bench:
         return {m.say.buttons for m in self.index.messages.values() if m.say.buttons}
 
     @cached_property
+    def openers(self) -> dict[str, list[Message]]:
+        return ActMap(self.index).openers
+
+    @cached_property
     def open_alike(self) -> set[str]:
         """The intents whose first words are also those of another."""
         owners: dict[str, set[str]] = {}
-        for intent, messages in ActMap(self.index).openers.items():
+        for intent, messages in self.openers.items():
             for template in (t for message in messages for t in message.templates):
                 owners.setdefault(words(" ".join(template.parts)), set()).add(intent)
         return {intent for intents in owners.values() if len(intents) > 1 for intent in intents}
@@ -109,17 +113,17 @@ class Judge:
         """Tell whether the real reply to `act` may be yet to come."""
         if turn.trace or turn.ended or self.bench.traits.emulated:
             return False
-        evidence = self._evidence(turn)
+        evidence = self.evidence(turn)
         if not evidence.texts or not all(map(self.bench.reader.is_small_talk, evidence.texts)):
             return False
         return not any(r.holds for r in self._read(evidence, act))
 
     async def judge(self, act: UserAct, turn: BotTurn, line: int) -> None:
         """Judge the reply to `act`, which stands at `line` of the transcript."""
-        evidence = self._evidence(turn)
+        evidence = self.evidence(turn)
         readings = self._read(evidence, act)
         if not any(r.holds for r in readings) and (plain := without_new_names(self.index, turn)):
-            renamed = self._evidence(plain)
+            renamed = self.evidence(plain)
             others = self._read(renamed, act)
             if any(r.holds for r in others):
                 evidence, readings = renamed, others
@@ -141,7 +145,7 @@ class Judge:
     def give_up(self, cause: str, detail: str) -> None:
         self.unproved, self.lost = (cause, detail), True
 
-    def _evidence(self, turn: BotTurn) -> Evidence:
+    def evidence(self, turn: BotTurn) -> Evidence:
         return Evidence(self.walker, self.bench.aligner, self.bench.traits, turn)
 
     def _read(self, evidence: Evidence, act: UserAct) -> list[Reading]:
@@ -207,7 +211,7 @@ class Judge:
         wrong = list(value_faults(reading, evidence))
         misheard = any(fault.element.startswith("entity:") for fault in wrong)
         if not misheard and (lapse := self._lapse(best, evidence)):
-            self._follow(evidence, best)
+            self.follow(evidence, best)
             self.note(lapse, now)
             self.lost = True
             return
@@ -222,7 +226,7 @@ class Judge:
             self._reworded(now, said, text)
         if self._is_another_menu(evidence, best):
             self.unproved = self.unproved or _unrecognised(", ".join(evidence.turn.buttons))
-        self._follow(evidence, best)
+        self.follow(evidence, best)
         problem = reading.path.problem
         if problem and all(r.path.problem for r in best):
             # The bot may have words of its own where the design has none, and so may a real call.
@@ -264,7 +268,7 @@ class Judge:
             fault = Fault(cause="wrong_message", severity="error", element=said.message.owner)
             self.note(evolve(fault, expected=rendered(said)[0], observed=text), now)
 
-    def _follow(self, evidence: Evidence, readings: Sequence[Reading]) -> None:
+    def follow(self, evidence: Evidence, readings: Sequence[Reading]) -> None:
         sound = [r for r in readings if not r.path.problem] or readings
         self.courses, self.last = evidence.follow(sound), sound[0]
         self._complete &= evidence.complete
@@ -284,7 +288,7 @@ class Judge:
             self.note(fault, now)
             self.lost = fault.cause != "wrong_message" or not evidence.located
             if not self.lost:
-                self._follow(evidence, best)
+                self.follow(evidence, best)
         else:
             self.give_up(*_unrecognised(next(iter([*reading.fit.extra, *evidence.texts]), "")))
 
@@ -309,7 +313,7 @@ class Judge:
             self.note(fault, found.exchange)
         self.lost = not found.readings or found.cause in INTENT_CAUSES
         if not self.lost:
-            self._follow(evidence, found.readings)
+            self.follow(evidence, found.readings)
 
     def _meant(self, exchange: Exchange) -> list[Reading]:
         course = exchange.courses[0]

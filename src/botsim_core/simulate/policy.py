@@ -1,9 +1,9 @@
 """What a policy rule sees, and what it answers."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from attrs import frozen
 
@@ -33,12 +33,22 @@ class BotAct:
 class Situation:
     """One conversation, as far as it has come. Rules read it; only `memory` is theirs to change."""
 
-    def __init__(self, index: Index, ontology: Ontology, goal: Goal, seed: int) -> None:
+    def __init__(
+        self,
+        index: Index,
+        ontology: Ontology,
+        goal: Goal,
+        seed: int,
+        *,
+        takes_silence: bool = False,
+    ) -> None:
         self._index = index
         self._ontology = ontology
         self._seed = seed
         self._state = State(index.design.start, index.design.start)
         self.goal = goal
+        # The client can tell the bot that the user kept silent.
+        self.takes_silence = takes_silence
         # What the user has done so far.
         self.history: list[UserAct] = []
         # The act of the agenda that fits here, if one does.
@@ -96,8 +106,24 @@ class Situation:
 
 
 class PolicyRule(Protocol):
-    """One habit of the simulated user. It serves many conversations at once, so keeps no state."""
+    """One way of the simulated user. It serves many conversations at once, so keeps no state."""
 
     def respond(self, act: BotAct, situation: Situation) -> UserAct | None:
         """Answer the bot's act, or decline with None and let the next rule try."""
+        ...
+
+
+@runtime_checkable
+class Habit(PolicyRule, Protocol):
+    """A rule that gets conversations of its own, so that the others cover all that they did.
+
+    It is asked only there, ahead of every other rule: from its place on, until it has returned an
+    act that has a `wish`.
+    """
+
+    # Names its episodes and its finding.
+    name: str
+
+    def places(self, design: BotDesign) -> Iterable[str]:
+        """Return the ids of the questions, or of the start node, that each need a conversation."""
         ...

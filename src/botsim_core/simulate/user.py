@@ -2,19 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain, product
 
 from attrs import evolve
 
 from botsim_core.design.actmap import question_act
 from botsim_core.design.index import Index
 from botsim_core.design.state import State
+from botsim_core.errors import BotsimError
 from botsim_core.generate.goal import Goal, UserAct
 from botsim_core.generate.ontology import Ontology
 from botsim_core.simulate.agenda import Agenda
 from botsim_core.simulate.client import BotTurn, Traits
 from botsim_core.simulate.courses import Reading
 from botsim_core.simulate.nlg import NLG, Draft, draft_text, keeps_values
-from botsim_core.simulate.policy import BotAct, PolicyRule, Situation
+from botsim_core.simulate.policy import BotAct, Habit, PolicyRule, Situation
 
 
 class User:
@@ -33,12 +35,22 @@ class User:
         self.index = index
         self.goal = goal
         self.seed = seed
-        self.rules = rules
+        # A protocol's check is slow, and most rules are no habits.
+        habits = [rule for rule in rules if hasattr(rule, "places") and isinstance(rule, Habit)]
+        if late := [habit.name for habit in habits if habit.name not in ontology.habits]:
+            raise BotsimError(
+                f"This run has no goals for the policy rule {late[0]!r}. Give policy.rules to "
+                "`botsim run` or `botsim parse`."
+            )
+        self.rules = [rule for rule in rules if rule not in habits] if habits else rules
+        # The goal's habit, while it has yet to show.
+        self.habit = next((habit for habit in habits if habit.name == goal.habit), None)
+        self._arrived = goal.habit_at == index.design.start
         self.nlg = nlg
         acts = [act for act in goal.agenda if act.kind != "silence" or traits.takes_silence]
         self.takes_silence = traits.takes_silence
         self.agenda = Agenda(index, acts)
-        self.situation = Situation(index, ontology, goal, seed)
+        self.situation = Situation(index, ontology, goal, seed, takes_silence=traits.takes_silence)
         # How often each question was answered with nothing planned for it.
         self.unplanned: Counter[str] = Counter()
 
@@ -47,19 +59,26 @@ class User:
     ) -> UserAct | None:
         """Return the first answer that a rule gives to what the bot wants."""
         self.situation.advance(state, planned)
-        for bot_act in self._bot_acts(state, turn, last):
-            for rule in self.rules:
-                act = rule.respond(bot_act, self.situation)
-                if act is None or (act.kind == "silence" and not self.takes_silence):
-                    continue
-                if planned and (act.kind, act.intent) == (planned.kind, planned.intent):
-                    slots = {answer.slot for answer in act.answers}
-                    if act.intent or all(answer.slot in slots for answer in planned.answers):
-                        self.agenda.done(planned)
-                elif state.question is not None and act.kind == "inform" and act.promised:
-                    self.unplanned[state.question.id] += 1
-                return act
+        bot_acts = self._bot_acts(state, turn, last)
+        first = [(bot_acts[-1], self.habit)] if self.habit and self._has_arrived(state) else []
+        for bot_act, rule in chain(first, product(bot_acts, self.rules)):
+            act = rule.respond(bot_act, self.situation)
+            if act is None or (act.kind == "silence" and not self.takes_silence):
+                continue
+            if planned and (act.kind, act.intent) == (planned.kind, planned.intent):
+                slots = {answer.slot for answer in act.answers}
+                if act.intent or all(answer.slot in slots for answer in planned.answers):
+                    self.agenda.done(planned)
+            elif state.question is not None and act.kind == "inform" and act.promised:
+                self.unplanned[state.question.id] += 1
+            if act.wish:
+                self.habit = None
+            return act
         return None
+
+    def _has_arrived(self, state: State) -> bool:
+        self._arrived |= any(question.id == self.goal.habit_at for question in state.asking)
+        return self._arrived
 
     def _bot_acts(self, state: State, turn: BotTurn, last: Reading | None) -> list[BotAct]:
         """Acts that the design names come first, then the one that the bot's place implies."""

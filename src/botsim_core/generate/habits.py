@@ -1,0 +1,23 @@
+"""Goals for the user's habits. They come on top of the others, which stay as they are."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from attrs import evolve
+
+from botsim_core.generate.goal import Goal
+from botsim_core.generate.plans import Planner
+from botsim_core.seeds import seeded
+
+
+def habit_goals(planner: Planner, seed: int) -> Iterator[Goal]:
+    """Habits take turns, so that a short run samples them all."""
+    each = [_goals(planner, *habit, seed) for habit in planner.ontology.habits.items()]
+    return (goal for row in zip_longest(*each) for goal in row if goal)
+
+
+def _goals(planner: Planner, habit: str, places: Sequence[str], seed: int) -> Iterator[Goal]:
+    plans = ((place, planner.through(place)) for place in places)
+    for number, (place, plan) in enumerate(((p, plan) for p, plan in plans if plan), 1):
+        goal = planner.goal(plan, f"{habit}-{number}", seeded(seed, habit, place), fresh=True)
+        yield evolve(goal, habit=habit, habit_at=place)

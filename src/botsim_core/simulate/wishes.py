@@ -1,0 +1,290 @@
+"""Judging an act by what the user hoped of it, where the design may promise less or nothing."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from attrs import evolve
+
+from botsim_core.design.index import Message
+from botsim_core.design.state import Path, State, Stimulus
+from botsim_core.design.text import normalise, quote, words
+from botsim_core.generate.goal import UserAct
+from botsim_core.patterns import find_pattern
+from botsim_core.simulate.client import BotTurn
+from botsim_core.simulate.courses import Course, Evidence, Reading
+from botsim_core.simulate.episode import Fault
+from botsim_core.simulate.judge import Judge
+from botsim_core.simulate.phrasing import contradicts, is_refusal
+from botsim_core.simulate.stimuli import as_answer, as_intents, refused, stimuli
+
+_ESTIMATE = ", and a stand-in model heard it"
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
+
+
+class Watch:
+    """Follows a conversation from an act that has a wish, until that is met or let down.
+
+    The judge goes on as if the bot had done as hoped. Beside it, `deaf` holds where the bot would
+    be had it not. The first reply that only one of the two explains settles the matter.
+    """
+
+    def __init__(self, judge: Judge, act: UserAct, state: State, line: int) -> None:
+        assert act.wish is not None
+        self.judge = judge
+        self.index = judge.index
+        self.act = act
+        self.wish = act.wish
+        self.line = line
+        self.before = judge.courses
+        self.question = state.question
+        self.element = f"question:{state.question.id}" if state.question else f"node:{state.node}"
+        self.deaf: list[Course] = []
+        # Slots that the user filled ahead of their questions, which must then not be put.
+        self.early = {a.slot for a in act.answers if a.slot not in state.slots}
+        self.early -= {question.slot for question in state.asking}
+        # The bot has repeated the values in words of its own.
+        self.shown = False
+        # The conversation has come to the end that the user wished for.
+        self.over = False
+
+    async def hear(self, act: UserAct, turn: BotTurn, line: int) -> None:
+        """Judge the reply to the act that has the wish, or to any after it."""
+        judge, known = self.judge, len(self.judge.faults)
+        if act is not self.act:
+            await self._later(act, turn, line)
+        elif act.promised or turn.halt:
+            await judge.judge(act, turn, line)
+            if not judge.lost and all(f.severity != "error" for f in judge.faults[known:]):
+                self._as_designed(turn)
+        else:
+            judge.doubts.enter(act, ())
+            await getattr(self, f"_{self.wish.hope}")(turn)
+        slots = {answer.slot for answer in self.act.answers}
+        new = judge.faults[known:]
+        if any(f.cause == "entity_wrong" and f.doubt and f.subject in slots for f in new):
+            del judge.faults[known:]
+            self._stumble(turn, act)
+        elif self.early and not judge.lost and not self._is_still_asked(judge.courses):
+            asked = ({q.slot for q in course.state.asking} for course in judge.courses)
+            if all(self.early & open_ for open_ in asked):
+                self._stumble(turn, act)
+            self.early = set()
+
+    def close(self) -> None:
+        """A conversation that never showed which way the bot took the act proves nothing."""
+        if self.deaf and not self.shown and not self.judge.unproved:
+            detail = f"nothing showed what the bot did when the user {self.wish.did}"
+            self.judge.give_up("no_value", detail)
+
+    def _as_designed(self, turn: BotTurn) -> None:
+        """The bot kept to its design, which may itself ignore the user."""
+        judge, hope = self.judge, self.wish.hope
+        back = self._is_still_asked(judge.courses)
+        ignored = self.act.kind != "silence" and judge.last is not None and judge.last.path.missed
+        if ignored or (hope == "stop" and back):
+            self._stumble(turn)
+        elif hope == "stop" or (self.act.kind == "silence" and not back):
+            self.over = judge.lost = True
+        elif hope == "resume" and not back:
+            if turn.ended or all(course.state.ended for course in judge.courses):
+                self._stumble(turn)
+            else:
+                self._come_back([c for c in judge.courses if not c.state.ended])
+
+    async def _stop(self, turn: BotTurn) -> None:
+        evidence = self.judge.evidence(turn)
+        deaf = self._readings(evidence, self.before, self.act, misheard=True)
+        went_on = [r for r in deaf if r.path.intent is None and not r.path.state.ended]
+        # A fallback that leads elsewhere, such as to a person, may be just what was wanted.
+        stayed = [
+            r for r in went_on if not r.path.missed or r.path.state.node == r.before.state.node
+        ]
+        reply, signs = normalise(" ".join(turn.messages)), self.wish.signs
+        if not reply or self._asks_again(turn) or any(map(_is_all_designed, stayed)):
+            self._stumble(turn)
+        elif self._takes_intent(turn) or (
+            signs and find_pattern(signs, reply) and not is_refusal(reply)
+        ):
+            self.over = self.judge.lost = True
+        else:
+            self._not_as_hoped(turn)
+
+    async def _resume(self, turn: BotTurn) -> None:
+        judge, intent = self.judge, self.act.intent
+        evidence = judge.evidence(turn)
+        deaf = self._readings(evidence, self.before, self.act, misheard=True)
+        plain = [r for r in deaf if _is_all_designed(r)]
+        if turn.ended or not (evidence.texts or turn.buttons):
+            self._stumble(turn)
+        elif intent is not None:
+            if not self._takes_intent(turn):
+                self._not_as_hoped(turn)
+            else:
+                self._come_back([])
+        elif waiting := [r for r in deaf if r.path.missed and self._is_still_asked([r.path])]:
+            judge.follow(evidence, waiting)
+        elif plain:
+            self._stumble(turn)
+        else:
+            self._come_back([])
+
+    async def _take(self, turn: BotTurn) -> None:
+        judge, act = self.judge, self.act
+        own, rest = self._parted(turn)
+        whole = judge.evidence(turn)
+        if self._readings(whole, self.before, act) or not own:
+            own, rest = "", turn
+        evidence = judge.evidence(rest)
+        hoped = self._readings(evidence, self.before, act)
+        deaf = self._readings(evidence, self.before, act, misheard=True)
+        self.shown = all(f" {words(a.text)} " in f" {words(own)} " for a in act.answers)
+        if own and not evidence.texts and self.shown:
+            # It took note of the value, and left its question standing.
+            paths = [r for c in self.before for r in evidence.read(c, self._meant(c))]
+            if waiting := [r for r in paths if self._is_still_asked([r.path])]:
+                judge.follow(evidence, waiting)
+                return
+        if not hoped and not deaf:
+            self._not_as_hoped(turn)
+        elif self._weigh(evidence, hoped, deaf):
+            await judge.judge(act, rest, self.line)
+        else:
+            self._stumble(turn)
+
+    async def _later(self, act: UserAct, turn: BotTurn, line: int) -> None:
+        judge = self.judge
+        if self.deaf:
+            evidence = judge.evidence(turn)
+            deaf = self._readings(evidence, self.deaf, act)
+            if self.wish.hope == "resume":
+                # A bot that has lost its place makes of the answer what it can.
+                deaf = self._readings(evidence, self.deaf, act, misheard=True) + deaf
+            if not self._weigh(evidence, self._readings(evidence, judge.courses, act), deaf):
+                self._stumble(turn, act)
+                return
+        await judge.judge(act, turn, line)
+
+    def _weigh(self, evidence: Evidence, hoped: list[Reading], deaf: list[Reading]) -> bool:
+        """Keep the deaf courses that fit as well as the hoped ones. False if they fit better."""
+        self.deaf = []
+        if not hoped:
+            return not deaf
+        kept = self._is_kept(evidence, hoped)
+        if kept is not None or not deaf:
+            return kept is not False
+        best, worst = (min(r.fit.cost for r in readings) for readings in (hoped, deaf))
+        if best == worst and self.wish.hope == "take":
+            self.deaf = evidence.follow([r for r in deaf if r.fit.cost == best])
+        return best <= worst
+
+    def _is_kept(self, evidence: Evidence, hoped: list[Reading]) -> bool | None:
+        """Tell whether the trace shows the values in their slots, or None if it cannot."""
+        slots, same = evidence.slots, evidence.aligner.echoes.same
+        state, told = hoped[0].path.state, []
+        for answer in self.act.answers if slots is not None and not state.ended else ():
+            held = state.slots.get(answer.slot)
+            if slots is None or held is None or held.text != answer.text:
+                continue
+            if answer.slot in slots and (held.value == answer.value or not same(held, "")):
+                told.append(same(held, slots[answer.slot]))
+            elif answer.slot not in slots and not answer.slot.startswith("$"):
+                told.append(False)
+        return all(told) if told and (len(told) == len(self.act.answers) or not all(told)) else None
+
+    def _readings(
+        self, evidence: Evidence, courses: Iterable[Course], act: UserAct, *, misheard: bool = False
+    ) -> list[Reading]:
+        """Return the courses that explain a reply, had the bot heard `act` as meant, or not."""
+        found: list[Reading] = []
+        for course in courses:
+            meant = stimuli(self.index, course.state, act)
+            for stimulus in self._mishearings(evidence, course, act) if misheard else meant:
+                found += (r for r in evidence.read(course, stimulus) if r.holds)
+        return found
+
+    def _mishearings(self, evidence: Evidence, course: Course, act: UserAct) -> Iterable[Stimulus]:
+        state, trace = course.state, evidence.trace
+        yield refused(act) if act.kind != "silence" else Stimulus("no_input", text="")
+        if act.kind != "inform" or [a.slot for a in act.answers] != [q.slot for q in state.asking]:
+            yield from as_answer(state, act)
+        if act.kind == "inform" and len(act.answers) > 1:
+            meant = self._meant(course)
+            for left_out in meant.fills:
+                yield meant._replace(fills=tuple(f for f in meant.fills if f is not left_out))
+        for stimulus in as_intents(self.index, state, act):
+            if trace is None or trace.intent == stimulus.intent:
+                yield stimulus
+
+    def _meant(self, course: Course) -> Stimulus:
+        return next(stimuli(self.index, course.state, self.act))
+
+    def _come_back(self, elsewhere: list[Course]) -> None:
+        """The user takes the task up where it was left."""
+        start, covered = self.index.design.start, self.judge.covered
+        self.deaf = [*elsewhere, Course(State(start, start))]
+        self.judge.courses = [course._replace(covered=covered) for course in self.before]
+
+    def _is_still_asked(self, ways: Sequence[Course | Path]) -> bool:
+        return self.question is not None and all(self.question in w.state.asking for w in ways)
+
+    def _asks_again(self, turn: BotTurn) -> bool:
+        return self.question is not None and any(m.owner == self.element for m in self._in(turn))
+
+    def _takes_intent(self, turn: BotTurn) -> bool:
+        """The bot says what it says to the act's intent, though that is not in scope here."""
+        return not self._in(turn).isdisjoint(
+            self.judge.bench.openers.get(self.act.intent or "", ())
+        )
+
+    def _in(self, turn: BotTurn) -> set[Message]:
+        recognise = self.judge.bench.reader.recognise
+        return {m for text in turn.messages for part in _cuts(text) for m in recognise(part)}
+
+    def _parted(self, turn: BotTurn) -> tuple[str, BotTurn]:
+        """Part an acknowledgement in the bot's own words from the messages of the design."""
+        recognise, own, rest = self.judge.bench.reader.recognise, [], []
+        for text in turn.messages:
+            designed = next((part for part in _cuts(text) if recognise(part)), "")
+            lead = text.removesuffix(designed)
+            if is_refusal(lead) or contradicts("", lead):
+                return "", turn
+            own.append(lead)
+            rest += [designed] * bool(designed)
+        return " ".join(own).strip(), evolve(turn, messages=rest)
+
+    def _not_as_hoped(self, turn: BotTurn) -> None:
+        """Words that the design lacks may be the bot's way to cope, so they blame nobody."""
+        recognise = self.judge.bench.reader.recognise
+        own = [t for t in turn.messages if t.strip() and not recognise(t)]
+        bad = any(is_refusal(text) or contradicts("", text) for text in own)
+        if own and not bad and not self.judge.evidence(turn).verbatim:
+            self.judge.give_up("unrecognised_message", quote(own[0]))
+        else:
+            self._stumble(turn)
+
+    def _stumble(self, turn: BotTurn, after: UserAct | None = None) -> None:
+        later = after is not None and after is not self.act
+        estimate = self.judge.bench.traits.stand_in and not self.act.promised
+        fault = Fault(
+            cause=self.wish.cause,
+            severity="warning",
+            element=self.element,
+            said=self.act.text,
+            value=after.text if after and later else "",
+            observed=" ".join(turn.messages),
+            doubt="the design does not promise that" + _ESTIMATE * estimate,
+            line=self.line,
+            wish=self.wish,
+        )
+        self.judge.faults.append(fault)
+        self.judge.lost, self.deaf = True, []
+
+
+def _cuts(text: str) -> list[str]:
+    """Return a message, and each of its tails that begins with a sentence."""
+    return [text, *(text[found.end() :] for found in _SENTENCE_END.finditer(text))]
+
+
+def _is_all_designed(reading: Reading) -> bool:
+    """No part of the reply was put down to a call that may say anything."""
+    return all(said.message is not None for said in reading.path.said)
