@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     from botsim_core.design.overlay import Overlay
     from botsim_core.design.parser import Parser  # noqa: F401
 
-API_VERSION = 1
-
 T_co = TypeVar("T_co", covariant=True)
 
 
@@ -50,7 +48,6 @@ class Component(Generic[T_co]):
     summary: str
     factory: Callable[[Any, Context], T_co]
     options: type = NoOptions
-    api_version: int = API_VERSION
 
 
 @frozen(kw_only=True)
@@ -80,4 +77,3 @@ class Command:
     name: str
     summary: str
     load: Callable[[], Any]
-    api_version: int = API_VERSION

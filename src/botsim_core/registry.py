@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import attrs
 import pluggy
 from attrs import frozen
 
 from botsim_core import hookspecs
-from botsim_core.components import API_VERSION, Command, Component, Context, Platform
+from botsim_core.compatibility import CORE, check_api
+from botsim_core.components import Command, Component, Context, NoOptions, Platform
 from botsim_core.errors import BotsimError, PluginError
 
 GROUP = "botsim"
@@ -56,29 +58,38 @@ class Registry:
         self.entries: dict[tuple[str, str], Entry] = {}
         self.broken: list[Broken] = []
         self.disabled: list[str] = []
+        # For each name under `plugins.disabled` that no plugin has, a hint.
+        self.unmatched: dict[str, str] = {}
 
     @classmethod
-    def discover(cls, disabled: Iterable[str] = ()) -> Registry:
-        """Load the entry points of the group `botsim`, but for those of `disabled` packages."""
+    def discover(cls, disabled: Iterable[str] | None = None) -> Registry:
+        """Load the entry points of the group `botsim`, but for those of `disabled` packages.
+
+        By default, those are the ones that the working folder's settings disable.
+        """
         registry = cls()
-        unwanted = {_canonical(name) for name in disabled}
+        unwanted = {_canonical(n): n for n in (_disabled_here() if disabled is None else disabled)}
         points = [
             (point.dist.name if point.dist else point.name, point)
             for point in metadata.entry_points(group=GROUP)
         ]
         # The core goes first, so that a clash with a built-in name is the other package's.
-        for package, point in sorted(
-            points, key=lambda p: (p[0] != "botsim-core", p[0], p[1].name)
-        ):
+        for package, point in sorted(points, key=lambda p: (p[0] != CORE, p[0], p[1].name)):
             version = point.dist.version if point.dist else ""
-            if unwanted & {_canonical(package), _canonical(point.name)}:
+            if unwanted.keys() & {_canonical(package), _canonical(point.name)}:
                 registry.disabled.append(package)
                 continue
             try:
+                # Before the import, which a plugin for another API may not survive.
+                check_api(point.dist)
                 registry.add(point.load(), package, version)
-            except Exception as error:  # whatever a plugin raises must not stop the others
+            except (Exception, SystemExit) as error:  # no plugin may stop the others
                 text = str(error) if isinstance(error, PluginError) else repr(error)
                 registry.broken.append(Broken(package=package, version=version, error=text))
+        known = {_canonical(name) for package, point in points for name in (package, point.name)}
+        registry.unmatched = {
+            n: _near(key, known) for key, n in unwanted.items() if key not in known
+        }
         return registry
 
     def add(self, plugin: object, package: str, version: str = "") -> None:
@@ -87,12 +98,14 @@ class Registry:
         manager.add_hookspecs(hookspecs)
         for name in dir(plugin):
             marked = manager.parse_hookimpl_opts(plugin, name)
-            hook = marked and (marked.get("specname") or name)
-            if hook and hook not in HOOKS.values():
+            if not marked and not (name.startswith("botsim_") and callable(getattr(plugin, name))):
+                continue
+            hook = (marked and marked.get("specname")) or name
+            if hook not in HOOKS.values():
                 raise PluginError(
                     f"{package} has an unknown hook {hook!r}. {_near(hook, HOOKS.values())}"
                 )
-            if not marked and name in HOOKS.values():
+            if not marked:
                 raise PluginError(f"{package}: {name} needs the decorator @hookimpl.")
         try:
             manager.register(plugin)
@@ -100,7 +113,10 @@ class Registry:
             raise PluginError(f"{package}: {error}") from None
         new: dict[tuple[str, str], Entry] = {}
         for kind, hook in HOOKS.items():
-            for component in (c for result in getattr(manager.hook, hook)() for c in result):
+            results = getattr(manager.hook, hook)()
+            if not all(isinstance(result, Iterable) for result in results):
+                raise PluginError(f"{package}: {hook} must return a list, even of one component.")
+            for component in (c for result in results for c in result):
                 self._check(kind, component, package, new)
                 entry = Entry(kind=kind, package=package, version=version, component=component)
                 new[kind, component.name] = entry
@@ -113,10 +129,10 @@ class Registry:
         if not isinstance(component, wanted):
             raise PluginError(f"{package}: {HOOKS[kind]} must return {wanted.__name__} objects.")
         item: Any = component
-        if item.api_version != API_VERSION:
+        options = getattr(item, "options", NoOptions)
+        if not isinstance(options, type) or not attrs.has(options):
             raise PluginError(
-                f"{package} was written for plugin API {item.api_version}, and this BotSIM has "
-                f"API {API_VERSION}. Install versions that match."
+                f"{package}: the options of the {kind} {item.name!r} must be an attrs class."
             )
         if other := self.entries.get((kind, item.name)) or new.get((kind, item.name)):
             raise PluginError(
@@ -132,8 +148,9 @@ class Registry:
         if entry := self.entries.get((kind, name)):
             return entry.component
         names = [component.name for component in self.of_kind(kind)]
+        others = "".join(f" The {k} {n!r} is another kind." for k, n in self.entries if n == name)
         raise BotsimError(
-            f"No {kind} named {name!r} is installed. {_near(name, names)}{self._absent()}"
+            f"No {kind} named {name!r} is installed. {_near(name, names)}{others}{self._absent()}"
         )
 
     def _absent(self) -> str:
@@ -188,6 +205,16 @@ class Registry:
             f"({', '.join(sorted(p.name for p in platforms))}). Install the platform's plugin, or "
             f"name it with --platform to see what is wrong.{self._absent()}"
         )
+
+
+def _disabled_here() -> tuple[str, ...]:
+    """A mistake in the file is left for the command that reads it to report."""
+    if Path("botsim.toml").is_file():
+        from botsim_core.config import load_settings
+
+        with suppress(BotsimError):
+            return load_settings().plugins.disabled
+    return ()
 
 
 def _canonical(name: str) -> str:

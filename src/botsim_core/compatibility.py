@@ -1,0 +1,50 @@
+"""The version of the plugin API, which a plugin states by the `botsim-core` that it requires."""
+
+from __future__ import annotations
+
+from functools import cache
+from importlib import metadata
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from botsim_core.errors import PluginError
+
+CORE = "botsim-core"
+
+
+@cache
+def core_version() -> Version:
+    return Version(metadata.version(CORE))
+
+
+def api_range() -> str:
+    """Return the releases that keep today's API: a minor series before 1.0, then a major one."""
+    major, minor = core_version().major, core_version().minor
+    return f">={major}.{minor},<{major + 1 if major else f'0.{minor + 1}'}"
+
+
+def required_core(distribution: metadata.Distribution) -> SpecifierSet:
+    """Return the releases of the core that a package asks for, its extras apart."""
+    wanted = SpecifierSet()
+    for text in distribution.requires or ():
+        if canonicalize_name(text).startswith(CORE):
+            need = Requirement(text)
+            applies = need.marker is None or need.marker.evaluate({"extra": ""})
+            if applies and canonicalize_name(need.name) == CORE:
+                wanted &= need.specifier
+    return wanted
+
+
+def check_api(distribution: metadata.Distribution | None) -> None:
+    """Refuse a plugin for another API. pip only warns when an upgrade of the core strands one."""
+    if distribution is None:
+        return
+    wanted = required_core(distribution)
+    if not wanted.contains(core_version().base_version):
+        raise PluginError(
+            f"{distribution.name} was written for the plugin API of {CORE}{wanted}, and this is "
+            f"{core_version()}. Install versions that match."
+        )
