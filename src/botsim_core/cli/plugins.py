@@ -1,6 +1,7 @@
 """`botsim plugins`."""
 
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
 import attrs
 import typer
@@ -10,9 +11,12 @@ from botsim_core.cli.console import show
 from botsim_core.config import load_settings
 from botsim_core.registry import HOOKS, Entry, Registry
 from botsim_core.report.terminal import plain
+from botsim_core.scaffold import write_plugin
 from botsim_core.serial import to_json
 
-plugins = typer.Typer(help="List what is installed.", no_args_is_help=True, rich_markup_mode=None)
+plugins = typer.Typer(
+    help="List what is installed, or start a plugin.", no_args_is_help=True, rich_markup_mode=None
+)
 
 
 @plugins.command("list")
@@ -21,6 +25,8 @@ def list_(json: o.Json = False, config: o.Config = None, set_: o.Set = None) -> 
     registry = Registry.discover(load_settings(config, set_ or ()).plugins.disabled)
     entries = sorted(registry.entries.values(), key=lambda entry: list(HOOKS).index(entry.kind))
     components = [_described(entry) for entry in entries]
+    for name, hint in registry.unmatched.items():
+        typer.echo(f"Warning: plugins.disabled: no plugin is named {name!r}. {hint}", err=True)
     if json:
         broken = [attrs.asdict(plugin) for plugin in registry.broken]
         data = {"components": components, "broken": broken, "disabled": registry.disabled}
@@ -33,6 +39,19 @@ def list_(json: o.Json = False, config: o.Config = None, set_: o.Set = None) -> 
             show("  Options: " + ", ".join(map(_spelt, item["options"])))
     show(*(f"broken {b.package} {b.version}: {b.error}" for b in registry.broken))
     show(*(f"disabled {package}" for package in registry.disabled))
+
+
+@plugins.command()
+def new(
+    name: Annotated[str, typer.Argument(help="What users will call it, such as acme.")],
+    kind: Annotated[
+        str, typer.Option("--kind", metavar="KIND", help="platform, nlu, nlg or policy-rule.")
+    ] = "platform",
+) -> None:
+    """Write ./botsim_NAME/, a plugin that installs and works at once."""
+    folder, trial = write_plugin(name, kind, Path(), Registry.discover(()))
+    commands = (f"pip install -e ./{folder} pytest", trial, f"pytest {folder}")
+    show(f"Wrote {folder}/. Now run:", *(f"  {command}" for command in commands))
 
 
 def _described(entry: Entry) -> dict[str, Any]:
@@ -48,11 +67,17 @@ def _described(entry: Entry) -> dict[str, Any]:
             {
                 "name": field.name,
                 "required": field.default is attrs.NOTHING,
-                "default": field.default if isinstance(field.default, str | int | float) else None,
+                "default": _default(field),
             }
             for field in fields
         ],
     }
+
+
+def _default(field: "attrs.Attribute[Any]") -> Any:
+    """One that is marked as a secret is not shown."""
+    is_plain = isinstance(field.default, str | int | float | tuple)
+    return field.default if is_plain and field.repr else None
 
 
 def _spelt(option: dict[str, Any]) -> str:
