@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nox
 
@@ -35,9 +36,28 @@ def lint(session: nox.Session) -> None:
 
 @nox.session
 def types(session: nox.Session) -> None:
-    """Check the source with mypy --strict."""
+    """Check the source, and the code that `botsim plugins new` writes, with mypy --strict."""
     install_all(session)
-    session.run("mypy", "--strict", *SOURCES)
+    with TemporaryDirectory() as scratch:
+        with session.chdir(scratch):
+            for kind in ("platform", "nlu", "nlg", "policy-rule"):
+                session.run("botsim", "plugins", "new", f"new-{kind}", "--kind", kind, silent=True)
+        session.run("mypy", "--strict", *SOURCES, *map(str, Path(scratch).glob("*/src")))
+
+
+@nox.session
+def install(session: nox.Session) -> None:
+    """Install as users do, in new environments. Name plugins after `--` to try only those."""
+    if session.venv_backend != "none":
+        session.install("pytest")
+    session.run("python", "tests/install/trials.py", *session.posargs)
+
+
+@nox.session
+def bench(session: nox.Session) -> None:
+    """Measure speed and memory, each beside its baseline."""
+    install_all(session)
+    session.run("python", "tests/benchmarks/speed.py", *session.posargs)
 
 
 @nox.session(python="3.10")
