@@ -9,6 +9,8 @@ from hypothesis import settings
 
 from botsim_core.cli import main
 
+pytest_plugins = ["rig"]
+
 settings.register_profile("quick", derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -1,14 +1,11 @@
-import asyncio
 import json
 import re
 import sys
-import threading
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
 import pytest
-from aiohttp import web
 
 WELCOME = "Let me help you with that order."
 ASK_NUMBER = "What is the order number?"
@@ -210,26 +207,3 @@ def play(botsim, shop, tmp_path, monkeypatch):
         )
 
     return run
-
-
-@pytest.fixture
-def serve():
-    """Serve an aiohttp handler on loopback, on a thread of its own, and return its address."""
-    loop = asyncio.new_event_loop()
-    thread = threading.Thread(target=loop.run_forever)
-    thread.start()
-    runners = []
-
-    async def start(handler):
-        runner = web.ServerRunner(web.Server(handler), shutdown_timeout=0.1)
-        runners.append(runner)
-        await runner.setup()
-        await web.TCPSite(runner, "127.0.0.1", 0).start()
-        return f"http://127.0.0.1:{runner.addresses[0][1]}"
-
-    yield lambda handler: asyncio.run_coroutine_threadsafe(start(handler), loop).result()
-    for runner in runners:
-        asyncio.run_coroutine_threadsafe(runner.cleanup(), loop).result()
-    loop.call_soon_threadsafe(loop.stop)
-    thread.join()
-    loop.close()

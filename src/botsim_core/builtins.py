@@ -138,3 +138,8 @@ def botsim_executors() -> Iterator[Component[Any]]:
         summary="Plays all goals on one event loop.",
         factory=_plain("simulate.executor:InProcess"),
     )
+    yield Component(
+        name="processes",
+        summary="Shares the goals among run.workers processes on this machine.",
+        factory=_plain("workers.dispatch:Processes"),
+    )

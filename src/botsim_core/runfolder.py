@@ -109,6 +109,15 @@ class Run:
     def goals(self) -> Iterator[Goal]:
         return self._lines("goals.jsonl", Goal)
 
+    def count_goals(self) -> int:
+        """Read every goal, so that a mistake in an edited file shows before any is played."""
+        names: set[str] = set()
+        for goal in self.goals():
+            if goal.id in names:
+                raise BotsimError(f"{self.folder / 'goals.jsonl'} has two goals {goal.id!r}.")
+            names.add(goal.id)
+        return len(names)
+
     def episodes(self) -> Iterator[Episode]:
         """Yield the logged episodes, in the order in which they ended."""
         if not self.has("episodes.jsonl"):
@@ -163,8 +172,12 @@ class Run:
             scratch.unlink(missing_ok=True)
 
 
-def unwritable(path: Path, error: OSError) -> BotsimError:
-    return BotsimError(
+class Unwritable(BotsimError):
+    """The disk is full, or refuses a file."""
+
+
+def unwritable(path: Path, error: OSError) -> Unwritable:
+    return Unwritable(
         f"Cannot write {path}: {error.strerror}. What was logged is kept: mend that, and go on "
         "with --resume."
     )

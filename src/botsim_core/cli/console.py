@@ -29,6 +29,13 @@ def show_summary(run: Run, summary: Summary) -> None:
     show(f"Report: {run.folder / ('report.html' if run.has('report.html') else 'summary.json')}")
 
 
+def _interrupt(*_: object) -> None:
+    # A shell starts a background job deaf to Ctrl-C.
+    if not callable(signal.getsignal(signal.SIGINT)):
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.raise_signal(signal.SIGINT)
+
+
 @contextmanager
 def pipeline_for(
     config: Path | None, settings: Sequence[str] | None, *, no_trace: bool = False, **flags: Any
@@ -49,7 +56,7 @@ def pipeline_for(
             bar.update(task, description=stage, completed=done, total=total or None)
 
     # A CI job that is cancelled gets its partial report too.
-    before = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    before = signal.signal(signal.SIGTERM, _interrupt)
     try:
         yield Pipeline(config=config, settings=settings or (), flags=dotted, progress=advance)
     except KeyboardInterrupt:

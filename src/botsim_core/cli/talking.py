@@ -1,9 +1,7 @@
 """`botsim replay` and `botsim chat`: one conversation, shown as it goes."""
 
-import asyncio
 import secrets
 import sys
-import threading
 from typing import Annotated
 
 import typer
@@ -20,10 +18,11 @@ from botsim_core.remediate.advice import advise
 from botsim_core.remediate.summary import read_summary
 from botsim_core.report.terminal import plain, transcript_lines
 from botsim_core.runfolder import Run
-from botsim_core.simulate.client import BotTurn, Client, Session
+from botsim_core.simulate.client import BotTurn, Session
 from botsim_core.simulate.episode import Episode
 from botsim_core.simulate.simulator import Job, Simulator
-from botsim_core.simulate.wire import Wire
+from botsim_core.simulate.wire import Channel
+from botsim_core.threads import in_thread
 
 
 def replay(
@@ -89,13 +88,14 @@ def chat(
                 overlay=export.index.overlay,
                 ontology=Ontology(),
                 settings=with_client(settings, export.platform, registry),
+                platform=export.platform.name,
                 source=export.path,
                 run_id=secrets.token_hex(4),
             )
             simulator = Simulator(job, registry)
             session = Session(id=job.run_id, seed=settings.run.seed)
             try:
-                simulator.within_loop(lambda wire: _chat(simulator.client, session, wire, trace))
+                simulator.within_loop(lambda w: _chat(Channel(w, simulator.client, session), trace))
             except TransportError as error:
                 show(f"The bot could not be reached: {error}.")
                 raise typer.Exit(3) from None
@@ -103,29 +103,22 @@ def chat(
                 show("")
 
 
-async def _chat(client: Client, session: Session, wire: Wire, trace: bool) -> None:
-    conversation = await wire.call(client.open, session)
+async def _chat(channel: Channel, trace: bool) -> None:
     try:
-        turn = await wire.call(conversation.start)
+        turn = await channel.start()
         _show_turn(turn, trace)
         while not turn.ended and (line := await _typed()):
-            if line.strip() or client.traits.takes_silence:
-                turn = await wire.call(conversation.send, line.strip())
+            if line.strip() or channel.client.traits.takes_silence:
+                turn = await channel.send(line.strip())
                 _show_turn(turn, trace)
     finally:
-        await wire.call(conversation.close)
+        await channel.close()
 
 
 async def _typed() -> str:
-    """Read a line in a daemon thread, since a pool's thread would hold up Ctrl-C."""
     if sys.stdin.isatty():
         typer.echo(" you: ", nl=False)
-    loop = asyncio.get_running_loop()
-    line: asyncio.Future[str] = loop.create_future()
-    threading.Thread(
-        target=lambda: loop.call_soon_threadsafe(line.set_result, sys.stdin.readline()), daemon=True
-    ).start()
-    return await line
+    return await in_thread(sys.stdin.readline)
 
 
 def _show_turn(turn: BotTurn, trace: bool) -> None:

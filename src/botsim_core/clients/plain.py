@@ -1,6 +1,7 @@
 """What the `python` and `http` clients share: a bot is a function of a session and a text."""
 
 from abc import ABC, abstractmethod
+from itertools import repeat
 from typing import Any
 
 from botsim_core.clients.options import PlainOptions
@@ -45,6 +46,8 @@ class PlainConversation:
 
 def texts_of(found: Any, source: str) -> list[str]:
     """Read a text, or a list of texts or of objects that have a `text`."""
+    if isinstance(found, list) and all(map(isinstance, found, repeat(str))):
+        return found.copy()
     items = found if isinstance(found, list | tuple) else [found]
     texts = [item.get("text") if isinstance(item, dict) else item for item in items]
     if any(isinstance(text, str) for text in texts):

@@ -1,29 +1,23 @@
 """The `python` client: the bot is a function in the user's own code."""
 
-import asyncio
 import importlib
 import inspect
-import signal
 import sys
-import threading
+import traceback
 from collections.abc import Callable
+from itertools import islice
 from operator import attrgetter
 from pathlib import Path
+from types import GeneratorType
 from typing import Any
 
 from botsim_core import limits
+from botsim_core.clients.alarm import Alarm
 from botsim_core.clients.options import PythonOptions
 from botsim_core.clients.plain import PlainClient, texts_of
 from botsim_core.errors import BotsimError, TransportError
 from botsim_core.simulate.client import BotTurn
-
-
-class _Overdue(BaseException):
-    """Is no `Exception`, so that the bot's own handlers do not swallow it."""
-
-
-def _interrupt(*_: object) -> None:
-    raise _Overdue
+from botsim_core.threads import in_thread
 
 
 class PythonClient(PlainClient):
@@ -33,28 +27,16 @@ class PythonClient(PlainClient):
         super().__init__(options)
         self.target = options.target
         self.function = _import(options.target)
-        self.timeout = timeout
-        self.threads = options.threads
+        self.alarm = Alarm(timeout)
+        self.run = in_thread if options.threads else self.alarm.call
 
     async def exchange(self, session_id: str, text: str) -> BotTurn:
-        try:
-            if self.threads:
-                reply = await asyncio.to_thread(self.function, session_id, text)
-            else:
-                reply = self._call(session_id, text)
-            if inspect.isawaitable(reply):
+        reply = await self.run(self._call, session_id, text)
+        if not isinstance(reply, list) and inspect.isawaitable(reply):
+            try:
                 reply = await reply
-            if inspect.isgenerator(reply):
-                reply = list(reply)
-        except _Overdue:
-            raise TimeoutError from None
-        except TransportError:
-            raise
-        except (Exception, SystemExit) as error:
-            # Its text is left out, since it may hold a secret.
-            frame = inspect.trace(0)[-1]
-            place = f"{Path(frame.filename).name}, line {frame.lineno}"
-            raise TransportError(f"{self.target} raised {type(error).__name__} ({place})") from None
+            except (Exception, SystemExit) as error:
+                raise self._failure(error) from None
         if isinstance(reply, BotTurn):
             return reply
         messages = texts_of(reply or [], f"what {self.target} returned")
@@ -63,19 +45,24 @@ class PythonClient(PlainClient):
         return BotTurn(messages=messages)
 
     def _call(self, session_id: str, text: str) -> Any:
-        """A plain function holds up the event loop, so only a signal can time it out."""
-        if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
-            return self.function(session_id, text)
-        before = signal.signal(signal.SIGALRM, _interrupt)
-        signal.setitimer(signal.ITIMER_REAL, self.timeout)
         try:
-            return self.function(session_id, text)
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            signal.signal(signal.SIGALRM, before)
+            reply = self.function(session_id, text)
+            if isinstance(reply, GeneratorType):
+                return list(islice(reply, limits.REPLY_MESSAGES + 1))
+            return reply
+        except (Exception, SystemExit) as error:
+            raise self._failure(error) from None
+
+    def _failure(self, error: BaseException) -> TransportError:
+        """The error's text is left out, since it may hold a secret."""
+        if isinstance(error, TransportError):
+            return error
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"{Path(frame.filename).name}, line {frame.lineno}"
+        return TransportError(f"{self.target} raised {type(error).__name__} ({place})")
 
     async def close(self) -> None:
-        """There is nothing to release."""
+        self.alarm.remove()
 
 
 def _import(target: str) -> Callable[[str, str], Any]:

@@ -1,7 +1,7 @@
 """The pipeline as calls: all stages at once, or one at a time."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +11,7 @@ from attrs import field, frozen
 
 from botsim_core.config import Settings, load_settings, storable
 from botsim_core.design.designfile import design_data
-from botsim_core.errors import BotsimError
+from botsim_core.errors import BotsimError, PluginError
 from botsim_core.files import open_source
 from botsim_core.pipeline.choices import check_choices, with_client
 from botsim_core.pipeline.folders import check_free, locked, new_folder
@@ -21,7 +21,7 @@ from botsim_core.pipeline.stages import Progress, Stages
 from botsim_core.registry import Registry
 from botsim_core.remediate.mutation import MutationReport
 from botsim_core.remediate.summary import Summary
-from botsim_core.runfolder import Run, clear
+from botsim_core.runfolder import Run, Unwritable, clear
 from botsim_core.serial import to_json
 
 
@@ -86,6 +86,8 @@ class Pipeline:
                     f"{folder} holds earlier episodes. Go on with --resume, or replace them with "
                     "--overwrite."
                 )
+            if resume and stages.run.has("episodes.jsonl"):
+                _check_unchanged(stages.run, stages.settings)
             return _finish(stages, resume)
 
     def report(self, folder: Path) -> Summary:
@@ -125,13 +127,15 @@ class Pipeline:
             stages = Stages(Run(out or new_folder()), settings, registry, self.progress)
             with locked(stages.run):
                 if earlier and earlier.has("episodes.jsonl"):
-                    _check_unchanged(earlier, export, settings, against)
+                    _check_unchanged(earlier, settings, export, against)
                     return earlier, _finish(stages, resume=True)
                 check_free(stages.run, source, overwrite=overwrite or earlier is not None)
                 try:
                     stages.parse(export, against)
                     stages.goals()
                     return stages.run, _finish(stages, resume=False)
+                except (Unwritable, PluginError):
+                    raise
                 except BotsimError:
                     # A mistake in the settings must not leave a folder that blocks the next try.
                     if not overwrite and next(stages.run.episodes(), None) is None:
@@ -142,9 +146,10 @@ class Pipeline:
 def _finish(stages: Stages, resume: bool) -> Summary:
     try:
         stages.simulate(resume=resume)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, PluginError):
         if stages.run.has("episodes.jsonl"):
-            stages.report()
+            with suppress(BotsimError):
+                stages.report()
         raise
     return stages.report()
 
@@ -156,14 +161,17 @@ def _check_against(against: Path, export: Export, settings: Settings) -> None:
             raise BotsimError(f"--against: {against} is not an export of {platform.name}.")
 
 
-def _check_unchanged(run: Run, export: Export, settings: Settings, against: Path | None) -> None:
+def _check_unchanged(
+    run: Run, settings: Settings, export: Export | None = None, against: Path | None = None
+) -> None:
     def planning(data: Mapping[str, Any]) -> list[Any]:
         keys = ("seed", "episodes", "utterances")
         return [data.get("goals"), data.get("paraphraser"), *map(data["run"].get, keys)]
 
     manifest = run.manifest
     changed = {
-        "design": to_json(design_data(run.design)) != to_json(design_data(export.design)),
+        "design": export
+        and to_json(design_data(run.design)) != to_json(design_data(export.design)),
         "goals": to_json(planning(manifest.settings)) != to_json(planning(storable(settings))),
         "export under test": against is not None and manifest.against != str(against.resolve()),
     }

@@ -1,9 +1,8 @@
 """The stages. Each reads and writes the run folder, so each can be run alone."""
 
 import secrets
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import version
@@ -30,11 +29,11 @@ from botsim_core.pipeline.choices import executor_name, remembered, with_client
 from botsim_core.pipeline.journal import Journal
 from botsim_core.pipeline.parsing import Export
 from botsim_core.pipeline.reproductions import reproduce
+from botsim_core.pipeline.timekeeper import Timekeeper
 from botsim_core.registry import Registry
 from botsim_core.remediate.summary import Summary, summarise, summary_data
 from botsim_core.runfolder import FORMAT, Manifest, Run, clear, json_line, write_json
-from botsim_core.simulate.episode import Episode
-from botsim_core.simulate.simulator import Job, Log, Simulator
+from botsim_core.simulate.simulator import Job, Simulator
 
 # Is told the stage, how many of its items are done, and how many there are (0: not known).
 Progress: TypeAlias = Callable[[str, int, int], None]
@@ -50,6 +49,8 @@ class Stages:
         self.settings = settings
         self.registry = registry
         self.progress: Progress = progress or (lambda stage, done, total: None)
+        # How many goals these stages wrote themselves.
+        self._planned = 0
 
     @cached_property
     def graph(self) -> Graph:
@@ -123,6 +124,7 @@ class Stages:
             self._note(goals=count, state="prepared", digest="", simulation_seconds=0.0)
 
         self.run.write("goals.jsonl", lines())
+        self._planned = count
         return count
 
     @contextmanager
@@ -144,6 +146,7 @@ class Stages:
             overlay=index.overlay,
             ontology=self.run.ontology,
             settings=self.settings,
+            platform=manifest.platform,
             source=None,
             run_id=secrets.token_hex(4),
         )
@@ -166,7 +169,7 @@ class Stages:
 
     def simulate(self, *, resume: bool = False) -> None:
         run, registry = self.run, self.registry
-        total = sum(1 for _ in run.goals())
+        total = self._planned or run.count_goals()
         manifest, digest = run.manifest, run.digest()
         if resume and manifest.digest not in ("", digest):
             raise BotsimError(
@@ -179,6 +182,7 @@ class Stages:
             executor = registry.build(
                 "executor", name, self.settings.executor.options, self._context
             )
+            plugged = not type(executor).__module__.startswith("botsim_core.")
             clear(run, "report" if resume else "simulate")
             self._note(
                 goals=total,
@@ -190,25 +194,24 @@ class Stages:
                 takes_silence=traits.takes_silence,
                 takes_mocks=traits.takes_mocks,
             )
-            with Journal(run, live=not traits.local) as journal:
-                done = len(journal.done)
-
-                def record(episode: Episode) -> None:
-                    nonlocal done
-                    journal.record(episode)
-                    done += 1
-                    self.progress("simulate", done, total)
-
-                goals = journal.pending(run.goals(), rerun=self.settings.run.rerun_cut_off)
-                began = time.perf_counter() - (manifest.simulation_seconds if resume else 0)
+            rerun = self.settings.run.rerun_cut_off
+            with Journal(run, live=not traits.local, rerun=rerun) as journal:
+                clock = Timekeeper(
+                    journal,
+                    manifest.simulation_seconds if resume else 0.0,
+                    store=lambda seconds: self._note(simulation_seconds=seconds),
+                    progress=lambda done: self.progress("simulate", done, total),
+                )
                 try:
-                    executor.run(simulator, goals, Log(begin=journal.begin, record=record))
-                except KeyboardInterrupt:
-                    self._note(simulation_seconds=time.perf_counter() - began)
+                    with registry.blaming("executor", name) if plugged else nullcontext():
+                        executor.run(simulator, journal.pending(run.goals()), clock.log)
+                except BaseException:
+                    with suppress(BotsimError):
+                        self._note(simulation_seconds=clock.seconds)
                     raise
-                self._note(state="finished", simulation_seconds=time.perf_counter() - began)
+                self._note(state="finished", simulation_seconds=clock.seconds)
             self.progress("reproduce", 0, 0)
-            if found := list(reproduce(run, simulator)):
+            if journal.any_failed and (found := list(reproduce(run, simulator))):
                 run.write("reproductions.jsonl", map(json_line, found))
 
     def report(self) -> Summary:

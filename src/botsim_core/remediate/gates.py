@@ -1,6 +1,6 @@
 """The verdict: a run's results, held against the team's gates."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, TypeAlias
 
 from attrs import frozen
@@ -50,16 +50,24 @@ class Excused:
     probes: int
 
 
+@frozen(kw_only=True)
+class Completion:
+    """How far a run came with its `goals`. `untried` counts them by why the bot was down."""
+
+    goals: int
+    undecided: Sequence[Undecided]
+    untried: Mapping[str, int]
+
+
 def decide(
     gates: Gates,
     findings: Sequence[Finding],
     metrics: Metrics,
     coverage: Coverage,
-    undecided: Sequence[Undecided],
     excused: Excused,
-    goals: int,
+    completion: Completion,
 ) -> Verdict:
-    evidence = list(_evidence(gates, metrics, undecided, goals))
+    evidence = list(_evidence(gates, metrics, completion))
     enough = all(gate.state == "holds" for gate in evidence)
     shares = _shares(gates, metrics, coverage, excused, enough)
     checked = (*_findings(gates, findings), *evidence, *shares)
@@ -80,9 +88,8 @@ def _findings(gates: Gates, findings: Sequence[Finding]) -> Iterator[Gate]:
             yield Gate(name=name, state="fails" if count > most else "holds", message=message)
 
 
-def _evidence(
-    gates: Gates, metrics: Metrics, undecided: Sequence[Undecided], goals: int
-) -> Iterator[Gate]:
+def _evidence(gates: Gates, metrics: Metrics, completion: Completion) -> Iterator[Gate]:
+    goals, undecided, untried = completion.goals, completion.undecided, completion.untried
     counts = metrics.all.overall.episodes
     total, conclusive = counts["total"], sum(counts[outcome] for outcome in CONCLUSIVE)
     if total < goals:
@@ -95,6 +102,11 @@ def _evidence(
     )
     if total and counts["error"] == total:
         message = f"The bot could not be reached: {undecided[0].detail}."
+    elif untried:
+        message = (
+            f"The bot went down: {next(iter(untried))}. {sum(untried.values())} of {goals} goals "
+            "were not tried. Use --resume."
+        )
     elif total and conclusive / total < gates.min_conclusive:
         message = f"Only {message} Most often it was {undecided[0].cause}: {undecided[0].detail}."
     else:

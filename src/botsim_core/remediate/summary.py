@@ -15,7 +15,7 @@ from botsim_core.errors import BotsimError
 from botsim_core.files import read_json
 from botsim_core.remediate.coverage import Coverage, measure_coverage
 from botsim_core.remediate.findings import Findings
-from botsim_core.remediate.gates import Undecided, Verdict, decide
+from botsim_core.remediate.gates import Completion, Undecided, Verdict, decide
 from botsim_core.remediate.metrics import Meter, Metrics
 from botsim_core.remediate.stale import stale_entries
 from botsim_core.remediate.suggestion import Suggestion
@@ -23,8 +23,8 @@ from botsim_core.remediate.suggestions import suggest
 from botsim_core.runfolder import FORMAT, Run
 from botsim_core.serial import load
 from botsim_core.simulate.episode import CONCLUSIVE
+from botsim_core.simulate.outage import NOT_TRIED
 from botsim_core.simulate.shrinking import Reproduction
-from botsim_core.simulate.simulator import NOT_TRIED
 
 _DETAILS = 1000
 
@@ -45,6 +45,8 @@ class Summary:
     # `total`, and a count for each outcome.
     episodes: Mapping[str, int]
     turns: int
+    # Requests that were made again, after a failed connect or a 429.
+    retries: int = 0
     simulation_seconds: float
     coverage: Coverage
     findings: tuple[Finding, ...]
@@ -63,14 +65,18 @@ def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
     findings, meter = Findings(index, run.lint), Meter(index, stand_in=manifest.stand_in)
     details: Counter[tuple[str, str]] = Counter()
     visits: Counter[str] = Counter()
-    turns = 0
+    turns = retries = 0
+    untried: Counter[str] = Counter()
     for episode in run.episodes():
         findings.add(episode)
         meter.add(episode)
         visits.update(episode.covered)
         turns += episode.turns
+        retries += episode.retries
         if episode.outcome not in CONCLUSIVE:
             key = (episode.cause or "", episode.detail.removeprefix(NOT_TRIED))
+            if episode.detail.startswith(NOT_TRIED):
+                untried[key[1]] += 1
             details[key if key in details or len(details) < _DETAILS else (key[0], "others")] += 1
     undecided = tuple(
         Undecided(cause=cause, detail=detail, count=count)
@@ -81,17 +87,17 @@ def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
     found = tuple(_reproduced(finding, shortest.get(finding.id)) for finding, _ in result)
     coverage = measure_coverage(graph, visits, run.unplanned, manifest)
     counts = metrics.all.overall.episodes
+    progress = Completion(goals=manifest.goals, undecided=undecided, untried=untried)
     return Summary(
         bot=run.design.name,
         platform=manifest.platform,
         client=manifest.client,
         emulated=manifest.emulated,
         partial=counts["total"] < manifest.goals,
-        verdict=decide(
-            gates, found, metrics, coverage, undecided, findings.excused(), manifest.goals
-        ),
+        verdict=decide(gates, found, metrics, coverage, findings.excused(), progress),
         episodes=counts,
         turns=turns,
+        retries=retries,
         simulation_seconds=manifest.simulation_seconds,
         coverage=coverage,
         findings=found,

@@ -91,7 +91,8 @@ def asides(summary: Summary) -> dict[str, list[str]]:
 
 def episodes_line(summary: Summary) -> str:
     counts = ", ".join(f"{summary.episodes[name]} {name}" for name in OUTCOMES)
-    return f"Episodes: {summary.episodes['total']} ({counts}), {summary.turns} turns"
+    retried = f", {counted(summary.retries, 'request')} retried" if summary.retries else ""
+    return f"Episodes: {summary.episodes['total']} ({counts}), {summary.turns} turns{retried}"
 
 
 def coverage_line(summary: Summary) -> str:

@@ -2,7 +2,8 @@
 
 import asyncio
 import copy
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+import traceback
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
@@ -24,14 +25,11 @@ from botsim_core.simulate.client import Client, Session
 from botsim_core.simulate.dialog import Dialog
 from botsim_core.simulate.episode import Episode
 from botsim_core.simulate.judge import Bench, Judge
+from botsim_core.simulate.outage import Outage
 from botsim_core.simulate.user import User
-from botsim_core.simulate.wire import Wire
+from botsim_core.simulate.wire import Channel, Share, Wire
 
 T = TypeVar("T")
-
-# After this many errors in a row, the bot is taken to be down.
-DOWN_AFTER = 12
-NOT_TRIED = "not tried, as the bot was down: "
 
 
 @frozen(kw_only=True)
@@ -43,10 +41,13 @@ class Job:
     ontology: Ontology
     # With `client.name` filled in.
     settings: Settings
+    platform: str
     # The export that a local client runs.
     source: Path | None
     # Keeps this run's session ids apart from those of any other.
     run_id: str
+    # For one of several workers: its part of the client's limits.
+    share: Share | None = None
 
 
 @frozen(kw_only=True)
@@ -57,11 +58,15 @@ class Log:
     begin: Callable[[Goal], None] = lambda goal: None
 
 
-def unplayed(goal: Goal, detail: str) -> Episode:
-    """Return the episode of a goal whose conversation did not take place, or was lost."""
-    return Episode(
-        id=goal.id, outcome="error", cause="transport", transcript=(), kind=goal.kind, detail=detail
-    )
+class _Watched(Context):
+    """Notes whether a client's factory reads the export."""
+
+    __slots__ = ("__dict__",)
+
+    def __getattribute__(self, name: str) -> Any:
+        if name == "source":
+            vars(self)["read"] = True
+        return super().__getattribute__(name)
 
 
 class Simulator:
@@ -87,6 +92,8 @@ class Simulator:
         self.traits = self.client.traits
         self.bench = Bench(self.index, nlu, self.traits, rewords=settings.judge.rewords)
         self.concurrency = min(settings.run.concurrency, self.traits.concurrency or 1 << 30)
+        if job.share is not None:
+            self.concurrency = job.share.concurrency
         self._sessions = count(1)
 
     def against(self, source: Path) -> "Simulator":
@@ -98,7 +105,7 @@ class Simulator:
 
     def _client(self, source: Path | None) -> Client:
         settings = self.job.settings
-        context = Context(
+        context = _Watched(
             seed=settings.run.seed,
             source=source,
             timeout=settings.run.timeout,
@@ -106,6 +113,7 @@ class Simulator:
         )
         choice = settings.client
         client: Client = self._build("client", choice.name or "", choice.options, context)
+        self.reads_export = "read" in vars(context)
         return client
 
     def _build(self, kind: str, name: str, options: Mapping[str, Any], context: Context) -> Any:
@@ -121,10 +129,13 @@ class Simulator:
         """Run `work` on a new event loop, and close the client after it."""
 
         async def main() -> T:
+            asyncio.get_running_loop().set_exception_handler(_unless_interrupted)
             try:
-                return await work(Wire(self.job.settings.run.timeout, self.traits.rate))
+                timeout = self.job.settings.run.timeout
+                return await work(Wire(timeout, self.traits.rate, self.job.share))
             finally:
-                await self.client.close()
+                with self.registry.blaming("client", self.job.settings.client.name or ""):
+                    await self.client.close()
 
         try:
             asyncio.get_running_loop()
@@ -137,29 +148,19 @@ class Simulator:
         return asyncio.run(main())
 
     async def _play_all(self, goals: Iterator[Goal], log: Log, wire: Wire) -> None:
-        errors: list[str] = []
+        outage = Outage(self.index)
 
         async def work() -> None:
-            while len(errors) < DOWN_AFTER and (goal := next(goals, None)):
+            while not outage.reason and (goal := next(goals, None)):
                 log.begin(goal)
                 episode = await self.play(goal, wire)
                 log.record(episode)
-                # A bot that spoke before it failed is not down.
-                if episode.outcome == "error" and not _has_replied(episode) and episode.turns < 2:
-                    errors.append(episode.detail)
-                else:
-                    errors.clear()
+                outage.add(episode)
                 # A client that never waits would otherwise keep Ctrl-C from being seen.
                 await asyncio.sleep(0)
 
-        try:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(self.concurrency):
-                    group.create_task(work())
-        except BaseExceptionGroup as group_error:
-            raise group_error.exceptions[0] from None
-        for goal in goals:
-            log.record(unplayed(goal, NOT_TRIED + next(iter(errors), "")))
+        await at_once(self.concurrency, work)
+        outage.give_up(goals, log.record)
 
     async def play(self, goal: Goal, wire: Wire, *, attempt: int = 0) -> Episode:
         """Play a goal in a new conversation. Each `attempt` seeds the bot anew, not the user."""
@@ -169,29 +170,48 @@ class Simulator:
         if traits.takes_mocks:
             mocks = {call: m for call, m in goal.mocks.items() if call not in traits.live_calls}
         user = User(self.index, job.ontology, goal, seed, self.rules, self.nlg, traits)
-        dialog = Dialog(user, Judge(self.bench, mocks), wire, trace=job.settings.run.trace)
         session = Session(
             id=f"{job.run_id}-{next(self._sessions)}", seed=seed + attempt, mocks=mocks
         )
+        channel = Channel(wire, self.client, session)
+        dialog = Dialog(user, Judge(self.bench, mocks), channel, trace=job.settings.run.trace)
         try:
-            return await dialog.play(self.client, session)
+            return await dialog.play()
         except BotsimError:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise self._blamed(error) from error
 
-    def _blamed(self, error: Exception) -> Exception:
-        """Name the plugin in whose package the error arose, if it arose in one."""
-        traceback, packages = error.__traceback__, []
-        while traceback is not None:
-            packages.append(traceback.tb_frame.f_globals.get("__name__", "").partition(".")[0])
-            traceback = traceback.tb_next
-        for kind, name, built in self._names:
-            package = type(built).__module__.partition(".")[0]
-            if package != "botsim_core" and package in packages:
+    def _blamed(self, error: BaseException) -> BaseException:
+        """Name the component through which the error came, if it came through a plugin's."""
+        owners: list[object] = []
+        modules: list[str] = []
+        for frame, _ in traceback.walk_tb(error.__traceback__):
+            owners.append(frame.f_locals.get("self"))
+            modules.append(frame.f_globals.get("__name__", ""))
+        # All that runs below a channel is the client's, its conversations included.
+        if any(isinstance(owner, Channel) for owner in owners):
+            return self.registry.blame("client", self.job.settings.client.name or "", error)
+        plugged = [n for n in self._names if not type(n[2]).__module__.startswith("botsim_core.")]
+        for kind, name, built in plugged:
+            if any(owner is built for owner in owners):
+                return self.registry.blame(kind, name, error)
+        for kind, name, built in plugged:
+            if type(built).__module__ in modules:
                 return self.registry.blame(kind, name, error)
         return error
 
 
-def _has_replied(episode: Episode) -> bool:
-    return any(line.speaker == "bot" for line in episode.transcript)
+async def at_once(count: int, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    """Run `work` so many times at once. The first to fail stops the others."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for _ in range(count):
+                group.create_task(work())
+    except BaseExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+
+
+def _unless_interrupted(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    if not isinstance(context.get("exception"), KeyboardInterrupt):
+        loop.default_exception_handler(context)

@@ -2,34 +2,132 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
 
 import stamina
 from aiolimiter import AsyncLimiter
 
+from botsim_core import limits
 from botsim_core.errors import TransportError
+from botsim_core.simulate.client import BotTurn, Client, Conversation, Session
 
 T = TypeVar("T")
 
 _QUIET = logging.NullHandler()
 _ATTEMPTS = 4
 _LONGEST_WAIT = 120.0
+# What a conversation gets for closing when the run is being stopped.
+_PARTING_SECONDS = 1.0
+
+
+class Share(NamedTuple):
+    """A worker's part of the run's limits. `total` is the run's concurrency."""
+
+    number: int = 0
+    parts: int = 1
+    total: int = 1
+
+    @property
+    def concurrency(self) -> int:
+        return len(range(self.number, self.total, self.parts))
 
 
 class Wire:
-    """Is shared by the conversations of one event loop."""
+    """Is shared by the conversations of one event loop, and is made while that loop runs."""
 
-    def __init__(self, timeout: float, rate: float | None) -> None:
+    def __init__(self, timeout: float, rate: float | None, share: Share | None = None) -> None:
         # With no handler, logging would print a bare line for each retry.
         logging.getLogger("stamina").addHandler(_QUIET)
         self.timeout = timeout
-        self.limiter = AsyncLimiter(1, 1 / rate) if rate else None
+        self.share = share = share or Share()
+        self.limiter = AsyncLimiter(1, share.parts / rate) if rate else None
+        self._loop = asyncio.get_running_loop()
+        # When each waiting task's time is up, the earliest first. One timer serves them all,
+        # since a timer for each step would cost more than judging it.
+        self._deadlines: dict[asyncio.Task[Any], float] = {}
+        self._expire()
 
-    async def call(self, step: Callable[..., Awaitable[T]], *args: object) -> T:
-        """Take one step of a conversation. A send is not idempotent, so most failures are final."""
+    def _expire(self) -> None:
+        now = time.monotonic()
+        for task in [task for task, deadline in self._deadlines.items() if deadline <= now]:
+            del self._deadlines[task]
+            task.cancel()
+        earliest = next(iter(self._deadlines.values()), now + self.timeout)
+        self._loop.call_later(earliest - now, self._expire)
+
+    async def pace(self) -> None:
+        """Wait for this message's turn. Workers take turns by the clock, so none need ask."""
+        assert self.limiter is not None
+        await self.limiter.acquire()
+        if self.share.parts > 1:
+            period = self.limiter.time_period
+            await asyncio.sleep(
+                (period * self.share.number / self.share.parts - time.time()) % period
+            )
+
+    async def timed(self, step: Awaitable[T]) -> T:
+        task = asyncio.current_task(self._loop)
+        assert task is not None
+        self._deadlines[task] = time.monotonic() + self.timeout
         try:
-            return await self._once(step, *args)
+            return await step
+        except (asyncio.CancelledError, TimeoutError) as error:
+            overdue = task not in self._deadlines
+            if task.cancelling() > overdue:
+                raise
+            if not overdue and not isinstance(error, TimeoutError):
+                raise TransportError("the client gave up waiting for the reply") from None
+            raise TransportError(f"no reply within {self.timeout:g} s (run.timeout)") from None
+        finally:
+            if self._deadlines.pop(task, None) is None:
+                task.uncancel()
+
+
+class Channel:
+    """One conversation on the wire. A send is not idempotent, so most failures are final."""
+
+    def __init__(self, wire: Wire, client: Client, session: Session) -> None:
+        self.wire = wire
+        self.client = client
+        self.session = session
+        self.conversation: Conversation | None = None
+        # Steps that were taken again, because the bot had certainly not acted on them.
+        self.retries = 0
+        # The time spent waiting for replies to messages, without pacing and back-off.
+        self.seconds = 0.0
+
+    async def start(self) -> BotTurn:
+        """Open the conversation, and return what the bot says unasked."""
+        self.conversation = await self._call(False, self.client.open, self.session)
+        turn = await self._call(self.client.traits.greets, self.conversation.start)
+        self.seconds = 0.0
+        return _checked(turn)
+
+    async def send(self, text: str) -> BotTurn:
+        assert self.conversation is not None
+        return _checked(await self._call(True, self.conversation.send, text))
+
+    async def close(self) -> None:
+        task = asyncio.current_task()
+        if self.conversation is None or task is None:
+            return
+        with suppress(TransportError, TimeoutError):
+            if task.cancelling():
+                async with asyncio.timeout(_PARTING_SECONDS):
+                    await self.conversation.close()
+            else:
+                seconds = self.seconds
+                try:
+                    await self._call(False, self.conversation.close)
+                finally:
+                    self.seconds = seconds
+
+    async def _call(self, paced: bool, step: Callable[..., Awaitable[T]], *args: object) -> T:
+        try:
+            return await self._once(paced, step, args)
         except TransportError as error:
             if not (wait := _wait_after(error)):
                 raise
@@ -38,18 +136,28 @@ class Wire:
             on=_wait_after, attempts=_ATTEMPTS - 1, timeout=None, wait_initial=0.2, wait_jitter=0.1
         )
         async for attempt in retries:
+            self.retries += 1
             with attempt:
-                return await self._once(step, *args)
+                return await self._once(paced, step, args)
         raise AssertionError("the last attempt raises")
 
-    async def _once(self, step: Callable[..., Awaitable[T]], *args: object) -> T:
-        if self.limiter is not None:
-            await self.limiter.acquire()
-        try:
-            async with asyncio.timeout(self.timeout):
-                return await step(*args)
-        except TimeoutError:
-            raise TransportError(f"no reply within {self.timeout:g} s (run.timeout)") from None
+    async def _once(
+        self, paced: bool, step: Callable[..., Awaitable[T]], args: tuple[object, ...]
+    ) -> T:
+        if paced and self.wire.limiter is not None:
+            await self.wire.pace()
+        began = time.perf_counter()
+        result = await self.wire.timed(step(*args))
+        self.seconds += time.perf_counter() - began
+        return result
+
+
+def _checked(turn: BotTurn) -> BotTurn:
+    if not isinstance(turn, BotTurn) or isinstance(turn.messages, str):
+        raise TypeError(f"a BotTurn with a list of messages was due, not {turn!r:.80}")
+    if len(turn.messages) > limits.REPLY_MESSAGES:
+        raise TransportError(f"the reply is over the limit of {limits.REPLY_MESSAGES} messages")
+    return turn
 
 
 def _wait_after(error: BaseException) -> bool | float:

@@ -1,0 +1,67 @@
+"""Breaking off a plain function. It holds up the event loop, so only a signal can."""
+
+import asyncio
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from types import FrameType
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+class _BreakOff(BaseException):
+    """Is no `Exception`, so that the function's own handlers do not swallow it."""
+
+
+class Alarm:
+    """Ends a call at the time-out or on Ctrl-C. Off the main thread, and on Windows, it cannot."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self._calling = False
+        self._interrupted = False
+        # The handlers that ours replace. They stay between calls, as swapping them is slow.
+        self._replaced: dict[int, Any] | None = None
+
+    async def call(self, function: Callable[..., T], *args: object) -> T:
+        if self._replaced is None:
+            self._install()
+        if not self._replaced:
+            return function(*args)
+        if not self._interrupted:
+            try:
+                try:
+                    self._calling = True
+                    signal.setitimer(signal.ITIMER_REAL, self.seconds)
+                    return function(*args)
+                finally:
+                    self._calling = False
+                    signal.setitimer(signal.ITIMER_REAL, 0)
+            except _BreakOff:
+                pass
+        if self._interrupted:
+            # The run is about to cancel this conversation.
+            await asyncio.Future()
+        raise TimeoutError
+
+    def _install(self) -> None:
+        self._replaced = {}
+        if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
+            self._replaced[signal.SIGALRM] = signal.signal(signal.SIGALRM, self._ring)
+            if callable(signal.getsignal(signal.SIGINT)):
+                self._replaced[signal.SIGINT] = signal.signal(signal.SIGINT, self._ring)
+
+    def _ring(self, number: int, frame: FrameType | None) -> None:
+        if number == signal.SIGINT and self._replaced:
+            self._replaced[number](number, frame)
+            self._interrupted = True
+        if self._calling:
+            raise _BreakOff
+
+    def remove(self) -> None:
+        """Give the signals back to their earlier handlers."""
+        for number, handler in (self._replaced or {}).items():
+            signal.signal(number, handler or signal.SIG_DFL)
+        self._replaced, self._interrupted = None, False

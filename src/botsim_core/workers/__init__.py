@@ -1,0 +1,1 @@
+"""Playing a run's goals in other processes, here or on other machines."""

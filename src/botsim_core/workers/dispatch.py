@@ -1,0 +1,205 @@
+"""Handing goals to workers, so that each goal gets one episode whoever dies."""
+
+import pickle
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import count, islice
+from pathlib import Path
+
+from attrs import define, evolve, field
+
+from botsim_core.errors import BotsimError
+from botsim_core.generate.goal import Goal
+from botsim_core.simulate.outage import Outage, unplayed
+from botsim_core.simulate.simulator import Log, Simulator
+from botsim_core.simulate.wire import Share
+from botsim_core.workers.luggage import pack
+from botsim_core.workers.messages import Order, Report
+from botsim_core.workers.process import Worker, WorkerProcess
+
+WORKER_DIED = "a worker died during this conversation"
+# A worker reports several times a second. One that keeps silent this long is taken for dead.
+FROZEN_SECONDS = 120.0
+_STARTS = 3
+_MOST_AHEAD = 2000
+# A goal that was lost this often is played alone, so that a next death is its own doing.
+_SUSPECT = 2
+
+
+@define(eq=False)
+class Seat:
+    """A place for one worker at a time, with its share of the client's limits."""
+
+    share: Share
+    worker: Worker | None = None
+    ready: bool = False
+    failed_starts: int = 0
+    goals: dict[str, Goal] = field(factory=dict)
+    asked_at: float = 0.0
+
+
+def distribute(
+    simulator: Simulator,
+    goals: Iterable[Goal],
+    log: Log,
+    *,
+    workers: int,
+    hire: Callable[[], Worker] = WorkerProcess,
+    files: Iterable[Path] | None = None,
+) -> None:
+    """Play goals on up to `workers` workers, as an `Executor` must. A dead one is replaced.
+
+    `hire` gives a new worker, or raises `OSError`. Workers that have a disk of their own need
+    `files`: they get these files and folders of the working folder, and the export.
+    """
+    order = Order(job=simulator.job) if files is None else pack(simulator, files)
+    Dispatcher(simulator, iter(goals), log, order, hire).run(workers)
+
+
+class Processes:
+    """The executor of `--workers`."""
+
+    def run(self, simulator: Simulator, goals: Iterable[Goal], log: Log) -> None:
+        distribute(simulator, goals, log, workers=simulator.job.settings.run.workers)
+
+
+class Dispatcher:
+    """Decides everything on the caller's thread. Other threads only wait for replies."""
+
+    def __init__(
+        self,
+        simulator: Simulator,
+        goals: Iterator[Goal],
+        log: Log,
+        order: Order,
+        hire: Callable[[], Worker],
+    ) -> None:
+        self.simulator = simulator
+        self.local = simulator.traits.local
+        self.goals = goals
+        self.log = log
+        self.order = order
+        self.hire = hire
+        self.outage = Outage(simulator.index)
+        # Goals to hand out before new ones: the next in line, and those that a death gave back.
+        self.waiting: deque[Goal] = deque(islice(goals, 1))
+        self.suspects: deque[Goal] = deque()
+        self.losses: Counter[str] = Counter()
+        self.asked: dict[Future[bytes], Seat] = {}
+        self.hires = count(1)
+        self.last_failure = ""
+
+    def run(self, workers: int) -> None:
+        concurrency = self.simulator.concurrency
+        if self.local and self.simulator.traits.concurrency is None:
+            concurrency = max(concurrency, workers)
+        size = min(workers, concurrency)
+        self.seats = [Seat(Share(number, size, concurrency)) for number in range(size)]
+        self.threads = ThreadPoolExecutor(2 * size)
+        try:
+            for seat in self.seats if self.waiting else ():
+                self._fill(seat)
+            while self._has_goals() or any(seat.goals for seat in self.seats):
+                self._listen()
+        finally:
+            leaving = [seat.worker for seat in self.seats if seat.worker]
+            wait([self.threads.submit(worker.close) for worker in leaving])
+            self.threads.shutdown(wait=False)
+        self.outage.give_up((*self.suspects, *self.waiting), self.log.record)
+        self.outage.give_up(self.goals, self.log.record)
+
+    def _has_goals(self) -> bool:
+        return bool(self.waiting or self.suspects) and not self.outage.reason
+
+    def _fill(self, seat: Seat) -> None:
+        seat.worker, seat.ready = None, False
+        if seat.failed_starts >= _STARTS:
+            return
+        try:
+            seat.worker = self.hire()
+        except OSError as error:
+            self.last_failure = str(error)
+            return
+        job = self.order.job
+        job = evolve(job, share=seat.share, run_id=f"{job.run_id}-{next(self.hires)}")
+        self._ask(seat, evolve(self.order, job=job))
+
+    def _ask(self, seat: Seat, request: Order | list[Goal]) -> None:
+        assert seat.worker is not None
+        seat.asked_at = time.monotonic()
+        self.asked[self.threads.submit(seat.worker.exchange, pickle.dumps(request))] = seat
+
+    def _listen(self) -> None:
+        if not self.asked:
+            raise BotsimError(
+                f"No worker could be started: {self.last_failure}. What was logged is kept: mend "
+                "that, and go on with --resume."
+            )
+        for future in wait(self.asked, 1, FIRST_COMPLETED).done:
+            seat = self.asked.pop(future)
+            try:
+                reply = future.result()
+            except OSError as error:
+                self._lose(seat, str(error))
+            else:
+                self._hear(seat, pickle.loads(reply))
+        patience = FROZEN_SECONDS + self.order.job.settings.run.timeout
+        for future, seat in list(self.asked.items()):
+            if seat.ready and not future.done() and time.monotonic() - seat.asked_at > patience:
+                del self.asked[future]
+                self._lose(seat, "it stopped answering")
+
+    def _hear(self, seat: Seat, report: Report) -> None:
+        for episode in report.episodes:
+            del seat.goals[episode.id]
+            self.log.record(episode)
+            self.outage.add(episode)
+        if (
+            isinstance(report.error, BotsimError)
+            and not seat.ready
+            and self.order.files is not None
+        ):
+            raise type(report.error)(
+                f"A worker, which has its own packages, files and variables, says: {report.error}"
+            )
+        if report.error is not None:
+            raise report.error
+        seat.ready, seat.failed_starts = True, 0
+        # A live bot's goals are handed out only as they begin, so all that a worker holds are
+        # in flight. Others are sent ahead, by what the worker gets through between two reports.
+        ahead = min(3 * len(report.episodes), _MOST_AHEAD) if self.local else 0
+        new = self._next(seat, seat.share.concurrency + ahead - len(seat.goals))
+        for goal in new:
+            self.log.begin(goal)
+            seat.goals[goal.id] = goal
+        self._ask(seat, new)
+
+    def _next(self, seat: Seat, room: int) -> list[Goal]:
+        if self.outage.reason or self._is_on_trial(seat):
+            return []
+        if self.suspects:
+            return [] if seat.goals else [self.suspects.popleft()]
+        self.waiting.extend(islice(self.goals, max(room + 1 - len(self.waiting), 0)))
+        return [self.waiting.popleft() for _ in range(min(room, len(self.waiting)))]
+
+    def _is_on_trial(self, seat: Seat) -> bool:
+        return len(seat.goals) == 1 and self.losses[next(iter(seat.goals))] >= _SUSPECT
+
+    def _lose(self, seat: Seat, why: str) -> None:
+        assert seat.worker is not None
+        # Its share of the limits is free only once it is certainly gone.
+        seat.worker.close()
+        self.last_failure = why
+        seat.failed_starts += not seat.ready
+        if self.local and not self._is_on_trial(seat):
+            for goal in seat.goals.values():
+                self.losses[goal.id] += 1
+                (self.suspects if self.losses[goal.id] >= _SUSPECT else self.waiting).append(goal)
+        elif lost := [unplayed(goal, f"{WORKER_DIED}: {why}") for goal in seat.goals.values()]:
+            for episode in lost:
+                self.log.record(episode)
+            self.outage.add(lost[0])
+        seat.goals.clear()
+        self._fill(seat)

@@ -1,0 +1,66 @@
+"""A worker, seen from the run that it works for."""
+
+import os
+import pickle
+import subprocess
+import sys
+from contextlib import suppress
+from typing import Protocol
+
+# A worker that is told to stop takes at most this long over closing its client.
+GRACE_SECONDS = 3.0
+
+
+class Worker(Protocol):
+    """A `WorkerProcess`, or whatever carries bytes to one. Each call may come on another thread."""
+
+    def exchange(self, request: bytes) -> bytes:
+        """Deliver `request` at most once, and return the reply. An `OSError` means it is lost."""
+        ...
+
+    def close(self) -> None:
+        """End the worker, and with it an `exchange` that is waiting."""
+        ...
+
+
+class WorkerProcess:
+    """A process on this machine that plays goals. It ends when its parent does, even by a kill.
+
+    It is a new interpreter: a fork is not safe beside threads, gRPC or torch.
+    """
+
+    def __init__(self) -> None:
+        # The workers are the parallelism, so their numeric libraries need none of their own.
+        environment = {"OMP_NUM_THREADS": "1", **os.environ}
+        environment["PYTHONPATH"] = os.pathsep.join(path or os.curdir for path in sys.path)
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "botsim_core.workers.service"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment,
+            # Ctrl-C then reaches only the run, which stops its workers in order.
+            start_new_session=True,
+        )
+        assert self._process.stdin is not None
+        assert self._process.stdout is not None
+        self._requests, self._replies = self._process.stdin, self._process.stdout
+
+    def exchange(self, request: bytes) -> bytes:
+        try:
+            pickle.dump(request, self._requests)
+            self._requests.flush()
+            return bytes(pickle.load(self._replies))
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            self.close()
+            raise ConnectionError(f"it ended with status {self._process.returncode}") from None
+
+    def close(self) -> None:
+        # Closing the buffer would wait for a write that is stuck on a frozen process.
+        with suppress(OSError):
+            self._requests.raw.close()  # type: ignore[attr-defined]
+        try:
+            self._process.wait(GRACE_SECONDS + 1)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+        self._replies.close()

@@ -1,0 +1,139 @@
+"""A worker's own program. Requests come on stdin, and its end is the order to stop."""
+
+import asyncio
+import os
+import pickle
+import shutil
+import sys
+import tempfile
+import threading
+import time
+import traceback
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO, NoReturn
+
+from botsim_core.errors import BotsimError, PluginError
+from botsim_core.generate.goal import Goal
+from botsim_core.registry import Registry
+from botsim_core.simulate.episode import Episode
+from botsim_core.simulate.simulator import Simulator, at_once
+from botsim_core.simulate.wire import Wire
+from botsim_core.workers.messages import Order, Report
+from botsim_core.workers.process import GRACE_SECONDS
+
+# The longest that a request waits for episodes to end.
+_REPORT_SECONDS = 0.2
+
+
+class Service:
+    """Plays goals on the main thread, where a signal can time a bot out. Another thread talks."""
+
+    def __init__(self, requests: BinaryIO, replies: BinaryIO) -> None:
+        self.requests = requests
+        self.replies = replies
+        self.scratch: str | None = None
+        self.goals: asyncio.Queue[Goal] = asyncio.Queue()
+        self.ended: deque[Episode] = deque()
+        self.error: Exception | None = None
+        # A report is due: the worker is ready, has failed, or is running out of goals.
+        self.due = threading.Event()
+        self.take: Callable[[list[Goal]], object] = lambda goals: None
+        self.cancel: Callable[[], object] = self.exit
+
+    def run(self) -> NoReturn:
+        try:
+            order: Order = pickle.loads(pickle.load(self.requests))
+        except EOFError:
+            self.exit()
+        talker = threading.Thread(target=self._talk, daemon=True)
+        talker.start()
+        try:
+            self._unpack(order)
+            job = order.job
+            simulator = Simulator(job, Registry.discover(job.settings.plugins.disabled))
+            simulator.within_loop(lambda wire: self._play(simulator, wire))
+        except asyncio.CancelledError:
+            pass
+        except Exception as error:
+            self.error, self.cancel = _portable(error), self.exit
+            self.due.set()
+            talker.join()
+        self.exit()
+
+    def _unpack(self, order: Order) -> None:
+        if order.files is not None:
+            self.scratch = tempfile.mkdtemp(prefix="botsim-worker-")
+            os.chdir(self.scratch)
+            for name, content in order.files.items():
+                Path(name).parent.mkdir(parents=True, exist_ok=True)
+                Path(name).write_bytes(content)
+
+    async def _play(self, simulator: Simulator, wire: Wire) -> None:
+        loop, task = asyncio.get_running_loop(), asyncio.current_task()
+        assert task is not None
+
+        async def work() -> None:
+            while True:
+                self.ended.append(await simulator.play(await self.goals.get(), wire))
+                if len(self.ended) >= self.goals.qsize():
+                    self.due.set()
+                await asyncio.sleep(0)
+
+        def take(goals: list[Goal]) -> None:
+            for goal in goals:
+                self.goals.put_nowait(goal)
+
+        self.take = lambda goals: loop.call_soon_threadsafe(take, goals)
+        self.cancel = lambda: loop.call_soon_threadsafe(task.cancel)
+        self.due.set()
+        await at_once(simulator.concurrency, work)
+
+    def _talk(self) -> NoReturn:
+        with suppress(EOFError, OSError, pickle.UnpicklingError):
+            self.due.wait()
+            while True:
+                self.due.clear()
+                error = self.error
+                episodes = tuple(self.ended.popleft() for _ in range(len(self.ended)))
+                pickle.dump(pickle.dumps(Report(episodes=episodes, error=error)), self.replies)
+                self.replies.flush()
+                goals = pickle.loads(pickle.load(self.requests))
+                # The loop of a worker that has failed is closed.
+                with suppress(RuntimeError):
+                    self.take(goals)
+                self.due.wait(_REPORT_SECONDS)
+        with suppress(RuntimeError):
+            self.cancel()
+        time.sleep(GRACE_SECONDS)
+        self.exit()
+
+    def exit(self) -> NoReturn:
+        """Wait for no thread, since a bot's own may hang."""
+        if self.scratch is not None:
+            os.chdir(tempfile.gettempdir())
+            shutil.rmtree(self.scratch, ignore_errors=True)
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(0)
+
+
+def _portable(error: Exception) -> Exception:
+    """Return an error that the run can rebuild, whatever the worker has imported."""
+    if isinstance(error, BotsimError):
+        return (PluginError if isinstance(error, PluginError) else BotsimError)(str(error))
+    return RuntimeError("A worker failed:\n" + "".join(traceback.format_exception(error)))
+
+
+def main() -> NoReturn:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # What a bot reads or prints must not get into the conversation with the run.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    Service(requests, replies).run()
+
+
+if __name__ == "__main__":
+    main()

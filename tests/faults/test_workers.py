@@ -1,0 +1,119 @@
+"""`--workers`: the same episodes, the same limits, and deaths."""
+
+import asyncio
+import os
+import shutil
+import sys
+import threading
+from pathlib import Path
+
+import orders
+import pytest
+from rig import is_gone, summary, transcripts, until, workers_of
+
+from botsim_core.registry import Registry
+from botsim_core.workers import dispatch
+
+DEMOS = {p.name: p.demo for p in Registry.discover().of_kind("parser") if p.demo}
+
+
+@pytest.mark.parametrize("name", DEMOS)
+def test_a_seed_gives_the_same_episodes_and_findings(botsim, name):
+    demo = DEMOS[name]
+    args = ["run", demo.source, "--episodes", 40, "--set=run.shrink=false"]
+    args += [f"--set={key}={value}" for key, value in demo.settings.items()]
+    args += ["--against", demo.against] if demo.against else []
+    botsim(*args, "--out", "one")
+    botsim(*args, "--out", "two", "--workers", 2)
+    assert transcripts("one") == transcripts("two")
+    assert summary("one")["findings"] == summary("two")["findings"]
+
+
+def test_the_clients_concurrency_holds_for_the_whole_run(botsim, rig):
+    async def slow(request, number):
+        await asyncio.sleep(0.01)
+
+    rig.fault = slow
+    assert botsim(*rig.command("--workers=2", "--set=client.concurrency=3")).code == 0
+    assert rig.most_waiting == 3
+
+
+def test_the_clients_rate_holds_for_the_whole_run(botsim, rig):
+    assert botsim(*rig.command("--workers=2", "--set=client.rate=40", episodes=20)).code == 0
+    assert len({session.split("-")[1] for session in rig.sessions}) == 2
+    # A request may be held up on its way, and so come nearer to the next.
+    assert rig.times[-1] - rig.times[0] > 0.8 * len(rig.times) / 40
+
+
+def test_a_local_bots_goals_outlive_a_worker(rig, unbroken):
+    process = rig.start_and_hold(rig.command("--workers=2", local=True))
+    workers_of(process.pid)[0].kill()
+    rig.hold_at = None
+    assert rig.finish(process)[0] == 0
+    assert transcripts("run") == unbroken()
+
+
+def test_a_live_bots_conversations_die_with_their_worker(botsim, rig):
+    process = rig.start_and_hold(rig.command("--workers=2"))
+    victim = workers_of(process.pid)[0]
+    victim.kill()
+    until(lambda: is_gone(victim))
+    rig.hold_at = None
+    code, output = rig.finish(process)
+    assert (code, "transport x2: a worker died" in output) == (0, True)
+    assert summary("run")["episodes"]["passed"] == 58
+    botsim(*rig.command("--resume"))
+    assert len(rig.sessions) == len(transcripts("run")) == 60
+    botsim(*rig.command("--resume", "--workers=1", "--set=run.rerun_cut_off=true"))
+    assert (summary("run")["episodes"]["passed"], len(rig.sessions)) == (60, 62)
+
+
+def test_a_frozen_worker_is_replaced(botsim, rig, unbroken, monkeypatch):
+    monkeypatch.setattr(dispatch, "FROZEN_SECONDS", 0)
+
+    async def freeze(request, number):
+        if number == 100:
+            threading.Thread(target=lambda: [w.suspend() for w in workers_of(os.getpid())]).start()
+
+    rig.fault = freeze
+    flags = ("--set=executor.name=processes", "--set=run.timeout=2")
+    assert botsim(*rig.command(*flags, local=True)).code == 0
+    assert len({session.split("-")[1] for session in rig.sessions}) > 1
+    assert transcripts("run") == unbroken()
+
+
+def function(body):
+    shutil.copy(orders.__file__, "shop.py")
+    Path("odd.py").write_text(
+        f"import os, sys, shop\ndef reply(session, text):\n    {body}\n"
+        "    return shop.reply(session, text)\n"
+    )
+    return "client.target=odd:reply"
+
+
+@pytest.fixture(autouse=True)
+def fresh_modules():
+    yield
+    sys.modules.pop("odd", None)
+
+
+def test_a_goal_that_kills_every_worker_is_the_only_error(botsim, rig, unbroken):
+    whole = unbroken(episodes=12)
+    lines = [(name, line["text"]) for name, (*_, lines) in whole.items() for line in lines]
+    name, code = next(pair for pair in lines if pair[1].startswith("K"))
+    client = function(f"{code!r} in text and os._exit(7)")
+    botsim(*rig.command("--workers=2", episodes=12, local=True, client=client))
+    assert transcripts("run") == whole | {name: ("error", "transport", [])}
+    assert "ended with status 7" in summary("run")["undecided"][0]["detail"]
+
+
+def test_a_bot_may_print_and_read(botsim, rig):
+    client = function("print(text, sys.stdin.read())")
+    assert botsim(*rig.command("--workers=2", episodes=4, client=client)).code == 0
+
+
+def test_workers_that_cannot_start_get_one_message(botsim, rig, monkeypatch):
+    monkeypatch.setattr("sys.executable", shutil.which("false"))
+    result = botsim(*rig.command("--workers=2"))
+    assert result.code == 2
+    assert "No worker could be started: it ended with status 1" in result.err
