@@ -1,0 +1,191 @@
+"""What a run found. All of it comes from the core's reading of the run folder, but the trends."""
+
+from typing import Any, Literal
+
+from attrs import asdict, field, frozen
+from attrs.validators import ge, le
+from flask import Response, send_file
+from sqlalchemy import select
+
+import botsim_core as core
+from botsim_core import BotsimError, Episode, Finding, Run
+from botsim_web.api.routing import Routes, Service, columns
+from botsim_web.api.runs import DOWNLOADS
+from botsim_web.db.tables import Measure, Project, Result, RunRow
+from botsim_web.errors import Conflict, NotFound
+
+route = Routes()
+
+
+@frozen(kw_only=True)
+class EpisodeFilter:
+    id: str | None = None
+    outcome: str | None = None
+    cause: str | None = None
+    intent: str | None = None
+    # Words that a line of the transcript holds, in any letter case.
+    text: str = ""
+    offset: int = field(default=0, validator=ge(0))
+    limit: int = field(default=50, validator=[ge(1), le(500)])
+
+    def keeps(self, episode: Episode) -> bool:
+        keys, words = ("id", "outcome", "cause", "intent"), self.text.casefold()
+        return all(getattr(self, key) in (None, getattr(episode, key)) for key in keys) and (
+            not words or any(words in line.text.casefold() for line in episode.transcript)
+        )
+
+
+@frozen(kw_only=True)
+class Stops:
+    source: str | None = None
+    target: str | None = None
+    via: str | None = None
+    limit: int = field(default=20, validator=[ge(1), le(50)])
+
+
+@frozen(kw_only=True)
+class Acceptance:
+    findings: tuple[str, ...]
+    reason: str
+
+
+@frozen(kw_only=True)
+class Pair:
+    before: str
+    after: str
+
+
+@frozen(kw_only=True)
+class Trend:
+    measure: str = "passed"
+    split: Literal["all", "dev", "eval"] = "all"
+    project: str | None = None
+    by_intent: bool = False
+
+
+def _having(service: Service, row: RunRow, name: str, what: str) -> Run:
+    if not (run := service.store.run(row)).has(name):
+        raise Conflict(f"This run has no {what} yet.")
+    return run
+
+
+def _reported(service: Service, row: RunRow) -> Run:
+    return _having(service, row, "summary.json", "results")
+
+
+def _findings(findings: tuple[Finding, ...]) -> list[dict[str, Any]]:
+    return [{"id": finding.id, **asdict(finding)} for finding in findings]
+
+
+@route("GET", "/runs/<run>/review")
+def get_review(service: Service, run: RunRow) -> Any:
+    """Get what the parse made of the export: its parts, acts, values, paraphrases and lint."""
+    folder = _having(service, run, "lint.json", "design")
+    design, ontology = folder.design, folder.ontology
+    questions = {question.slot: question for node in design.nodes for question in node.questions}
+    probes = folder.paraphrases() if folder.has("paraphrases.jsonl") else ()
+    return {
+        "bot": design.name,
+        "start": design.start,
+        "intents": [intent.id for intent in design.intents],
+        "nodes": [{"id": node.id, "dialog": node.dialog} for node in design.nodes],
+        "transitions": len(design.transitions),
+        "warnings": [{"message": w.message, "where": str(w.place)} for w in design.warnings],
+        "lint": _findings(folder.lint),
+        "acts": core.read_json(folder.folder / "act_map.json")["dialogs"],
+        "slots": {
+            slot: {"entity": q.entity, "values": [sample.text for sample in ontology.samples(q)]}
+            for slot, q in questions.items()
+        },
+        "entities": {name: [s.text for s in found] for name, found in ontology.entities.items()},
+        "paraphrases": [asdict(probe) for probe in probes],
+    }
+
+
+@route("GET", "/runs/<run>/summary")
+def get_summary(service: Service, run: RunRow) -> Any:
+    """Get the verdict, findings, suggestions, coverage and metrics."""
+    summary = core.read_summary(_reported(service, run))
+    return asdict(summary) | {"findings": _findings(summary.findings)}
+
+
+@route("GET", "/runs/<run>/episodes")
+def list_episodes(service: Service, run: RunRow, query: EpisodeFilter) -> Any:
+    """Get a page of the conversations that match, and how many do. It works during a run."""
+    page, total = [], 0
+    for episode in filter(query.keeps, service.store.run(run).episodes()):
+        if 0 <= total - query.offset < query.limit:
+            page.append(asdict(episode))
+        total += 1
+    return {"total": total, "episodes": page}
+
+
+@route("GET", "/runs/<run>/paths")
+def list_paths(service: Service, run: RunRow, query: Stops) -> Any:
+    """List the shortest ways through the design, by default from the start to an end."""
+    return core.find_paths(_having(service, run, "design.json", "design").design, **asdict(query))
+
+
+@route("POST", "/runs/<run>/accept", 202)
+def accept(service: Service, run: RunRow, body: Acceptance) -> Any:
+    """Accept findings in the project's overlay, and start the job that reports the run again."""
+    if not body.findings or not body.reason.strip():
+        raise BotsimError("Name the findings to accept, and say why they may stand.")
+    summary = core.read_summary(_reported(service, run))
+    with service.store.lock:
+        service.jobs.check_idle(run)
+        service.store.edit_overlay(
+            run.project, lambda old: core.accept_findings(old, summary, body.findings, body.reason)
+        )
+        return columns(service.jobs.submit(run, "report"))
+
+
+@route("GET", "/runs/<run>/files/<name>")
+def download(service: Service, run: RunRow, name: str) -> Response:
+    """Download one of a run's `files`, such as `report.html` or `fixes.zip`."""
+    folder = service.store.run(run)
+    if name not in DOWNLOADS or not folder.has(name):
+        raise NotFound(f"This run has no file {name!r:.80} to download.")
+    return send_file(folder.folder / name, as_attachment=True)
+
+
+@route("GET", "/comparison")
+def compare(service: Service, query: Pair) -> Any:
+    """Compare two runs: the findings that came and went, and each rate with its test."""
+    rows = (service.store.get(RunRow, id) for id in (query.before, query.after))
+    comparison = core.compare_runs(*(_reported(service, row) for row in rows))
+    groups = ("new", "mended", "unchanged", "untried")
+    return asdict(comparison) | {name: _findings(getattr(comparison, name)) for name in groups}
+
+
+@route("GET", "/trends")
+def list_trends(service: Service, query: Trend) -> Any:
+    """Get one rate for every run, the oldest first: for whole bots, or for each intent.
+
+    The measures are `passed`, `completed`, `intent_errors`, `entity_errors`, `other_errors`, `f1`,
+    `nodes_covered`, `intents_covered` and `transitions_covered`.
+    """
+    rows = (
+        select(Measure, RunRow.number, RunRow.created_at, Project, Result)
+        .join(Result, Result.run_id == Measure.run_id)
+        .join(RunRow, RunRow.id == Result.run_id)
+        .join(Project, Project.id == RunRow.project_id)
+        .where(Measure.name == query.measure, Measure.split == query.split)
+        .where(Measure.intent.is_not(None) if query.by_intent else Measure.intent.is_(None))
+        .order_by(RunRow.created_at, RunRow.number, Measure.intent)
+    )
+    if query.project:
+        rows = rows.where(Project.id == service.store.get(Project, query.project).id)
+    with service.store.begin() as db:
+        return [
+            {
+                **{key: getattr(measure, key) for key in ("run_id", "intent", "count", "total")},
+                "number": number,
+                "created_at": created.isoformat(),
+                "project_id": project.id,
+                "project": project.name,
+                "platform": result.platform,
+                "partial": result.partial,
+            }
+            for measure, number, created, project, result in db.execute(rows)
+        ]

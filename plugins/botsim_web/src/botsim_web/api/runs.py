@@ -1,0 +1,144 @@
+"""Runs, and the jobs that take them through their stages."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from attrs import frozen
+from sqlalchemy import select
+from werkzeug.datastructures import FileStorage
+
+from botsim_core import BotsimError
+from botsim_web.api.routing import Routes, Service, columns
+from botsim_web.db.tables import ACTIVE, Job, Project, RunRow, Upload
+from botsim_web.errors import Conflict
+from botsim_web.imports import import_run
+from botsim_web.jobs import JobKind
+from botsim_web.uploads import receive
+
+route = Routes()
+
+# Not the manifest, which holds the server's paths and the operator's settings.
+DOWNLOADS = (
+    *("report.html", "fixes.zip", "summary.json", "summary.md", "junit.xml", "episodes.jsonl"),
+    *("design.json", "act_map.json", "ontology.json", "paraphrases.jsonl", "goals.jsonl"),
+)
+
+
+@frozen(kw_only=True)
+class NewRun:
+    # Ids of the project's uploads.
+    export: str | None = None
+    against: str | None = None
+    utterances: str | None = None
+    settings: Mapping[str, Any] | None = None
+
+
+@frozen(kw_only=True)
+class NewJob:
+    kind: JobKind = "run"
+
+
+@frozen(kw_only=True)
+class Within:
+    project: str | None = None
+
+
+def run_data(run: RunRow) -> dict[str, Any]:
+    return columns(run) | {
+        "project": run.project.name,
+        "jobs": [columns(job) for job in run.jobs],
+        "result": run.result and columns(run.result),
+    }
+
+
+@route("GET", "/runs")
+def list_runs(service: Service, query: Within) -> Any:
+    """List the runs of one project or of all, the newest first, with their jobs and results."""
+    runs = select(RunRow).order_by(RunRow.created_at.desc(), RunRow.number.desc())
+    if query.project:
+        runs = runs.filter_by(project_id=service.store.get(Project, query.project).id)
+    return [run_data(run) for run in service.store.all(runs)]
+
+
+@route("POST", "/projects/<project>/runs", 201)
+def create_run(service: Service, project: Project, body: NewRun) -> Any:
+    """Make a run, by default of the newest export and with the project's settings.
+
+    `export`, `against` and `utterances` are ids of uploads. `settings` has the dotted keys of
+    `botsim.toml` that are open to web users. Nothing happens until a job is started.
+    """
+    store = service.store
+    settings = dict(project.settings if body.settings is None else body.settings)
+    service.offers.check(settings)
+    with store.lock:
+        query = select(Upload).filter_by(project_id=project.id).order_by(Upload.created_at.desc())
+        uploads = store.all(query)
+
+        def find(kind: str, id: str | None) -> Upload:
+            for upload in uploads:
+                if upload.kind == kind and id in (None, upload.id):
+                    return upload
+            which = f" with the id {id!r:.40}" if id else ""
+            raise BotsimError(f"This bot has no {kind}{which}. Upload one first.")
+
+        export = find("export", body.export)
+        planted = (u.id for u in uploads if u.kind == "against" and export.demo)
+        run = RunRow(
+            project_id=project.id,
+            export_id=export.id,
+            against_id=find("export", body.against).id if body.against else next(planted, None),
+            utterances_id=find("utterances", body.utterances).id if body.utterances else None,
+            settings=settings,
+        )
+        return run_data(store.get(RunRow, store.add(run).id))
+
+
+@route("POST", "/imports", 201)
+def add_import(service: Service, query: Within, file: FileStorage) -> Any:
+    """Import a zipped run folder, into a project or under its bot's own name."""
+    project = service.store.get(Project, query.project) if query.project else None
+    with service.store.scratch_folder() as scratch:
+        path = receive(file.stream, file.filename or "", scratch, service.limits)
+        return run_data(import_run(service.store, path, project=project))
+
+
+@route("GET", "/runs/<run>")
+def get_run(service: Service, run: RunRow) -> Any:
+    """Get a run: its last complete stage, its jobs, its result and its files."""
+    files = [name for name in DOWNLOADS if service.store.run(run).has(name)]
+    return run_data(run) | {"files": files}
+
+
+@route("DELETE", "/runs/<run>", 204)
+def delete_run(service: Service, run: RunRow) -> None:
+    """Delete a run and its folder."""
+    with service.store.lock:
+        service.jobs.check_idle(run)
+        service.store.remove(run)
+
+
+@route("POST", "/runs/<run>/jobs", 202)
+def start_job(service: Service, run: RunRow, body: NewJob) -> Any:
+    """Start a job in the background: one stage, `prepare`, `fixes`, or `run` for every stage."""
+    return columns(service.jobs.submit(run, body.kind))
+
+
+@route("GET", "/jobs/<job>")
+def get_job(service: Service, job: Job) -> Any:
+    """Get a job's state and progress."""
+    return columns(job)
+
+
+@route("POST", "/jobs/<job>/cancel", 202)
+def cancel_job(service: Service, job: Job) -> Any:
+    """Stop a job. The episodes that had ended are kept and reported."""
+    service.jobs.cancel(job)
+    return columns(service.store.get(Job, job.id))
+
+
+@route("POST", "/jobs/<job>/resume", 202)
+def resume_job(service: Service, job: Job) -> Any:
+    """Go on with a job that was interrupted, cancelled or failed, as a new job."""
+    if job.state in (*ACTIVE, "done"):
+        raise Conflict(f"The job is {job.state}, so there is nothing to resume.")
+    return columns(service.jobs.submit(service.store.get(RunRow, job.run_id), job.kind))

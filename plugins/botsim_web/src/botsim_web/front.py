@@ -1,0 +1,137 @@
+"""The one door to the server. It guards every request, and hands it to the pages or the API."""
+
+from pathlib import Path
+from urllib.parse import parse_qs
+
+import aiohttp
+from itsdangerous import BadSignature, TimestampSigner
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import (
+    HTMLResponse,
+    JSONResponse,
+    RedirectResponse,
+    Response,
+    StreamingResponse,
+)
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from yarl import URL
+
+from botsim_web.access import Access
+from botsim_web.api import body_limit
+from botsim_web.config import Limits
+from botsim_web.errors import NO_TOKEN
+from botsim_web.uploads import too_large
+
+HEALTH = "/_stcore/health"
+_COOKIE = "botsim_session"
+_SESSION_SECONDS = 12 * 60 * 60
+_FORM_BYTES = 4096
+_FORWARDED = ("host", "origin", "authorization", "content-type", "content-length")
+_OWN = ("connection", "transfer-encoding", "date", "server")
+_HEADERS = {
+    # The browser can fetch nothing from elsewhere, and report nothing to anyone. The charts are
+    # compiled in the page.
+    "Content-Security-Policy": (
+        "default-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
+        "script-src 'self' 'unsafe-inline' 'unsafe-eval'; frame-ancestors 'none'; "
+        "form-action 'self'; base-uri 'self'; object-src 'none'"
+    ),
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class Front:
+    """An ASGI app. `api` is the loopback address of the WSGI server."""
+
+    def __init__(self, pages: ASGIApp, api: str, access: Access, limits: Limits) -> None:
+        self.pages, self.api, self.access, self.limits = pages, api, access, limits
+        # A new token ends every session.
+        self._signer = TimestampSigner(access.token, salt=_COOKIE, digest_method="sha256")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self.pages(scope, receive, send)
+            return
+
+        async def hardened(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        app = self._choose(HTTPConnection(scope))
+        if scope["type"] == "websocket" and app is not self.pages:
+            await send({"type": "websocket.close", "code": 1008})
+        else:
+            await app(scope, receive, hardened)
+
+    def _choose(self, request: HTTPConnection) -> ASGIApp:
+        headers, path = request.headers, request.scope["path"]
+        if refusal := self.access.refusal(headers.get("host", ""), headers.get("origin")):
+            return _error(403, refusal)
+        # The WSGI server takes a whole body in before the API sees it, so these cannot wait.
+        if "transfer-encoding" in headers:
+            return _error(411, "Send the request with a Content-Length.")
+        if int(headers.get("content-length", 0)) > body_limit(self.limits):
+            return _error(413, too_large(self.limits))
+        if path.startswith("/api/"):
+            if not self.access.is_bearer(headers.get("authorization", "")):
+                return _error(401, NO_TOKEN, {"WWW-Authenticate": "Bearer"})
+            return self._forward
+        if not self.access.public or path == HEALTH or self._signed_in(request):
+            return self.pages
+        return self._sign_in
+
+    def _signed_in(self, request: HTTPConnection) -> bool:
+        try:
+            self._signer.unsign(request.cookies.get(_COOKIE, ""), max_age=_SESSION_SECONDS)
+        except BadSignature:
+            return False
+        return True
+
+    async def _sign_in(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request, problem = Request(scope, receive), ""
+        if request.method == "POST" and int(request.headers.get("content-length", 0)) < _FORM_BYTES:
+            form = parse_qs((await request.body()).decode(errors="replace"))
+            if self.access.is_token(form.get("token", [""])[0].strip()):
+                # Back to the page that was asked for, which cannot be made to name another site.
+                target = URL.build(path="/" + scope["path"].strip("/\\"), query=request.url.query)
+                response = RedirectResponse(str(target), 303)
+                response.set_cookie(
+                    _COOKIE,
+                    self._signer.sign("in").decode(),
+                    max_age=_SESSION_SECONDS,
+                    httponly=True,
+                    samesite="lax",
+                    secure=request.headers.get("origin", str(request.url)).startswith("https:"),
+                )
+                await response(scope, receive, send)
+                return
+            problem = "That is not the token."
+        page = Path(__file__).with_name("sign_in.html").read_text("utf-8")
+        await HTMLResponse(page.replace("{problem}", problem), 401)(scope, receive, send)
+
+    async def _forward(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        target = b"?".join((scope["raw_path"], scope["query_string"])).decode("latin-1")
+        headers = {name: value for name, value in request.headers.items() if name in _FORWARDED}
+        async with (
+            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=None)) as session,
+            session.request(
+                request.method,
+                URL(self.api + target, encoded=True),
+                headers=headers,
+                data=request.stream() if int(headers.get("content-length", 0)) else None,
+                allow_redirects=False,
+            ) as reply,
+        ):
+            kept = {name: text for name, text in reply.headers.items() if name.lower() not in _OWN}
+            response = StreamingResponse(reply.content.iter_any(), reply.status, kept)
+            await response(scope, receive, send)
+
+
+def _error(status: int, text: str, headers: dict[str, str] | None = None) -> Response:
+    return JSONResponse({"error": text}, status, headers)

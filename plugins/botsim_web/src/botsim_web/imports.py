@@ -1,0 +1,90 @@
+"""Taking in runs that were made on the command line."""
+
+import json
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sqlalchemy import select
+
+from botsim_core import BotsimError, Run, open_source, read_json, read_summary
+from botsim_web.db.tables import Project, RunRow, new_id
+from botsim_web.errors import Conflict
+from botsim_web.offers import parts_chosen
+from botsim_web.results import Reading
+from botsim_web.store import Store, take_number
+
+_RECORDS = (".json", ".jsonl", ".html", ".xml", ".md")
+_NEEDED = ("manifest.json", "design.json", "lint.json", "episodes.jsonl", "summary.json")
+
+
+def import_run(
+    store: Store, source: Path, *, project: Project | None = None, name: str | None = None
+) -> RunRow:
+    """Copy a run folder, or a zip of one, into `project`, or else the project called `name`.
+
+    With neither, the bot's own name is used. A project that is missing is made.
+    """
+    with open_source(source) as path, store.scratch_folder() as scratch:
+        if missing := next((file for file in _NEEDED if not (path / file).is_file()), None):
+            raise BotsimError(
+                f"{source} is not the folder of a reported run: it has no {missing}. Give the "
+                "folder that `botsim run` wrote, or a zip of it."
+            )
+        created = _checked(Run(path))
+        copy = Run(scratch / "run")
+        copy.folder.mkdir()
+        for file in path.iterdir():
+            if file.suffix in _RECORDS and file.is_file():
+                shutil.copyfile(file, copy.folder / file.name)
+        _disarm(copy)
+        reading = Reading(copy)
+        with store.lock:
+            project = project or _project(store, name or copy.design.name)
+            for other in store.all(select(RunRow).filter_by(created_at=created)):
+                if other.project_id == project.id and _same(store.run(other), copy):
+                    raise Conflict(f"{source} was already imported, as run {other.number}.")
+            row = RunRow(id=new_id(), project_id=project.id, origin="import", created_at=created)
+            store.folder(row).parent.mkdir(parents=True, exist_ok=True)
+            copy.folder.rename(store.folder(row))
+            with store.begin() as db:
+                row.number = take_number(db, project.id)
+                db.add(row)
+                db.flush()
+                reading.save(db, row)
+    return store.get(RunRow, row.id)
+
+
+def _checked(run: Run) -> datetime:
+    """Read what the pages will read, and return when the run was made."""
+    summary, _ = read_summary(run), run.design
+    counts = summary.episodes
+    if {"total", "passed", "failed", "warned", "inconclusive", "error"} - counts.keys():
+        raise BotsimError(f"{run.folder / 'summary.json'}: episodes lacks the count of an outcome.")
+    if counts["total"] != sum(1 for _ in run.episodes()):
+        raise BotsimError(
+            f"{run.folder}: its summary and its episodes differ. Run `botsim report` on it first."
+        )
+    try:
+        return datetime.fromisoformat(run.manifest.created).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise BotsimError(f"{run.folder / 'manifest.json'}: created is not a date.") from None
+
+
+def _disarm(run: Run) -> None:
+    """A manifest names paths, code and addresses, which later stages would use. Keep none."""
+    data = read_json(run.folder / "manifest.json")
+    manifest = run.manifest
+    parser = parts_chosen(manifest.platform, manifest.settings.get("parser"))
+    settings = {"gates": manifest.settings.get("gates", {}), "parser": parser}
+    data |= {"source": "", "against": None, "settings": settings, "withheld": []}
+    run.write("manifest.json", json.dumps(data, indent=1))
+
+
+def _same(one: Run, other: Run) -> bool:
+    return one.has("manifest.json") and one.manifest == other.manifest
+
+
+def _project(store: Store, name: str) -> Project:
+    found = store.all(select(Project).filter_by(name=name).order_by(Project.created_at))
+    return found[0] if found else store.add(Project(name=name))

@@ -1,0 +1,229 @@
+"""The queue of jobs. Each runs in a process of its own, which a thread here looks after."""
+
+import logging
+import shutil
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+import stamina
+from attrs import define
+from sqlalchemy import select, update
+from sqlalchemy.exc import OperationalError
+
+from botsim_core import BotsimError
+from botsim_web.config import Limits
+from botsim_web.db.tables import ACTIVE, Job, RunRow, Upload, now
+from botsim_web.errors import Conflict
+from botsim_web.offers import Grant, Offers
+from botsim_web.process import Process
+from botsim_web.results import Reading
+from botsim_web.store import Store, take_number
+from botsim_web.worker import Order
+
+JobKind: TypeAlias = Literal[
+    "run", "prepare", "parse", "paraphrase", "goals", "simulate", "report", "fixes"
+]
+
+log = logging.getLogger(__name__)
+
+_TALKING = ("run", "simulate")
+_AFTERWARDS = ("report", "fixes")
+# The file that a job starts from, and the job that writes it.
+_NEEDS = {
+    "paraphrase": ("lint.json", "parse"),
+    "goals": ("lint.json", "parse"),
+    "simulate": ("goals.jsonl", "goals"),
+    "report": ("episodes.jsonl", "simulate"),
+    "fixes": ("summary.json", "report"),
+}
+# Seconds that a job has for its partial report, by the state that it is to end in.
+_GRACE = {"cancelled": 60, "failed": 60, "interrupted": 8}
+_TICK = 0.25
+# The core's advice, as it reads with no command line.
+_REWORDED = {
+    "Install the platform's plugin, or name it with --platform to see what is wrong.": (
+        "Upload the export as the platform wrote it, as a zip if it is a folder. Or choose its "
+        "platform, to see what is wrong with it."
+    ),
+    "Choose with --platform.": "Choose its platform.",
+    "--against:": "The version under test:",
+    "with --set parser.": "with the setting parser.",
+    "go on with --resume": "resume the run",
+}
+
+
+@define
+class _Task:
+    job: Job
+    row: RunRow
+    order: Order
+    grant: Grant
+    future: Future[None] | None = None
+    # Set to stop the job: the state in which it is to end.
+    stop: str | None = None
+
+
+class Jobs:
+    """Only one of these may work on a store, since it takes any other's jobs for interrupted."""
+
+    def __init__(self, store: Store, offers: Offers, limits: Limits) -> None:
+        self.store, self.offers, self.limits = store, offers, limits
+        self._tasks: dict[str, _Task] = {}
+        self._closed = False
+        # Long runs must not hold up an upload or a report.
+        self._long = ThreadPoolExecutor(limits.jobs, "botsim-run")
+        self._short = ThreadPoolExecutor(limits.jobs, "botsim-stage")
+        for job in store.all(select(Job).where(Job.state.in_(ACTIVE))):
+            self._finish(job, store.get(RunRow, job.run_id), state="interrupted")
+        for stale in store.scratch.glob("*"):
+            shutil.rmtree(stale, ignore_errors=True)
+
+    def check_idle(self, row: RunRow) -> None:
+        if any(job.state in ACTIVE for job in self.store.get(RunRow, row.id).jobs):
+            raise Conflict("A job is at work on this run. Wait for it, or cancel it.")
+
+    def submit(self, row: RunRow, kind: str) -> Job:
+        """Queue a job. `run` and `simulate` go on from where an earlier one stopped."""
+        with self.store.lock:
+            self.check_idle(row)
+            self._check_fits(row, kind)
+            order, grant = self._order(row, kind)
+            with self.store.begin() as db:
+                current = db.get_one(RunRow, row.id)
+                if kind in _TALKING and current.number is None:
+                    current.number, current.created_at = take_number(db, row.project_id), now()
+                db.add(job := Job(run_id=row.id, kind=kind))
+            task = self._tasks[job.id] = _Task(job, row, order, grant)
+            task.future = (self._long if kind in _TALKING else self._short).submit(self._do, task)
+        return job
+
+    def _check_fits(self, row: RunRow, kind: str) -> None:
+        run = self.store.run(row)
+        if self._closed:
+            raise Conflict("The server is stopping. Try again once it is back.")
+        if len(self._tasks) >= self.limits.queue:
+            raise Conflict(f"{len(self._tasks)} jobs are waiting already. Try again later.")
+        if kind not in _AFTERWARDS and row.origin == "import":
+            raise Conflict("An imported run cannot be played again. Upload its export instead.")
+        if kind not in (*_TALKING, *_AFTERWARDS) and run.has("episodes.jsonl"):
+            raise Conflict(f"`{kind}` would drop this run's episodes. Start a new run.")
+        if kind == "simulate" and row.against_id:
+            raise Conflict("A run against another export is played by the job `run`.")
+        if kind in _NEEDS and not run.has(_NEEDS[kind][0]):
+            raise Conflict(f"`{kind}` needs the job `{_NEEDS[kind][1]}` first.")
+
+    def _order(self, row: RunRow, kind: str) -> tuple[Order, Grant]:
+        """The settings are checked again, since the operator may have withdrawn an offer."""
+        store = self.store
+        export, against, utterances = (
+            store.get(Upload, id) if id else None
+            for id in (row.export_id, row.against_id, row.utterances_id)
+        )
+        if export is None:
+            exports = select(Upload).filter_by(project_id=row.project_id, kind="export")
+            export = next(iter(store.all(exports.order_by(Upload.created_at.desc()))), None)
+        if kind in _AFTERWARDS:
+            # These use no client and no model, and the folder remembers the rest.
+            grant = Grant(flags={}, env=None)
+        else:
+            grant = self.offers.grant(row.settings, export.demo if export else None)
+        flags = grant.flags | {"run.overlay": str(store.overlay(row.project))}
+        if utterances:
+            flags["run.utterances"] = str(store.file(utterances))
+        source, other = (str(store.file(u)) if u else None for u in (export, against))
+        folder = str(store.folder(row))
+        return Order(kind=kind, folder=folder, source=source, against=other, flags=flags), grant
+
+    def cancel(self, job: Job) -> None:
+        with self.store.lock:
+            if job.id not in self._tasks:
+                raise Conflict("The job has ended already.")
+            self._stop(self._tasks[job.id], "cancelled")
+
+    def close(self) -> None:
+        """Interrupt every job, and wait until no process is left."""
+        with self.store.lock:
+            self._closed = True
+            for task in reversed(list(self._tasks.values())):
+                self._stop(task, "interrupted")
+        self._long.shutdown()
+        self._short.shutdown()
+
+    def _stop(self, task: _Task, state: str) -> None:
+        task.stop = state
+        if task.future and task.future.cancel():
+            del self._tasks[task.job.id]
+            self._finish(task.job, task.row, state=state)
+
+    def _do(self, task: _Task) -> None:
+        try:
+            with self.store.scratch_folder() as scratch:
+                outcome = self._attend(task, scratch)
+        except Exception:
+            log.exception("Job %s could not be run.", task.job.id)
+            outcome = {"state": "failed", "error": "The server failed. Its log says why."}
+        try:
+            self._finish(task.job, task.row, **outcome)
+        except Exception:
+            log.exception("The end of job %s could not be saved.", task.job.id)
+        finally:
+            with self.store.lock:
+                del self._tasks[task.job.id]
+
+    def _attend(self, task: _Task, scratch: Path) -> dict[str, Any]:
+        self.store.change(task.job, state="running", started_at=now())
+        process = Process(task.order, task.grant.env, scratch)
+        began, error = time.monotonic(), None
+        stopped: float | None = None
+        saved: dict[str, Any] = {}
+        try:
+            while not process.has_ended(_TICK):
+                if not task.stop and time.monotonic() - began > self.limits.job_minutes * 60:
+                    task.stop = "failed"
+                    error = f"Stopped at the limit of {self.limits.job_minutes:g} minutes a job."
+                if task.stop and stopped is None:
+                    stopped = time.monotonic()
+                    process.interrupt()
+                if task.stop and stopped and time.monotonic() - stopped > _GRACE[task.stop]:
+                    break
+                if (progress := _progress(process)) != saved:
+                    # The episodes are safe in their folder, whatever the database does.
+                    with suppress(OperationalError):
+                        self.store.change(task.job, **progress)
+                        saved = progress
+        finally:
+            status = process.end()
+        state = process.news.get("state") or task.stop
+        if state is None:
+            state = "interrupted" if status < 0 else "failed"
+            error = f"The job's process ended with status {status}. The server's log may say why."
+        if state == "done" and task.job.kind == "fixes":
+            shutil.move(scratch / "fixes.zip", self.store.folder(task.row) / "fixes.zip")
+        error = None if state == "done" else process.news.get("error", error)
+        return {**_progress(process), "state": state, "error": error and self.readable(error)}
+
+    def readable(self, message: str) -> str:
+        for advice, instead in _REWORDED.items():
+            message = message.replace(advice, instead)
+        return self.store.shown(message)
+
+    @stamina.retry(on=OperationalError, attempts=None, timeout=120)
+    def _finish(self, job: Job, row: RunRow, **outcome: Any) -> None:
+        """Whoever sees the job end also sees its results."""
+        reading = None
+        try:
+            reading = Reading(self.store.run(row))
+        except BotsimError as error:
+            outcome |= {"state": "failed", "error": self.readable(str(error))}
+        with self.store.begin() as db:
+            if reading:
+                reading.save(db, row)
+            db.execute(update(Job).where(Job.id == job.id).values(finished_at=now(), **outcome))
+
+
+def _progress(process: Process) -> dict[str, Any]:
+    news = process.news
+    return {key: news[key] for key in ("step", "done", "total") if key in news}

@@ -1,0 +1,43 @@
+"""The Streamlit pages. They know the app only through its API."""
+
+from importlib import import_module
+
+import streamlit as st
+from starlette.types import ASGIApp
+from streamlit.web.bootstrap import load_config_options
+
+from botsim_web.config import Limits
+
+# These rank above any file or variable by which Streamlit is configured.
+_OPTIONS = {
+    "browser.gatherUsageStats": False,
+    "client.toolbarMode": "minimal",
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": "false",
+    # Its CSV would hand a bot's words to a spreadsheet as formulas.
+    "client.disableDataExport": True,
+    "global.developmentMode": False,
+    "logger.level": "warning",
+    "server.baseUrlPath": "",
+    "server.enableAgentApi": False,
+    "server.enableStaticServing": False,
+    "server.fileWatcherType": "none",
+    "server.headless": True,
+    "theme.base": "light",
+    "theme.primaryColor": "#1d5bd0",
+    "theme.textColor": "#1b2330",
+    "theme.secondaryBackgroundColor": "#f2f4f7",
+    "theme.borderColor": "#dfe3e8",
+    "theme.baseFontSize": 15,
+    "theme.headingFontSizes": ["1.9rem", "1.35rem", "1.15rem"],
+    "theme.metricValueFontSize": "1.7rem",
+}
+
+
+def create_pages(api: str, token: str, limits: Limits) -> ASGIApp:
+    load_config_options({**_OPTIONS, "server.maxUploadSize": limits.upload_mb})
+
+    def draw() -> None:
+        import_module("botsim_web.pages.frame").draw(api, token)
+
+    return st.App(draw)

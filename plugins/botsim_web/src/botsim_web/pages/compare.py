@@ -1,0 +1,50 @@
+"""Two runs side by side."""
+
+import streamlit as st
+
+from botsim_web.pages.desk import Desk, label_of
+from botsim_web.pages.look import PERCENT, Data, note, show, table
+
+_GROUPS = {"new": "New", "mended": "Mended", "unchanged": "Unchanged", "untried": "Not tried again"}
+_SHOWN = 100
+
+
+def page(desk: Desk) -> None:
+    desk.heading("Compare", "What came and went between two runs, and which figures really moved.")
+    runs = [run for run in desk.api.get("/runs") if run["result"]]
+    runs.sort(key=lambda run: run["project_id"] != desk.bot)
+    if len(runs) < 2:
+        desk.lack("It takes two runs with results to compare.", "run", "Go to Run")
+    labels = {run["id"]: f"{run['project']} · {label_of(run)}" for run in runs}
+    left, right = st.columns(2)
+    before = left.selectbox("Before", list(labels), 1, labels.__getitem__)
+    after = right.selectbox("After", list(labels), 0, labels.__getitem__)
+    if len({run["project_id"] for run in runs if run["id"] in (before, after)}) > 1:
+        note("These are runs of two different bots, so few of their findings may match.", "warning")
+    comparison = desk.api.get("/comparison", before=before, after=after)
+    code, reasons = comparison["exit_code"], comparison["reasons"]
+    reasons = reasons if code else ["No new error, and no figure fell significantly.", *reasons]
+    show("verdict", "Worse" if code else "No worse", code, reasons)
+    left, right = st.columns([1, 1], gap="large")
+    with left:
+        st.subheader("Findings")
+        titles = [f"{title} ({len(comparison[name])})" for name, title in _GROUPS.items()]
+        first = next((t for t, name in zip(titles, _GROUPS, strict=True) if comparison[name]), None)
+        for tab, name in zip(st.tabs(titles, default=first), _GROUPS, strict=True):
+            with tab:
+                found = comparison[name]
+                show("findings", found[:_SHOWN]) if found else st.caption("None.")
+    with right:
+        st.subheader("Figures")
+        rows = [_row(change) for change in comparison["changes"]]
+        table(rows, column_config={"Before": PERCENT, "After": PERCENT})
+        st.caption("A change counts only when chance would rarely give it (p < 0.05).")
+
+
+def _row(change: Data) -> Data:
+    before, after = change["before"]["value"], change["after"]["value"]
+    verdict = "worse" if change["worse"] else "better"
+    if not change["significant"]:
+        verdict = "the same" if before == after else "within chance"
+    name = change["name"].capitalize() + " (estimate)" * change["estimated"]
+    return {"Figure": name, "Before": before, "After": after, "Change": verdict}

@@ -1,0 +1,121 @@
+"""The verdict, and each finding with its place, its fix and its transcript."""
+
+import streamlit as st
+
+from botsim_web.pages.desk import Desk
+from botsim_web.pages.fixes import download
+from botsim_web.pages.look import VERDICTS, Data, note, percent, refusals, show
+
+_PAGE = 20
+_GROUPS = {"error": "Errors", "warning": "Warnings", "accepted": "Accepted"}
+
+
+def page(desk: Desk) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.title("Findings")
+        corner = st.container(width="content")
+    run, summary = desk.reported()
+    with corner:
+        download(desk, run, "report.html", "Download the report")
+    _verdict(run, summary)
+    groups: dict[str, list[Data]] = {name: [] for name in _GROUPS}
+    for finding in summary["findings"]:
+        groups[finding["severity"] if finding["accepted"] is None else "accepted"].append(finding)
+    if not summary["findings"]:
+        note("This run has no findings.")
+        return
+    present = [name for name, group in groups.items() if group]
+    name = st.segmented_control(
+        "Show",
+        present,
+        default=present[0],
+        required=True,
+        format_func=lambda name: f"{_GROUPS[name]} ({len(groups[name])})",
+        label_visibility="collapsed",
+    )
+    group = groups[name or present[0]]
+    left, right = st.columns([1, 1], gap="medium")
+    with left:
+        chosen = _choose(group)
+    with right.container(border=True), refusals():
+        _detail(desk, run, chosen)
+
+
+def _verdict(run: Data, summary: Data) -> None:
+    verdict, counts = summary["verdict"], summary["episodes"]
+    about = f"Run {run['number']} of {run['project']} · {summary['platform']} · {summary['client']}"
+    about += " · emulated, so not on the platform itself" * summary["emulated"]
+    word = VERDICTS.get(verdict["exit_code"], "Unknown")
+    show("verdict", word, verdict["exit_code"], verdict["reasons"], about)
+    if summary["partial"]:
+        note("This run was cut off, so it may have more to find. Resume it under Run.", "warning")
+    for undecided in summary["undecided"][:3] if verdict["exit_code"] == 3 else ():
+        note(f"{undecided['count']} could not be judged: {undecided['detail']}", "warning")
+    if summary["stale"]:
+        note("Corrections that name nothing:\n" + "\n".join(summary["stale"][:10]), "warning")
+    passed, routes = (
+        summary["metrics"]["all"]["overall"]["passed"],
+        summary["coverage"]["transitions"],
+    )
+    figures = {
+        "Conversations": f"{counts['total']:,}",
+        "Passed": percent(passed["count"], passed["total"]),
+        "Failed": f"{counts['failed']:,}",
+        "Not judged": f"{counts['inconclusive'] + counts['error']:,}",
+        "Transitions covered": percent(routes["covered"], routes["total"]),
+    }
+    for column, (title, figure) in zip(st.columns(len(figures)), figures.items(), strict=True):
+        column.metric(title, figure, border=True)
+
+
+def _choose(group: list[Data]) -> Data:
+    if len(group) > _PAGE:
+        start = st.selectbox(
+            "Findings",
+            range(0, len(group), _PAGE),
+            format_func=lambda n: f"{n + 1} to {min(n + _PAGE, len(group))} of {len(group)}",
+            label_visibility="collapsed",
+        )
+        group = group[start : start + _PAGE]
+    chosen = next((f for f in group if f["id"] == st.session_state.get("finding")), group[0])
+    with st.container(height=620 if len(group) > 4 else "content", border=False):
+        for number, finding in enumerate(group):
+            with st.container(border=True, horizontal=True, vertical_alignment="center"):
+                show("headline", finding)
+                st.button(
+                    "Open",
+                    key=f"finding-{number}",
+                    type="primary" if finding is chosen else "secondary",
+                    on_click=st.session_state.update,
+                    kwargs={"finding": finding["id"]},
+                )
+    return chosen
+
+
+def _detail(desk: Desk, run: Data, finding: Data) -> None:
+    api = desk.api
+    show("finding", finding)
+    with st.container(horizontal=True):
+        if finding["episode"] and st.button("Open the full transcript"):
+            desk.go("transcripts", episode=(run["id"], finding["episode"]))
+        if finding["accepted"] is not None:
+            if st.button("Take the acceptance back"):
+                api.patch(f"/projects/{desk.bot}/overlay", remove={"accepted": [finding["id"]]})
+                _report(desk, api.post(f"/runs/{run['id']}/jobs", kind="report"))
+        else:
+            with st.popover("Accept it"), st.form(f"accept-{finding['id']}", border=False):
+                st.caption("It stays in the reports, but no longer fails this bot's runs.")
+                reason = st.text_input("Why may it stand?")
+                accepted = st.form_submit_button("Accept the finding", type="primary")
+            if accepted:
+                path = f"/runs/{run['id']}/accept"
+                _report(desk, api.post(path, findings=[finding["id"]], reason=reason))
+    if finding["transcript"]:
+        st.caption("The shortest conversation that shows it")
+        show("chat", finding["transcript"])
+
+
+def _report(desk: Desk, job: Data) -> None:
+    with st.spinner("Reporting the run again…"):
+        desk.api.finish(job)
+    st.rerun()

@@ -1,0 +1,68 @@
+"""The suggested changes, and everything that can be downloaded."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from botsim_web.pages.desk import Desk
+from botsim_web.pages.look import Data, note, refusals, show
+
+_SHOWN = 100
+_FILES = {
+    "report.html": "Download the report",
+    "summary.json": "Results as JSON",
+    "episodes.jsonl": "All transcripts",
+    "junit.xml": "JUnit XML",
+}
+
+
+def download(desk: Desk, run: Data, name: str, label: str, **options: Any) -> None:
+    """Draw a button, if the run has the file. It is fetched only on a click."""
+    if name in desk.api.get(f"/runs/{run['id']}")["files"]:
+        st.download_button(
+            label,
+            partial(desk.api.download, run["id"], name),
+            file_name=f"run-{run['number']}-{name}",
+            mime="application/octet-stream",
+            on_click="ignore",
+            icon=":material/download:",
+            **options,
+        )
+
+
+def page(desk: Desk) -> None:
+    desk.heading(
+        "Fixes", "What to change, ranked by the conversations that each change would mend."
+    )
+    run, summary = desk.reported()
+    suggestions = summary["suggestions"]
+    left, right = st.columns([5, 2], gap="large")
+    with left:
+        if suggestions:
+            show("suggestions", suggestions[:_SHOWN])
+        else:
+            note("This run gives nothing to suggest.")
+        if len(suggestions) > _SHOWN:
+            st.caption(f"The download lists all {len(suggestions)}.")
+    if suggestions:
+        with right.container(border=True), refusals():
+            _package(desk, run)
+    with right.container(border=True):
+        st.subheader("Reports")
+        for name, label in _FILES.items():
+            download(desk, run, name, label, width="stretch")
+
+
+def _package(desk: Desk, run: Data) -> None:
+    st.subheader("Take them with you")
+    st.caption(
+        "A zip with a sheet of every suggestion, and the new phrases and synonyms in your "
+        "platform's import format. Your export is never changed."
+    )
+    if "fixes.zip" in desk.api.get(f"/runs/{run['id']}")["files"]:
+        download(desk, run, "fixes.zip", "Download the fixes", type="primary", width="stretch")
+    elif st.button("Prepare the fixes", type="primary", width="stretch"):
+        with st.spinner("Writing the fixes…"):
+            desk.api.finish(desk.api.post(f"/runs/{run['id']}/jobs", kind="fixes"))
+        st.rerun()

@@ -1,0 +1,66 @@
+"""What is around every page: the menu, and the choice of bot."""
+
+from collections import Counter
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from botsim_web.pages import (
+    analytics,
+    bots,
+    compare,
+    findings,
+    fixes,
+    history,
+    paths,
+    review,
+    running,
+    transcripts,
+)
+from botsim_web.pages.client import Api
+from botsim_web.pages.desk import Desk
+from botsim_web.pages.look import refusals, when
+
+_HERE = Path(__file__).parent
+_MENU = {
+    "Test": [
+        ("bots", "smart_toy", bots.page),
+        ("review", "edit_note", review.page),
+        ("run", "play_circle", running.page),
+    ],
+    "Results": [
+        ("findings", "bug_report", findings.page),
+        ("fixes", "build", fixes.page),
+        ("analytics", "bar_chart", analytics.page),
+        ("transcripts", "forum", transcripts.page),
+        ("paths", "account_tree", paths.page),
+    ],
+    "Over time": [
+        ("history", "history", history.page),
+        ("compare", "compare_arrows", compare.page),
+    ],
+}
+
+
+def draw(address: str, token: str) -> None:
+    st.set_page_config("BotSIM", str(_HERE / "icon.svg"), layout="wide")
+    st.logo(str(_HERE / "logo.svg"), size="large")
+    st.html(_HERE / "look.css")
+    desk = Desk(Api(address, token))
+    for entries in _MENU.values():
+        for name, icon, page in entries:
+            desk.pages[name] = st.Page(
+                partial(page, desk), title=name.title(), icon=f":material/{icon}:", url_path=name
+            )
+    menu = {title: [desk.pages[name] for name, *_ in entries] for title, entries in _MENU.items()}
+    current = st.navigation(menu, expanded=True)
+    if desk.bot:
+        namesakes = Counter(project["name"] for project in desk.projects.values())
+        labels = {
+            id: p["name"] + f" ({when(p['created_at'])}, {id[:4]})" * (namesakes[p["name"]] > 1)
+            for id, p in desk.projects.items()
+        }
+        desk.switch("bot", "Bot", labels)
+    with refusals():
+        current.run()

@@ -1,0 +1,115 @@
+"""Every run of every bot, and how a figure has moved."""
+
+import altair as alt
+import streamlit as st
+
+from botsim_web.pages.analytics import RATES, SPLITS
+from botsim_web.pages.desk import Desk, state_of
+from botsim_web.pages.look import PERCENT, Data, note, refusals, table, when
+
+_MEASURES = RATES | {"f1": "Intent F1", "transitions_covered": "Transitions covered"}
+_LINES = 12
+
+
+def page(desk: Desk) -> None:
+    desk.heading("History", "Every run of every bot, those that were imported included.")
+    runs = [run for run in desk.api.get("/runs") if run["number"]]
+    if not runs:
+        desk.lack("Nothing has been run yet.", "run" if desk.bot else "bots", "Start a run")
+    columns = st.columns(4)
+    platforms = sorted({run["result"]["platform"] for run in runs if run["result"]})
+    platform = columns[0].selectbox("Platform", platforms, None, placeholder="All")
+    project = columns[1].selectbox(
+        "Of the bot",
+        list(desk.projects),
+        None,
+        lambda id: desk.projects[id]["name"],
+        placeholder="All",
+    )
+    measure = columns[2].selectbox("Figure", list(_MEASURES), format_func=_MEASURES.__getitem__)
+    split = columns[3].selectbox("Among", list(SPLITS), format_func=SPLITS.__getitem__)
+    by_intent = bool(project) and st.toggle("A line for each intent")
+    points = desk.api.get(
+        "/trends", measure=measure, split=split, project=project, by_intent=by_intent
+    )
+    _trend([p for p in points if platform in (None, p["platform"])], _MEASURES[measure])
+    _runs(
+        desk,
+        [
+            run
+            for run in runs
+            if project in (None, run["project_id"])
+            and platform in (None, (run["result"] or {}).get("platform"))
+        ],
+    )
+
+
+def _trend(points: list[Data], title: str) -> None:
+    """A run that was cut off played other conversations, so it is no point of a trend."""
+    values = [
+        {
+            "Line": point["intent"] or f"{point['project']} ({point['platform']})",
+            "series": f"{point['project_id']} {point['intent']}",
+            "Run": point["number"],
+            "When": when(point["created_at"]),
+            "Share": point["count"] / point["total"],
+            "Count": f"{point['count']} of {point['total']}",
+        }
+        for point in points
+        if point["total"] and not point["partial"]
+    ]
+    if not values:
+        note("No finished run has this figure.")
+        return
+    chart = alt.Chart({"values": values}, height=300).mark_line(point=alt.OverlayMarkDef(size=70))
+    legend = alt.Legend(title=None, symbolLimit=_LINES, labelLimit=280)
+    st.altair_chart(
+        chart.encode(
+            x=alt.X("Run:O", axis=alt.Axis(labelAngle=0)),
+            y=alt.Y("Share:Q", title=title, scale=alt.Scale(zero=False), axis=alt.Axis(format="%")),
+            color=alt.Color("Line:N", legend=legend, scale=alt.Scale(scheme="tableau10")),
+            detail="series:N",
+            tooltip=["Line:N", "Run:O", "When:N", alt.Tooltip("Share:Q", format=".1%"), "Count:N"],
+        )
+    )
+
+
+def _runs(desk: Desk, runs: list[Data]) -> None:
+    picked = table(
+        [_row(run) for run in runs],
+        key=f"runs-{hash(tuple(run['id'] for run in runs))}",
+        on_select="rerun",
+        selection_mode="single-row",
+        column_config={"Passed": PERCENT},
+    ).selection.rows
+    if not picked:
+        st.caption("Tick a run to open, resume or delete it.")
+        return
+    run = runs[picked[0]]
+    with refusals(), st.container(horizontal=True):
+        if st.button("Open", type="primary"):
+            desk.go("findings" if run["result"] else "run", bot=run["project_id"], run=run["id"])
+        stopped = state_of(run) in ("Interrupted", "Cancelled", "Could not run")
+        if stopped and st.button("Resume"):
+            desk.api.post(f"/runs/{run['id']}/jobs", kind="run")
+            desk.go("run", bot=run["project_id"])
+        if st.popover("Delete", type="tertiary").button("Delete this run for good"):
+            desk.api.delete(f"/runs/{run['id']}")
+            st.rerun()
+
+
+def _row(run: Data) -> Data:
+    result = run["result"] or {}
+    judged = sum(result.get(outcome, 0) for outcome in ("passed", "failed", "warned"))
+    return {
+        "Bot": run["project"],
+        "Run": run["number"],
+        "When": when(run["created_at"]),
+        "Verdict": state_of(run),
+        "Errors": result.get("errors"),
+        "Warnings": result.get("warnings"),
+        "Passed": result["passed"] / judged if judged else None,
+        "Conversations": result.get("episodes"),
+        "Platform": result.get("platform"),
+        "Client": result.get("client"),
+    }

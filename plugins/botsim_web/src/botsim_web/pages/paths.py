@@ -1,0 +1,60 @@
+"""The path explorer: the ways through the design, drawn with what the run found on them."""
+
+from itertools import pairwise
+
+import streamlit as st
+
+from botsim_web.pages.desk import Desk
+from botsim_web.pages.look import Data, note, show
+
+_END = "(end)"
+# More nodes than this make a drawing that nobody can read.
+_DRAWN = 60
+
+
+def page(desk: Desk) -> None:
+    desk.heading("Paths", "The shortest ways through the design, whatever the conditions.")
+    run, summary = desk.reported()
+    review = desk.api.get(f"/runs/{run['id']}/review")
+    nodes = [node["id"] for node in review["nodes"]]
+    columns = st.columns([3, 3, 3, 2])
+    paths = desk.api.get(
+        f"/runs/{run['id']}/paths",
+        source=columns[0].selectbox("From", nodes, None, placeholder="The start"),
+        via=columns[1].selectbox("Through", nodes, None, placeholder="Any node"),
+        target=columns[2].selectbox("To", nodes, None, placeholder="The end of a task"),
+        limit=columns[3].number_input("At most", 1, 50, 10),
+    )
+    if not paths:
+        note("The design has no such way.")
+        return
+    with st.container(border=True, horizontal_alignment="center"):
+        st.graphviz_chart(_drawing(paths, summary))
+    st.caption("Green: a conversation came here. Red: it has an error. Grey: not visited.")
+    show("paths", paths)
+
+
+def _drawing(paths: list[list[str]], summary: Data) -> str:
+    numbers: dict[str, int] = {}
+    for node in (node for path in paths for node in path):
+        if len(numbers) < _DRAWN:
+            numbers.setdefault(node, len(numbers))
+    broken = {
+        finding["element"]
+        for finding in summary["findings"]
+        if finding["severity"] == "error" and finding["accepted"] is None
+    }
+    lines = [
+        'rankdir=LR; bgcolor=transparent; edge [color="#8a94a6", arrowsize=0.7]',
+        'node [shape=box, style="rounded,filled", color="#c5ccd6"]',
+        "node [fontname=Helvetica, fontsize=11]",
+    ]
+    for node, number in numbers.items():
+        visited = summary["coverage"]["visits"].get(f"node:{node}")
+        fill = "#fbdcd9" if f"node:{node}" in broken else "#dcf1e6" if visited else "#eceff3"
+        label = "".join(c if c.isprintable() else " " for c in node[:80])
+        label = label.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+        lines.append(f'{number} [label="{label}", fillcolor="{"white" if node == _END else fill}"]')
+    links = dict.fromkeys(link for path in paths for link in pairwise(path))
+    lines += [f"{numbers[a]} -> {numbers[b]}" for a, b in links if a in numbers and b in numbers]
+    return "digraph {\n" + "\n".join(lines) + "\n}"

@@ -1,0 +1,84 @@
+"""Starting runs, watching them, and going on with those that stopped."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from botsim_web.pages import setup
+from botsim_web.pages.client import ACTIVE, Refusal
+from botsim_web.pages.desk import Desk, label_of, state_of, talking_job
+from botsim_web.pages.look import Data, counted, note, refusals, show, when
+
+_STEPS = {
+    "": "Reading the export",
+    "paraphrase": "Rewording the training phrases",
+    "goals": "Planning the conversations",
+    "simulate": "Talking to the bot",
+    "reproduce": "Shortening the failures",
+    "report": "Writing the report",
+}
+_STOPPED = {
+    "interrupted": "The run was interrupted. The conversations that had ended are kept.",
+    "cancelled": "The run was cancelled. The conversations that had ended are kept.",
+}
+
+
+def page(desk: Desk) -> None:
+    desk.heading("Run", "A run goes on in the background, so you may close this page.")
+    played = [(run, job) for run in desk.runs if (job := talking_job(run))]
+    for number, (run, job) in enumerate(played):
+        if job["state"] in ACTIVE:
+            _progress(desk, run["number"], job["id"])
+        elif number == 0 or job["state"] == "interrupted":
+            with st.container(border=True), refusals():
+                _outcome(desk, run, job)
+    if played:
+        st.header("A new run")
+    setup.form(desk)
+
+
+@st.fragment(run_every=1)
+def _progress(desk: Desk, number: int, id: str) -> None:
+    try:
+        job = desk.api.get(f"/jobs/{id}")
+    except Refusal:
+        st.rerun()
+    if job["state"] not in ACTIVE:
+        st.rerun()
+    text = (
+        "Waiting for another run" if job["state"] == "queued" else _STEPS.get(job["step"], "Busy")
+    )
+    share = 1.0 if job["step"] in ("reproduce", "report") else job["done"] / (job["total"] or 1)
+    if job["total"]:
+        text += f": {job['done']:,} of {counted(job['total'], 'conversation')}"
+    stopping = st.session_state.get("stopping") == id
+
+    def cancel() -> None:
+        st.session_state["stopping"] = id
+        # It may just have ended by itself.
+        with suppress(Refusal):
+            desk.api.post(f"/jobs/{id}/cancel")
+
+    with st.container(border=True):
+        st.subheader(f"Run {number} is {'stopping' if stopping else 'under way'}")
+        st.progress(min(share, 1.0), text)
+        st.button("Cancel", key=f"cancel-{id}", on_click=cancel, disabled=stopping)
+
+
+def _outcome(desk: Desk, run: Data, job: Data) -> None:
+    result = run["result"]
+    if job["state"] == "done" and result:
+        counts = [counted(result[key], key.removesuffix("s")) for key in ("errors", "warnings")]
+        reason = f"{' and '.join(counts)}, in {counted(result['episodes'], 'conversation')}."
+        about = f"Run {run['number']} · {when(run['created_at'])}"
+        show("verdict", state_of(run), result["exit_code"], [reason], about)
+    else:
+        show("aside", label_of(run))
+        text = job["error"] or _STOPPED.get(job["state"], "The run has no results.")
+        note(text, "error" if job["state"] == "failed" else "warning")
+    with st.container(horizontal=True):
+        if job["state"] != "done" and st.button("Resume", key=f"resume-{job['id']}"):
+            desk.api.post(f"/jobs/{job['id']}/resume")
+            st.rerun()
+        if result and st.button("See the findings", type="primary", key=f"see-{run['id']}"):
+            desk.go("findings", run=run["id"])

@@ -1,0 +1,68 @@
+"""Every conversation of a run, to search and read."""
+
+import streamlit as st
+
+from botsim_web.pages.desk import Desk
+from botsim_web.pages.look import OUTCOMES, Data, counted, note, show, table
+
+_PAGE = 200
+
+
+def page(desk: Desk) -> None:
+    st.title("Transcripts")
+    run, summary = desk.reported()
+    path = f"/runs/{run['id']}/episodes"
+
+    def forget() -> None:
+        st.session_state.pop("episode", None)
+
+    first, second, third = st.columns([1, 1, 2])
+    outcomes = [outcome for outcome in OUTCOMES if summary["episodes"][outcome]]
+    intents = list(summary["metrics"]["all"]["intents"])
+    query = {
+        "outcome": first.selectbox("Outcome", outcomes, None, placeholder="Any", on_change=forget),
+        "intent": second.selectbox("Intent", intents, None, placeholder="Any", on_change=forget),
+        "text": third.text_input("Words", placeholder="Said by either side", on_change=forget),
+    }
+    found = desk.api.get(path, **query, limit=_PAGE)
+    if not (total := found["total"]):
+        note("No conversation matches.")
+        return
+    left, right = st.columns([1, 1], gap="medium")
+    with left:
+        offset = 0
+        if total > _PAGE:
+            offset = st.selectbox(
+                "Conversations",
+                range(0, total, _PAGE),
+                format_func=lambda n: f"{n + 1} to {min(n + _PAGE, total)}",
+                on_change=forget,
+            )
+        episodes = (desk.api.get(path, **query, limit=_PAGE, offset=offset) if offset else found)[
+            "episodes"
+        ]
+        picked = table(
+            [_row(episode) for episode in episodes],
+            height=560,
+            key=f"episodes-{run['id']}-{query}-{offset}",
+            on_select=forget,
+            selection_mode="single-cell",
+            column_config={"The user began": st.column_config.TextColumn(width=220)},
+        ).selection.cells
+        st.caption(f"{counted(total, 'conversation')}. Click one to read it.")
+    episode = episodes[picked[0][0] if picked else 0]
+    wanted_run, wanted = st.session_state.get("episode", (None, None))
+    if wanted_run == run["id"]:
+        episode = next(iter(desk.api.get(path, id=wanted)["episodes"]), episode)
+    with right.container(border=True):
+        show("episode", episode)
+
+
+def _row(episode: Data) -> Data:
+    said = (line["text"] for line in episode["transcript"] if line["speaker"] == "user")
+    return {
+        "Outcome": episode["outcome"],
+        "The user began": next(said, ""),
+        "Cause": (episode["cause"] or "").replace("_", " "),
+        "Turns": episode["turns"],
+    }

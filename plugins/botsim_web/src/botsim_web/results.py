@@ -1,0 +1,71 @@
+"""Keeping the database in step with a run folder, which is the record."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import delete, insert, update
+from sqlalchemy.orm import Session
+
+from botsim_core import Run, Summary, read_summary
+from botsim_web.db.tables import Measure, Project, Result, RunRow
+
+_RATES = ("passed", "completed", "intent_errors", "entity_errors", "other_errors", "f1")
+
+
+class Reading:
+    """What a folder holds. It is read first, so that no transaction waits for the disk."""
+
+    def __init__(self, run: Run) -> None:
+        self.manifest = run.manifest if run.has("manifest.json") else None
+        self.summary = read_summary(run) if run.has("summary.json") else None
+        played = bool(self.manifest and self.manifest.state == "finished")
+        stages = {
+            "report": played and self.summary is not None,
+            "simulate": played,
+            "goals": run.has("goals.jsonl"),
+            "paraphrase": run.has("paraphrases.jsonl"),
+            "parse": run.has("lint.json"),
+        }
+        self.stage = next((name for name, complete in stages.items() if complete), None)
+
+    def save(self, db: Session, row: RunRow) -> None:
+        db.execute(update(RunRow).where(RunRow.id == row.id).values(stage=self.stage))
+        if self.manifest:
+            project = update(Project).where(Project.id == row.project_id)
+            db.execute(project.values(platform=self.manifest.platform))
+        db.execute(delete(Result).where(Result.run_id == row.id))
+        if self.summary:
+            db.execute(insert(Result).values(run_id=row.id, **_head(self.summary)))
+            db.execute(insert(Measure), [{"run_id": row.id, **m} for m in _measures(self.summary)])
+
+
+def _head(summary: Summary) -> dict[str, Any]:
+    open_ = [finding.severity for finding in summary.findings if finding.accepted is None]
+    counts = summary.episodes
+    return {
+        **{key: getattr(summary, key) for key in "bot platform client emulated partial".split()},
+        **{key: counts[key] for key in ("passed", "failed", "warned", "inconclusive")},
+        "exit_code": summary.verdict.exit_code,
+        "errors": open_.count("error"),
+        "warnings": open_.count("warning"),
+        "accepted": len(summary.findings) - len(open_),
+        "episodes": counts["total"],
+        "unreached": counts["error"],
+        "turns": summary.turns,
+        "seconds": summary.simulation_seconds,
+    }
+
+
+def _measures(summary: Summary) -> Iterator[dict[str, Any]]:
+    def measure(split: str, intent: str | None, name: str, count: int, total: int) -> Any:
+        return {"split": split, "intent": intent, "name": name, "count": count, "total": total}
+
+    for part in ("nodes", "intents", "transitions"):
+        share = getattr(summary.coverage, part)
+        yield measure("all", None, f"{part}_covered", share.covered, share.total)
+    for split in ("all", "dev", "eval"):
+        section = getattr(summary.metrics, split)
+        for intent, figures in [(None, section.overall), *section.intents.items()]:
+            for name in _RATES:
+                if (rate := getattr(figures, name)).total:
+                    yield measure(split, intent, name, rate.count, rate.total)

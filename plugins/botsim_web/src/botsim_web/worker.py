@@ -1,0 +1,164 @@
+"""The process of one job. It knows neither the database nor the token.
+
+It reads an `Order` from stdin, and writes its progress and its outcome to stdout, a JSON line each.
+Any further input asks it to stop. The end of its input means that the server is gone, however that
+came about, and it then ends at once with all that it started.
+"""
+
+import json
+import os
+import shutil
+import signal
+import sys
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from threading import Thread
+from typing import IO, Any
+
+from attrs import evolve, field, frozen
+
+import botsim_core as core
+from botsim_core import BotsimError, Pipeline, Run
+from botsim_web.offers import pipeline_of
+
+_PROGRESS_SECONDS = 0.2
+
+
+@frozen(kw_only=True)
+class Order:
+    kind: str
+    folder: str
+    source: str | None
+    against: str | None
+    flags: Mapping[str, Any] = field(repr=False)
+
+
+def main() -> None:
+    # Whatever a plugin prints must not pass for a report.
+    reports = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    orders = os.fdopen(os.dup(0), "rb", buffering=0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    order = Order(**json.loads(orders.readline()))
+
+    def tell(**news: Any) -> None:
+        reports.write(json.dumps(news) + "\n")
+
+    try:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        Thread(target=_watch, args=(orders,), daemon=True).start()
+        _work(order, evolve(pipeline_of(order.flags), progress=_throttled(tell)))
+        tell(state="done")
+    except BotsimError as error:
+        tell(state="failed", error=str(error))
+    except KeyboardInterrupt:
+        pass
+
+
+def _watch(orders: IO[bytes]) -> None:
+    while orders.read(1):
+        os.kill(os.getpid(), signal.SIGINT)
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+def _throttled(tell: Callable[..., None]) -> Callable[[str, int, int], None]:
+    last = 0.0
+
+    def progress(step: str, done: int, total: int) -> None:
+        nonlocal last
+        if done in (0, total) or time.monotonic() - last > _PROGRESS_SECONDS:
+            last = time.monotonic()
+            tell(step=step, done=done, total=total)
+
+    return progress
+
+
+def _work(order: Order, pipeline: Pipeline) -> None:
+    run = Run(order.folder)
+    source, against = (Path(path) if path else None for path in (order.source, order.against))
+    if order.kind == "fixes":
+        _fixes(run, against or source)
+        return
+    (run.folder / "fixes.zip").unlink(missing_ok=True)
+    if order.kind == "report":
+        pipeline.report(run.folder)
+        return
+    assert source is not None
+    match order.kind:
+        case "parse" | "prepare":
+            pipeline.parse(source, run.folder, overwrite=True)
+            if order.kind == "prepare":
+                pipeline.paraphrase(run.folder)
+        case "paraphrase":
+            pipeline.paraphrase(run.folder)
+        case "goals":
+            pipeline.goals(run.folder)
+        case "simulate":
+            _check_client(run, source, order.flags)
+            pipeline.simulate(run.folder, resume=True)
+        case "run":
+            # The check needs the platform, which only a parse tells.
+            if "client.name" not in order.flags and not run.has("manifest.json"):
+                pipeline.parse(source, run.folder, overwrite=True)
+            _check_client(run, against or source, order.flags)
+            pipeline.run(source, run.folder, against=against, resume=True)
+
+
+def _check_client(run: Run, source: Path, flags: Mapping[str, Any]) -> None:
+    """A client that the operator did not name must say that it stays on this machine."""
+    if "client.name" in flags:
+        return
+    installed, name = core.installed_components(), run.manifest.platform
+    platform, reason = installed["parser"][name], ""
+    if isinstance(platform, core.Platform) and platform.client in installed["client"]:
+        client = installed["client"][platform.client]
+        prefix = "parser."
+        own = {k.removeprefix(prefix): v for k, v in flags.items() if k.startswith(prefix)}
+        own.pop("name", None)
+        try:
+            with core.open_source(source) as path:
+                context = core.Context(source=path, parser_options=own)
+                if client.factory(core.load({}, client.options, "client"), context).traits.local:
+                    return
+        except BotsimError as error:
+            reason = f"\n\nIts client, {client.name}, says: {error}"
+    raise BotsimError(
+        f"This {name} bot cannot run on the server by itself, so it needs a connection to a "
+        f"deployed one. Choose one under Client, or ask the server's operator to offer one.{reason}"
+    )
+
+
+def _fixes(run: Run, source: Path | None) -> None:
+    if source is None:
+        raise BotsimError(
+            "The fixes are written in the export's format, and this imported run has no export. "
+            "Upload the bot's export first."
+        )
+    out = Path.cwd() / "fixes"
+    _write_only_within(Path.cwd())
+    note = core.write_fixes(run, out, source).replace(f"{out}{os.sep}", "")
+    out.mkdir(exist_ok=True)
+    (out / "README.txt").write_text(note + "\n", encoding="utf-8", errors="replace")
+    shutil.make_archive(str(out), "zip", out)
+
+
+def _write_only_within(folder: Path) -> None:
+    """A parser names the files of its fixes after words in the export, which a user uploaded."""
+    sys.dont_write_bytecode = True
+
+    def check(event: str, args: tuple[Any, ...]) -> None:
+        writes = event == "os.mkdir" or (event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR))
+        if writes and not isinstance(args[0], int):
+            path = Path(os.fsdecode(args[0])).resolve()
+            if not path.is_relative_to(folder) and path != Path(os.devnull):
+                raise BotsimError(
+                    f"A name in the export would put the fix {path.name!r} outside its folder. "
+                    "Remove the slashes and dots from that name."
+                )
+
+    sys.addaudithook(check)
+
+
+if __name__ == "__main__":
+    main()
