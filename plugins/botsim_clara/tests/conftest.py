@@ -1,12 +1,18 @@
 import asyncio
 import json
 import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
 import pytest
 
 import botsim_clara
+from botsim_clara import launcher
+from botsim_clara.folder import open_folder
 from botsim_clara.options import PoolOptions
 from botsim_clara.pool import PoolClient
 from botsim_core import Session
@@ -66,6 +72,29 @@ def sound(tmp_path):
         assert old in text
         (root / name).write_text(text.replace(old, new), encoding="utf-8")
     return root
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    folder = tmp_path / "scratch"
+    folder.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    monkeypatch.setenv("TMPDIR", str(folder))
+    return folder
+
+
+@pytest.fixture
+def serve(scratch):
+    """Start a real Clara that the client under test does not own, and return its address."""
+
+    def start(root):
+        open_folder(root).copy_to(scratch)
+        command = [sys.executable, "-P", "-X", "utf8", launcher.__file__, scratch]
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        return f"http://127.0.0.1:{int(stack.enter_context(process).stdout.readline())}"
+
+    with ExitStack() as stack:
+        yield start
 
 
 @pytest.fixture

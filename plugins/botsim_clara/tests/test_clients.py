@@ -2,14 +2,11 @@ import json
 import socket
 import subprocess
 import sys
-import tempfile
 import time
 
 import psutil
 import pytest
 
-from botsim_clara import launcher
-from botsim_clara.folder import open_folder
 from botsim_clara.options import PoolOptions, ServerOptions
 from botsim_clara.pool import PoolClient
 from botsim_clara.server import ServerClient
@@ -28,21 +25,8 @@ FILES = {
 
 
 @pytest.fixture
-def scratch(tmp_path, monkeypatch):
-    folder = tmp_path / "scratch"
-    folder.mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", str(folder))
-    monkeypatch.setenv("TMPDIR", str(folder))
-    return folder
-
-
-@pytest.fixture
-def server(write_bot, scratch):
-    """The address of a real Clara that the client under test did not start."""
-    open_folder(write_bot(FILES)).copy_to(scratch)
-    command = [sys.executable, "-P", "-X", "utf8", launcher.__file__, scratch]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        yield f"http://127.0.0.1:{int(process.stdout.readline())}"
+def server(serve, write_bot):
+    return serve(write_bot(FILES))
 
 
 def wait_for(condition):

@@ -23,7 +23,7 @@ _ACTS = {
     "sorry": ["Sorry, I did not understand that."],
 }
 _UNRELATED = ("Glaciers carve valleys over millennia.", "zxqv wrrkt plmmb")
-_ODD = ("", " ", "🙂", "你好吗", '{size} "50%" \\ (a+', "very " * 520)
+_ODD = ("", " ", "🙂", "你好吗", '{size} "50%" \\ (a+')
 _VALUES = (
     {"size": "large"},
     {"code": "AB-1234"},
@@ -87,7 +87,7 @@ def ranking(subject: Subject) -> None:
             f"Give it an attribute `{name}` from 0 to 1.",
         )
     _rank(nlu, ["Which size would you like?", *_ODD])
-    _rank(nlu, ["Hello", "🙂"], {"only": ["🙂"]})
+    _rank(nlu, ["🙂", "very " * 520], {"only": ["🙂"]})
 
 
 def own_words(subject: Subject) -> None:
