@@ -78,7 +78,8 @@ def test_a_fault_is_counted_blames_no_design_and_sends_nothing_twice(botsim, rig
         return None
 
     rig.fault = once
-    assert botsim(*rig.command("--set=run.timeout=2", episodes=12)).code == 0
+    flags = ["--set=run.timeout=2"] * ("within" in detail)
+    assert botsim(*rig.command(*flags, episodes=12)).code == 0
     result = summary("run")
     assert (result["episodes"]["passed"], result["episodes"]["error"]) == (11, 1)
     assert detail in result["undecided"][0]["detail"]

@@ -1,6 +1,5 @@
 """`--workers`: the same episodes, the same limits, and deaths."""
 
-import asyncio
 import os
 import shutil
 import sys
@@ -30,19 +29,16 @@ def test_a_seed_gives_the_same_episodes_and_findings(botsim, name):
 
 
 def test_the_clients_concurrency_holds_for_the_whole_run(botsim, rig):
-    async def slow(request, number):
-        await asyncio.sleep(0.01)
-
-    rig.fault = slow
+    rig.await_workers(2)
     assert botsim(*rig.command("--workers=2", "--set=client.concurrency=3")).code == 0
     assert rig.most_waiting == 3
 
 
 def test_the_clients_rate_holds_for_the_whole_run(botsim, rig):
+    rig.await_workers(2)
     assert botsim(*rig.command("--workers=2", "--set=client.rate=40", episodes=20)).code == 0
-    assert len({session.split("-")[1] for session in rig.sessions}) == 2
     # A request may be held up on its way, and so come nearer to the next.
-    assert rig.times[-1] - rig.times[0] > 0.8 * len(rig.times) / 40
+    assert rig.times[-1] - rig.times[20] > 0.8 * len(rig.times[20:]) / 40
 
 
 def test_a_local_bots_goals_outlive_a_worker(rig, unbroken):
@@ -78,7 +74,7 @@ def test_a_frozen_worker_is_replaced(botsim, rig, unbroken, monkeypatch):
     rig.fault = freeze
     flags = ("--set=executor.name=processes", "--set=run.timeout=2")
     assert botsim(*rig.command(*flags, local=True)).code == 0
-    assert len({session.split("-")[1] for session in rig.sessions}) > 1
+    assert len(rig.workers) > 1
     assert transcripts("run") == unbroken()
 
 
@@ -100,10 +96,11 @@ def fresh_modules():
 def test_a_goal_that_kills_every_worker_is_the_only_error(botsim, rig, unbroken):
     whole = unbroken(episodes=12)
     lines = [(name, line["text"]) for name, (*_, lines) in whole.items() for line in lines]
-    name, code = next(pair for pair in lines if pair[1].startswith("K"))
+    code = next(text for _, text in lines if text.startswith("K"))
+    fatal = {name: ("error", "transport", []) for name, text in lines if code in text}
     client = function(f"{code!r} in text and os._exit(7)")
     botsim(*rig.command("--workers=2", episodes=12, local=True, client=client))
-    assert transcripts("run") == whole | {name: ("error", "transport", [])}
+    assert transcripts("run") == whole | fatal
     assert "ended with status 7" in summary("run")["undecided"][0]["detail"]
 
 

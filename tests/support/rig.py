@@ -45,7 +45,9 @@ def workers_of(pid):
 
 def transcripts(folder):
     """Each episode's outcome and words, by its id, which must not come twice."""
-    episodes = [json.loads(line) for line in Path(folder, "episodes.jsonl").open()]
+    episodes = [
+        json.loads(line) for line in Path(folder, "episodes.jsonl").read_bytes().splitlines()
+    ]
     assert len({episode["id"] for episode in episodes}) == len(episodes)
     return {e["id"]: (e["outcome"], e["cause"], e["transcript"]) for e in episodes}
 
@@ -110,6 +112,21 @@ class Rig:
     @property
     def sessions(self):
         return Counter(session for session, _ in self.heard)
+
+    @property
+    def workers(self):
+        """The workers that have spoken, by the numbers in their sessions' ids."""
+        return {session.split("-")[1] for session, _ in self.heard}
+
+    def await_workers(self, count):
+        """Answer nothing until so many workers have spoken, however slowly they start."""
+
+        async def barrier(request, number):
+            while len(self.workers) < count:
+                await asyncio.sleep(0.005)
+            await asyncio.sleep(0.005)
+
+        self.fault = barrier
 
     def command(self, *flags, out="run", episodes=60, local=False, client=None):
         """Return the arguments of a run in which every episode passes."""
