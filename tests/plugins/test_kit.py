@@ -21,6 +21,7 @@ BLOCKING = (
 REPLY = "messages=[self.skill.question if self.skill else self.bot.fallback]"
 LITTER = "source.with_suffix('.tmp').touch()"
 FORGOTTEN = "self.client.task = asyncio.create_task(asyncio.sleep(99))"
+ONLY_ONCE = "self.__dict__.setdefault('first', situation) is not situation"
 CHAT = "return Chat(self.bot)"
 PARSE = "bot = read_bot(source)"
 READ = "return load(read_json(source), Bot, str(source))"
@@ -128,6 +129,13 @@ FAULTS = {
             "not stop",
         ),
         ("silent_server", "more.py", POST, BLOCKING, "blocked the event loop"),
+        (
+            "failing_server",
+            "more.py",
+            POST,
+            GUARDED.format("Exception", "raise botsim.TransportError('', unprocessed=True)"),
+            "sent again",
+        ),
         ("failing_server", "more.py", POST, BLOCKING, "URLError"),
         ("failing_server", "more.py", POST, GUARDED.format("Exception", "return []"), "blamed"),
         ("failing_server", "more.py", POST, GUARDED.format("Exception", POST), "sent again"),
@@ -153,16 +161,19 @@ FAULTS = {
     ],
     ("policy rule", "acme"): [
         ("acts", "rule.py", "text=self.words, ", "", "no words"),
-        ("acts", "rule.py", "[NOTE] = True", "[NOTE] = situation.history.pop()", "Only read"),
-        ("own_state", "rule.py", "situation.memory", "self.__dict__", "never on the rule"),
-        ("fairness", "rule.py", "[NOTE] = True", "[NOTE] = False", "ran on for"),
+        ("acts", "rule.py", "act.question is None", "situation.history.clear()", "Only read"),
+        ("habit", "rule.py", "[question.id", "[question.slot", "would get no conversation"),
+        ("habit", "rule.py", "name = ", "label = ", "no `name`"),
+        ("own_state", "rule.py", "act.question is None", ONLY_ONCE, "never on the rule"),
+        ("fairness", "rule.py", ", wish=PATIENCE", "", "ran on for"),
         (
             "fairness",
             "rule.py",
-            'kind="hesitate", text=self.words, source="generated", promised=False',
-            'kind="inform", text=self.words, answers=(situation.answer(act.question),)',
+            '"hesitate", text=self.words, promised=False',
+            '"inform", text=self.words, answers=(situation.answer(act.question),)',
             "promised=False",
         ),
+        ("kept_errors", "rule.py", "def places", "def spots", "Make the rule a `Habit`"),
     ],
     ("paraphraser", "filler"): [
         ("usable_paraphrases", "more.py", "in seeds]", "in seeds[1:]]", "each seed one list"),
@@ -245,6 +256,13 @@ def test_a_bot_that_draws_among_its_wordings_is_not_blamed(try_out, tmp_path):
         parser.read_text().replace("(skill.reply,)", "(skill.reply, skill.reply + '!')")
     )
     run("separate_conversations")
+
+
+def test_an_emulator_whose_webhook_is_down_is_not_blamed(try_out, tmp_path):
+    run = try_out("client", "live", "more.py", POST, GUARDED.format("Exception", "return ['Oh.']"))
+    more = tmp_path / "botsim_acme/src/botsim_acme/more.py"
+    more.write_text(more.read_text().replace("Traits()", "Traits(emulated=True)"))
+    run("failing_server")
 
 
 def test_a_live_client_with_no_loopback_address_is_not_passed_unseen(tmp_path):

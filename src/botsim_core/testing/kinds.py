@@ -11,8 +11,19 @@ from typing import Any
 import pytest
 from attrs import frozen
 
+from botsim_core.components import Demo
 from botsim_core.errors import BotsimError, PluginError
-from botsim_core.testing import clients, designs, extras, inputs, language, outages, package, runs
+from botsim_core.testing import (
+    clients,
+    designs,
+    extras,
+    inputs,
+    language,
+    outages,
+    package,
+    rules,
+    runs,
+)
 from botsim_core.testing.subject import Breach, Subject
 
 _BY_KIND: Mapping[str, Sequence[Callable[[Subject], None]]] = {
@@ -21,7 +32,7 @@ _BY_KIND: Mapping[str, Sequence[Callable[[Subject], None]]] = {
     "client": (*clients.CHECKS, *outages.CHECKS),
     "nlu": language.NLU_CHECKS,
     "nlg": language.NLG_CHECKS,
-    "policy rule": runs.RULE_CHECKS,
+    "policy rule": rules.CHECKS,
     "paraphraser": language.PARAPHRASER_CHECKS,
     "reporter": runs.REPORTER_CHECKS,
     "executor": runs.EXECUTOR_CHECKS,
@@ -42,7 +53,7 @@ class Checker:
         name: str,
         *,
         options: Mapping[str, Any] | None = None,
-        source: str | PathLike[str] | None = None,
+        source: str | PathLike[str] | Demo | None = None,
         parser_options: Mapping[str, Any] | None = None,
         texts: Sequence[str] = (),
         timeout: float = 30.0,
@@ -54,7 +65,7 @@ class Checker:
             name=name,
             scratch=Path(mkdtemp(dir=self.scratch)),
             options=options or {},
-            given=Path(source) if source else None,
+            given=source if isinstance(source, Demo | None) else Demo(source=Path(source)),
             parser_options=parser_options or {},
             texts=(texts,) if isinstance(texts, str) else tuple(texts),
             timeout=timeout,

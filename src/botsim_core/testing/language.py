@@ -5,15 +5,11 @@ import inspect
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from botsim_core.components import Context
-from botsim_core.design.designfile import read_design
-from botsim_core.design.overlay import Overlay
 from botsim_core.design.text import normalise
 from botsim_core.generate.goal import Answer
 from botsim_core.generate.paraphrases import Seed
 from botsim_core.simulate.nlg import Draft, keeps_values
 from botsim_core.simulate.nlu import Ranked
-from botsim_core.testing.sample import SAMPLE
 from botsim_core.testing.subject import Subject, on_new_loop, require
 
 _ACTS = {
@@ -39,8 +35,7 @@ _SEEDS = (
 
 
 def _built(subject: Subject) -> Any:
-    design = subject.design if subject.source else read_design(SAMPLE.source)
-    return subject.build(Context(seed=1, design=design, overlay=Overlay()))
+    return subject.build(subject.context())
 
 
 def _all(method: Any, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
@@ -50,7 +45,7 @@ def _all(method: Any, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
         pending = [method(*arguments) for arguments in calls]
         require(
             all(map(inspect.isawaitable, pending)),
-            f"`{method.__name__}` is not asynchronous.",
+            f"{method!r} is not asynchronous.",
             "Define it with `async def`.",
         )
         return await asyncio.gather(*pending)

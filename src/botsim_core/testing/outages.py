@@ -17,7 +17,7 @@ from unittest import mock
 
 import pytest
 
-from botsim_core.errors import TransportError
+from botsim_core.errors import BotsimError, PluginError, TransportError
 from botsim_core.testing.subject import Breach, Subject, require
 from botsim_core.testing.talk import Talk
 
@@ -46,18 +46,27 @@ def _pointed_at(options: Any, port: int) -> Any:
 
 
 def _has_address(subject: Subject) -> bool:
-    """A local client needs none. Any other cannot be checked without one, and the test says so."""
-    if _LOOPBACK.search(repr(subject.options)):
-        return True
+    """An emulator's address is a webhook's, and a local client needs none."""
     talk = Talk(subject)
     talk.run(lambda: asyncio.sleep(0))
-    if not talk.traits.local:
+    found = bool(_LOOPBACK.search(repr(subject.options)))
+    if not (found or talk.traits.local or talk.traits.emulated):
         pytest.skip("to check this, give the client's options an address on 127.0.0.1")
-    return False
+    return found and not talk.traits.emulated
+
+
+def _talk_to(subject: Subject, port: int) -> Talk | None:
+    """Return None if the factory refuses the server, which rightly stops a run before it begins."""
+    try:
+        return Talk(subject, _pointed_at(subject.options, port))
+    except PluginError:
+        raise
+    except BotsimError:
+        return None
 
 
 @contextmanager
-def _served(subject: Subject, handle: Callable[[socket.socket], None]) -> Iterator[Talk]:
+def _served(handle: Callable[[socket.socket], None]) -> Iterator[int]:
     class Handler(socketserver.BaseRequestHandler):
         def handle(self) -> None:
             with suppress(OSError):
@@ -67,7 +76,7 @@ def _served(subject: Subject, handle: Callable[[socket.socket], None]) -> Iterat
         server.daemon_threads = True
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         try:
-            yield Talk(subject, _pointed_at(subject.options, server.server_address[1]))
+            yield server.server_address[1]
         finally:
             server.shutdown()
 
@@ -124,7 +133,7 @@ def silent_server(subject: Subject) -> None:
             return
         over.wait()
 
-    async def work() -> None:
+    async def work(talk: Talk) -> None:
         task = asyncio.ensure_future(_first_reply(talk))
         while not connected.is_set() and not task.done():
             await asyncio.sleep(0.005)
@@ -139,18 +148,22 @@ def silent_server(subject: Subject) -> None:
             require(not blocked, "It blocked the event loop on a silent server.", _NO_BLOCKING)
             require(stopped, "It did not stop when its time was up.", _LET_THROUGH)
 
-    with _served(subject, hold) as talk:
+    with _served(hold) as port:
         try:
-            talk.run(work)
+            if talk := _talk_to(subject, port):
+                talk.run(partial(work, talk))
         finally:
             over.set()
 
 
-def _failure(talk: Talk, how: str) -> TransportError:
+def _would_retry(subject: Subject, port: int, how: str) -> bool:
+    """Require a `TransportError`, and tell whether it asks for the message to be sent again."""
+    if (talk := _talk_to(subject, port)) is None:
+        return False
     try:
         talk.run(lambda: talk.play([_MESSAGE]))
     except TransportError as error:
-        return error
+        return error.unprocessed
     except Exception as error:
         what = f"it raises {error!r:.200}, which would end the whole run"
     else:
@@ -167,14 +180,14 @@ def failing_server(subject: Subject) -> None:
         return
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
-        _failure(Talk(subject, _pointed_at(subject.options, unheard.getsockname()[1])), "is down")
+        _would_retry(subject, unheard.getsockname()[1], "is down")
     for how, reply in _BAD_REPLIES.items():
         received: list[bytes] = []
-        with _served(subject, partial(_refuse, reply, received)) as talk:
-            error = _failure(talk, how)
+        with _served(partial(_refuse, reply, received)) as port:
+            again = _would_retry(subject, port, how)
         arrivals = sum(_MESSAGE.encode() in request for request in received)
         require(
-            arrivals + (arrivals and error.unprocessed) <= 1,
+            arrivals <= (0 if again else 1),
             f"When the server {how}, a message that it had received would be sent again.",
             "Never retry a send, and set `unprocessed` only after a failed connect or a 429.",
         )

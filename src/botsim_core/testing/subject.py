@@ -15,14 +15,17 @@ from typing import Any, TypeVar
 
 from attrs import frozen
 
-from botsim_core.components import Context, Platform
+from botsim_core.components import Context, Demo, Platform
 from botsim_core.config import NO_FILE, load_settings
+from botsim_core.design.designfile import read_design
 from botsim_core.design.model import BotDesign
+from botsim_core.design.overlay import Overlay
 from botsim_core.files import open_source
 from botsim_core.pipeline.parsing import open_export
 from botsim_core.pipeline.stages import Stages
 from botsim_core.registry import Registry
 from botsim_core.runfolder import Run
+from botsim_core.testing.sample import SAMPLE
 
 T = TypeVar("T")
 
@@ -62,7 +65,7 @@ class Subject:
     name: str
     scratch: Path
     options: Mapping[str, Any]
-    given: Path | None
+    given: Demo | None
     parser_options: Mapping[str, Any]
     texts: tuple[str, ...]
     timeout: float
@@ -80,7 +83,7 @@ class Subject:
     @cached_property
     def source(self) -> Path | None:
         """A copy of the export that the test named, or else of the platform's example."""
-        source = self.given or self._example()
+        source = self.given.source if self.given else self._example()
         if source is None:
             return None
         with open_source(source) as path:
@@ -122,6 +125,11 @@ class Subject:
             return design
         with self.parsed(self.export, {}) as stages:
             return stages.run.design
+
+    def context(self) -> Context:
+        """Return what a run tells every factory but a parser's and a client's."""
+        design = self.design if self.source else read_design(SAMPLE.source)
+        return Context(seed=1, design=design, overlay=Overlay())
 
     @contextmanager
     def parsed(

@@ -9,13 +9,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from aiolimiter import AsyncLimiter
+
 from botsim_core.components import Context
 from botsim_core.design.index import Index
 from botsim_core.design.text import normalise, quote
 from botsim_core.errors import TransportError
 from botsim_core.generate.goal import Goal
 from botsim_core.simulate.client import BotTurn, Session, Traits
-from botsim_core.simulate.wire import Wire
 from botsim_core.testing.subject import Subject, files_of, on_new_loop, require
 
 T = TypeVar("T")
@@ -56,7 +57,7 @@ class Talk:
         """Run `work` on a new event loop, and close the client after it."""
 
         async def main() -> T:
-            self._wire = Wire(self.subject.timeout, self.traits.rate)
+            self._limiter = AsyncLimiter(1, 1 / self.traits.rate) if self.traits.rate else None
             try:
                 return await work()
             finally:
@@ -66,12 +67,12 @@ class Talk:
 
     async def step(self, method: Callable[..., Any], *args: object) -> Any:
         """Call once, within the client's rate. A run would retry, and so hide the first answer."""
-        if self._wire.limiter is not None and method.__name__ == "send":
-            await self._wire.limiter.acquire()
+        if self._limiter is not None and getattr(method, "__name__", "") == "send":
+            await self._limiter.acquire()
         pending = method(*args)
         require(
             inspect.isawaitable(pending),
-            f"`{method.__name__}` is not asynchronous.",
+            f"{method!r} is not asynchronous.",
             "Define it with `async def`.",
         )
         async with asyncio.timeout(self.subject.timeout):

@@ -14,6 +14,12 @@ SAMPLE = Demo(
     },
 )
 
+
+def variant(function: str) -> dict[str, str]:
+    """Return the sample's settings for another function of this module."""
+    return {**SAMPLE.settings, "client.target": f"{__name__}:{function}"}
+
+
 TAG = "kit-markup"
 
 # By the word that asks for it: each question with the pattern of its answers, and the last reply.
@@ -22,7 +28,10 @@ _TASKS = {
         {"What size of coffee do you want?": "small|large", "With milk?": "yes|no"},
         "One {} coffee is on its way.",
     ),
-    "table": ({"How many guests will come?": r"-?\d+"}, "Your table for {} is booked."),
+    "table": (
+        {"How many guests will come?": r"-?\d+", "On which day?": "today|tomorrow"},
+        "Your table for {} is booked for {}.",
+    ),
 }
 # The task of each session, and its answers so far.
 _sessions: dict[str, tuple[str, list[str]]] = {}
@@ -43,6 +52,11 @@ def reply(session_id: str, text: str) -> list[str]:
         return [last.format(*answers)]
     _sessions[session_id] = task, answers
     return [list(questions)[len(answers)]]
+
+
+def forget(session_id: str, text: str) -> list[str]:
+    """The bot with a fault in its last words."""
+    return [re.sub(r"One \w+", "One {size}", message) for message in reply(session_id, text)]
 
 
 def garble(session_id: str, text: str) -> list[str]:
