@@ -28,6 +28,11 @@ _REFUSAL = re.compile(
     r"(n't|not|cannot) (quite |really )?(understand|get that|catch|follow|recogni[sz]e)"
     r"|not sure (what|i under)|rephrase|(n't|not) (a )?valid|invalid|say that again"
 )
+_CRASHED = re.compile(
+    r"(?!if |when |should )(.* )?((system|internal|server|unexpected) error"
+    r"|an error (has )?occurred|something (went|has gone) wrong( on our \w+)?$"
+    r"|(service|server|system|i) (has |have |just )*crashed)"
+)
 _NUMBER = re.compile(r"\d+")
 _TWIN_RATIO = 70
 
@@ -40,6 +45,11 @@ def is_filler(text: str) -> bool:
 def is_refusal(text: str) -> bool:
     """It says that the user was not understood."""
     return _REFUSAL.search(words(text)) is not None
+
+
+def is_crash(sentence: str) -> bool:
+    """It says that the bot, or a service behind it, has broken down."""
+    return _CRASHED.match(words(sentence)) is not None
 
 
 def contradicts(expected: str, observed: str) -> bool:

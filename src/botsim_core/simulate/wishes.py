@@ -12,12 +12,13 @@ from botsim_core.generate.goal import UserAct
 from botsim_core.patterns import find_pattern
 from botsim_core.simulate.client import BotTurn
 from botsim_core.simulate.courses import Course, Evidence, Reading
-from botsim_core.simulate.episode import Fault
+from botsim_core.simulate.episode import INTENT_CAUSES, Fault
 from botsim_core.simulate.judge import Judge
-from botsim_core.simulate.phrasing import contradicts, is_refusal
+from botsim_core.simulate.phrasing import contradicts, is_crash, is_refusal
 from botsim_core.simulate.stimuli import as_answer, as_intents, refused, stimuli
 
 _ESTIMATE = ", and a stand-in model heard it"
+_CLAUSE_END = re.compile(r"[,;.!?] ")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
@@ -54,7 +55,12 @@ class Watch:
             await self._later(act, turn, line)
         elif act.promised or turn.halt:
             await judge.judge(act, turn, line)
-            if not judge.lost and all(f.severity != "error" for f in judge.faults[known:]):
+            found = judge.faults[known:]
+            if found and all(f.doubt and f.cause not in INTENT_CAUSES for f in found):
+                # No mock was planned for this way, so such a fault says nothing new.
+                del judge.faults[known:]
+                judge.give_up("not_emulated", f"{found[0].cause}, but {found[0].doubt}")
+            elif not judge.lost and not found:
                 self._as_designed(turn)
         else:
             judge.doubts.enter(act, ())
@@ -100,12 +106,19 @@ class Watch:
             r for r in went_on if not r.path.missed or r.path.state.node == r.before.state.node
         ]
         reply, signs = normalise(" ".join(turn.messages)), self.wish.signs
-        if not reply or self._asks_again(turn) or any(map(_is_all_designed, stayed)):
-            self._stumble(turn)
-        elif self._takes_intent(turn) or (
-            signs and find_pattern(signs, reply) and not is_refusal(reply)
+        telling = [part for part in _CLAUSE_END.split(reply) if signs and find_pattern(signs, part)]
+        denials = [contradicts("", clause) for clause in telling]
+        if (
+            not reply
+            or _has_failed(reply)
+            or self._asks_again(turn)
+            or any(map(_is_all_designed, stayed))
         ):
+            self._stumble(turn)
+        elif self._takes_intent(turn) or (denials and not any(denials)):
             self.over = self.judge.lost = True
+        elif not all(denials):
+            self.judge.give_up("unrecognised_message", quote(" ".join(turn.messages)))
         else:
             self._not_as_hoped(turn)
 
@@ -114,7 +127,7 @@ class Watch:
         evidence = judge.evidence(turn)
         deaf = self._readings(evidence, self.before, self.act, misheard=True)
         plain = [r for r in deaf if _is_all_designed(r)]
-        if turn.ended or not (evidence.texts or turn.buttons):
+        if turn.ended or not (evidence.texts or turn.buttons) or any(map(is_crash, evidence.texts)):
             self._stumble(turn)
         elif intent is not None:
             if not self._takes_intent(turn):
@@ -137,7 +150,7 @@ class Watch:
         evidence = judge.evidence(rest)
         hoped = self._readings(evidence, self.before, act)
         deaf = self._readings(evidence, self.before, act, misheard=True)
-        self.shown = all(f" {words(a.text)} " in f" {words(own)} " for a in act.answers)
+        self.shown = self._repeats(own) and not contradicts("", own)
         if own and not evidence.texts and self.shown:
             # It took note of the value, and left its question standing.
             paths = [r for c in self.before for r in evidence.read(c, self._meant(c))]
@@ -246,11 +259,14 @@ class Watch:
         for text in turn.messages:
             designed = next((part for part in _cuts(text) if recognise(part)), "")
             lead = text.removesuffix(designed)
-            if is_refusal(lead) or contradicts("", lead):
+            if _has_failed(lead) or (contradicts("", lead) and not self._repeats(lead)):
                 return "", turn
             own.append(lead)
             rest += [designed] * bool(designed)
         return " ".join(own).strip(), evolve(turn, messages=rest)
+
+    def _repeats(self, text: str) -> bool:
+        return all(f" {words(answer.text)} " in f" {words(text)} " for answer in self.act.answers)
 
     def _not_as_hoped(self, turn: BotTurn) -> None:
         """Words that the design lacks may be the bot's way to cope, so they blame nobody."""
@@ -283,6 +299,10 @@ class Watch:
 def _cuts(text: str) -> list[str]:
     """Return a message, and each of its tails that begins with a sentence."""
     return [text, *(text[found.end() :] for found in _SENTENCE_END.finditer(text))]
+
+
+def _has_failed(text: str) -> bool:
+    return is_refusal(text) or any(map(is_crash, _SENTENCE_END.split(text)))
 
 
 def _is_all_designed(reading: Reading) -> bool:

@@ -1,0 +1,100 @@
+"""Users who want to leave the task: one cancels, and one asks for a person."""
+
+import re
+from collections.abc import Iterable
+
+from attrs import evolve
+
+from botsim_core import BotAct, Context, Intent, Situation, UserAct, Wish
+from botsim_rules.options import LeavingOptions
+from botsim_rules.survey import words
+from botsim_rules.user import User
+
+_PERSON = "agent|human|person|operator|representative|advis[eo]r|someone|somebody"
+
+
+class _Leaver(User):
+    wish: Wish
+    phrases: tuple[str, ...]
+    # What tells the design's own intent for it: a whole training phrase, or the end of its id.
+    phrase: str
+    intent_id: str
+
+    def __init__(self, options: LeavingOptions, context: Context) -> None:
+        super().__init__(options, context)
+        found = map(self._narrowed, self.survey.design.intents)
+        self.intents = self.named(options.intents) or [i for i in found if i.utterances]
+        self.phrases = options.phrases or self.phrases * self.survey.english
+        replies = (re.escape(reply.casefold()) for reply in options.replies)
+        self.wish = evolve(self.wish, signs="|".join((self.wish.signs, *filter(None, replies))))
+
+    def _narrowed(self, intent: Intent) -> Intent:
+        """Keep the phrases that mean this and nothing else: "cancel my order" is a task."""
+        own = tuple(u for u in intent.utterances if re.fullmatch(self.phrase, words(u.text)))
+        if own or self.survey.english:
+            return evolve(intent, utterances=own)
+        named = re.search(self.intent_id, intent.id, re.IGNORECASE)
+        return intent if named else evolve(intent, utterances=())
+
+    def suitable(self) -> Iterable[str]:
+        return self.survey.questions if self.intents or self.phrases else ()
+
+    def respond(self, act: BotAct, situation: Situation) -> UserAct | None:
+        if request := self.ask(self.intents, situation, self.wish):
+            return request
+        asked = situation.unanswered[:1]
+        phrases = [
+            p for p in self.phrases if not any(self.survey.could_answer(p, q) for q in asked)
+        ]
+        if not phrases:
+            return None
+        text = situation.rng.choice(phrases)
+        return UserAct(kind=self.name, text=text, promised=False, wish=self.wish)
+
+
+class Cancel(_Leaver):
+    name = "cancel"
+    phrases = ("cancel",)
+    phrase = (
+        r"(please |just |i want to |i'd like to )?"
+        r"((cancel|stop|abort|quit|forget)( it| that| this)?|never ?mind)( please)?"
+    )
+    intent_id = r"(^|[\W_])(cancel|stop|abort)$"
+    wish = Wish(
+        hope="stop",
+        cause="intent_missed",
+        did="called the task off",
+        due="drop the task and say so",
+        remedy="Give the bot an intent for cancelling that is in scope at every question. Let it "
+        "clear the task's slots, say that it has stopped, and end or go back to the start.",
+        signs=r"\b(cancel\w*|stop\w*|abort\w*|dropped|ok(ay)?|al(l )?right|no problem"
+        r"|no worries|never ?mind|(good)?bye|start (over|again)|(anything|something|what) else"
+        r"|(how|what) (can|may) i (help|do)|sure you want)\b",
+    )
+
+
+class Human(_Leaver):
+    name = "human"
+    phrases = ("I want to talk to a person", "let me speak to a human agent")
+    phrase = (
+        rf"(.* )?((talk|speak|chat) (to|with)|(connect|transfer|put) (me )?(through )?(to|with)"
+        rf"|get me|i want|i need) (an? |the |your )?(real |live |human |actual |service )*"
+        rf"({_PERSON})( please| now)?|(live |real |human )?(agent|human|operator|representative)"
+        r"( please)?"
+    )
+    intent_id = r"human|hand.?(off|over)|escalat|(live|to).?agent"
+    wish = Wish(
+        hope="stop",
+        cause="intent_missed",
+        did="asked for a person",
+        due="hand over, or say how to reach one",
+        remedy="Give the bot an intent for reaching a person that is in scope at the start and at "
+        "every question. Let it hand over or, where nobody is at hand, give a phone number.",
+        signs=rf"\b(({_PERSON}|colleague|specialist|staff|team)s?|transferr?ing|connecting"
+        r"|(transfer|connect|put|putting|hand|handing) you|(call|e-?mail|contact|reach) us)\b",
+    )
+
+    def suitable(self) -> Iterable[str]:
+        start = self.survey.nodes[self.survey.design.start]
+        able = bool(self.intents or self.phrases) and not start.questions
+        return [*[start.id] * able, *super().suitable()]
