@@ -176,6 +176,8 @@ class Question:
     also_fills: Mapping[str, str] = field(factory=dict)
     # No intent is in scope while it is open.
     exclusive: bool = False
+    # Sentences in which the bot is promised to take an answer. Each holds `{value}`.
+    replies: tuple[str, ...] = ()
     place: Place = Place()
 
 
@@ -251,6 +253,19 @@ class DesignWarning:
 
 
 @frozen(kw_only=True)
+class Script:
+    """A user that a `loose` design brings along: a request, and by slot the answers, in order."""
+
+    intent: str
+    text: str
+    # As in `Probe`.
+    source: Literal["design", "generated", "real"] = "generated"
+    seed: str = ""
+    split: Literal["dev", "eval"] | None = None
+    answers: Mapping[str, tuple[str, ...]] = field(factory=dict)
+
+
+@frozen(kw_only=True)
 class BotDesign:
     """A bot's export, described. Ids are unique within each kind, and stable between parses."""
 
@@ -270,6 +285,9 @@ class BotDesign:
     small_talk: tuple[str, ...] = ()
     # A regular expression for a placeholder that the platform left in a reply.
     unfilled: str = ""
+    # It only lists, by `Say.act`, what each dialog may say, and promises no order.
+    loose: bool = False
+    scripts: tuple[Script, ...] = ()
 
 
 def flatten(actions: Iterable[Action]) -> Iterator[Action]:

@@ -9,6 +9,7 @@ from botsim_core.design.text import words
 from botsim_core.errors import BotsimError
 from botsim_core.generate.goal import Goal, Probe, UserAct
 from botsim_core.generate.habits import habit_goals
+from botsim_core.generate.loose import LooseGoals
 from botsim_core.generate.moves import phrase_act
 from botsim_core.generate.paraphrases import spread
 from botsim_core.generate.plans import Plan, Planner
@@ -19,6 +20,8 @@ def make_goals(
     planner: Planner, probes: Sequence[Probe], seed: int, episodes: int | None
 ) -> Iterator[Goal]:
     """Yield exactly `episodes` goals or, with None, all that coverage needs."""
+    if planner.index.design.loose:
+        return islice(LooseGoals(planner, probes, seed).make(endless=bool(episodes)), episodes)
     plans = planner.plans()
     if not plans:
         raise BotsimError(

@@ -11,7 +11,7 @@ from botsim_core.simulate.episode import Fault
 
 def advise(index: Index, fault: Fault, examples: Iterable[str]) -> tuple[str, str]:
     """Return the message and the suggestion. `examples` are the phrases or values at issue."""
-    message, suggestion = _of_wish(fault) or _words(index, fault, listing(examples))
+    message, suggestion = fault.advice or _of_wish(fault) or _words(index, fault, listing(examples))
     return message + (f" It is only a warning: {fault.doubt}." if fault.doubt else ""), suggestion
 
 

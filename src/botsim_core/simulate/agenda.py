@@ -34,4 +34,6 @@ class Agenda:
 
     def done(self, planned: UserAct) -> None:
         """Strike out an act, and those before it that the conversation passed by."""
-        del self.acts[: next(n for n, act in enumerate(self.acts) if act is planned) + 1]
+        at = next(n for n, act in enumerate(self.acts) if act is planned)
+        # With no order promised, any answer may be needed yet.
+        del self.acts[at if self.index.design.loose else 0 : at + 1]

@@ -11,7 +11,7 @@ from botsim_core.generate.goal import UserAct
 from botsim_core.simulate.client import BotTurn
 from botsim_core.simulate.episode import INTENT_CAUSES, Episode, Fault, Outcome
 from botsim_core.simulate.judge import Judge
-from botsim_core.simulate.mishearing import rival
+from botsim_core.simulate.loose import LooseJudge
 from botsim_core.simulate.user import User
 from botsim_core.simulate.wire import Channel
 from botsim_core.simulate.wishes import Watch
@@ -29,7 +29,8 @@ class Dialog:
     def __init__(self, user: User, judge: Judge, channel: Channel, *, trace: bool) -> None:
         self.user = user
         self.goal = user.goal
-        self.judge = judge
+        loose = judge.index.design.loose
+        self.judge = LooseJudge(judge.bench, user.agenda.acts) if loose else judge
         self.index = judge.index
         self.channel = channel
         self.trace = trace
@@ -81,7 +82,7 @@ class Dialog:
         if not self.transcript or (self.user.habit and not self.turns):
             return False
         probe = self.goal.probe
-        if probe is not None and self.probed:
+        if probe is not None and self.probed and not self.goal.finish:
             # Where two intents open alike, only the rest of the dialog tells which was taken.
             return state.question is None or not self._rival()
         if not self.goal.finish and not self.user.agenda.acts:
@@ -91,13 +92,8 @@ class Dialog:
         return state.question is None and at_rest
 
     def _rival(self, *, likely: bool = False) -> str:
-        """Return an intent that, from the text alone, the probe may as well have been taken for."""
-        probe, judge = self.goal.probe, self.judge
-        if not (probe and self.taken and judge.history[-1].evidence.trace is None):
-            return ""
-        alike = probe.intent in judge.bench.open_alike
-        found = rival(judge.history, likely=likely) if alike else None
-        return found[1] if found else ""
+        probe = self.goal.probe
+        return self.judge.rival(probe.intent, likely=likely) if probe and self.taken else ""
 
     def _goes_round(self, state: State) -> bool:
         judge, question = self.judge, state.question
@@ -140,14 +136,14 @@ class Dialog:
         stalls = nudges == _NUDGES and judge.only_small_talk(act, turn)
         hear = self.watch.hear if self.watch else judge.judge
         await hear(act, evolve(turn, messages=()) if stalls else turn, line)
-        if nudges and not stalls and len(judge.faults) > known:
+        if nudges and not stalls and len(judge.faults) > known and judge.doubts_nudges:
             del judge.faults[known:]
             judge.give_up("unrecognised_message", "the reply after small talk may be to the nudge")
-        if self.probed:
+        if self.probed and not self.goal.finish:
             # The user only talks on to learn the intent, with no mocks planned for this far.
             judge.faults[known:] = (f for f in judge.faults[known:] if not _is_aside(f))
             judge.omitted = omitted
-        elif self.goal.probe and not self.user.agenda.acts:
+        elif self.goal.probe and not self.probed and (judge.requested or not self.user.agenda.acts):
             self.probed = True
             reading = judge.last if judge.last and judge.last.stimulus.text == act.text else None
             named = turn.trace is not None and turn.trace.intent == act.intent

@@ -12,7 +12,7 @@ from botsim_core.simulate.mishearing import Exchange
 
 _CUSTOM_CODE = "custom code or a trained policy ran, and the design does not say what it does"
 _ESTIMATE = "a stand-in model heard it, so this is an estimate"
-_GENERATED = "the wording was generated, and no bot understands all of that"
+GENERATED = "the wording was generated, and no bot understands all of that"
 UNPROMISED = "the design promises nothing for what this user did"
 
 
@@ -62,12 +62,12 @@ class Doubts:
         if fault.cause not in INTENT_CAUSES and not unconfirmed:
             return ""
         if act.source == "generated":
-            return _GENERATED
+            return GENERATED
         return _ESTIMATE if self.traits.stand_in and act.source != "design" else ""
 
     def _of_value(self, fault: Fault, act: UserAct) -> str:
         if act.source == "generated" or fault.subject in self._reworded_slots:
-            return _GENERATED
+            return GENERATED
         kind, _, name = fault.element.partition(":")
         if kind not in ("entity", "question"):
             return ""

@@ -40,6 +40,8 @@ class Fault:
     suspects: tuple[str, ...] = ()
     # The line of the transcript at which the failing turn begins.
     line: int = 0
+    # The finding's message and suggestion, where the judge knows more than the cause says.
+    advice: tuple[str, ...] = ()
     # What the user hoped of `said`. If a later message showed that it was in vain, `value` is that.
     wish: Wish | None = None
 

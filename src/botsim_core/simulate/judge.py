@@ -27,11 +27,12 @@ from botsim_core.simulate.echo import Echoes, rendered
 from botsim_core.simulate.episode import INTENT_CAUSES, Fault
 from botsim_core.simulate.flips import at_root
 from botsim_core.simulate.forks import failed_call, fork
-from botsim_core.simulate.mishearing import Exchange, Mishearing, explain
+from botsim_core.simulate.mishearing import Exchange, Mishearing, explain, rival
 from botsim_core.simulate.nlu import NLU
 from botsim_core.simulate.phrasing import keeps_content
 from botsim_core.simulate.reader import Reader
 from botsim_core.simulate.renaming import without_new_names
+from botsim_core.simulate.replies import Replies
 from botsim_core.simulate.stimuli import stimuli
 
 _OPENING = UserAct(kind="start")
@@ -53,6 +54,10 @@ class Bench:
         return {m.say.buttons for m in self.index.messages.values() if m.say.buttons}
 
     @cached_property
+    def replies(self) -> Replies:
+        return Replies(self.index, self.reader.nlu)
+
+    @cached_property
     def openers(self) -> dict[str, list[Message]]:
         return ActMap(self.index).openers
 
@@ -68,6 +73,11 @@ class Bench:
 
 class Judge:
     """Keeps every course of the design that explains what the bot has said."""
+
+    # A fault in a reply that came only after a nudge may be the nudge's.
+    doubts_nudges = True
+    # The goal's request has been judged, though its agenda goes on.
+    requested = False
 
     def __init__(self, bench: Bench, mocks: dict[str, Sequence[Mock]]) -> None:
         self.bench = bench
@@ -93,6 +103,12 @@ class Judge:
     @property
     def covered(self) -> frozenset[str]:
         return frozenset.intersection(*(course.covered for course in self.courses))
+
+    def rival(self, intent: str, *, likely: bool) -> str:
+        """Return an intent that, by the text alone, the bot may as well have taken."""
+        alike = self.history[-1].evidence.trace is None and intent in self.bench.open_alike
+        found = rival(self.history, likely=likely) if alike else None
+        return found[1] if found else ""
 
     async def open(self, turn: BotTurn) -> None:
         """Judge what the bot says unasked."""

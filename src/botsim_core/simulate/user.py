@@ -8,10 +8,12 @@ from attrs import evolve
 
 from botsim_core.design.actmap import question_act
 from botsim_core.design.index import Index
+from botsim_core.design.model import Question
 from botsim_core.design.state import State
 from botsim_core.errors import BotsimError
 from botsim_core.generate.goal import Goal, UserAct
 from botsim_core.generate.ontology import Ontology
+from botsim_core.seeds import seeded
 from botsim_core.simulate.agenda import Agenda
 from botsim_core.simulate.client import BotTurn, Traits
 from botsim_core.simulate.courses import Reading
@@ -51,6 +53,7 @@ class User:
         self.takes_silence = traits.takes_silence
         self.agenda = Agenda(index, acts)
         self.situation = Situation(index, ontology, goal, seed, takes_silence=traits.takes_silence)
+        self._asked: Question | None = None
         # How often each question was answered with nothing planned for it.
         self.unplanned: Counter[str] = Counter()
 
@@ -59,6 +62,7 @@ class User:
     ) -> UserAct | None:
         """Return the first answer that a rule gives to what the bot wants."""
         self.situation.advance(state, planned)
+        self._asked = state.question
         bot_acts = self._bot_acts(state, turn, last)
         first = [(bot_acts[-1], self.habit)] if self.habit and self._has_arrived(state) else []
         for bot_act, rule in chain(first, product(bot_acts, self.rules)):
@@ -95,10 +99,21 @@ class User:
             kinds.append(question_act(self.index, question))
         return [BotAct(kind=kind, text=text, question=question, buttons=buttons) for kind in kinds]
 
+    def _replies(self, act: UserAct) -> tuple[str, ...]:
+        """Return the design's own sentences for an answer, unless the overlay has some."""
+        asked = self._asked
+        if asked is None or not asked.replies or [a.slot for a in act.answers] != [asked.slot]:
+            return ()
+        reworded = self.index.overlay.templates.keys() & {"inform", f"inform.{asked.slot}"}
+        return () if reworded else asked.replies
+
     async def word(self, act: UserAct, turn: BotTurn) -> UserAct:
         """Return `act` with its text. Wording that loses a value gives way to the template's."""
-        if act.kind == "inform" and not act.text:
-            seed = self.seed + len(self.situation.history)
+        seed = self.seed + len(self.situation.history)
+        if act.kind == "inform" and not act.text and (replies := self._replies(act)):
+            text = seeded(seed, "reply").choice(replies).replace("{value}", act.answers[0].text)
+            act = evolve(act, text=text)
+        elif act.kind == "inform" and not act.text:
             sentence = self.goal.worded and not self.unplanned
             text = draft_text(act.answers, self.index.overlay, seed, sentence=sentence)
             prompt = turn.messages[-1] if turn.messages else ""

@@ -1,0 +1,283 @@
+"""The judge of a `loose` design, which lists what each dialog says and promises no order.
+
+A dialog must open with its own words, take each answer, and come to one of its success messages.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from attrs import evolve
+
+from botsim_core.design.model import Question
+from botsim_core.design.state import Path, State, Stimulus
+from botsim_core.design.text import quote, words
+from botsim_core.generate.goal import UserAct
+from botsim_core.simulate.alignment import EXACT
+from botsim_core.simulate.client import BotTurn
+from botsim_core.simulate.courses import Course, Reading
+from botsim_core.simulate.doubts import GENERATED
+from botsim_core.simulate.episode import ENTITY_CAUSES, INTENT_CAUSES, Fault
+from botsim_core.simulate.judge import Bench, Judge
+from botsim_core.simulate.mishearing import Exchange
+from botsim_core.simulate.replies import FALLBACK, MENU, OPENER, RETRY, SUCCESS, Reply
+from botsim_core.simulate.respelling import is_respelt
+
+_UNFILLED = re.compile(r"\{![\w.]+\}|\$(session|page|intent)\.[\w.]*\w|\{+\w+\}+")
+_NOTHING = ("null", "undefined", "nan")
+# Up to this many listed answers are choices, which may rightly lead anywhere.
+_CHOICES = 10
+_CODE = re.compile(r"(?=.*\d)(?=.*[a-z])\w+")
+
+
+class LooseJudge(Judge):
+    """Goes by the words alone, since a trace names what such a design does not have."""
+
+    doubts_nudges = False
+
+    def __init__(self, bench: Bench, planned: Sequence[UserAct]) -> None:
+        super().__init__(bench, {})
+        self.replies = bench.replies
+        # What the user has still to say. The agenda keeps it up to date.
+        self.planned = planned
+        self.dialog = ""
+        # The other dialogs that would have said all the same.
+        self._alike: list[str] = []
+        # What the bot said before it was nudged.
+        self._idle: list[BotTurn] = []
+        self._greeted = False
+        # The user has answered a question that the bot may not have asked.
+        self._guessed = False
+        self._given: dict[str, str] = {}
+        self._answered: set[str] = set()
+        # By question, the answers that led back to the menu.
+        self._detours: dict[str, set[str]] = defaultdict(set)
+        self._covered = {f"node:{self.index.design.start}"}
+
+    @property
+    def covered(self) -> frozenset[str]:
+        return frozenset(self._covered)
+
+    def rival(self, intent: str, *, likely: bool) -> str:
+        sure = likely and self.history[0].act.source == "design"
+        return "" if sure else next(iter(self._alike), "")
+
+    async def open(self, turn: BotTurn) -> None:
+        self._greeted = bool(turn.messages) or self.bench.traits.greets
+
+    def only_small_talk(self, act: UserAct, turn: BotTurn) -> bool:
+        heard = self.replies.hear(turn.messages)
+        idle = bool(heard) and self.replies.read(heard, act.intent or self.dialog).is_idle
+        if idle and not turn.ended and not turn.halt:
+            self._idle += [turn] * all(earlier is not turn for earlier in self._idle)
+            return True
+        return False
+
+    async def judge(self, act: UserAct, turn: BotTurn, line: int) -> None:
+        question = self.courses[0].state.question
+        self.history.append(Exchange(self.courses, act, self.evidence(turn), line))
+        self.dialog = act.intent or self.dialog
+        self._given.update((answer.slot, answer.text) for answer in act.answers)
+        messages = [text for each in (*self._idle, turn) for text in each.messages]
+        before = self.replies.hear([text for each in self._idle for text in each.messages])
+        self._idle, heard = [], self.replies.hear(messages)
+        exact = self.replies.read(heard, self.dialog)
+        if exact.unknown:
+            heard = [await self.replies.guess(h) if h.text in exact.unknown else h for h in heard]
+        reply = self.replies.read(heard, self.dialog) if exact.unknown else exact
+        if unsure := reply.unknown if self.bench.rewords else exact.unknown:
+            self.unproved = self.unproved or ("unrecognised_message", quote(unsure[0]))
+        onward = bool(reply.asks) or SUCCESS in reply.acts
+        self._guessed |= reply.asks != exact.asks and not self.bench.rewords
+        self._alike = self._also_fit(reply, opening=act.intent is not None)
+        if self._broke_down(exact, turn, onward=onward):
+            return
+        # Blame rests on words that the design has, and never on a guess at others.
+        proof = reply if self.bench.rewords else exact
+        if before and (RETRY in proof.acts or (not onward and before[-1].text.endswith("?"))):
+            self.give_up("unrecognised_message", "the reply after small talk may be to the nudge")
+        elif before and not onward and not unsure:
+            self._unfinished(reply, " ".join(each.text for each in before))
+        elif act.intent is not None and not self._has_opened(reply, proof):
+            return
+        elif question is not None and self._is_refused(proof, question):
+            said = act.answers[0].text if act.answers else act.text
+            self._blame("entity_missed", f"entity:{question.entity}", reply, value=said)
+        elif proof.foreign:
+            self._strayed(proof)
+        elif unsure and not onward:
+            self.lost = True
+        else:
+            self._go_on(reply, turn, question)
+
+    def _also_fit(self, reply: Reply, *, opening: bool) -> list[str]:
+        others = [d for d in self.index.intents if d != self.dialog] if opening else self._alike
+        readings = ((name, self.replies.read(reply.heard, name)) for name in others)
+        return [
+            name
+            for name, other in readings
+            if not other.foreign and (self._opens(other, name) if opening else not other.is_idle)
+        ]
+
+    def _opens(self, reply: Reply, dialog: str) -> bool:
+        if (dialog, OPENER) in self.replies.nodes:
+            return OPENER in reply.acts
+        return bool(reply.asks) or SUCCESS in reply.acts
+
+    def _broke_down(self, reply: Reply, turn: BotTurn, *, onward: bool) -> bool:
+        halt, element = turn.halt, f"node:{self.dialog}"
+        if halt and halt.cause == "not_emulated":
+            self.give_up(halt.cause, halt.detail)
+        elif halt:
+            self._blame(halt.cause, element, reply, observed=halt.detail)
+        elif reply.crash and not (onward and reply.crash in reply.unknown):
+            told = f"In the dialog {self.dialog} the bot reported a failure: {quote(reply.crash)}."
+            mend = "Mend what failed or, if nothing did, list it under small_talk in the overlay."
+            self._blame("webhook_failed", element, reply, advice=(told, mend))
+        elif not reply.heard and not turn.buttons and not turn.ended:
+            self._blame("silent", element, reply)
+        return self.lost
+
+    def _has_opened(self, reply: Reply, proof: Reply) -> bool:
+        """Judge the reply to a request. False means that nothing more is to be made of it."""
+        act, name = self.history[-1].act, self.dialog
+        greeted, self._greeted = self._greeted, True
+        if self._opens(reply, name) and not (proof.foreign and self._alike):
+            self.requested = True
+            self._covered |= {f"{kind}:{name}" for kind in ("intent", "transition", "node")}
+            path = Path(self.courses[0].state, intent=name)
+            heard = Stimulus("intent", name, text=act.text)
+            self.last = Reading(self.courses[0], heard, path, EXACT, False)
+            return True
+        refused = not proof.acts.isdisjoint((FALLBACK, RETRY))
+        if MENU in reply.acts and not (greeted or refused or proof.foreign or reply.asks):
+            return False
+        self.requested = True
+        if self._alike and (proof.foreign or (not reply.unknown and proof.heard == reply.heard)):
+            self._misheard_as(self._alike[0], reply)
+        elif refused or (MENU in proof.acts and not reply.asks):
+            self._misheard_as("", reply)
+        elif self.unproved or (name, OPENER) not in self.replies.nodes:
+            self.give_up(*self.unproved or ("unrecognised_message", quote(reply.text)))
+        else:
+            self._lacks(OPENER, reply.text, reply)
+        return False
+
+    def _misheard_as(self, other: str, reply: Reply) -> None:
+        asked = next(each for each in reversed(self.history) if each.act.intent)
+        if self.index.intents[self.dialog].literal and asked.act.source == "design":
+            took = f"took for {other}" if other else "did not understand"
+            label = f"{quote(asked.act.text)}, which is only a dialog's name"
+            self.give_up("no_value", f"the bot {took} {label}: add utterances")
+        else:
+            cause = "intent_confused" if other else "intent_missed"
+            self._blame(cause, f"intent:{self.dialog}", reply, asked, subject=other)
+
+    def _is_refused(self, reply: Reply, question: Question) -> bool:
+        again = {asked.id for asked in reply.asks} == {question.id} and SUCCESS not in reply.acts
+        return (again and not self._wants_more(question)) or bool(reply.acts & {RETRY, FALLBACK})
+
+    def _wants_more(self, question: Question) -> bool:
+        return any(act.question == question.id for act in self.planned)
+
+    def _strayed(self, reply: Reply) -> None:
+        if self._alike:
+            self._misheard_as(self._alike[0], reply)
+            return
+        told = (
+            f"In the dialog {self.dialog} the bot said {quote(reply.text)}, which the act map has "
+            f"only for {reply.foreign[0]}."
+        )
+        mend = f"Keep the bot in {self.dialog} or, if that step belongs to it, add its acts there."
+        self._blame("wrong_route", f"node:{self.dialog}", reply, advice=(told, mend))
+
+    def _go_on(self, reply: Reply, turn: BotTurn, question: Question | None) -> None:
+        for fault in self._flaws(reply):
+            self.note(fault, self.history[-1])
+        self._answered.update([question.id] if question else ())
+        start = self.index.design.start
+        if SUCCESS in reply.acts:
+            node = self.replies.nodes[self.dialog, SUCCESS].id
+            state = State(node, start, ended=True)
+        elif reply.asks and not turn.ended:
+            asked = min(reply.asks, key=lambda asked: asked.id in self._answered)
+            node = self.index.asked_at[asked.id].id
+            state = State(node, start, asking=(asked,))
+        elif MENU in reply.acts and not turn.ended and question and self._may_detour(question):
+            node, state = start, State(start, start)
+        else:
+            self._unfinished(reply, reply.text)
+            return
+        if node == start and not any(act.intent for act in self.planned):
+            self.give_up("no_value", f"no answers were found that lead {self.dialog} to success")
+        self._covered.add(f"node:{node}")
+        self.courses = [Course(state)]
+
+    def _may_detour(self, question: Question) -> bool:
+        """A choice may lead back to the menu, as "anything else?" does, but not every choice."""
+        entity = self.index.vocabulary(question.entity).entity
+        choices = 2 if entity.system == "boolean" else len(entity.values)
+        self._detours[question.id].add(self._given.get(question.slot, ""))
+        return len(self._detours[question.id]) < choices <= _CHOICES
+
+    def _unfinished(self, reply: Reply, text: str) -> None:
+        if (self.dialog, SUCCESS) not in self.replies.nodes:
+            self.give_up("unrecognised_message", f"the dialog {self.dialog} has no {SUCCESS}")
+        elif not self.requested or (not reply.heard and self.unproved):
+            self.give_up("unrecognised_message", quote(text))
+        else:
+            self._lacks(SUCCESS, text, reply)
+
+    def _lacks(self, act: str, text: str, reply: Reply) -> None:
+        said, did = quote(self.history[-1].act.text), "began" if act == OPENER else "left"
+        told = (
+            f"After {said} the bot {did} the dialog {self.dialog} with {quote(text)}, and no {act}."
+        )
+        mend = f"Restore the message or, if these words are meant, list them under {act}."
+        element = f"node:{self.replies.nodes[self.dialog, act].id}"
+        self._blame("wrong_message", element, reply, advice=(told, mend))
+
+    def _flaws(self, reply: Reply) -> Iterator[Fault]:
+        """Yield the placeholders that are not filled, or not with the user's own answer."""
+        for heard in reply.heard:
+            if gaps := next((zip(s.names, g, strict=False) for s, g in heard.found.items()), None):
+                fault = Fault(
+                    cause="", severity="error", element=f"node:{self.dialog}", observed=heard.text
+                )
+                for name, shown in gaps:
+                    given = self._given.get(name, "")
+                    hole = shown in _NOTHING or (given and not shown)
+                    if name != "_" and (
+                        hole or (_UNFILLED.search(heard.text) and words(name) in shown)
+                    ):
+                        yield evolve(fault, cause="unfilled_placeholder", subject=name)
+                    elif given and self._is_another(name, words(given), shown):
+                        yield evolve(fault, cause="entity_wrong", subject=name, value=given)
+
+    def _is_another(self, slot: str, given: str, shown: str) -> bool:
+        """A bot may write a value in its own way, but not as another answer, or another code."""
+        if f" {given} " in f" {shown} " or shown in given or is_respelt(given, shown):
+            return False
+        asked = (q for q in self.index.questions.values() if q.slot == slot)
+        listed = {
+            words(v.value) for q in asked for v in self.index.vocabulary(q.entity).entity.values
+        }
+        others = {words(text) for name, text in self._given.items() if name != slot}
+        codes = _CODE.fullmatch(given) and _CODE.fullmatch(shown) and len(given) > 4
+        return bool(codes) or shown in others or (shown in listed and len(listed) > _CHOICES)
+
+    def _blame(
+        self, cause: str, element: str, reply: Reply, at: Exchange | None = None, **details: Any
+    ) -> None:
+        at = at or self.history[-1]
+        unsure = at.act.source == "generated" and cause in INTENT_CAUSES + ENTITY_CAUSES
+        details = {"observed": reply.text, "doubt": GENERATED * unsure, **details}
+        if not self._guessed:
+            self.note(Fault(cause=cause, severity="error", element=element, **details), at)
+        self.lost = True
+
+    def note(self, fault: Fault, exchange: Exchange) -> None:
+        severity: Any = "warning" if fault.doubt else "error"
+        said, line = exchange.act.text, exchange.line
+        self.faults.append(evolve(fault, severity=severity, said=said, line=line))
