@@ -163,9 +163,10 @@ def places(subject: Subject) -> None:
     root, lengths = source if source.is_dir() else source.parent, dict[Path, int]()
     for element, part in parts(subject.design).items():
         place = part.place
-        is_built_in = element.startswith("entity:") and not (part.values or part.patterns)
-        is_added = getattr(part, "implicit", False) or element == f"node:{subject.design.start}"
-        if not place.file and (is_built_in or is_added):
+        # A platform's own entities, and the place where a conversation begins, are in no file.
+        is_built_in = element.startswith("entity:") and (place.element or not part.values)
+        is_start = element == f"node:{subject.design.start}"
+        if getattr(part, "implicit", False) or (not place.file and (is_built_in or is_start)):
             continue
         require(
             place.file,

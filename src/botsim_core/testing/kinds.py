@@ -79,5 +79,7 @@ class Checker:
             what, mend = "".join(traceback.format_exception(error, limit=-4)).strip(), rule
             if isinstance(error, BotsimError) and not isinstance(error, PluginError):
                 what, mend = str(error), f"See to that, or pass other options= or source=. {rule}"
+        if (copied := vars(subject).get("source")) and subject.given:
+            what = what.replace(str(copied), str(subject.given.source))
         message = f"The {self.kind} {name!r} fails {self.check}.\n{what}\nTo mend it: {mend}"
         pytest.fail(message, pytrace=False)
