@@ -56,6 +56,26 @@ def test_a_bot_may_greet_first_and_pause_for_a_word(run, Parcel):
     assert_sound(run(Bot()))
 
 
+def test_variants_and_lines_may_have_been_run_together(run, Parcel, files):
+    acts = files["conf/dialog_act_map.revised.json"]["DIALOGS"]["Track_parcel"]
+    acts["request_Code@Code_Entity"] = ["What is the code? Which code is it? [Try ZX1234.]"]
+    acts["small_talk"].append("Your parcelCode $ Day $ Depot $")
+
+    class Bot(Parcel):
+        def result(self, code):
+            return [f"Your parcel\nCode {code} \nDay Monday \nDepot North"]
+
+    assert_sound(run(Bot()))
+
+
+def test_part_of_a_success_message_proves_nothing(run, Parcel, files):
+    acts = files["conf/dialog_act_map.revised.json"]["DIALOGS"]["Track_parcel_abroad"]
+    acts["dialog_success_message"] = ["Customs has cleared it. It comes tomorrow."]
+    code, episodes, summary = run(Parcel())
+    assert outcomes(episodes, "Track_parcel_abroad") == {("inconclusive", "unrecognised_message")}
+    assert (code, summary["findings"]) == (3, [])
+
+
 def test_it_runs_over_http(run, Parcel, serve):
     bot = Parcel()
 

@@ -230,6 +230,9 @@ class LooseJudge(Judge):
             self._lacks(SUCCESS, text, reply)
 
     def _lacks(self, act: str, text: str, reply: Reply) -> None:
+        if act in reply.begun:
+            self.give_up("unrecognised_message", f"{quote(text)} is only part of a listed {act}")
+            return
         said, did = quote(self.history[-1].act.text), "began" if act == OPENER else "left"
         told = (
             f"After {said} the bot {did} the dialog {self.dialog} with {quote(text)}, and no {act}."

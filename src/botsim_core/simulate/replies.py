@@ -29,6 +29,8 @@ class Reply:
     heard: list[Heard]
     # The acts that it holds in full, of this dialog and of the start.
     acts: set[str] = field(factory=set)
+    # Those of which it holds a sentence that no other act of this dialog has.
+    begun: set[str] = field(factory=set)
     # The questions that it may be putting, the likeliest first.
     asks: list[Question] = field(factory=list)
     # Other dialogs that it opens, ends or asks for, in words that this one lacks.
@@ -44,7 +46,7 @@ class Reply:
     def is_idle(self) -> bool:
         """It neither asks nor ends nor refuses, so the real reply may be yet to come."""
         odd = self.asks or self.foreign or self.unknown or self.crash
-        return not odd and self.acts <= {OPENER, "small_talk"}
+        return not odd and SUCCESS not in self.begun and self.acts <= {OPENER, "small_talk"}
 
 
 class Replies:
@@ -94,6 +96,8 @@ class Replies:
             {self._role[w.message] for s in h.found for w in wordings.get(s, ())} for h in heard
         ]
         own = [any(name in (dialog, "") for name, _ in found) for found in roles]
+        acts = ({act for name, act in found if name == dialog} for found in roles)
+        reply.begun = {act for each in acts if len(each) == 1 for act in each}
         asked: list[tuple[int, float, str]] = []
         spans: dict[str, set[int]] = defaultdict(set)
         for wording in self._performed(at):
@@ -103,7 +107,13 @@ class Replies:
                 spans[act] |= places
                 if act == ASKS:
                     share = len(places) / len(wording.sentences)
-                    asked.append((at[wording.key], share, wording.message.owner[9:]))
+                    asked.append(
+                        (
+                            max(at.get(key, 0) for key in wording.keys),
+                            share,
+                            wording.message.owner[9:],
+                        )
+                    )
             elif act in (OPENER, SUCCESS, ASKS) and not all(own[place] for place in places):
                 reply.foreign.append(name)
         # A text that is listed as a refusal, and as a step forward too, is the step.
@@ -124,9 +134,10 @@ class Replies:
         return reply
 
     def _performed(self, at: dict[Sentence, int]) -> Iterator[Wording]:
-        """A question needs only the sentence that asks. Any other act needs all of its own."""
+        """A question needs one sentence that asks, as a list may run its variants together."""
         every = (w for sentence in at for w in self.sentences.wordings.get(sentence, ()))
         for wording in dict.fromkeys(every):
-            needed = [wording.key] if self._role[wording.message][1] == ASKS else wording.sentences
-            if all(sentence in at for sentence in needed):
+            if self._role[wording.message][1] == ASKS:
+                yield from [wording] * any(sentence in at for sentence in wording.keys)
+            elif all(sentence in at for sentence in wording.sentences):
                 yield wording

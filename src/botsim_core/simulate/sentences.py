@@ -16,7 +16,7 @@ _END = re.compile(rf"(?<=[.!?…。]){_SHORTENED}\s+")
 _CUT = re.compile(rf"(?<=[.!?…。:]){_SHORTENED}\s+|\s*\n\s*")
 _NOTE = re.compile(r"\[[^][]*\]")
 # The most pieces of a reply that one sentence of the design can span.
-_SPAN = 6
+_SPAN = 40
 # A last sentence of this many words, and no full stop, was cut short by whoever listed it.
 _CUT_SHORT = 5
 
@@ -29,11 +29,11 @@ class Sentence(NamedTuple):
 
 
 class Wording(NamedTuple):
-    """One wording of a message. `key` is the sentence that asks, or else the last."""
+    """One wording of a message. `keys` are the sentences that ask, or else the last."""
 
     message: Message
     sentences: tuple[Sentence, ...]
-    key: Sentence
+    keys: tuple[Sentence, ...]
 
 
 class Heard(NamedTuple):
@@ -72,10 +72,10 @@ class Sentences:
         for message in index.messages.values():
             for template in message.templates:
                 found = list(_sentences(template))
-                asking = [sentence for sentence, asks in found if asks]
+                asking = tuple(sentence for sentence, asks in found if asks)
                 own = tuple(sentence for sentence, _ in found)
                 for sentence in own:
-                    self.wordings[sentence].append(Wording(message, own, (asking or own)[-1]))
+                    self.wordings[sentence].append(Wording(message, own, asking or own[-1:]))
         self.wordings = dict(self.wordings)
         # Sentences that the team has called meaningless.
         self.harmless = {
@@ -88,6 +88,14 @@ class Sentences:
         self.read = lru_cache(4096)(self._read)
 
     def _read(self, messages: tuple[str, ...]) -> list[Heard]:
+        """The original drops line breaks, so its lists may run two words together."""
+        heard = self._cut(messages)
+        if all(each.found for each in heard) or not any("\n" in text for text in messages):
+            return heard
+        glued = self._cut([text.replace("\n", "") for text in messages])
+        return glued if all(each.found for each in glued) else heard
+
+    def _cut(self, messages: Sequence[str]) -> list[Heard]:
         """Cut a reply so that the fewest pieces stay unknown, and no placeholder takes too much."""
         pieces = [p for text in messages for p in _CUT.split(_NOTE.sub("", text)) if _spaced(p)]
         best: list[tuple[int, list[Heard]]] = [(0, [])]
@@ -111,6 +119,8 @@ class Sentences:
             gaps = capture(sentence.parts, text)
             # A placeholder at the edge would swallow the next sentence, whatever that says.
             edged = not (sentence.parts[0] and sentence.parts[-1])
-            if gaps is not None and not (several and (edged or contradicts("", " ".join(gaps)))):
+            if gaps is None or (several and edged):
+                continue
+            if len(pieces) == 1 or not contradicts("", " ".join(gaps)):
                 found[sentence] = [" ".join(gap.split()) for gap in gaps]
         return found
