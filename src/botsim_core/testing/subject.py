@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 from attrs import frozen
 
 from botsim_core.components import Context, Demo, Platform
-from botsim_core.config import NO_FILE, load_settings
+from botsim_core.config import NO_FILE, Settings, load_settings
 from botsim_core.design.designfile import read_design
 from botsim_core.design.model import BotDesign
 from botsim_core.design.overlay import Overlay
@@ -123,8 +123,8 @@ class Subject:
                 "Return a BotDesign.",
             )
             return design
-        with self.parsed(self.export, {}) as stages:
-            return stages.run.design
+        with open_export(self.export, self._settings({}), installed()) as export:
+            return export.design
 
     def context(self) -> Context:
         """Return what a run tells every factory but a parser's and a client's."""
@@ -137,13 +137,17 @@ class Subject:
     ) -> Iterator[Stages]:
         """Yield the stages of a new run, the first of them done. `flags` has dotted keys."""
         run, registry = Run(self.folder()), registry or installed()
-        own = {"run.overlay": str(run.folder / "none.toml"), "run.timeout": self.timeout}
-        own |= dotted("parser", self.parser_options)
-        settings = load_settings(NO_FILE, flags={**_FEW_GOALS, **own, **flags})
+        settings = self._settings(flags)
         with open_export(source, settings, registry) as export:
             stages = Stages(run, settings, registry)
             stages.parse(export)
             yield stages
+
+    def _settings(self, flags: Mapping[str, Any]) -> Settings:
+        """The working folder's own settings and overlay have no say."""
+        own = {"run.overlay": str(self.scratch / "none.toml"), "run.timeout": self.timeout}
+        own |= dotted("parser", self.parser_options)
+        return load_settings(NO_FILE, flags={**_FEW_GOALS, **own, **flags})
 
 
 def dotted(section: str, options: Mapping[str, Any]) -> dict[str, Any]:
