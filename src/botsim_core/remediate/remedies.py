@@ -21,7 +21,7 @@ _ALIKE = 70
 
 def is_misheard(fault: Fault) -> bool:
     """A request or a valid answer was not understood. Nonsense is neither."""
-    if fault.wish:
+    if fault.wish or fault.advice:
         return False
     asked = fault.cause in INTENT_CAUSES and fault.element != f"intent:{fault.subject}"
     return (asked and fault.element.startswith("intent:")) or fault.cause == "entity_missed"

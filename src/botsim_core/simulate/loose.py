@@ -84,7 +84,8 @@ class LooseJudge(Judge):
         self._idle, heard = [], self.replies.hear(messages)
         exact = self.replies.read(heard, self.dialog)
         if exact.unknown:
-            heard = [await self.replies.guess(h) if h.text in exact.unknown else h for h in heard]
+            guess = self.replies.guess
+            heard = tuple([await guess(h) if h.text in exact.unknown else h for h in heard])
         reply = self.replies.read(heard, self.dialog) if exact.unknown else exact
         if unsure := reply.unknown if self.bench.rewords else exact.unknown:
             self.unproved = self.unproved or ("unrecognised_message", quote(unsure[0]))
@@ -102,8 +103,7 @@ class LooseJudge(Judge):
         elif act.intent is not None and not self._has_opened(reply, proof):
             return
         elif question is not None and self._is_refused(proof, question):
-            said = act.answers[0].text if act.answers else act.text
-            self._blame("entity_missed", f"entity:{question.entity}", reply, value=said)
+            self._refused(question, reply)
         elif proof.foreign:
             self._strayed(proof)
         elif unsure and not onward:
@@ -178,6 +178,17 @@ class LooseJudge(Judge):
         again = {asked.id for asked in reply.asks} == {question.id} and SUCCESS not in reply.acts
         return (again and not self._wants_more(question)) or bool(reply.acts & {RETRY, FALLBACK})
 
+    def _refused(self, question: Question, reply: Reply) -> None:
+        act = self.history[-1].act
+        value = act.answers[0].text if act.answers else act.text
+        told = (
+            f"The bot refused {quote(act.text)} for {question.slot}, and said {quote(reply.text)}."
+        )
+        mend = f"Make the bot take {quote(value)} or, if it is not valid, revise the ontology."
+        self._blame(
+            "entity_missed", f"entity:{question.entity}", reply, value=value, advice=(told, mend)
+        )
+
     def _wants_more(self, question: Question) -> bool:
         return any(act.question == question.id for act in self.planned)
 
@@ -243,20 +254,18 @@ class LooseJudge(Judge):
 
     def _flaws(self, reply: Reply) -> Iterator[Fault]:
         """Yield the placeholders that are not filled, or not with the user's own answer."""
-        for heard in reply.heard:
-            if gaps := next((zip(s.names, g, strict=False) for s, g in heard.found.items()), None):
-                fault = Fault(
-                    cause="", severity="error", element=f"node:{self.dialog}", observed=heard.text
-                )
-                for name, shown in gaps:
-                    given = self._given.get(name, "")
-                    hole = shown in _NOTHING or (given and not shown)
-                    if name != "_" and (
-                        hole or (_UNFILLED.search(heard.text) and words(name) in shown)
-                    ):
-                        yield evolve(fault, cause="unfilled_placeholder", subject=name)
-                    elif given and self._is_another(name, words(given), shown):
-                        yield evolve(fault, cause="entity_wrong", subject=name, value=given)
+        for heard in (each for each in reply.heard if each.found):
+            sentence, gaps = heard.found[0]
+            fault = Fault(
+                cause="", severity="error", element=f"node:{self.dialog}", observed=heard.text
+            )
+            for name, shown in zip(sentence.names, gaps, strict=False):
+                given = self._given.get(name, "")
+                bare = _UNFILLED.search(heard.text) and words(name) in shown
+                if name != "_" and (bare or shown in _NOTHING or (given and not shown)):
+                    yield evolve(fault, cause="unfilled_placeholder", subject=name)
+                elif given and self._is_another(name, words(given), shown):
+                    yield evolve(fault, cause="entity_wrong", subject=name, value=given)
 
     def _is_another(self, slot: str, given: str, shown: str) -> bool:
         """A bot may write a value in its own way, but not as another answer, or another code."""

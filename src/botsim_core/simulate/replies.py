@@ -1,16 +1,18 @@
 """What a reply does, by the acts that a `loose` design gives its messages."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
-from attrs import define, field
+from attrs import define, field, frozen
 
 from botsim_core.design.index import Index, Message
 from botsim_core.design.model import Node, Question
 from botsim_core.design.text import words
 from botsim_core.simulate.nlu import NLU
 from botsim_core.simulate.phrasing import changes_figures, contradicts, is_crash, is_filler
-from botsim_core.simulate.sentences import Heard, Sentence, Sentences, Wording
+from botsim_core.simulate.sentences import Heard, Sentence, Sentences
 
 OPENER, SUCCESS = "intent_success_message", "dialog_success_message"
 MENU, FALLBACK, RETRY, CRASH = (
@@ -22,21 +24,40 @@ MENU, FALLBACK, RETRY, CRASH = (
 ASKS = "request"
 
 
+class _Deed(NamedTuple):
+    """An act that a reply performs: the stretches that do, and how late and how fully it comes."""
+
+    act: str
+    places: set[int]
+    rank: tuple[int, float]
+    owner: str
+
+
 @define
+class _Parts:
+    """What a reply is to each dialog. The start's messages are those of the dialog ""."""
+
+    # For each stretch, the acts that it is part of.
+    roles: list[dict[str, set[str]]] = field(factory=list)
+    deeds: dict[str, list[_Deed]] = field(factory=lambda: defaultdict(list))
+    read: dict[str, "Reply"] = field(factory=dict)
+
+
+@frozen(kw_only=True)
 class Reply:
     """One reply, as one dialog would mean it."""
 
-    heard: list[Heard]
+    heard: tuple[Heard, ...]
     # The acts that it holds in full, of this dialog and of the start.
-    acts: set[str] = field(factory=set)
+    acts: set[str]
     # Those of which it holds a sentence that no other act of this dialog has.
-    begun: set[str] = field(factory=set)
-    # The questions that it may be putting, the likeliest first.
-    asks: list[Question] = field(factory=list)
+    begun: set[str]
+    # The questions that it may be putting.
+    asks: list[Question]
     # Other dialogs that it opens, ends or asks for, in words that this one lacks.
-    foreign: list[str] = field(factory=list)
-    unknown: list[str] = field(factory=list)
-    crash: str = ""
+    foreign: list[str]
+    unknown: list[str]
+    crash: str
 
     @property
     def text(self) -> str:
@@ -70,9 +91,10 @@ class Replies:
             str(number): sentence for number, sentence in enumerate(self.sentences.wordings)
         }
         self._candidates = {n: [words(" ".join(s.parts))] for n, s in self._plain.items()}
-        self._near: dict[str, dict[Sentence, list[str]]] = {}
+        self._near: dict[str, list[Sentence]] = {}
+        self._take_apart = lru_cache(4096)(self._apart)
 
-    def hear(self, messages: Sequence[str]) -> list[Heard]:
+    def hear(self, messages: Sequence[str]) -> tuple[Heard, ...]:
         return self.sentences.read(tuple(messages))
 
     async def guess(self, heard: Heard) -> Heard:
@@ -81,63 +103,72 @@ class Replies:
             ranking = await self.nlu.rank(heard.text, self._candidates)
             floor = max([self.nlu.threshold, *(r.score - self.nlu.margin for r in ranking)])
             close = (r.act for r in ranking if r.score >= floor)
-            self._near[heard.text] = {
-                self._plain[name]: []
+            self._near[heard.text] = [
+                self._plain[name]
                 for name in close
                 if not contradicts(self._candidates[name][0], heard.text)
                 and not changes_figures(self._candidates[name][0], heard.text)
-            }
-        return Heard(heard.text, self._near[heard.text])
+            ]
+        return Heard(heard.text, tuple((sentence, ()) for sentence in self._near[heard.text]))
 
-    def read(self, heard: list[Heard], dialog: str) -> Reply:
-        reply, wordings = Reply(heard), self.sentences.wordings
-        at = {sentence: number for number, each in enumerate(heard) for sentence in each.found}
-        roles = [
-            {self._role[w.message] for s in h.found for w in wordings.get(s, ())} for h in heard
-        ]
-        own = [any(name in (dialog, "") for name, _ in found) for found in roles]
-        acts = ({act for name, act in found if name == dialog} for found in roles)
-        reply.begun = {act for each in acts if len(each) == 1 for act in each}
-        asked: list[tuple[int, float, str]] = []
-        spans: dict[str, set[int]] = defaultdict(set)
-        for wording in self._performed(at):
+    def read(self, heard: tuple[Heard, ...], dialog: str) -> Reply:
+        parts = self._take_apart(heard)
+        if dialog not in parts.read:
+            parts.read[dialog] = self._read(heard, parts, dialog)
+        return parts.read[dialog]
+
+    def _apart(self, heard: tuple[Heard, ...]) -> _Parts:
+        wordings, parts = self.sentences.wordings, _Parts()
+        at = {sentence: number for number, each in enumerate(heard) for sentence, _ in each.found}
+        for each in heard:
+            parts.roles.append(defaultdict(set))
+            for wording in (w for sentence, _ in each.found for w in wordings.get(sentence, ())):
+                name, act = self._role[wording.message]
+                parts.roles[-1][name].add(act)
+        for wording in dict.fromkeys(w for sentence in at for w in wordings.get(sentence, ())):
             name, act = self._role[wording.message]
-            places = {at[s] for s in wording.sentences if s in at}
-            if name in (dialog, "") or act == CRASH:
-                spans[act] |= places
-                if act == ASKS:
-                    share = len(places) / len(wording.sentences)
-                    asked.append(
-                        (
-                            max(at.get(key, 0) for key in wording.keys),
-                            share,
-                            wording.message.owner[9:],
-                        )
-                    )
-            elif act in (OPENER, SUCCESS, ASKS) and not all(own[place] for place in places):
-                reply.foreign.append(name)
-        # A text that is listed as a refusal, and as a step forward too, is the step.
-        forward = spans[OPENER] | spans[SUCCESS] | spans[ASKS]
-        reply.acts = {
-            a for a, s in spans.items() if s and not (a in (RETRY, FALLBACK) and s <= forward)
-        }
-        last = max((ask[:2] for ask in asked), default=None)
-        reply.asks = [self.index.questions[ask[2]] for ask in asked if ask[:2] == last]
-        for number, each in enumerate(heard):
-            harmless = not self.sentences.harmless.isdisjoint(each.found)
-            # Lists of what a bot says hold its error messages too, often as small talk.
-            telling = not harmless and number not in spans[OPENER] | spans[ASKS] | spans[RETRY]
-            if telling and (number in spans[CRASH] or is_crash(each.text)):
-                reply.crash = reply.crash or each.text
-            if not each.found and not is_filler(each.text):
-                reply.unknown.append(each.text)
-        return reply
+            # A question needs one sentence that asks, as a list may run its variants together.
+            needed = [s for s in wording.keys if s in at] if act == ASKS else wording.sentences
+            if needed and all(sentence in at for sentence in needed):
+                places = {at[s] for s in wording.sentences if s in at}
+                rank = max(at[s] for s in needed), len(places) / len(wording.sentences)
+                deed = _Deed(act, places, rank, wording.message.owner)
+                parts.deeds["" if act == CRASH else name].append(deed)
+        return parts
 
-    def _performed(self, at: dict[Sentence, int]) -> Iterator[Wording]:
-        """A question needs one sentence that asks, as a list may run its variants together."""
-        every = (w for sentence in at for w in self.sentences.wordings.get(sentence, ()))
-        for wording in dict.fromkeys(every):
-            if self._role[wording.message][1] == ASKS:
-                yield from [wording] * any(sentence in at for sentence in wording.keys)
-            elif all(sentence in at for sentence in wording.sentences):
-                yield wording
+    def _read(self, heard: tuple[Heard, ...], parts: _Parts, dialog: str) -> Reply:
+        own = [*parts.deeds.get(dialog, ()), *parts.deeds.get("", ())]
+        spans: dict[str, set[int]] = defaultdict(set)
+        for deed in own:
+            spans[deed.act] |= deed.places
+        forward = spans[OPENER] | spans[SUCCESS] | spans[ASKS]
+        asked = [deed for deed in own if deed.act == ASKS]
+        last = max((deed.rank for deed in asked), default=None)
+        alien = {
+            n for n, roles in enumerate(parts.roles) if dialog not in roles and "" not in roles
+        }
+        # Lists of what a bot says hold its error messages too, often as small talk.
+        innocent, harmless = spans[OPENER] | spans[ASKS] | spans[RETRY], self.sentences.harmless
+        crashes = (
+            each.text
+            for number, each in enumerate(heard)
+            if number not in innocent and harmless.isdisjoint(s for s, _ in each.found)
+            if number in spans[CRASH] or is_crash(each.text)
+        )
+        return Reply(
+            heard=heard,
+            # A text that is listed as a refusal, and as a step forward too, is the step.
+            acts={d.act for d in own if d.act not in (RETRY, FALLBACK) or d.places - forward},
+            begun={
+                a for roles in parts.roles if len(roles.get(dialog, ())) == 1 for a in roles[dialog]
+            },
+            asks=[self.index.questions[deed.owner[9:]] for deed in asked if deed.rank == last],
+            foreign=[
+                name
+                for name, deeds in (parts.deeds.items() if alien else ())
+                if name
+                and any(d.act in (OPENER, SUCCESS, ASKS) and d.places & alien for d in deeds)
+            ],
+            unknown=[each.text for each in heard if not each.found and not is_filler(each.text)],
+            crash=next(crashes, ""),
+        )

@@ -40,7 +40,7 @@ class Heard(NamedTuple):
     """A stretch of a reply, with each sentence that it may be and what fills that one's gaps."""
 
     text: str
-    found: dict[Sentence, list[str]]
+    found: tuple[tuple[Sentence, tuple[str, ...]], ...] = ()
 
 
 def _spaced(text: str) -> str:
@@ -87,7 +87,7 @@ class Sentences:
         self._open = [sentence for sentence in self._known if sentence.names]
         self.read = lru_cache(4096)(self._read)
 
-    def _read(self, messages: tuple[str, ...]) -> list[Heard]:
+    def _read(self, messages: tuple[str, ...]) -> tuple[Heard, ...]:
         """The original drops line breaks, so its lists may run two words together."""
         heard = self._cut(messages)
         if all(each.found for each in heard) or not any("\n" in text for text in messages):
@@ -95,24 +95,24 @@ class Sentences:
         glued = self._cut([text.replace("\n", "") for text in messages])
         return glued if all(each.found for each in glued) else heard
 
-    def _cut(self, messages: Sequence[str]) -> list[Heard]:
+    def _cut(self, messages: Sequence[str]) -> tuple[Heard, ...]:
         """Cut a reply so that the fewest pieces stay unknown, and no placeholder takes too much."""
         pieces = [p for text in messages for p in _CUT.split(_NOTE.sub("", text)) if _spaced(p)]
         best: list[tuple[int, list[Heard]]] = [(0, [])]
         for end in range(1, len(pieces) + 1):
             unknown, heard = best[-1]
-            ways = [(unknown + 1, [*heard, Heard(pieces[end - 1], {})])]
+            ways = [(unknown + 1, [*heard, Heard(pieces[end - 1])])]
             for start in range(max(end - _SPAN, 0), end):
                 if found := self._match(pieces[start:end]):
-                    whole = Heard(" ".join(pieces[start:end]), found)
+                    whole = Heard(" ".join(pieces[start:end]), tuple(found.items()))
                     ways.append((best[start][0], [*best[start][1], whole]))
             best.append(min(ways, key=lambda way: (way[0], -sum(bool(h.found) for h in way[1]))))
-        return best[-1][1]
+        return tuple(best[-1][1])
 
-    def _match(self, pieces: Sequence[str]) -> dict[Sentence, list[str]]:
+    def _match(self, pieces: Sequence[str]) -> dict[Sentence, tuple[str, ...]]:
         text = "".join(map(_spaced, pieces))
         if Sentence((text,)) in self._known:
-            return {Sentence((text,)): []}
+            return {Sentence((text,)): ()}
         found = {}
         several = len(_END.split(" ".join(pieces))) > 1
         for sentence in self._open:
@@ -122,5 +122,5 @@ class Sentences:
             if gaps is None or (several and edged):
                 continue
             if len(pieces) == 1 or not contradicts("", " ".join(gaps)):
-                found[sentence] = [" ".join(gap.split()) for gap in gaps]
+                found[sentence] = tuple(" ".join(gap.split()) for gap in gaps)
         return found
