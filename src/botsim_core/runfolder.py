@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+import msgspec
 from attrs import field, frozen
 
 from botsim_core.design.designfile import read_design
@@ -24,6 +25,7 @@ from botsim_core.simulate.shrinking import Reproduction
 T = TypeVar("T")
 
 FORMAT = 1
+_ENCODER = msgspec.json.Encoder(enc_hook=str)
 # The files of each stage. Running a stage again outdates those of the stages after it.
 STAGES = {
     "parse": ("manifest.json", "design.json", "act_map.json", "ontology.json", "lint.json"),
@@ -104,7 +106,7 @@ class Run:
         return self._record("unplanned.json", dict[str, str])
 
     def paraphrases(self) -> Iterator[Probe]:
-        return self._lines("paraphrases.jsonl", Probe)
+        return self._lines("paraphrases.jsonl", Probe, strict=True)
 
     def goals(self) -> Iterator[Goal]:
         return self._lines("goals.jsonl", Goal)
@@ -112,7 +114,7 @@ class Run:
     def count_goals(self) -> int:
         """Read every goal, so that a mistake in an edited file shows before any is played."""
         names: set[str] = set()
-        for goal in self.goals():
+        for goal in self._lines("goals.jsonl", Goal, strict=True):
             if goal.id in names:
                 raise BotsimError(f"{self.folder / 'goals.jsonl'} has two goals {goal.id!r}.")
             names.add(goal.id)
@@ -142,21 +144,25 @@ class Run:
         path = self.folder / name
         return load(read_json(path), kind, str(path))
 
-    def _lines(self, name: str, kind: type[T], *, torn: bool = False) -> Iterator[T]:
+    def _lines(
+        self, name: str, kind: type[T], *, torn: bool = False, strict: bool = False
+    ) -> Iterator[T]:
         """With `torn`, a last line that was cut off in the writing is left out."""
         path = self.folder / name
         if not path.is_file():
             stage = next(stage for stage, names in STAGES.items() if name in names)
             raise BotsimError(f"{path} is missing. Run `botsim {stage} {self.folder}` first.")
+        quick = msgspec.json.Decoder(kind).decode
         with path.open("rb") as file:
             for number, line in enumerate(file, 1):
                 if line.isspace() or (torn and not line.endswith(b"\n")):
                     continue
+                # It is ten times as fast, but overlooks unknown keys and explains little.
                 try:
-                    data = json.loads(line)
-                except (ValueError, RecursionError) as error:
-                    raise BotsimError(f"{path}, line {number}: broken JSON: {error}.") from None
-                yield load(data, kind, f"{path}, line {number}")
+                    record = None if strict else quick(line)
+                except (msgspec.DecodeError, UnicodeError, RecursionError):
+                    record = None
+                yield record or _record_of(line, kind, f"{path}, line {number}")
 
     def write(self, name: str, text: str | Iterable[str]) -> Path:
         """Write a file of the folder, whole or not at all."""
@@ -170,6 +176,14 @@ class Run:
             raise unwritable(path, error) from None
         finally:
             scratch.unlink(missing_ok=True)
+
+
+def _record_of(line: bytes, kind: type[T], where: str) -> T:
+    try:
+        data = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise BotsimError(f"{where}: broken JSON: {error}.") from None
+    return load(data, kind, where)
 
 
 class Unwritable(BotsimError):
@@ -188,7 +202,11 @@ def write_json(run: Run, name: str, record: Any) -> None:
 
 
 def json_line(record: Any) -> str:
-    return to_json(dump(record)) + "\n"
+    data = dump(record)
+    try:
+        return _ENCODER.encode(data).decode() + "\n"
+    except UnicodeError:
+        return to_json(data) + "\n"
 
 
 def clear(run: Run, stage: str) -> None:

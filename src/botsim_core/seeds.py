@@ -2,6 +2,10 @@
 
 import hashlib
 import random
+from collections.abc import Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 def stable_hash(*parts: object) -> int:
@@ -11,3 +15,8 @@ def stable_hash(*parts: object) -> int:
 
 def seeded(*parts: object) -> random.Random:
     return random.Random(stable_hash(*parts))
+
+
+def pick(choices: Sequence[T], *parts: object) -> T:
+    """Make one draw, for which seeding a generator would be far too slow."""
+    return choices[stable_hash(*parts) % len(choices)]

@@ -62,13 +62,14 @@ class HttpClient(PlainClient):
         if headers or "{" in url:
             quoted = {name: quote(value, safe="") for name, value in fields.items()}
             url, headers = self._fill(url, quoted), self._fill(headers, quoted)
-        body = self._fill(self.body, fields)
+        body = fields if self.body is _BODY else self._fill(self.body, fields)
         data = (await self.link.request(self.method, url, json=body, headers=headers)).json()
         if (messages := self.messages(data)) is None:
             raise TransportError(f"the reply has no {self.options.messages!r} (client.messages)")
+        buttons = self.buttons(data)
         return BotTurn(
             messages=self._texts(messages, "client.messages"),
-            buttons=self._texts(self.buttons(data) or [], "client.buttons"),
+            buttons=self._texts(buttons, "client.buttons") if buttons else (),
             ended=self.ended(data) is True,
         )
 
@@ -85,6 +86,8 @@ class HttpClient(PlainClient):
 def _path(key: str, expression: str | None) -> Callable[[Any], Any]:
     if expression is None:
         return lambda _: None
+    if expression.isidentifier():
+        return lambda data: data.get(expression) if isinstance(data, dict) else None
     try:
         compiled = jmespath.compile(expression)
     except JMESPathError:

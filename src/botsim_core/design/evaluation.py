@@ -8,7 +8,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any, Protocol
 
 from botsim_core.design.index import Index
-from botsim_core.design.model import Expr, Term
+from botsim_core.design.model import Expr, Node, Question, Term
 from botsim_core.design.operators import COMPARISONS, FUNCTIONS, MIRRORED
 from botsim_core.design.state import Path
 from botsim_core.design.text import show
@@ -90,6 +90,16 @@ class Evaluation:
             return not self._test("eq", self._settled(held.value), None)
         return held.value is not None
 
+    def unanswered(self, node: Node, *, every: bool) -> tuple[Question, ...]:
+        """Return the node's first question whose slot is empty, or `every` one."""
+        found: tuple[Question, ...] = ()
+        for question in node.questions:
+            if not self.is_set(question.slot):
+                found += (question,)
+                if not every:
+                    break
+        return found
+
     def is_unsure(self, term: Term) -> bool:
         """Tell whether `term` reads a value that is unknown, without deciding anything."""
         if not isinstance(term, Expr):
@@ -118,9 +128,11 @@ class Evaluation:
 
     def _truth(self, term: Term) -> bool:
         value = self._value(term)
+        if isinstance(value, bool):
+            return value
         if isinstance(value, Unknown):
             return self._test("eq", value, True)
-        return value is True or show(value).lower() == "true"
+        return show(value).lower() == "true"
 
     def _value(self, term: Term) -> Any:
         if not isinstance(term, Expr):
@@ -151,7 +163,7 @@ class Evaluation:
                 return self._opaque(args)
             return self._value(args[1] if self._truth(args[0]) else args[2])
         if op == "answered":
-            return all(self.is_set(q.slot) for q in self.index.nodes[self.state.node].questions)
+            return not self.unanswered(self.index.nodes[self.state.node], every=False)
         if op == "just_filled" and args:
             return self._was_filled(str(args[0]))
         if op == "user_text":

@@ -41,6 +41,12 @@ class Message:
     act: str
     templates: tuple[Template, ...]
     values: Mapping[str, Term]
+    # The wordings that have no placeholder.
+    plain: frozenset[str] = field(init=False)
+
+    @plain.default
+    def _plain(self) -> frozenset[str]:
+        return frozenset(template.parts[0] for template in self.templates if not template.names)
 
 
 @frozen(eq=False)

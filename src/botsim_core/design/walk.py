@@ -73,7 +73,9 @@ class Walker:
             turn = _Turn(self, Path(state.copy()), untried.popleft())
             turn.play(stimulus)
             paths.append(turn.path)
-            untried.extend(way for turning, way in turn.untried if not wanted or wanted(turning))
+            for turning, way in turn.untried:
+                if not wanted or wanted(turning):
+                    untried.append(way)
         paths.complete = not untried
         return paths
 
@@ -117,11 +119,11 @@ class _Turn(Evaluation):
         before = dict(state.slots) if stimulus.kind == "intent" else state.slots
         for slot in stimulus.may_fill:
             state.slots[slot] = Held(self.unknown(present=self.is_set(slot)), "user")
+            self.just_filled[slot] = None
         for slot, held in stimulus.fills:
             fixed = held.value is not None
             state.slots[slot] = held if fixed else held._replace(value=self.unknown(present=True))
-        self.just_filled = dict.fromkeys(stimulus.may_fill)
-        self.just_filled.update((slot, True) for slot, _ in stimulus.fills)
+            self.just_filled[slot] = True
         if stimulus.kind == "answer":
             state.misses = ("", 0)
             return node.id, 0
@@ -192,7 +194,7 @@ class _Turn(Evaluation):
             if number == len(routes) or self.path.problem:
                 break
             route = routes[number]
-            if self._blur(route):
+            if route.stays and self._blur(route):
                 continue
             holds = self.is_true(route.condition, route.id) != (route.id == self.flipped)
             if holds and (going := self._take(route, number + 1)):
@@ -212,7 +214,7 @@ class _Turn(Evaluation):
 
     def _blur(self, route: Transition) -> bool:
         """Forget the slots that a mute route may set, so that a judge's courses stay few."""
-        if self.solver or not route.stays or not self.is_unsure(route.condition):
+        if self.solver or not self.is_unsure(route.condition):
             return False
         assigns = [action for action in route.actions if isinstance(action, Assign)]
         if len(assigns) < len(route.actions):
@@ -342,14 +344,12 @@ class _Turn(Evaluation):
             state.asking = ()
             return
         node = self.index.nodes[state.node]
-        empty = (question for question in node.questions if not self.is_set(question.slot))
-        first = next(empty, None)
-        state.asking = () if first is None else (first, *empty) if node.asks_together else (first,)
+        state.asking = self.unanswered(node, every=node.asks_together)
         if not self.reprompted:
             for question in state.asking:
                 path.trail.append(f"question:{question.id}")
                 self._run(self.index.steps[f"question:{question.id}"])
-        if first is None and not self._has_way_on(node):
+        if not state.asking and not self._has_way_on(node):
             path.problem = Problem("dead_end", f"node:{node.id}")
         elif not self.replied and stimulus.kind != "start":
             own = self.index.own_transitions(path.trail)

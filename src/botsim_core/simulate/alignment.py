@@ -144,7 +144,7 @@ def _verbatim(said: Said, text: str) -> bool:
     if said.message is None:
         return False
     if not said.values:
-        return any(template.parts[0] == text for template in said.message.templates)
+        return text in said.message.plain
     values = {name: spelling(held) for name, held in said.values.items()}
     known = {name: value for name, value in values.items() if value is not None}
     return len(known) == len(values) and any(

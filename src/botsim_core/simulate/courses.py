@@ -9,7 +9,7 @@ from botsim_core.design.model import LOCAL, NO_INPUT, NO_MATCH
 from botsim_core.design.state import Path, Said, State, Stimulus
 from botsim_core.design.unknowns import Held, Unknown, satisfies
 from botsim_core.design.walk import Walker
-from botsim_core.simulate.alignment import Aligner, Fit, Nearness
+from botsim_core.simulate.alignment import EXACT, Aligner, Fit, Nearness
 from botsim_core.simulate.client import BotTurn, Traits
 from botsim_core.simulate.phrasing import is_refusal
 
@@ -68,7 +68,7 @@ class Evidence:
         self.traits = traits
         self.turn = turn
         self.trace = turn.trace
-        self.texts = [text for text in turn.messages if text.strip()]
+        self.texts = list(filter(str.strip, turn.messages))
         self.near: Nearness = {}
         # The walker listed every course.
         self.complete = True
@@ -101,9 +101,18 @@ class Evidence:
             if len(texts) < len(self.texts):
                 due = [said._replace(optional=True) for said in due]
         fit = self.aligner.fit(due, texts, path.state, self.near)
-        if parting := self.parting(path):
+        if self.trace is not None and (parting := self.parting(path)):
             return Reading(course, stimulus, path, fit, True, parting[0])
         return Reading(course, stimulus, path, fit, not self._agrees(stimulus, path))
+
+    def is_routine(self, readings: Sequence[Reading]) -> bool:
+        """Tell the commonest turn: one course, said word for word, and nothing else to check."""
+        if len(readings) != 1 or self.trace is not None:
+            return False
+        reading, turn = readings[0], self.turn
+        if reading.fit is not EXACT or reading.astray or reading.path.problem:
+            return False
+        return not (turn.buttons or turn.halt or turn.omitted or reading.path.offered)
 
     def _is_handled(self, path: Path) -> bool:
         transitions = self.index.transitions
@@ -188,13 +197,14 @@ class Evidence:
             if path.intent is not None:
                 passed |= {f"intent:{path.intent}"}
             state = self._informed(path)
-            twin = next((n for n, c in enumerate(courses) if c.state == state), None)
-            if twin is not None:
-                courses[twin] = Course(state, courses[twin].covered & passed)
-            elif len(courses) < MAX_COURSES:
-                courses.append(Course(state, passed))
+            for number, twin in enumerate(courses):
+                if twin.state == state:
+                    courses[number] = Course(state, twin.covered & passed)
+                    break
             else:
-                self.complete = False
+                self.complete &= len(courses) < MAX_COURSES
+                if len(courses) < MAX_COURSES:
+                    courses.append(Course(state, passed))
         return courses
 
     def _informed(self, path: Path) -> State:

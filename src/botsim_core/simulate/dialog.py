@@ -124,7 +124,7 @@ class Dialog:
             judge.give_up("no_value", "the message is longer than the platform takes")
             return before
         if act.kind == "inform":
-            self.entities += (question.entity for question in state.asking)
+            self.entities += [question.entity for question in state.asking]
         if act.wish and not self.watch:
             self.watch = Watch(judge, act, state, line)
         turn, nudges = await self._send(act.text), 0

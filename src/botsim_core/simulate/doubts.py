@@ -36,7 +36,7 @@ class Doubts:
         self._before_code = not self._custom_code and all(map(_fails_early, unscripted))
         self._custom_code |= bool(unscripted)
         if act.source == "generated":
-            self._reworded_slots.update(answer.slot for answer in act.answers)
+            self._reworded_slots.update([answer.slot for answer in act.answers])
 
     def leave(self, evidence: Evidence) -> None:
         """A full trace shows all that custom code did."""

@@ -38,6 +38,19 @@ from botsim_core.simulate.stimuli import stimuli
 _OPENING = UserAct(kind="start")
 
 
+def _ungreeted(walker: Walker) -> list[Course]:
+    """Return where a bot that has not spoken yet may be, with the greeting that it still owes."""
+    return [
+        Course(
+            p.state,
+            frozenset(p.trail),
+            tuple(s._replace(optional=True) for s in p.said),
+            p.unscripted,
+        )
+        for p in walker.start()
+    ]
+
+
 class Bench:
     """What the judges of one run share."""
 
@@ -52,6 +65,10 @@ class Bench:
     def menus(self) -> set[tuple[str, ...]]:
         """The buttons of each message that has some."""
         return {m.say.buttons for m in self.index.messages.values() if m.say.buttons}
+
+    @cached_property
+    def ungreeted(self) -> list[Course]:
+        return _ungreeted(Walker(self.index))
 
     @cached_property
     def replies(self) -> Replies:
@@ -115,29 +132,26 @@ class Judge:
         if self.bench.traits.greets or turn.messages:
             await self.judge(_OPENING, turn, 0)
             return
-        self.courses = [
-            Course(
-                p.state,
-                frozenset(p.trail),
-                tuple(s._replace(optional=True) for s in p.said),
-                p.unscripted,
-            )
-            for p in self.walker.start()
-        ]
+        self.courses = _ungreeted(self.walker) if self.walker.mocks else self.bench.ungreeted
 
     def only_small_talk(self, act: UserAct, turn: BotTurn) -> bool:
         """Tell whether the real reply to `act` may be yet to come."""
         if turn.trace or turn.ended or self.bench.traits.emulated:
             return False
-        evidence = self.evidence(turn)
-        if not evidence.texts or not all(map(self.bench.reader.is_small_talk, evidence.texts)):
+        if not all(map(self.bench.reader.is_small_talk, filter(str.strip, turn.messages))):
             return False
-        return not any(r.holds for r in self._read(evidence, act))
+        evidence = self.evidence(turn)
+        return bool(evidence.texts) and not any(r.holds for r in self._read(evidence, act))
 
     async def judge(self, act: UserAct, turn: BotTurn, line: int) -> None:
         """Judge the reply to `act`, which stands at `line` of the transcript."""
         evidence = self.evidence(turn)
         readings = self._read(evidence, act)
+        if evidence.is_routine(readings):
+            self.history.append(Exchange(self.courses, act, evidence, line))
+            self.doubts.enter(act, readings)
+            self.follow(evidence, readings)
+            return
         if not any(r.holds for r in readings) and (plain := without_new_names(self.index, turn)):
             renamed = self.evidence(plain)
             others = self._read(renamed, act)

@@ -7,7 +7,7 @@ from attrs import frozen
 from botsim_core.design.overlay import Overlay
 from botsim_core.design.text import normalise
 from botsim_core.generate.goal import Answer
-from botsim_core.seeds import seeded
+from botsim_core.seeds import pick
 
 _SENTENCES = ("{value}, please", "it is {value}", "that would be {value}", "let's say {value}")
 
@@ -51,7 +51,7 @@ def draft_text(answers: tuple[Answer, ...], overlay: Overlay, seed: int, *, sent
             templates = None
         if not templates and sentence and len(answers) == 1:
             templates = _SENTENCES
-        template = seeded(seed, answer.slot).choice(templates) if templates else "{value}"
+        template = pick(templates, seed, answer.slot) if templates else "{value}"
         parts.append(template.replace("{value}", answer.text))
     return ", ".join(parts)
 

@@ -43,6 +43,7 @@ class Reader:
         self._small_talk = [Template.parse(text) for text in small_talk]
         self._scores: dict[str, dict[str, float]] = {}
         self.recognise = lru_cache(_REMEMBERED)(self._recognise)
+        self.is_small_talk = lru_cache(_REMEMBERED)(self._is_small_talk)
 
     def _recognise(self, text: str) -> list[Message]:
         folded = normalise(text)
@@ -52,10 +53,12 @@ class Reader:
         """Return the messages that have these very words, with no placeholder."""
         return self._plain.get(words(text), [])
 
-    def is_small_talk(self, text: str) -> bool:
-        folded, plain = normalise(text), words(text)
-        if any(t.capture(folded) is not None or words(t.source) == plain for t in self._small_talk):
-            return True
+    def _is_small_talk(self, text: str) -> bool:
+        for template in self._small_talk:
+            if template.capture(normalise(text)) is not None or words(template.source) == words(
+                text
+            ):
+                return True
         return is_filler(text) and not self.recognise(text)
 
     async def near(self, text: str, due: Mapping[str, list[str]]) -> frozenset[str]:

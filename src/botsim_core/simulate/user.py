@@ -13,11 +13,11 @@ from botsim_core.design.state import State
 from botsim_core.errors import BotsimError
 from botsim_core.generate.goal import Goal, UserAct
 from botsim_core.generate.ontology import Ontology
-from botsim_core.seeds import seeded
+from botsim_core.seeds import pick
 from botsim_core.simulate.agenda import Agenda
 from botsim_core.simulate.client import BotTurn, Traits
 from botsim_core.simulate.courses import Reading
-from botsim_core.simulate.nlg import NLG, Draft, draft_text, keeps_values
+from botsim_core.simulate.nlg import NLG, Draft, TemplateNLG, draft_text, keeps_values
 from botsim_core.simulate.policy import BotAct, Habit, PolicyRule, Situation
 
 
@@ -69,7 +69,9 @@ class User:
             act = rule.respond(bot_act, self.situation)
             if act is None or (act.kind == "silence" and not self.takes_silence):
                 continue
-            if planned and (act.kind, act.intent) == (planned.kind, planned.intent):
+            if act is planned:
+                self.agenda.done(act)
+            elif planned and (act.kind, act.intent) == (planned.kind, planned.intent):
                 slots = {answer.slot for answer in act.answers}
                 if act.intent or all(answer.slot in slots for answer in planned.answers):
                     self.agenda.done(planned)
@@ -111,17 +113,18 @@ class User:
         """Return `act` with its text. Wording that loses a value gives way to the template's."""
         seed = self.seed + len(self.situation.history)
         if act.kind == "inform" and not act.text and (replies := self._replies(act)):
-            text = seeded(seed, "reply").choice(replies).replace("{value}", act.answers[0].text)
+            text = pick(replies, seed, "reply").replace("{value}", act.answers[0].text)
             act = evolve(act, text=text)
         elif act.kind == "inform" and not act.text:
             sentence = self.goal.worded and not self.unplanned
             text = draft_text(act.answers, self.index.overlay, seed, sentence=sentence)
-            prompt = turn.messages[-1] if turn.messages else ""
-            worded = await self.nlg.word(
-                Draft(answers=act.answers, text=text, prompt=prompt, seed=seed)
-            )
-            text = worded if keeps_values(worded, act.answers) else text
-            bare = text == ", ".join(answer.text for answer in act.answers)
+            if type(self.nlg) is not TemplateNLG:
+                prompt = turn.messages[-1] if turn.messages else ""
+                worded = await self.nlg.word(
+                    Draft(answers=act.answers, text=text, prompt=prompt, seed=seed)
+                )
+                text = worded if keeps_values(worded, act.answers) else text
+            bare = text == ", ".join([answer.text for answer in act.answers])
             act = evolve(act, text=text, source=act.source if bare else "generated")
         self.situation.history.append(act)
         return act

@@ -187,7 +187,9 @@ class Watch:
             return kept is not False
         best, worst = (min(r.fit.cost for r in readings) for readings in (hoped, deaf))
         if best == worst and self.wish.hope == "take":
-            self.deaf = evidence.follow([r for r in deaf if r.fit.cost == best])
+            # An intent that happens to reply alike is doubted no more than for any answer.
+            alike = [r for r in deaf if r.fit.cost == best and r.stimulus.kind != "intent"]
+            self.deaf = evidence.follow(alike)
         return best <= worst
 
     def _is_kept(self, evidence: Evidence, hoped: list[Reading]) -> bool | None:

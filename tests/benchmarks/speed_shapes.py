@@ -1,16 +1,6 @@
-"""Lint two designs of each shape, one ten times the other, and compare their CPU times."""
+"""Designs of any size, in the shapes that are hard on graph algorithms."""
 
 import random
-import time
-from concurrent.futures import ProcessPoolExecutor
-from statistics import median
-
-from botsim_core import BotDesign, load
-from botsim_core.design.graph import Graph
-from botsim_core.design.index import Index
-from botsim_core.remediate.lint import lint_design
-
-SMALL = 1000
 
 
 def ring(size, rng):
@@ -53,7 +43,7 @@ def wreck(size, rng):
 def design_of(shape, size):
     nodes, routes = shape(size, random.Random(size))
     intents = [fields["intent"] for _, _, fields in routes if "intent" in fields]
-    data = {
+    return {
         "name": shape.__name__,
         "start": "n0",
         "intents": [{"id": name, "utterances": [f"take me to {name}", "go"]} for name in intents],
@@ -64,20 +54,6 @@ def design_of(shape, size):
             for n, (source, target, fields) in enumerate(routes)
         ],
     }
-    return load(data, BotDesign, shape.__name__)
 
 
-def seconds(shape, size):
-    graph = Graph(Index(design_of(shape, size)))
-    began = time.process_time()
-    lint_design(graph)
-    return time.process_time() - began
-
-
-if __name__ == "__main__":
-    # A new process for each run, as the command has, so that none finds its memory ready.
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        for shape in (ring, tangle, hub, wreck):
-            *smalls, large = pool.map(seconds, [shape] * 4, [SMALL] * 3 + [SMALL * 10])
-            small = median(smalls)
-            print(f"{shape.__name__}: {small:.2f} s, then {large:.2f} s: {large / small:.1f} times")
+SHAPES = (ring, tangle, hub, wreck)
