@@ -1,5 +1,6 @@
 """The one door to the server. It guards every request, and hands it to the pages or the API."""
 
+import hashlib
 from pathlib import Path
 from urllib.parse import parse_qs
 
@@ -48,7 +49,7 @@ class Front:
     def __init__(self, pages: ASGIApp, api: str, access: Access, limits: Limits) -> None:
         self.pages, self.api, self.access, self.limits = pages, api, access, limits
         # A new token ends every session.
-        self._signer = TimestampSigner(access.token, salt=_COOKIE, digest_method="sha256")
+        self._signer = TimestampSigner(access.token, salt=_COOKIE, digest_method=hashlib.sha256)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":

@@ -31,14 +31,13 @@ def import_run(
                 f"{source} is not the folder of a reported run: it has no {missing}. Give the "
                 "folder that `botsim run` wrote, or a zip of it."
             )
-        created = _checked(Run(path))
+        created, reading = _checked(Run(path)), Reading(Run(path))
         copy = Run(scratch / "run")
         copy.folder.mkdir()
         for file in path.iterdir():
             if file.suffix in _RECORDS and file.is_file():
                 shutil.copyfile(file, copy.folder / file.name)
         _disarm(copy)
-        reading = Reading(copy)
         with store.lock:
             project = project or _project(store, name or copy.design.name)
             for other in store.all(select(RunRow).filter_by(created_at=created)):

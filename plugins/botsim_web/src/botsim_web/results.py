@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import delete, insert, update
 from sqlalchemy.orm import Session
 
-from botsim_core import Run, Summary, read_summary
+from botsim_core import BotsimError, Run, Summary, read_summary
 from botsim_web.db.tables import Measure, Project, Result, RunRow
 
 _RATES = ("passed", "completed", "intent_errors", "entity_errors", "other_errors", "f1")
@@ -18,6 +18,11 @@ class Reading:
     def __init__(self, run: Run) -> None:
         self.manifest = run.manifest if run.has("manifest.json") else None
         self.summary = read_summary(run) if run.has("summary.json") else None
+        self.head = _head(self.summary) if self.summary else {}
+        self.measures = list(_measures(self.summary)) if self.summary else []
+        figures = (figure for row in (self.head, *self.measures) for figure in row.values())
+        if not all(0 <= figure < 2**63 for figure in figures if isinstance(figure, int | float)):
+            raise BotsimError(f"{run.folder / 'summary.json'}: a figure is out of range.")
         played = bool(self.manifest and self.manifest.state == "finished")
         stages = {
             "report": played and self.summary is not None,
@@ -35,8 +40,8 @@ class Reading:
             db.execute(project.values(platform=self.manifest.platform))
         db.execute(delete(Result).where(Result.run_id == row.id))
         if self.summary:
-            db.execute(insert(Result).values(run_id=row.id, **_head(self.summary)))
-            db.execute(insert(Measure), [{"run_id": row.id, **m} for m in _measures(self.summary)])
+            db.execute(insert(Result).values(run_id=row.id, **self.head))
+            db.execute(insert(Measure), [{"run_id": row.id, **m} for m in self.measures])
 
 
 def _head(summary: Summary) -> dict[str, Any]:

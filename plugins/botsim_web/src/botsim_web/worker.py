@@ -10,8 +10,7 @@ import os
 import shutil
 import signal
 import sys
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from threading import Thread
 from typing import IO, Any
@@ -21,8 +20,6 @@ from attrs import evolve, field, frozen
 import botsim_core as core
 from botsim_core import BotsimError, Pipeline, Run
 from botsim_web.offers import pipeline_of
-
-_PROGRESS_SECONDS = 0.2
 
 
 @frozen(kw_only=True)
@@ -45,10 +42,13 @@ def main() -> None:
     def tell(**news: Any) -> None:
         reports.write(json.dumps(news) + "\n")
 
+    def progress(step: str, done: int, total: int) -> None:
+        tell(step=step, done=done, total=total)
+
     try:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         Thread(target=_watch, args=(orders,), daemon=True).start()
-        _work(order, evolve(pipeline_of(order.flags), progress=_throttled(tell)))
+        _work(order, evolve(pipeline_of(order.flags), progress=progress))
         tell(state="done")
     except BotsimError as error:
         tell(state="failed", error=str(error))
@@ -60,18 +60,6 @@ def _watch(orders: IO[bytes]) -> None:
     while orders.read(1):
         os.kill(os.getpid(), signal.SIGINT)
     os.killpg(os.getpid(), signal.SIGKILL)
-
-
-def _throttled(tell: Callable[..., None]) -> Callable[[str, int, int], None]:
-    last = 0.0
-
-    def progress(step: str, done: int, total: int) -> None:
-        nonlocal last
-        if done in (0, total) or time.monotonic() - last > _PROGRESS_SECONDS:
-            last = time.monotonic()
-            tell(step=step, done=done, total=total)
-
-    return progress
 
 
 def _work(order: Order, pipeline: Pipeline) -> None:

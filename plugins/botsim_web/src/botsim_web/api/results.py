@@ -1,5 +1,6 @@
 """What a run found. All of it comes from the core's reading of the run folder, but the trends."""
 
+from collections import defaultdict
 from typing import Any, Literal
 
 from attrs import asdict, field, frozen
@@ -8,7 +9,7 @@ from flask import Response, send_file
 from sqlalchemy import select
 
 import botsim_core as core
-from botsim_core import BotsimError, Episode, Finding, Run
+from botsim_core import BotDesign, BotsimError, Episode, Finding, Run
 from botsim_web.api.routing import Routes, Service, columns
 from botsim_web.api.runs import DOWNLOADS
 from botsim_web.db.tables import Measure, Project, Result, RunRow
@@ -77,6 +78,19 @@ def _findings(findings: tuple[Finding, ...]) -> list[dict[str, Any]]:
     return [{"id": finding.id, **asdict(finding)} for finding in findings]
 
 
+def _nodes(design: BotDesign) -> dict[str, list[str]]:
+    """Return each node with the elements, as findings name them, that stand in it."""
+    routes = defaultdict(list)
+    for transition in design.transitions:
+        routes[transition.source].append(f"transition:{transition.id}")
+    nodes = {}
+    for node in design.nodes:
+        nodes[node.id] = [f"node:{node.id}", *routes[node.id]]
+        for question in node.questions:
+            nodes[node.id] += [f"question:{question.id}", *routes[question.id]]
+    return nodes
+
+
 @route("GET", "/runs/<run>/review")
 def get_review(service: Service, run: RunRow) -> Any:
     """Get what the parse made of the export: its parts, acts, values, paraphrases and lint."""
@@ -88,7 +102,7 @@ def get_review(service: Service, run: RunRow) -> Any:
         "bot": design.name,
         "start": design.start,
         "intents": [intent.id for intent in design.intents],
-        "nodes": [{"id": node.id, "dialog": node.dialog} for node in design.nodes],
+        "nodes": _nodes(design),
         "transitions": len(design.transitions),
         "warnings": [{"message": w.message, "where": str(w.place)} for w in design.warnings],
         "lint": _findings(folder.lint),

@@ -65,7 +65,10 @@ class Desk:
         runs = {run["id"]: run for run in self.runs if run["result"]}
         if not (chosen := self._chosen("run", runs)):
             self.lack("This bot has no results yet.", "run", "Go to Run")
-        self.switch("run", "Run", {id: label_of(run) for id, run in runs.items()})
+        labels = {id: f"Run {run['number']} · {state_of(run)}" for id, run in runs.items()}
+        self.switch("run", "Run", labels)
+        with st.sidebar:
+            show("aside", when(runs[chosen]["created_at"]))
         return runs[chosen], self.api.get(f"/runs/{chosen}/summary")
 
     @staticmethod

@@ -78,17 +78,18 @@ def _choose(group: list[Data]) -> Data:
         )
         group = group[start : start + _PAGE]
     chosen = next((f for f in group if f["id"] == st.session_state.get("finding")), group[0])
-    with st.container(height=620 if len(group) > 4 else "content", border=False):
+    with st.container(height=620 if len(group) > 6 else "content", border=False):
         for number, finding in enumerate(group):
-            with st.container(border=True, horizontal=True, vertical_alignment="center"):
-                show("headline", finding)
-                st.button(
-                    "Open",
-                    key=f"finding-{number}",
-                    type="primary" if finding is chosen else "secondary",
-                    on_click=st.session_state.update,
-                    kwargs={"finding": finding["id"]},
-                )
+            text, button = st.container(border=True).columns([5, 1], vertical_alignment="center")
+            with text:
+                show("headline", finding, place=False)
+            button.button(
+                "Open",
+                key=f"finding-{number}",
+                type="primary" if finding is chosen else "secondary",
+                on_click=st.session_state.update,
+                kwargs={"finding": finding["id"]},
+            )
     return chosen
 
 

@@ -62,11 +62,12 @@ def _trend(points: list[Data], title: str) -> None:
         note("No finished run has this figure.")
         return
     chart = alt.Chart({"values": values}, height=300).mark_line(point=alt.OverlayMarkDef(size=70))
+    percents = alt.Axis(format=".1~%", tickCount=5)
     legend = alt.Legend(title=None, symbolLimit=_LINES, labelLimit=280)
     st.altair_chart(
         chart.encode(
             x=alt.X("Run:O", axis=alt.Axis(labelAngle=0)),
-            y=alt.Y("Share:Q", title=title, scale=alt.Scale(zero=False), axis=alt.Axis(format="%")),
+            y=alt.Y("Share:Q", title=title, scale=alt.Scale(domainMin=0), axis=percents),
             color=alt.Color("Line:N", legend=legend, scale=alt.Scale(scheme="tableau10")),
             detail="series:N",
             tooltip=["Line:N", "Run:O", "When:N", alt.Tooltip("Share:Q", format=".1%"), "Count:N"],

@@ -25,7 +25,7 @@ OUTCOMES = {
     "error": "#8250c8",
 }
 VERDICTS = {0: "Passed", 1: "Failed", 3: "Inconclusive"}
-PERCENT = st.column_config.NumberColumn(format="percent")
+PERCENT = st.column_config.NumberColumn(format="percent", step=0.001)
 
 
 @cache

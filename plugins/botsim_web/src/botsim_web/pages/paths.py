@@ -16,7 +16,7 @@ def page(desk: Desk) -> None:
     desk.heading("Paths", "The shortest ways through the design, whatever the conditions.")
     run, summary = desk.reported()
     review = desk.api.get(f"/runs/{run['id']}/review")
-    nodes = [node["id"] for node in review["nodes"]]
+    nodes = list(review["nodes"])
     columns = st.columns([3, 3, 3, 2])
     paths = desk.api.get(
         f"/runs/{run['id']}/paths",
@@ -29,12 +29,12 @@ def page(desk: Desk) -> None:
         note("The design has no such way.")
         return
     with st.container(border=True, horizontal_alignment="center"):
-        st.graphviz_chart(_drawing(paths, summary))
-    st.caption("Green: a conversation came here. Red: it has an error. Grey: not visited.")
+        st.graphviz_chart(_drawing(paths, summary, review["nodes"]))
+    st.caption("Red: an error finding stands here. Green: visited. Grey: not visited.")
     show("paths", paths)
 
 
-def _drawing(paths: list[list[str]], summary: Data) -> str:
+def _drawing(paths: list[list[str]], summary: Data, elements: dict[str, list[str]]) -> str:
     numbers: dict[str, int] = {}
     for node in (node for path in paths for node in path):
         if len(numbers) < _DRAWN:
@@ -51,7 +51,8 @@ def _drawing(paths: list[list[str]], summary: Data) -> str:
     ]
     for node, number in numbers.items():
         visited = summary["coverage"]["visits"].get(f"node:{node}")
-        fill = "#fbdcd9" if f"node:{node}" in broken else "#dcf1e6" if visited else "#eceff3"
+        faulty = broken.intersection(elements.get(node, ()))
+        fill = "#fbdcd9" if faulty else "#dcf1e6" if visited else "#eceff3"
         label = "".join(c if c.isprintable() else " " for c in node[:80])
         label = label.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
         lines.append(f'{number} [label="{label}", fillcolor="{"white" if node == _END else fill}"]')

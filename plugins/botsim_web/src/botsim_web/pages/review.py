@@ -10,6 +10,7 @@ from botsim_web.pages.look import Data, counted, lines_of, note, refusals, show,
 
 _SHOWN = 100
 _HEIGHT = 390
+_ROLES = {"intent_success_message": "opens", "dialog_success_message": "closes"}
 
 
 def page(desk: Desk) -> None:
@@ -36,7 +37,7 @@ def page(desk: Desk) -> None:
         "Entities": len(review["entities"]),
         "Nodes": len(review["nodes"]),
         "Transitions": review["transitions"],
-        "Found in the export": len(review["lint"]),
+        "Findings so far": len(review["lint"]),
     }
     for column, (title, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
         column.metric(title, count, border=True)
@@ -82,7 +83,7 @@ class _Editor:
                 {
                     "Name": name,
                     "Kind": "slot" if name in review["slots"] else "entity",
-                    "Edited": name in own,
+                    "Edited": "yes" * (name in own),
                     "Answers": ", ".join(own.get(name, texts)[:_SHOWN]),
                 }
                 for name, texts in made.items()
@@ -119,13 +120,13 @@ class _Editor:
             for act, texts in dialog.items():
                 for text in texts:
                     if text not in wordings or text in overlay["wordings"]:
-                        acts[text][act] = None
+                        acts[text][_ROLES.get(act, act)] = None
         if not acts:
             note("This bot has no messages.")
             return
         st.caption(
-            "What each of the bot's messages does. Add the other wordings that your deployed bot "
-            "uses, so that they are understood."
+            "What each of the bot's messages does, and whether it opens or closes a task. Add the "
+            "other wordings that your deployed bot uses."
         )
         left, right = st.columns([3, 2], gap="medium")
         edited = {*overlay["acts"], *overlay["wordings"], *overlay["small_talk"]}
@@ -134,7 +135,7 @@ class _Editor:
                 {
                     "Message": t,
                     "Act": overlay["acts"].get(t, ", ".join(found)),
-                    "Edited": t in edited,
+                    "Edited": "yes" * (t in edited),
                 }
                 for t, found in acts.items()
             ]

@@ -48,10 +48,7 @@ def form(desk: Desk) -> None:
             against = _upload(left, "Regression test: run this version instead", others, "None")
             sheet = _upload(right, "Real users' words", sheets, "None")
             file = right.file_uploader("Or a new sheet, with the columns `intent` and `text`")
-            locked = [c for c in desk.catalog["components"] if not c["allowed"]]
-            if locked:
-                names = ", ".join(f"{c['name']} ({c['kind']})" for c in locked)
-                show("aside", f"Also installed, for the server's operator to allow: {names}.")
+            _locked(desk.catalog)
         if st.button("Start the run", type="primary", icon=":material/play_arrow:"):
             with refusals():
                 _start(desk, fields.settings, file, export=export, against=against, sheet=sheet)
@@ -65,6 +62,15 @@ def _start(desk: Desk, settings: Data, file: Any, *, sheet: str | None, **upload
     run = api.post(f"{path}/runs", utterances=sheet, **uploads)
     api.post(f"/runs/{run['id']}/jobs", kind="run")
     st.rerun()
+
+
+def _locked(catalog: Data) -> None:
+    locked = [c for c in catalog["components"] if not c["allowed"]]
+    if models := [c["name"] for c in locked if c["kind"] in _MODELS]:
+        how = "The server's operator can offer them with --allow-models."
+        show("aside", f"More models are installed: {', '.join(models)}. {how}")
+    if any(c["kind"] == "client" for c in locked):
+        show("aside", "To test a deployed bot, ask the server's operator to offer a client for it.")
 
 
 def _own_client(desk: Desk) -> str:

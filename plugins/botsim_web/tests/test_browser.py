@@ -1,0 +1,224 @@
+"""The pages, in real Chromium. BOTSIM_SCREENSHOTS names a folder for a picture of each."""
+
+import json
+import os
+import shutil
+import zipfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE = 45_000
+MARKUP = (
+    "<img src=/x onerror=alert(1)> **b** [a](/b) ![c](/d) :red[e] :smile: $f$ www.g.example \\N"
+)
+
+
+class Visitor:
+    def __init__(self, browser, url):
+        self.url, self.noise = url, []
+        self.context = browser.new_context(viewport={"width": 1440, "height": 900})
+        self.context.set_default_timeout(PATIENCE)
+        self.context.on("request", self._requested)
+        self.open()
+
+    def _requested(self, request):
+        if not request.url.startswith((self.url, "data:", "blob:")):
+            self.noise.append(request.url)
+
+    def open(self):
+        page = self.page = self.context.new_page()
+        self.main = page.get_by_test_id("stMain")
+        page.on("dialog", lambda dialog: (self.noise.append(dialog.message), dialog.dismiss()))
+        # A request that the page's policy stops is no request, and shows only here.
+        page.on("console", lambda m: "Content Security" in m.text and self.noise.append(m.text))
+        page.goto(self.url)
+
+    def settle(self):
+        self.page.wait_for_selector("[data-test-script-state=notRunning]")
+        expect(self.page.locator("[data-stale=true]")).to_have_count(0, timeout=PATIENCE)
+        assert not self.page.get_by_test_id("stException").count()
+
+    def sees(self, text, picture=None):
+        self.main.get_by_text(text).locator("visible=true").first.wait_for()
+        self.settle()
+        if picture and (folder := os.environ.get("BOTSIM_SCREENSHOTS")):
+            self.page.wait_for_timeout(1500)
+            self.page.screenshot(path=Path(folder) / f"{picture}.png")
+
+    def click(self, name, role="button", nth=0):
+        self.page.get_by_role(role, name=name).nth(nth).click()
+
+    def go(self, name):
+        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
+        self.main.get_by_role("heading", name=name.replace("Bots", "Test"), level=1).wait_for()
+        self.settle()
+
+    def choose(self, label, option):
+        self.main.get_by_role("combobox", name=label).first.click()
+        self.click(option, "option")
+
+    def upload(self, name, content, nth=0):
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        self.page.locator("input[type=file]").nth(nth).set_input_files(file)
+        self.sees(name)
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.click(name)
+        return download.value.path()
+
+
+@pytest.fixture
+def visit():
+    """Open a server's pages. A request to any other address, or a dialog, fails the test."""
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not installed")
+    visitors = []
+    with ExitStack() as stack:
+
+        def open_(server):
+            chromium = stack.enter_context(sync_playwright()).chromium
+            visitors.append(Visitor(chromium.launch(executable_path=program), server.url))
+            return visitors[-1]
+
+        yield open_
+    assert [visitor.noise for visitor in visitors if visitor.noise] == []
+
+
+def test_from_an_upload_to_a_comparison(serve, visit, zipped, demo_files, monkeypatch, until):
+    monkeypatch.setenv("STREAMLIT_BROWSER_GATHER_USAGE_STATS", "true")
+    files, server = demo_files("dialogflow-cx"), serve()
+    admin = visit(server)
+    admin.sees("Test a chatbot", "start")
+    admin.upload("bike-shop.zip", zipped(files))
+    admin.click("Add the bot")
+    admin.sees("Save the values")
+    admin.page.get_by_label("Answers, one a line").fill("HB1234\n\n HB5678 ")
+    admin.click("Save the values")
+    admin.page.get_by_text("Saved.").wait_for()
+    admin.sees("Save the values", "review")
+    admin.click("Go on to the run")
+    admin.sees("Start the run", "run")
+    admin.click("Start the run")
+
+    # Closing the page stops nothing.
+    (first,) = until(lambda: [run for run in server.api.get("/runs") if run["number"]])
+    admin.page.close()
+    server.api.ended(first["jobs"][0])
+    admin.open()
+    admin.sees("Run 1 · Failed", "bots")
+    admin.click("Open")
+    admin.sees("How to mend it", "findings")
+    row = admin.main.get_by_test_id("stHorizontalBlock").filter(has_text="Dead end").last
+    row.get_by_role("button", name="Open").click()
+    admin.sees("Add a route from Rental/Details")
+    assert "For how many hours?" in admin.main.get_by_role("log").inner_text()
+    assert "stops at Rental/Details" in admin.download("Download the report").read_text()
+    admin.click("Open the full transcript")
+    admin.sees("the turn that goes wrong", "transcripts")
+    assert "Dead end" in admin.main.locator(".bs-finding").inner_text()
+    admin.page.get_by_label("Words").fill("HB5678")
+    admin.page.keyboard.press("Enter")
+    expect(admin.main.get_by_role("log")).to_contain_text("HB5678", timeout=PATIENCE)
+
+    admin.go("Fixes")
+    admin.click("Prepare the fixes")
+    admin.sees("Download the fixes", "fixes")
+    with zipfile.ZipFile(admin.download("Download the fixes")) as fixes:
+        mended = {n.removeprefix("import/"): fixes.read(n) for n in fixes.namelist()}
+    assert b"Cargo" in mended["entityTypes/bike/entities/en.json"]
+
+    admin.go("Bots")
+    admin.upload("mended.zip", zipped({name: mended.get(name, old) for name, old in files.items()}))
+    admin.choose("It is", "A new version of bike-shop")
+    expect(admin.page.get_by_label("Name", exact=True)).to_be_disabled(timeout=PATIENCE)
+    admin.click("Add the bot")
+    admin.click("Go on to the run")
+    admin.click("Start the run")
+    admin.sees("Run 2 · ", "finished")
+    admin.go("Compare")
+    admin.sees("No worse", "compare")
+    admin.sees('The bot refused "Cargo"')
+    assert "Mended" in admin.main.get_by_role("tab", selected=True).inner_text()
+    admin.go("History")
+    admin.sees("bike-shop (dialogflow-cx)", "history")
+    admin.go("Analytics")
+    admin.sees("rental.start", "analytics")
+    admin.click("Confusion", "tab")
+    admin.sees("The user meant", "confusion")
+    admin.click("Coverage", "tab")
+    admin.sees("What no conversation passed", "coverage")
+    admin.go("Paths")
+    admin.main.locator("svg").get_by_text("Rental/Details").wait_for()
+    admin.sees("Rental/Details", "paths")
+
+    admin.go("Findings")
+    admin.click("Accept it")
+    admin.page.get_by_label("Why may it stand?").fill("Goes with the next release.")
+    admin.click("Accept the finding")
+    admin.click("Accepted (1)", "radio")
+    admin.sees("Goes with the next release.", "accepted")
+
+
+def test_signing_in_stopping_a_run_and_words_that_stay_text(serve, visit, bot, design, until):
+    design["transitions"][0]["actions"] = [{"texts": MARKUP.replace("\\", "")}]
+    design["nodes"][1]["id"] = design["transitions"][1]["target"] = f'" {MARKUP}'
+    design["transitions"][2]["source"] = f'" {MARKUP}'
+    bot.closing, bot.budget = f"=1+1 {MARKUP} \ud800", 6
+    server = serve(hosts=["bots.example"], offers=[bot.offer()], settings={"run": {"timeout": 300}})
+    admin = visit(server)
+    page = admin.page
+    if folder := os.environ.get("BOTSIM_SCREENSHOTS"):
+        page.screenshot(path=Path(folder) / "sign-in.png")
+    page.get_by_label("Token").fill(server.token)
+    admin.click("Sign in")
+    admin.upload("notes.txt", b"Not a bot.")
+    admin.click("Add the bot")
+    admin.sees("notes.txt is in no format that an installed parser knows", "wrong-upload")
+    assert server.api.get("/projects") == []
+
+    admin.upload("kiosk.json", json.dumps(design).encode())
+    page.get_by_label("Name", exact=True).fill(MARKUP)
+    admin.click("Add the bot")
+    admin.click("Acts", "tab")
+    page.get_by_label("Other wordings").fill("Which size?")
+    admin.click("Save the message")
+    overlay = f"/projects/{server.api.get('/projects')[0]['id']}/overlay"
+    until(lambda: list(server.api.get(overlay)["wordings"].values()) == [["Which size?"]])
+    admin.sees("Save the message", "acts")
+    admin.click("Paraphrases", "tab")
+    page.get_by_label("Your own").fill("what time do you open")
+    admin.click("Save the paraphrases")
+    until(lambda: server.api.get(overlay)["paraphrases"] == {"hours": ["what time do you open"]})
+
+    admin.go("Run")
+    admin.choose("Client", "kiosk")
+    admin.sees("Posts each message as JSON.")
+    admin.click("Start the run")
+    admin.sees("Talking to the bot", "progress")
+    until(lambda: len(bot.heard) > bot.budget)
+    admin.click("Cancel")
+    admin.sees("The run was cancelled.", "cancelled")
+    bot.release()
+    admin.click("Resume")
+    admin.sees(" conversations.")
+    for name in ("Findings", "Fixes", "Analytics", "Transcripts", "Paths", "History", "Review"):
+        admin.go(name)
+        if name == "Transcripts":
+            page.get_by_label("Words").fill("=1+1")
+            page.keyboard.press("Enter")
+            admin.sees(f"=1+1 {MARKUP} \\ud800", "markup")
+        if name == "Paths":
+            admin.main.locator("svg").get_by_text(MARKUP[:70]).wait_for()
+        assert not admin.main.locator("img, strong, .katex, a[href]:not([href^='#'])").count()
+        assert not page.get_by_label("Download as CSV").count()
+    admin.go("Bots")
+    admin.sees(MARKUP)
+    admin.click("Try a demo", "tab")
+    admin.sees("planted faults", "demos")
+    admin.click("Open this demo")
+    admin.sees("Save the values")
+    assert server.api.get("/projects")[0]["name"] == "design demo"

@@ -1,0 +1,64 @@
+import json
+
+import pytest
+
+
+def edit(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def test_the_command_imports_beside_a_running_server(database, api, botsim, cli_run):
+    done = botsim("web", "import", cli_run, "--data", "data", "--project", "Shop")
+    assert "is now run 1 of 'Shop'" in done.out
+    (run,) = api.get("/runs")
+    summary = json.loads((cli_run / "summary.json").read_text())
+    assert (run["origin"], run["stage"], run["project"]) == ("import", "report", "Shop")
+    assert run["result"]["episodes"] == summary["episodes"]["total"]
+    assert run["created_at"] == json.loads((cli_run / "manifest.json").read_text())["created"]
+    assert api.get(f"/runs/{run['id']}/files/report.html") == (cli_run / "report.html").read_bytes()
+    for split in ("all", "eval"):
+        rates = {
+            intent: figures["passed"]["count"]
+            for intent, figures in summary["metrics"][split]["intents"].items()
+            if figures["passed"]["total"]
+        }
+        points = api.get("/trends", by_intent=True, split=split, project=run["project_id"])
+        assert {point["intent"]: point["count"] for point in points} == rates != {}
+    again = botsim("web", "--data", "data", "import", cli_run, "--project", "Shop")
+    assert again.code == 2
+    assert "already imported, as run 1" in again.err
+
+
+def test_an_imported_manifest_names_nothing_on_the_server(api, cli_run, zipped, tmp_path):
+    (tmp_path / "private.toml").write_text('[values]\n"private words" = ["x"]\n')
+    settings = {"run": {"overlay": str(tmp_path / "private.toml")}, "report": {"formats": ["x"]}}
+    settings["parser"] = {"domain": str(tmp_path)}
+    edit(cli_run / "manifest.json", settings=settings)
+    run = "/runs/" + api.upload("/imports", "made.zip", zipped(cli_run))["id"]
+    for kind in ("run", "simulate", "parse"):
+        assert "cannot be played again" in api.post(f"{run}/jobs", 409, kind=kind)["error"]
+    api.ended(api.post(f"{run}/jobs", kind="report"))
+    assert api.get(f"{run}/summary")["stale"] == []
+    # The manifest's source is a real export on this machine, and must not be read.
+    error = api.ended(api.post(f"{run}/jobs", kind="fixes"), "failed")["error"]
+    assert "Upload the bot's export first" in error
+
+
+@pytest.mark.parametrize(
+    ("spoil", "told"),
+    [
+        (lambda run: (run / "summary.json").unlink(), "it has no summary.json"),
+        (lambda run: (run / "episodes.jsonl").write_text("{\n"), "episodes.jsonl, line 1"),
+        (lambda run: (run / "episodes.jsonl").write_text(""), "its episodes differ"),
+        (lambda run: edit(run / "manifest.json", format=99), "Upgrade"),
+        (lambda run: edit(run / "manifest.json", created="May"), "created is not a date"),
+        (lambda run: edit(run / "summary.json", episodes={}), "lacks the count"),
+        (lambda run: edit(run / "summary.json", turns=10**30), "out of range"),
+    ],
+)
+def test_a_wrong_folder_is_refused_and_leaves_nothing(api, cli_run, zipped, spoil, told):
+    spoil(cli_run)
+    error = api.upload("/imports", "made.zip", zipped(cli_run), 400)["error"]
+    assert error.startswith("made.zip")
+    assert told in error
+    assert api.get("/projects") == []
