@@ -63,26 +63,10 @@ def files():
     }
 
 
-class ParcelBot:
+class ParcelSteps:
     """Says only what `files` lists. A test overrides one step to plant a fault."""
 
     keywords = (("abroad", "abroad"), ("box", "track"), ("refund", "refund"))
-
-    def __init__(self):
-        self.sessions = {}
-        self.heard = []
-
-    def __call__(self, session, text):
-        self.heard.append(text)
-        if session in self.sessions:
-            return self.sessions[session].send(text)
-        self.sessions[session] = talk = self.talk(text)
-        return next(talk)
-
-    def talk(self, text):
-        while True:
-            task = next((name for word, name in self.keywords if word in text), "fallback")
-            text = yield (yield from getattr(self, task)())
 
     def code(self, *before):
         text = yield [*before, "What is the code?"]
@@ -119,8 +103,8 @@ class ParcelBot:
 
 
 @pytest.fixture
-def Parcel():
-    return ParcelBot
+def Parcel(Shop):
+    return type("ParcelBot", (ParcelSteps, Shop), {})
 
 
 @pytest.fixture

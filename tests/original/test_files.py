@@ -96,8 +96,9 @@ def test_answers_come_in_the_sentences_of_the_template(run, Parcel, files):
     files["conf/template.json"] = {"dialog_act": {"inform": informs, "thanks": inform("thanks")}}
     bot = Parcel()
     assert run(bot)[0] == 0
-    assert {"It is ZX1234.", "It is QP9000.", "yes", "no"} <= set(bot.heard)
-    assert "ZX1234" not in bot.heard
+    heard = {text for _, text in bot.heard}
+    assert {"It is ZX1234.", "It is QP9000.", "yes", "no"} <= heard
+    assert "ZX1234" not in heard
 
 
 def test_utterances_paraphrases_and_goals_are_all_played(run, Parcel, files):

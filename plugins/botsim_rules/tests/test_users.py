@@ -199,3 +199,25 @@ def test_on_real_bots_each_user_adds_one_warning_at_most(play, corpus, bot, trac
     own = [f for f in run.findings if f["episode"].rpartition("-")[0] in USERS]
     assert len(own) == len({f["subject"] for f in own} & USERS.keys()) > 0
     assert (run.code, {finding["severity"] for finding in own}) == (0, {"warning"})
+
+
+@pytest.mark.parametrize(("skills", "outcome"), [(["correction"], "passed"), ([], "failed")])
+def test_a_correction_is_made_by_the_designs_own_intent(play, Cafe, cafe, skills, outcome):
+    span = {"slot": "size", "start": 8, "end": 13}
+    phrases = [{"text": f"make it {size}", "spans": [span]} for size in ("small", "large")]
+    cafe["intents"].append({"id": "resize", "utterances": phrases, "slots": {"size": "size"}})
+    cafe["transitions"].append({"id": "resize", "source": "milk", "intent": "resize"})
+    bot = Cafe(*skills)
+    run = play(lambda session, text: bot(session, text)[-1:], "correction")
+    (episode,) = (e for e in run.episodes if e["id"] == "correction-1")
+    assert episode["transcript"][4]["text"].startswith("make it ")
+    assert episode["outcome"] == outcome
+
+
+def test_the_habit_in_the_manual_works(play, Cafe, monkeypatch):
+    page = (Path(__file__).parents[3] / "docs" / "rules.md").read_text(encoding="utf-8")
+    names = {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    monkeypatch.setattr("botsim_rules.pauses.Silence", lambda *_: names["Hesitant"]())
+    assert play(Cafe(), "silence").of("hesitant") == {"passed"}
+    assert play(Cafe(forgets="hang on"), "silence").of("hesitant") == {"warned"}
