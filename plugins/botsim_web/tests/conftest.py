@@ -47,7 +47,13 @@ DESIGN = {
     "transitions": [
         {"id": "tell", "source": "menu", "intent": "hours", "actions": [{"texts": "Nine to six."}]},
         {"id": "brew", "source": "menu", "intent": "tea", "target": "order"},
-        {"id": "serve", "source": "order", "actions": [{"texts": "Here it is."}], "move": "end"},
+        {
+            "id": "serve",
+            "source": "order",
+            "condition": ["answered"],
+            "actions": [{"texts": "Here it is."}],
+            "move": "end",
+        },
     ],
 }
 

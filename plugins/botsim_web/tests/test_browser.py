@@ -11,6 +11,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE = 45_000
+# Drawing through an emulated GPU would take most of the time.
+FLAGS = ["--disable-gpu"]
 MARKUP = (
     "<img src=/x onerror=alert(1)> **b** [a](/b) ![c](/d) :red[e] :smile: $f$ www.g.example \\N"
 )
@@ -19,7 +21,9 @@ MARKUP = (
 class Visitor:
     def __init__(self, browser, url):
         self.url, self.noise = url, []
-        self.context = browser.new_context(viewport={"width": 1440, "height": 900})
+        self.context = browser.new_context(
+            viewport={"width": 1440, "height": 900}, reduced_motion="reduce"
+        )
         self.context.set_default_timeout(PATIENCE)
         self.context.on("request", self._requested)
         self.open()
@@ -44,9 +48,13 @@ class Visitor:
     def sees(self, text, picture=None):
         self.main.get_by_text(text).locator("visible=true").first.wait_for()
         self.settle()
-        if picture and (folder := os.environ.get("BOTSIM_SCREENSHOTS")):
-            self.page.wait_for_timeout(1500)
-            self.page.screenshot(path=Path(folder) / f"{picture}.png")
+        if picture:
+            self.picture(picture)
+
+    def picture(self, name):
+        if folder := os.environ.get("BOTSIM_SCREENSHOTS"):
+            self.page.wait_for_timeout(1000)
+            self.page.screenshot(path=Path(folder) / f"{name}.png")
 
     def click(self, name, role="button", nth=0):
         self.page.get_by_role(role, name=name).nth(nth).click()
@@ -60,9 +68,11 @@ class Visitor:
         self.main.get_by_role("combobox", name=label).first.click()
         self.click(option, "option")
 
-    def upload(self, name, content, nth=0):
+    def upload(self, name, content):
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-        self.page.locator("input[type=file]").nth(nth).set_input_files(file)
+        self.sees("The export: a zip")
+        field = self.page.get_by_test_id("stFileUploader").filter(has_text="The export: a zip")
+        field.locator("input[type=file]").set_input_files(file)
         self.sees(name)
 
     def download(self, name):
@@ -72,7 +82,7 @@ class Visitor:
 
 
 @pytest.fixture
-def visit():
+def visit(request):
     """Open a server's pages. A request to any other address, or a dialog, fails the test."""
     if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("Chromium is not installed")
@@ -81,16 +91,20 @@ def visit():
 
         def open_(server):
             chromium = stack.enter_context(sync_playwright()).chromium
-            visitors.append(Visitor(chromium.launch(executable_path=program), server.url))
+            visitors.append(
+                Visitor(chromium.launch(executable_path=program, args=FLAGS), server.url)
+            )
             return visitors[-1]
 
         yield open_
+        for visitor in visitors:
+            visitor.picture(request.node.name)
     assert [visitor.noise for visitor in visitors if visitor.noise] == []
 
 
 def test_from_an_upload_to_a_comparison(serve, visit, zipped, demo_files, monkeypatch, until):
     monkeypatch.setenv("STREAMLIT_BROWSER_GATHER_USAGE_STATS", "true")
-    files, server = demo_files("dialogflow-cx"), serve()
+    files, server = demo_files("dialogflow-cx"), serve(settings={"run": {"shrink": False}})
     admin = visit(server)
     admin.sees("Test a chatbot", "start")
     admin.upload("bike-shop.zip", zipped(files))
@@ -110,15 +124,15 @@ def test_from_an_upload_to_a_comparison(serve, visit, zipped, demo_files, monkey
     server.api.ended(first["jobs"][0])
     admin.open()
     admin.sees("Run 1 · Failed", "bots")
-    admin.click("Open")
-    admin.sees("How to mend it", "findings")
+    admin.main.get_by_test_id("stButton").get_by_role("button", name="Open", exact=True).click()
+    admin.sees("The shortest conversation", "findings")
     row = admin.main.get_by_test_id("stHorizontalBlock").filter(has_text="Dead end").last
     row.get_by_role("button", name="Open").click()
     admin.sees("Add a route from Rental/Details")
     assert "For how many hours?" in admin.main.get_by_role("log").inner_text()
     assert "stops at Rental/Details" in admin.download("Download the report").read_text()
     admin.click("Open the full transcript")
-    admin.sees("the turn that goes wrong", "transcripts")
+    admin.sees("This turn goes wrong", "transcripts")
     assert "Dead end" in admin.main.locator(".bs-finding").inner_text()
     admin.page.get_by_label("Words").fill("HB5678")
     admin.page.keyboard.press("Enter")
@@ -156,6 +170,7 @@ def test_from_an_upload_to_a_comparison(serve, visit, zipped, demo_files, monkey
     admin.sees("Rental/Details", "paths")
 
     admin.go("Findings")
+    admin.sees("Run 2 of bike-shop")
     admin.click("Accept it")
     admin.page.get_by_label("Why may it stand?").fill("Goes with the next release.")
     admin.click("Accept the finding")
@@ -171,8 +186,7 @@ def test_signing_in_stopping_a_run_and_words_that_stay_text(serve, visit, bot, d
     server = serve(hosts=["bots.example"], offers=[bot.offer()], settings={"run": {"timeout": 300}})
     admin = visit(server)
     page = admin.page
-    if folder := os.environ.get("BOTSIM_SCREENSHOTS"):
-        page.screenshot(path=Path(folder) / "sign-in.png")
+    admin.picture("sign-in")
     page.get_by_label("Token").fill(server.token)
     admin.click("Sign in")
     admin.upload("notes.txt", b"Not a bot.")

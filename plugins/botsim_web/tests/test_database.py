@@ -71,7 +71,7 @@ def test_any_name_is_kept_and_a_deletion_leaves_nothing(database, api, cli_run, 
     assert not list(store.root.glob("projects/*"))
 
 
-def test_two_jobs_at_once_and_a_kill_lose_nothing(database, serve, bot, until, gone):
+def test_two_jobs_at_once_and_a_kill_lose_nothing(database, serve, api_with, bot, until, gone):
     """One job's process is killed, and then the server under the other."""
     server = serve(offers=[bot.offer()])
     api, bot.budget = server.api, 30
@@ -93,7 +93,7 @@ def test_two_jobs_at_once_and_a_kill_lose_nothing(database, serve, bot, until, g
     server.signal(signal.SIGKILL)
     until(lambda: gone(workers))
 
-    api = serve(offers=[bot.offer()]).api
+    api = api_with(offers=[bot.offer()])
     assert states() == ["interrupted", "interrupted"]
     assert [api.episodes(job) for job in jobs] == before
     bot.release()

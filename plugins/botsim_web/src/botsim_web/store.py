@@ -20,6 +20,8 @@ from botsim_web.errors import NotFound
 
 R = TypeVar("R", bound=Row)
 
+# It is emptied at each start, so it has a name that no folder of the user's has.
+_SCRATCH = ".botsim-scratch"
 _NOUNS = {Project: "project", Upload: "upload", RunRow: "run", Job: "job"}
 
 
@@ -29,7 +31,7 @@ class Store:
     def __init__(self, root: Path, engine: Engine) -> None:
         self.root = root
         self.engine = engine
-        self.scratch = root / "scratch"
+        self.scratch = root / _SCRATCH
         # Held over a check and the change that rests on it.
         self.lock = threading.RLock()
         self._sessions = sessionmaker(engine, expire_on_commit=False)
@@ -98,7 +100,7 @@ class Store:
 
     def shown(self, message: str) -> str:
         """Return a message without the server's own folders."""
-        inside = r"(/projects/\w+(/(uploads|runs)/\w+)?|/scratch/\w+(/botsim-\w+)?)?"
+        inside = r"(/projects/\w+(/(uploads|runs)/\w+)?|/\.botsim-scratch/\w+(/botsim-\w+)?)?"
         pattern = re.compile(f"{re.escape(str(self.root))}{inside}(/)?")
         return pattern.sub(lambda found: "" if found[0].endswith("/") else "the run", message)
 
@@ -116,7 +118,7 @@ def open_store(folder: Path) -> Iterator[Store]:
     root = folder.resolve()
     try:
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (root / "scratch").mkdir(exist_ok=True)
+        (root / _SCRATCH).mkdir(exist_ok=True)
     except OSError as error:
         raise BotsimError(f"Cannot write {folder}: {error.strerror}. Use another --data.") from None
     engine = connect(os.environ.get("DATABASE_URL"), root / "botsim.db")

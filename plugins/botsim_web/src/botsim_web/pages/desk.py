@@ -63,6 +63,12 @@ class Desk:
     def reported(self) -> tuple[Data, Data]:
         """Let the user choose among the runs with results. Return that run, and its summary."""
         runs = {run["id"]: run for run in self.runs if run["result"]}
+        # A run that has ended since the last look must not hide behind an earlier one.
+        newest = (self.bot, next(iter(runs), None))
+        before = st.session_state.get("newest") or newest
+        if before != newest and before[0] == self.bot:
+            st.session_state["run"] = newest[1]
+        st.session_state["newest"] = newest
         if not (chosen := self._chosen("run", runs)):
             self.lack("This bot has no results yet.", "run", "Go to Run")
         labels = {id: f"Run {run['number']} · {state_of(run)}" for id, run in runs.items()}
@@ -89,7 +95,7 @@ class Desk:
         show("aside", about)
 
     def go(self, page: str, **state: Any) -> NoReturn:
-        st.session_state.update(state)
+        st.session_state.update(state | ({"newest": None} if "run" in state else {}))
         st.switch_page(self.pages[page])
 
     def lack(self, text: str, page: str, label: str) -> NoReturn:

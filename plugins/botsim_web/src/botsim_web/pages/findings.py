@@ -80,12 +80,13 @@ def _choose(group: list[Data]) -> Data:
     chosen = next((f for f in group if f["id"] == st.session_state.get("finding")), group[0])
     with st.container(height=620 if len(group) > 6 else "content", border=False):
         for number, finding in enumerate(group):
-            text, button = st.container(border=True).columns([5, 1], vertical_alignment="center")
+            text, button = st.container(border=True).columns([4, 1], vertical_alignment="center")
             with text:
                 show("headline", finding, place=False)
             button.button(
                 "Open",
                 key=f"finding-{number}",
+                width="stretch",
                 type="primary" if finding is chosen else "secondary",
                 on_click=st.session_state.update,
                 kwargs={"finding": finding["id"]},

@@ -67,7 +67,7 @@ def _trend(points: list[Data], title: str) -> None:
     st.altair_chart(
         chart.encode(
             x=alt.X("Run:O", axis=alt.Axis(labelAngle=0)),
-            y=alt.Y("Share:Q", title=title, scale=alt.Scale(domainMin=0), axis=percents),
+            y=alt.Y("Share:Q", title=title, scale=alt.Scale(zero=True, nice=5), axis=percents),
             color=alt.Color("Line:N", legend=legend, scale=alt.Scale(scheme="tableau10")),
             detail="series:N",
             tooltip=["Line:N", "Run:O", "When:N", alt.Tooltip("Share:Q", format=".1%"), "Count:N"],

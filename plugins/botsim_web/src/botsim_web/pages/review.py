@@ -9,7 +9,6 @@ from botsim_web.pages.desk import Desk
 from botsim_web.pages.look import Data, counted, lines_of, note, refusals, show, table
 
 _SHOWN = 100
-_HEIGHT = 390
 _ROLES = {"intent_success_message": "opens", "dialog_success_message": "closes"}
 
 
@@ -88,7 +87,7 @@ class _Editor:
                 }
                 for name, texts in made.items()
             ]
-            table(rows, height=_HEIGHT if len(rows) > 10 else "content")
+            table(rows)
         name = right.selectbox("Slot or entity", list(made))
         with right.form("values", border=False):
             current = own.get(name, made[name])
@@ -140,7 +139,7 @@ class _Editor:
                 for t, found in acts.items()
             ]
             wide = st.column_config.TextColumn(width=330)
-            table(rows, height=_HEIGHT, column_config={"Message": wide})
+            table(rows, column_config={"Message": wide})
         text = right.selectbox("Message", list(acts))
         with right.form("acts", border=False):
             act = st.text_input(
