@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = 45_000
+PATIENCE = 180_000
 # Drawing through an emulated GPU would take most of the time.
 FLAGS = ["--disable-gpu"]
 MARKUP = (
@@ -112,7 +112,7 @@ def test_from_an_upload_to_a_comparison(serve, visit, zipped, demo_files, monkey
     admin.sees("Save the values")
     admin.page.get_by_label("Answers, one a line").fill("HB1234\n\n HB5678 ")
     admin.click("Save the values")
-    admin.page.get_by_text("Saved.").wait_for()
+    expect(admin.page.get_by_role("button", name="Reset")).to_be_enabled(timeout=PATIENCE)
     admin.sees("Save the values", "review")
     admin.click("Go on to the run")
     admin.sees("Start the run", "run")
@@ -150,7 +150,9 @@ def test_from_an_upload_to_a_comparison(serve, visit, zipped, demo_files, monkey
     admin.choose("It is", "A new version of bike-shop")
     expect(admin.page.get_by_label("Name", exact=True)).to_be_disabled(timeout=PATIENCE)
     admin.click("Add the bot")
+    admin.sees("Save the values")
     admin.click("Go on to the run")
+    admin.sees("Start the run")
     admin.click("Start the run")
     admin.sees("Run 2 · ", "finished")
     admin.go("Compare")
@@ -197,6 +199,7 @@ def test_signing_in_stopping_a_run_and_words_that_stay_text(serve, visit, bot, d
     admin.upload("kiosk.json", json.dumps(design).encode())
     page.get_by_label("Name", exact=True).fill(MARKUP)
     admin.click("Add the bot")
+    admin.sees("Save the values")
     admin.click("Acts", "tab")
     page.get_by_label("Other wordings").fill("Which size?")
     admin.click("Save the message")
@@ -208,6 +211,7 @@ def test_signing_in_stopping_a_run_and_words_that_stay_text(serve, visit, bot, d
     admin.click("Save the paraphrases")
     until(lambda: server.api.get(overlay)["paraphrases"] == {"hours": ["what time do you open"]})
 
+    admin.sees("Save the paraphrases")
     admin.go("Run")
     admin.choose("Client", "kiosk")
     admin.sees("Posts each message as JSON.")

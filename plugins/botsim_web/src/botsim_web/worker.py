@@ -98,7 +98,7 @@ def _check_client(run: Run, source: Path, flags: Mapping[str, Any]) -> None:
     if "client.name" in flags:
         return
     installed, name = core.installed_components(), run.manifest.platform
-    platform, reason = installed["parser"][name], ""
+    platform = installed["parser"][name]
     if isinstance(platform, core.Platform) and platform.client in installed["client"]:
         client = installed["client"][platform.client]
         prefix = "parser."
@@ -110,10 +110,12 @@ def _check_client(run: Run, source: Path, flags: Mapping[str, Any]) -> None:
                 if client.factory(core.load({}, client.options, "client"), context).traits.local:
                     return
         except BotsimError as error:
-            reason = f"\n\nIts client, {client.name}, says: {error}"
+            # Advice on the client's options is of no use to someone who may not set them.
+            if "client." not in str(error):
+                raise
     raise BotsimError(
         f"This {name} bot cannot run on the server by itself, so it needs a connection to a "
-        f"deployed one. Choose one under Client, or ask the server's operator to offer one.{reason}"
+        "deployed one. Choose one under Client, or ask the server's operator to offer one."
     )
 
 

@@ -16,6 +16,8 @@ RATES = {
 }
 # More rows than this cannot be read in a chart. The tables have all.
 _CHARTED = 30
+# With more intents than this, the matrix leaves out those that were never missed.
+_FEW = 12
 _FALLBACK = "(fallback)"
 
 
@@ -90,6 +92,11 @@ def _confusion(section: Data) -> None:
         return
     missed = {name: sum(row.values()) - row.get(name, 0) for name, row in matrix.items()}
     kept = sorted(sorted(matrix, key=lambda name: -missed[name])[:_CHARTED])
+    if len(kept) > _FEW:
+        kept = [name for name in kept if missed[name]]
+    if not kept:
+        note("Every probe was taken for the right intent.", "passed")
+        return
     cells = [
         {
             "Meant": meant,
@@ -120,7 +127,7 @@ def _confusion(section: Data) -> None:
     )
     st.altair_chart(tiles + base.mark_text(color="#1b2330").encode(text="Probes:Q"))
     if len(kept) < len(matrix):
-        st.caption(f"The {len(kept)} intents that were missed most, of {len(matrix)}.")
+        st.caption(f"Only the intents that were missed most: {len(kept)} of {len(matrix)}.")
     for cluster in section["clusters"]:
         note("Taken for each other: " + ", ".join(cluster), "warning")
 

@@ -10,6 +10,8 @@ from botsim_web.pages.look import Data, note, show
 _END = "(end)"
 # More nodes than this make a drawing that nobody can read.
 _DRAWN = 60
+# A larger drawing goes downwards, where the page has room.
+_ACROSS = 10
 
 
 def page(desk: Desk) -> None:
@@ -45,7 +47,8 @@ def _drawing(paths: list[list[str]], summary: Data, elements: dict[str, list[str
         if finding["severity"] == "error" and finding["accepted"] is None
     }
     lines = [
-        'rankdir=LR; bgcolor=transparent; edge [color="#8a94a6", arrowsize=0.7]',
+        f"rankdir={'LR' if len(numbers) <= _ACROSS else 'TB'}; ranksep=0.3",
+        'bgcolor=transparent; edge [color="#8a94a6", arrowsize=0.7]',
         'node [shape=box, style="rounded,filled", color="#c5ccd6"]',
         "node [fontname=Helvetica, fontsize=11]",
     ]

@@ -6,6 +6,7 @@ from botsim_web.pages.desk import Desk
 from botsim_web.pages.look import OUTCOMES, Data, counted, note, show, table
 
 _PAGE = 200
+_WIDTHS = {"Outcome": 85, "The user began": 220, "Cause": 140, "Turns": 50}
 
 
 def page(desk: Desk) -> None:
@@ -47,7 +48,7 @@ def page(desk: Desk) -> None:
             key=f"episodes-{run['id']}-{query}-{offset}",
             on_select=forget,
             selection_mode="single-cell",
-            column_config={"The user began": st.column_config.TextColumn(width=220)},
+            column_config={name: st.column_config.Column(width=n) for name, n in _WIDTHS.items()},
         ).selection.cells
         st.caption(f"{counted(total, 'conversation')}. Click one to read it.")
     episode = episodes[picked[0][0] if picked else 0]
