@@ -1,6 +1,8 @@
 import shutil
 
-from botsim_core import Fixes
+import pytest
+
+from botsim_core import BotsimError, Fixes
 from botsim_dialogflow.cx.parser import CxParser
 
 
@@ -38,3 +40,10 @@ def test_an_intent_with_no_phrases_in_the_language_gets_a_file(cx, tmp_path):
 
     shutil.copytree(tmp_path / "out", agent, dirs_exist_ok=True)
     assert cx.parse(agent, language="ko").intents[0].utterances[0].text == "안녕"
+
+
+def test_a_language_code_cannot_lead_out_of_the_folder(cx, tmp_path):
+    agent = cx.agent(cx.route(on="hello"), defaultLanguageCode="en-/../../../../escaped")
+
+    with pytest.raises(BotsimError, match="is not a language code"):
+        CxParser().write_fixes(agent, Fixes(phrases={"hello": ("hi",)}), tmp_path / "out")

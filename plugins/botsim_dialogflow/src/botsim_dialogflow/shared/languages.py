@@ -1,5 +1,6 @@
 """Choosing one of an agent's languages, and what stands in for its missing parts."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -12,6 +13,9 @@ T = TypeVar("T")
 def choose_language(root: Path, wanted: str, offered: Iterable[str]) -> str:
     """Return `wanted` in lower case or, if it is empty, the first of the agent's languages."""
     known = [code.lower() for code in offered]
+    # Codes become names of files.
+    if odd := [code for code in known if not re.fullmatch(r"[\w-]*", code)]:
+        raise BotsimError(f"{root / 'agent.json'}: {odd[0]!r:.60} is not a language code.")
     language = wanted.lower() or known[0]
     if language not in known:
         raise BotsimError(
