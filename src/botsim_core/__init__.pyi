@@ -1,7 +1,7 @@
 from .clients.link import HttpLink as HttpLink
-from .clients.link import HttpReply as HttpReply
 from .clients.link import check_url as check_url
 from .clients.link import secret as secret
+from .clients.pool import HttpReply as HttpReply
 from .components import Command as Command
 from .components import Component as Component
 from .components import Context as Context

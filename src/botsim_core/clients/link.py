@@ -8,12 +8,13 @@ import time
 from collections.abc import Collection, Mapping
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
+from urllib.parse import urlencode
 
 import aiohttp
-from attrs import frozen
+from aiohttp.http import HttpProcessingError
 from yarl import URL
 
-from botsim_core import limits
+from botsim_core.clients.pool import HttpReply, Pool
 from botsim_core.errors import BotsimError, TransportError
 
 
@@ -35,25 +36,6 @@ def check_url(url: str, setting: str) -> str:
     raise BotsimError(f"{setting} must be an address that begins with http:// or https://.")
 
 
-@frozen
-class HttpReply:
-    """A whole reply."""
-
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
-
-    @property
-    def text(self) -> str:
-        return self.body.decode(errors="replace")
-
-    def json(self) -> Any:
-        try:
-            return json.loads(self.body)
-        except (ValueError, RecursionError):
-            raise TransportError("the reply is not JSON") from None
-
-
 class HttpLink:
     """A pool of connections. It follows no redirect and keeps no cookie.
 
@@ -61,7 +43,7 @@ class HttpLink:
     """
 
     def __init__(self) -> None:
-        self._session: aiohttp.ClientSession | None = None
+        self._pool: Pool | None = None
 
     async def request(
         self,
@@ -69,51 +51,52 @@ class HttpLink:
         url: str,
         *,
         json: Any = None,
-        data: Any = None,
+        data: str | bytes | Mapping[str, str] | None = None,
         headers: Mapping[str, str] | None = None,
         accept: Collection[int] = (),
     ) -> HttpReply:
-        """Send a request. A status that is neither 2xx nor in `accept` is a failure."""
-        if self._session is None:
-            self._session = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(limit=0),
-                cookie_jar=aiohttp.DummyCookieJar(),
-                timeout=aiohttp.ClientTimeout(),
-            )
-            # aiohttp would send a GET again after a reset, and some bots take messages by GET.
-            self._session._retry_connection = False
+        """Send a request. A status that is neither 2xx nor in `accept` is a failure.
+
+        `data` is a body as it stands, or the fields of a form.
+        """
+        if self._pool is None:
+            self._pool = Pool()
+        kind, body = _body(json, data)
+        lines = tuple(headers.items()) if headers else ()
+        if kind and not any(name.lower() == "content-type" for name, _ in lines):
+            lines += (("Content-Type", kind),)
         try:
-            async with self._session.request(
-                method, url, json=json, data=data, headers=headers, allow_redirects=False
-            ) as response:
-                if response.status // 100 != 2 and response.status not in accept:
-                    raise TransportError(
-                        f"{_origin(url)} answered HTTP {response.status}",
-                        unprocessed=response.status == 429,
-                        retry_after=_seconds(response.headers.get("Retry-After", "")),
-                    )
-                return HttpReply(response.status, response.headers, await _body(response))
+            reply = await self._pool.exchange(method.upper(), url, lines, body)
         except aiohttp.ClientConnectorError as error:
             reason = "TLS failed" if isinstance(error, aiohttp.ClientSSLError) else "no answer"
             message = f"cannot connect to {_origin(url)} ({reason})"
             raise TransportError(message, unprocessed=True) from None
-        except (aiohttp.ClientError, ConnectionError) as error:
+        except (aiohttp.ClientError, HttpProcessingError, aiohttp.EofStream, OSError) as error:
             message = f"the connection to {_origin(url)} broke ({type(error).__name__})"
             raise TransportError(message) from None
+        if reply.status // 100 != 2 and reply.status not in accept:
+            raise TransportError(
+                f"{_origin(url)} answered HTTP {reply.status}",
+                unprocessed=reply.status == 429,
+                retry_after=_seconds(reply.headers.get("Retry-After", "")),
+            )
+        return reply
 
     async def close(self) -> None:
-        session, self._session = self._session, None
-        if session is not None:
-            await session.close()
+        pool, self._pool = self._pool, None
+        if pool is not None:
+            await pool.close()
 
 
-async def _body(response: aiohttp.ClientResponse) -> bytes:
-    body = b""
-    while chunk := await response.content.readany():
-        body += chunk
-        if len(body) > limits.REPLY_BYTES:
-            raise TransportError(f"the reply is over the limit of {limits.REPLY_BYTES >> 20} MB")
-    return body
+def _body(value: Any, data: str | bytes | Mapping[str, str] | None) -> tuple[str, bytes]:
+    """Return a body's media type, and its bytes."""
+    if value is not None:
+        return "application/json", json.dumps(value).encode()
+    if isinstance(data, str):
+        return "text/plain; charset=utf-8", data.encode(errors="replace")
+    if isinstance(data, Mapping):
+        return "application/x-www-form-urlencoded", urlencode(data, errors="replace").encode()
+    return "application/octet-stream" if data else "", data or b""
 
 
 def _origin(url: str) -> str:

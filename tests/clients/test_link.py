@@ -1,0 +1,141 @@
+"""`HttpLink` against raw sockets: what it writes, and each way in which a reply may be framed."""
+
+import asyncio
+import gzip
+import shutil
+import ssl
+import subprocess
+
+import pytest
+
+from botsim_core import HttpLink, TransportError
+
+OK = b"HTTP/1.1 200 OK\r\n"
+HELLO = OK + b"Content-Length: 5\r\n\r\nhello"
+
+
+def zipped(content):
+    packed = gzip.compress(content)
+    return OK + b"Content-Encoding: gzip\r\nContent-Length: %d\r\n\r\n%b" % (len(packed), packed)
+
+
+class Server:
+    def __init__(self):
+        self.reply, self.hangs_up = HELLO, False
+        self.requests, self.connections = [], 0
+
+    async def start(self, **options):
+        self.server = await asyncio.start_server(self.talk, "127.0.0.1", 0, **options)
+        self.port = self.server.sockets[0].getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    async def talk(self, reader, writer):
+        self.connections += 1
+        while line := await reader.readline():
+            headers = {}
+            while (header := (await reader.readline()).decode().strip()) != "":
+                name, _, value = header.partition(": ")
+                assert headers.setdefault(name.lower(), value) is value
+            body = await reader.readexactly(int(headers.get("content-length", 0)))
+            self.requests.append((line.decode().strip(), headers, body))
+            writer.write(self.reply)
+            if self.hangs_up:
+                break
+        writer.close()
+
+
+@pytest.fixture
+async def server():
+    server = Server()
+    await server.start()
+    yield server
+    server.server.close()
+
+
+@pytest.fixture
+async def link(server):
+    link = HttpLink()
+    yield link
+    await link.close()
+
+
+@pytest.mark.parametrize(
+    ("reply", "hangs_up", "connections"),
+    [
+        (HELLO, False, 1),
+        (b"HTTP/1.1 103 Early Hints\r\n\r\n" + HELLO, False, 1),
+        (OK + b"Transfer-Encoding: chunked\r\n\r\n2\r\nhe\r\n3\r\nllo\r\n0\r\n\r\n", False, 1),
+        (zipped(b"hello"), False, 1),
+        (OK + b"Connection: close\r\nContent-Length: 5\r\n\r\nhello", False, 2),
+        (b"HTTP/1.0 200 OK\r\n\r\nhello", True, 2),
+    ],
+)
+async def test_each_framing_is_read(server, link, reply, hangs_up, connections):
+    server.reply, server.hangs_up = reply, hangs_up
+    for _ in range(2):
+        assert (await link.request("POST", server.url, json={})).text == "hello"
+    assert server.connections == connections
+
+
+@pytest.mark.parametrize(
+    ("reply", "words"),
+    [
+        (b"", "broke"),
+        (b"SSH-2.0\r\n\r\n", "broke"),
+        (HELLO[:-1], "broke"),
+        (OK + b"Transfer-Encoding: chunked\r\n\r\nxx\r\n", "broke"),
+        (OK + b"Content-Encoding: gzip\r\nContent-Length: 5\r\n\r\nhello", "broke"),
+        (zipped(b" " * 2**24), "over the limit"),
+    ],
+)
+async def test_a_broken_reply_is_a_failure_and_no_get_is_sent_twice(server, link, reply, words):
+    await link.request("GET", server.url)
+    server.reply, server.hangs_up = reply, True
+    with pytest.raises(TransportError, match=words) as caught:
+        await link.request("GET", server.url)
+    assert (caught.value.unprocessed, len(server.requests)) == (False, 2)
+
+
+async def test_a_late_reply_reaches_no_other_request(server, link):
+    server.reply = HELLO[:-2]
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(link.request("GET", server.url), 0.05)
+    server.reply = HELLO
+    assert (await link.request("GET", server.url)).text == "hello"
+
+
+@pytest.mark.parametrize(
+    ("options", "kind", "body"),
+    [
+        ({"json": {"text": "é"}}, "application/json", b'{"text": "\\u00e9"}'),
+        ({"data": {"q": "a&é"}}, "application/x-www-form-urlencoded", b"q=a%26%C3%A9"),
+        ({"data": "é", "headers": {"content-TYPE": "text/xml"}}, "text/xml", "é".encode()),
+        ({"data": b"abc", "headers": {"Content-Length": "1"}}, "application/octet-stream", b"abc"),
+    ],
+)
+async def test_what_is_written(server, link, options, kind, body):
+    await link.request("post", f"http://me:p%40ss@127.0.0.1:{server.port}/é b?q=1#no", **options)
+    [(line, headers, sent)] = server.requests
+    assert (line, headers["content-type"], sent) == ("POST /%C3%A9%20b?q=1 HTTP/1.1", kind, body)
+    assert headers["host"] == f"127.0.0.1:{server.port}"
+    assert headers["authorization"] == "Basic bWU6cEBzcw=="
+
+
+async def test_a_header_cannot_hold_another(server, link):
+    with pytest.raises(TransportError, match="line break"):
+        await link.request("GET", server.url, headers={"X-Text": "a\r\nX-Admin: 1"})
+    assert server.connections == 0
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not on the PATH")
+async def test_a_certificate_that_nobody_vouches_for_is_refused(server, link, tmp_path):
+    pem = tmp_path / "both.pem"
+    make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=127.0.0.1".split()
+    subprocess.run([*make, "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem)
+    server.server.close()
+    await server.start(ssl=context)
+    with pytest.raises(TransportError, match="TLS failed"):
+        await link.request("GET", f"https://127.0.0.1:{server.port}")
+    assert server.requests == []
