@@ -1,5 +1,6 @@
 """The table of commands, and the one place where errors become messages and exit codes."""
 
+import gc
 import io
 import sys
 from collections.abc import Callable, Sequence
@@ -30,7 +31,7 @@ _COMMANDS = {
     "replay": ("talking", "Play one episode again."),
     "chat": ("talking", "Talk to a bot yourself."),
     "nlu-eval": ("nlu_eval", "Score an NLU on labelled bot messages."),
-    "plugins": ("plugins", "List what is installed."),
+    "plugins": ("plugins", "List what is installed, or start a plugin."),
 }
 
 
@@ -95,6 +96,8 @@ def _root(
 
 def main(args: Sequence[str] | None = None) -> None:
     """Run the command line, and exit."""
+    # At the default, the collector scans the conversations in flight again and again.
+    gc.set_threshold(50_000)
     # A bot's words may be more than the terminal's encoding can spell.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

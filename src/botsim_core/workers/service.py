@@ -1,6 +1,7 @@
 """A worker's own program. Requests come on stdin, and its end is the order to stop."""
 
 import asyncio
+import gc
 import os
 import pickle
 import shutil
@@ -128,6 +129,7 @@ def _portable(error: Exception) -> Exception:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(50_000)
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # What a bot reads or prints must not get into the conversation with the run.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -1,12 +1,18 @@
 """The plugin entry point."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-from botsim_core import Client, Command, Component, Platform, hookimpl
+from botsim_core import Command, Component, Platform, hookimpl
 from botsim_dialogflow.cx import components as cx
 from botsim_dialogflow.es import components as es
 from botsim_dialogflow.live import components as live
+
+if TYPE_CHECKING:
+    from botsim_core import Client
 
 
 @hookimpl

@@ -1,10 +1,15 @@
 """The hooks. Factories import what is heavy, and a model's weights load at their first use."""
 
-from collections.abc import Iterator
-from typing import Any
+from __future__ import annotations
 
-from botsim_core import NLG, NLU, BotDesign, Command, Component, Context, Paraphraser, hookimpl
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from botsim_core import Command, Component, Context, hookimpl
 from botsim_neural.options import EntailmentOptions, RetrievalOptions, SemanticOptions, T5Options
+
+if TYPE_CHECKING:
+    from botsim_core import NLG, NLU, BotDesign, Paraphraser
 
 
 @hookimpl
