@@ -50,6 +50,10 @@ class Manifest:
     settings: Mapping[str, Any] = field(factory=dict)
     withheld: tuple[str, ...] = ()
     goals: int = 0
+    # Goals that a full run would have, and for which `run.episodes` left no room.
+    left_out: int = 0
+    # For each of the users' habits that was chosen, how many of the goals are its own.
+    habits: Mapping[str, int] = field(factory=dict)
     state: Literal["prepared", "running", "finished"] = "prepared"
     client: str = ""
     # As in the client's `Traits`.

@@ -3,9 +3,28 @@
 import random
 
 
+def ask(n):
+    prompt = [{"texts": f"How many, at step {n}?"}]
+    return {"id": f"q{n}", "slot": f"s{n}", "entity": "count", "prompt": prompt}
+
+
 def ring(size, rng):
-    """One cycle through every node, with no condition."""
-    return [{} for _ in range(size)], [(n, (n + 1) % size, {}) for n in range(size)]
+    """One cycle through every node. Each says something, and a request leads to the next."""
+    nodes = [{"actions": [{"texts": f"This is page {n}."}], "waits": True} for n in range(size)]
+    return nodes, [(n, (n + 1) % size, {"intent": f"i{n % 5}"}) for n in range(size)]
+
+
+def forms(size, rng):
+    """Forms of five questions. Any answer can lead back a step, and the last one to the menu."""
+    nodes, routes = [{}], []
+    for n in range(1, size):
+        first, slot = n % 5 == 1, f"s{n}"
+        nodes.append({"questions": [ask(n)], "actions": [{"slot": slot}]})
+        again = ["and", ["answered"], ["gt", ["slot", slot], 5]]
+        routes += [(0, n, {"intent": f"i{n}"})] * first
+        routes.append((n, n if first else n - 1, {"condition": again}))
+        routes.append((n, (n + 1) % size if n % 5 else 0, {"condition": ["answered"]}))
+    return nodes, routes
 
 
 def tangle(size, rng):
@@ -29,24 +48,18 @@ def tangle(size, rng):
 def hub(size, rng):
     """One node with a route to every other, each of which shares one large group and leads back."""
     nodes = [{"shares": ["n0"]} for _ in range(size)]
-    routes = [(0, n, {"condition": ["eq", ["slot", "code"], n]}) for n in range(1, size)]
+    nodes[0] = {"questions": [ask(0)]}
+    routes = [(0, n, {"condition": ["eq", ["slot", "s0"], n]}) for n in range(1, size)]
     return nodes, routes + [(n, 0, {}) for n in range(1, size)]
-
-
-def wreck(size, rng):
-    """Missing targets, unset slots and unreachable nodes all over."""
-    nodes = [{"actions": [{"texts": f"Here is {{thing{n}}}."}]} for n in range(size)]
-    routes = [(0, n, {"intent": f"i{n}"}) for n in range(1, size, 2)]
-    return nodes, routes + [(n, size + n, {}) for n in range(1, size, 3)]
 
 
 def design_of(shape, size):
     nodes, routes = shape(size, random.Random(size))
-    intents = [fields["intent"] for _, _, fields in routes if "intent" in fields]
+    intents = dict.fromkeys(fields["intent"] for _, _, fields in routes if "intent" in fields)
     return {
         "name": shape.__name__,
         "start": "n0",
-        "intents": [{"id": name, "utterances": [f"take me to {name}", "go"]} for name in intents],
+        "intents": [{"id": name, "utterances": [f"take me to {name}"]} for name in intents],
         "entities": [{"id": "count", "system": "integer"}],
         "nodes": [{"id": f"n{n}", **fields} for n, fields in enumerate(nodes)],
         "transitions": [
@@ -56,4 +69,4 @@ def design_of(shape, size):
     }
 
 
-SHAPES = (ring, tangle, hub, wreck)
+SHAPES = (ring, forms, hub, tangle)

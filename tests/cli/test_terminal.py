@@ -52,3 +52,11 @@ def test_a_wrong_value_of_the_designs_own_names_its_slot(play, Shop, shop):
     ]
     (finding,) = play(Shop()).errors
     assert finding["message"].endswith('has "five" for close.')
+
+
+def test_a_short_run_says_what_it_left_out(play, Shop):
+    full = play(Shop())
+    size = len(full.episodes)
+    short = play(Shop(), "--episodes", 5)
+    assert (short.summary["left_out"], f"A full run has {size}." in short.out) == (size - 5, True)
+    assert "left out" not in full.out + play(Shop(), "--episodes", size).out

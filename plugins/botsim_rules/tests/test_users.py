@@ -143,7 +143,12 @@ def test_the_number_of_a_users_conversations_has_a_limit(play, Cafe):
     assert sum(episode.get("habit") == "cancel" for episode in run.episodes) == 2
 
 
-def test_a_user_named_after_the_parse_is_refused(botsim, play, Cafe, tmp_path):
+def test_a_user_who_gets_no_conversation_is_named(botsim, play, Cafe, tmp_path):
+    play(Cafe(), "cancel", "run.episodes=1")
+    assert "none within --episodes: 1\n  cancel" in botsim("report", tmp_path / "run-0").out
+
+
+def test_a_user_named_after_the_goals_is_refused(botsim, play, Cafe, tmp_path):
     play(Cafe(), "")
     result = botsim("simulate", tmp_path / "run-0", "--overwrite", "--set", "policy.rules=cancel")
     assert result.code == 2
@@ -160,8 +165,14 @@ def test_a_user_named_after_the_parse_is_refused(botsim, play, Cafe, tmp_path):
 )
 def test_a_mistake_in_the_options_is_named(botsim, cafe, setting, words):
     Path("design.json").write_text(json.dumps(cafe))
+    name = setting.split(".")[1]
     result = botsim(
-        "parse", "design.json", "--out", "o", "--set=policy.rules=cancel", "--set", setting
+        "run",
+        "design.json",
+        "--set=client.target=no:bot",
+        f"--set=policy.rules={name}",
+        "--set",
+        setting,
     )
     assert result.code == 2
     assert words in " ".join(result.err.split())

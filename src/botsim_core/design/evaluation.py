@@ -12,7 +12,17 @@ from botsim_core.design.model import Expr, Node, Question, Term
 from botsim_core.design.operators import COMPARISONS, FUNCTIONS, MIRRORED
 from botsim_core.design.state import Path
 from botsim_core.design.text import show
-from botsim_core.design.unknowns import Fact, Held, Unknown, holds, is_possible
+from botsim_core.design.unknowns import (
+    Fact,
+    Facts,
+    Held,
+    Unknown,
+    holds,
+    is_possible,
+    is_settled,
+    outcomes,
+    with_fact,
+)
 
 _EMPTY = Held(None)
 
@@ -21,6 +31,10 @@ class Solver(Protocol):
     """Picks the values that a planner is free to pick: answers and mock replies."""
 
     def controls(self, unknown: Unknown) -> bool: ...
+
+    def outcomes(self, unknown: Unknown, known: Facts, op: str, other: Any) -> dict[bool, Facts]:
+        """Return the results of a test for which there are `options`."""
+        ...
 
     def options(self, unknown: Unknown, facts: Sequence[Fact]) -> list[Any]:
         """Return values of `unknown` that fit `facts`, best first."""
@@ -75,7 +89,8 @@ class Evaluation:
         if term.op == "slot" and term.args:
             held = self.state.slots.get(str(term.args[0]), _EMPTY)
             if isinstance(held.value, Unknown):
-                return held._replace(value=self._settled(held.value))
+                value = self._settled(held.value)
+                return held if value is held.value else held._replace(value=value)
             return held
         if term.op == "said" and term.args:
             held = self.held(Expr("slot", *term.args))
@@ -202,10 +217,8 @@ class Evaluation:
             return self.unknown()
 
     def _settled(self, unknown: Unknown) -> Any:
-        for fact in self.state.facts.get(unknown, ()):
-            if fact.op == "eq" and fact.truth:
-                return fact.other
-        return unknown
+        facts = self.state.facts.get(unknown, ())
+        return facts[-1].other if is_settled(facts) else unknown
 
     def _test(self, op: str, left: Any, right: Any) -> bool:
         if isinstance(left, Unknown) and isinstance(right, Unknown):
@@ -234,27 +247,20 @@ class Evaluation:
 
     def _assume(self, unknown: Unknown, op: str, other: Any) -> bool:
         known = self.state.facts.get(unknown, ())
-        for fact in known:
-            if fact.op == op and fact.other == other:
-                return fact.truth
         steered = self.solver is not None and self.solver.controls(unknown)
-        possible = [
-            fact
-            for fact in (Fact(op, other, True), Fact(op, other, False))
-            if (
-                self.solver.options(unknown, (*known, fact))
-                if self.solver and steered
-                else is_possible(self.index, unknown, (*known, fact))
-            )
-        ]
-        if len(possible) == 1:
-            fact = possible[0]
+        if self.solver and steered:
+            ways = self.solver.outcomes(unknown, known, op, other)
         else:
-            self.path.guessed |= not steered or not possible
-            fact = Fact(op, other, self.choose(2) == 0)
-        self._learn(unknown, fact)
-        return fact.truth
+            ways = outcomes(known, op, other, lambda facts: is_possible(self.index, unknown, facts))
+        if len(ways) == 1:
+            [(truth, facts)] = ways.items()
+        else:
+            self.path.guessed |= not steered or not ways
+            truth = self.choose(2) == 0
+            facts = ways.get(truth) or with_fact(known, Fact(op, other, truth))
+        self.state.facts = {**self.state.facts, unknown: facts}
+        return truth
 
     def _learn(self, unknown: Unknown, fact: Fact) -> None:
         facts = self.state.facts
-        self.state.facts = {**facts, unknown: (*facts.get(unknown, ()), fact)}
+        self.state.facts = {**facts, unknown: with_fact(facts.get(unknown, ()), fact)}

@@ -77,8 +77,6 @@ class Index:
     def __init__(self, design: BotDesign, overlay: Overlay | None = None) -> None:
         self.design = design
         self.overlay = overlay or Overlay()
-        # The places that each habit of the user has chosen. Only the parse stage knows them.
-        self.habits: dict[str, tuple[str, ...]] = {}
         self.intents = {intent.id: intent for intent in design.intents}
         self.entities = {entity.id: entity for entity in design.entities}
         self.nodes = {node.id: node for node in design.nodes}

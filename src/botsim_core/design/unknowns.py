@@ -1,6 +1,6 @@
 """Values that the design does not fix, and what a conversation has shown about them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -48,6 +48,29 @@ class Fact(NamedTuple):
     op: str
     other: Any
     truth: bool
+
+
+Facts: TypeAlias = tuple[Fact, ...]
+
+
+def is_settled(facts: Sequence[Fact]) -> bool:
+    """Tell whether the value is known. The fact that says so is kept last."""
+    return bool(facts) and facts[-1].op == "eq" and facts[-1].truth
+
+
+def with_fact(known: Facts, fact: Fact) -> Facts:
+    return (*known[:-1], fact, known[-1]) if is_settled(known) else (*known, fact)
+
+
+def outcomes(
+    known: Facts, op: str, other: Any, possible: Callable[[Facts], bool]
+) -> dict[bool, Facts]:
+    """Return each result that a test can have, with all that is known then."""
+    both = Fact(op, other, True), Fact(op, other, False)
+    for fact in both:
+        if fact in known:
+            return {fact.truth: known}
+    return {fact.truth: facts for fact in both if possible(facts := with_fact(known, fact))}
 
 
 def holds(index: Index, op: str, left: Any, right: Any) -> bool | None:

@@ -28,6 +28,7 @@ MAX_VISITS = 60
 # A call that polls has shown all that it can after this many rounds in one turn.
 MAX_POLLS = 4
 MAX_STACK = 25
+_STALLED = 2
 
 # Where to go on: a node, and the route to resume at, or None to enter it anew.
 Next: TypeAlias = tuple[str, int | None]
@@ -91,6 +92,9 @@ class _Turn(Evaluation):
         self.replied = False
         self.polls: dict[str, int] = {}
         self.visits: dict[str, int] = {}
+        self.changes = 0
+        # By node: all that could alter the way on, and how often in a row it was found the same.
+        self.stalls: dict[str, tuple[object, int]] = {}
 
     def play(self, stimulus: Stimulus) -> None:
         state = self.state
@@ -168,7 +172,7 @@ class _Turn(Evaluation):
         self.reprompted = False
         self.path.trail.append(f"node:{node.id}")
         self.visits[node.id] = self.visits.get(node.id, 0) + 1
-        if self.visits[node.id] > MAX_VISITS:
+        if self.visits[node.id] > MAX_VISITS or (self.solver and self._is_stalled(node)):
             self._loop()
             return None
         self._run(self.index.steps[f"node:{node.id}"])
@@ -176,6 +180,16 @@ class _Turn(Evaluation):
         if intent is not None and (transition := self._for_intent(node, intent)):
             return self._take(transition, 0) or (node.id, 0)
         return node.id, 0
+
+    def _is_stalled(self, node: Node) -> bool:
+        """A planner need not walk a cycle that changes nothing for as long as a bot would."""
+        if self.visits[node.id] == 1:
+            return False
+        state = self.state
+        now = (self.changes, self._made, state.unknowns, state.previous, state.stack)
+        before, rounds = self.stalls.get(node.id, (None, 0))
+        self.stalls[node.id] = now, (rounds := rounds + 1 if now == before else 0)
+        return rounds == _STALLED
 
     def _loop(self) -> None:
         """Name the cycle by one of its nodes, the same wherever it was entered."""
@@ -287,6 +301,7 @@ class _Turn(Evaluation):
         else:
             slots[slot] = held = Held(*held[:-1], element)
         changes = (before and before.value) != (held and held.value)
+        self.changes += before != held
         self.path.writes.append(Write(slot, held, changes, element, len(trail)))
 
     def _say(self, message: Message) -> None:
@@ -305,6 +320,7 @@ class _Turn(Evaluation):
     def _call(self, call: Call) -> None:
         state, path = self.state, self.path
         earlier = state.calls.get(call.call, ())
+        self.changes += 1
         path.called.append(Called(call.call, path.trail[-1] if path.trail else "", len(path.trail)))
         state.opened |= call.open
         path.hazy |= call.open or call.speaks

@@ -8,19 +8,40 @@ from botsim_core.generate.moves import Move
 from botsim_core.generate.search import Search
 from botsim_core.generate.stops import Scout, Stop
 
-_BUDGET = 400
+# Courses that one conversation may walk. Once searches in vain have used up the run's reserve, it
+# gets the least, and some for each link that lies between it and an end.
+_MOST, _LEAST, _PER_LINK = 400, 20, 2
 _PATIENCE = 2
 # A user who was asked something answers it, unless that leads nowhere.
 _DETOUR = 1000
 _FAR = 500
 
 
-def complete(search: Search, stop: Stop) -> tuple[Stop, bool]:
-    """Go on to a designed end, else to a place of rest, else to the fault that is in the way.
+class Endings:
+    """In a design with few ways out, every plan would otherwise search as far as it may."""
 
-    The flag tells that every way on leads back to a question already answered.
-    """
-    scout, order = Scout(search.walker, _BUDGET, _PATIENCE), count()
+    def __init__(self, search: Search) -> None:
+        self.search = search
+        self._reserve = 2 * search.budget
+        self._known: dict[Stop, tuple[Stop, bool]] = {}
+
+    def complete(self, stop: Stop) -> tuple[Stop, bool]:
+        """Go on to a designed end, else to a place of rest, else to the fault that is in the way.
+
+        The flag tells that every way on leads back to a question already answered.
+        """
+        if stop not in self._known:
+            far = self.search.graph.distance_to_end.get(f"node:{stop.state.node}", 0)
+            budget = _MOST if self._reserve > 0 else min(_LEAST + _PER_LINK * far, _MOST)
+            scout = Scout(self.search.walker, budget, _PATIENCE)
+            self._known[stop] = _complete(self.search, stop, scout)
+            if not _is_end(self.search, self._known[stop][0]):
+                self._reserve -= scout.spent
+        return self._known[stop]
+
+
+def _complete(search: Search, stop: Stop, scout: Scout) -> tuple[Stop, bool]:
+    order = count()
     heap: list[tuple[int, int, int, Stop, Move | None]] = [(0, 0, next(order), stop, None)]
     seen: set[Hashable] = set()
     resting: Stop | None = None

@@ -1,14 +1,14 @@
 """The goals of a run: coverage first, then probes and habits, then any variations asked for."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count, cycle, islice, zip_longest
+from itertools import chain, count, cycle, zip_longest
 
 from attrs import evolve
 
 from botsim_core.design.text import words
 from botsim_core.errors import BotsimError
 from botsim_core.generate.goal import Goal, Probe, UserAct
-from botsim_core.generate.habits import habit_goals
+from botsim_core.generate.habits import Habits, habit_goals
 from botsim_core.generate.loose import LooseGoals
 from botsim_core.generate.moves import phrase_act
 from botsim_core.generate.paraphrases import spread
@@ -17,40 +17,33 @@ from botsim_core.seeds import seeded
 
 
 def make_goals(
-    planner: Planner, probes: Sequence[Probe], seed: int, episodes: int | None
-) -> Iterator[Goal]:
-    """Yield exactly `episodes` goals or, with None, all that coverage needs."""
+    planner: Planner, probes: Sequence[Probe], habits: Habits, seed: int
+) -> tuple[Iterator[Goal], Iterator[Goal]]:
+    """Return the goals that coverage needs, and variations without end to draw after them."""
     if planner.index.design.loose:
-        return islice(LooseGoals(planner, probes, seed).make(endless=bool(episodes)), episodes)
+        return LooseGoals(planner, probes, seed).make()
     plans = planner.plans()
     if not plans:
         raise BotsimError(
             f"There is nothing to test in {planner.index.design.name}: at its start it says "
             "nothing, asks nothing, and takes no intent that has a training phrase."
         )
-    goals = _goals(planner, plans, probes, seed, endless=episodes is not None)
-    return islice(goals, episodes)
-
-
-def _goals(
-    planner: Planner, plans: list[Plan], probes: Sequence[Probe], seed: int, *, endless: bool
-) -> Iterator[Goal]:
     numbers = count(1)
 
     def drawn(plan: Plan, *, fresh: bool = False) -> Goal:
         name = f"{plan.kind}-{next(numbers)}"
         return planner.goal(plan, name, seeded(seed, name), fresh=fresh)
 
-    yield from map(drawn, plans)
-    for probe, act in _probe_acts(planner, probes):
-        if stop := planner.search.best.get(f"intent:{probe.intent}"):
-            goal = drawn(Plan(stop, "probe", finish=False))
-            *way, last = goal.agenda
-            act = evolve(act, node=last.node, question=last.question)
-            yield evolve(goal, agenda=(*way, act), probe=probe)
-    yield from habit_goals(planner, seed)
-    if endless:
-        yield from (drawn(evolve(plan, pinned={}), fresh=True) for plan in cycle(plans))
+    def probing() -> Iterator[Goal]:
+        for probe, act in _probe_acts(planner, probes):
+            if stop := planner.search.best.get(f"intent:{probe.intent}"):
+                goal = drawn(Plan(stop, "probe", finish=False))
+                *way, last = goal.agenda
+                act = evolve(act, node=last.node, question=last.question)
+                yield evolve(goal, agenda=(*way, act), probe=probe)
+
+    needed = chain(map(drawn, plans), probing(), habit_goals(planner, habits, seed))
+    return needed, (drawn(evolve(plan, pinned={}), fresh=True) for plan in cycle(plans))
 
 
 def _probe_acts(planner: Planner, probes: Sequence[Probe]) -> Iterator[tuple[Probe, UserAct]]:

@@ -1,7 +1,8 @@
 """Goals for the user's habits. They come on top of the others, which stay as they are."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
+from typing import TypeAlias
 
 from attrs import evolve
 
@@ -9,10 +10,13 @@ from botsim_core.generate.goal import Goal
 from botsim_core.generate.plans import Planner
 from botsim_core.seeds import seeded
 
+# By a habit's name, the places at which it is to be tried.
+Habits: TypeAlias = Mapping[str, Sequence[str]]
 
-def habit_goals(planner: Planner, seed: int) -> Iterator[Goal]:
+
+def habit_goals(planner: Planner, habits: Habits, seed: int) -> Iterator[Goal]:
     """Habits take turns, so that a short run samples them all."""
-    each = [_goals(planner, *habit, seed) for habit in planner.ontology.habits.items()]
+    each = [_goals(planner, *habit, seed) for habit in habits.items()]
     return (goal for row in zip_longest(*each) for goal in row if goal)
 
 

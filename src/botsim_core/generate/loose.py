@@ -47,12 +47,16 @@ class LooseGoals:
         ]
         self._numbers = count(1)
 
-    def make(self, *, endless: bool) -> Iterator[Goal]:
+    def make(self) -> tuple[Iterator[Goal], Iterator[Goal]]:
+        """Return the goals that coverage needs, and variations without end."""
         openers = {name: found for name in self.index.intents if (found := self._openers(name))}
         if not openers:
             raise BotsimError(
                 f"There is nothing to test in {self.index.design.name}: no intent has an utterance."
             )
+        return self._needed(openers), (self._goal(openers[name]) for name in cycle(openers))
+
+    def _needed(self, openers: dict[str, list[Script]]) -> Iterator[Goal]:
         flows = [[(name, row) for row in range(self._rows(name))] for name in openers]
         for name, row in (flow for each in zip_longest(*flows) for flow in each if flow):
             yield self._goal(openers[name], row)
@@ -68,8 +72,6 @@ class LooseGoals:
                 split=script.split,
             )
             yield evolve(self._goal([script], kind="probe"), probe=probe)
-        for name in cycle(openers) if endless else ():
-            yield self._goal(openers[name])
 
     def _openers(self, name: str) -> list[Script]:
         """Return the surest ways to ask for an intent. A label is a last resort."""

@@ -37,8 +37,6 @@ class Ontology:
     slots: Mapping[str, tuple[Sample, ...]] = field(factory=dict)
     # By entity, answers that only just fail to be values.
     near_misses: Mapping[str, tuple[str, ...]] = field(factory=dict)
-    # By habit of the user, the places at which it is to be tried.
-    habits: Mapping[str, tuple[str, ...]] = field(factory=dict)
 
     def samples(self, question: Question) -> tuple[Sample, ...]:
         """Return the answers to a question. With choices but no values, they are the choices."""
@@ -77,7 +75,7 @@ def build_ontology(index: Index, seed: int) -> Ontology:
             texts = list(question.choices) or system_values(hint, seeded(seed, slot), _GENERATED)
         if texts:
             slots[slot] = _samples(vocabulary, texts)
-    return Ontology(entities=entities, slots=slots, near_misses=near_misses, habits=index.habits)
+    return Ontology(entities=entities, slots=slots, near_misses=near_misses)
 
 
 def _samples(vocabulary: Vocabulary, texts: list[str]) -> tuple[Sample, ...]:

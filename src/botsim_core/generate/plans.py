@@ -14,7 +14,7 @@ from botsim_core.design.operators import ORDERINGS
 from botsim_core.design.text import normalise
 from botsim_core.design.unknowns import Fact, Unknown
 from botsim_core.design.walk import Walker
-from botsim_core.generate.endings import complete
+from botsim_core.generate.endings import Endings
 from botsim_core.generate.goal import Answer, Goal, UserAct
 from botsim_core.generate.moves import Move, Moves
 from botsim_core.generate.ontology import Ontology, Sample
@@ -50,6 +50,7 @@ class Planner:
         self.moves = Moves(self.index, ontology)
         self.search = Search(graph, Walker(self.index, solver=self.steering), self.moves)
         self.search.explore()
+        self.endings = Endings(self.search)
 
     def plans(self) -> list[Plan]:
         """Return the flow and chain plans, those that cover most first."""
@@ -65,7 +66,7 @@ class Planner:
         return Plan(stop, finish=False) if stop and stop.goes_on else None
 
     def _finished(self, stop: Stop) -> Plan:
-        end, trapped = complete(self.search, stop)
+        end, trapped = self.endings.complete(stop)
         # With no known answer the user still tries to finish, so that the episode says why not.
         question = end.state.question
         finish = trapped or question is None or not self.ontology.samples(question)
@@ -162,8 +163,10 @@ class Planner:
         made = 0
         pairs = [*pairwise([*firsts, *firsts[:1]]), *zip(firsts, firsts, strict=True)]
         for first, second in pairs:
+            if made == self.settings.chains:
+                return
             end = self._finished(first).end
-            if made == self.settings.chains or not end.goes_on or end.state.asking:
+            if not end.goes_on or end.state.asking:
                 continue
             move = self.moves.requests(second.path.intent or "", None)[0]
             for plan in self._through(end, move):

@@ -44,7 +44,7 @@ class Search:
         self._feeds = _feeders(self.index)
         self.tested = self._feeding(t.condition for t in self.index.design.transitions)
         self.tested |= self._feeding(Expr("slot", slot) for slot in self._feeds[""])
-        self._budget = _BASE + _PER_PART * (len(self.index.nodes) + len(self.index.transitions))
+        self.budget = _BASE + _PER_PART * (len(self.index.nodes) + len(self.index.transitions))
         self._at_node: dict[str, dict[Hashable, Stop]] = defaultdict(dict)
         self._with_value: dict[str, dict[str, Stop]] = defaultdict(dict)
 
@@ -54,9 +54,9 @@ class Search:
         for stop in starts:
             self._record(stop)
         seen: set[Hashable] = set()
-        self._round(starts, seen, set(), self._budget * 2)
+        self._round(starts, seen, set(), self.budget * 2)
         self._pursue(seen)
-        self._round(starts, set(), self.tested, self._budget)
+        self._round(starts, set(), self.tested, self.budget)
 
     def _feeding(self, terms: Iterable[Term]) -> set[str]:
         """Return the slots that these terms read, and those that flow into them."""
@@ -109,7 +109,7 @@ class Search:
 
     def _pursue(self, seen: set[Hashable]) -> None:
         """Pursue the routes that are left. What one opens up is searched in turn."""
-        budget, tried = self._budget * 4, Counter[Hashable]()
+        budget, tried = self.budget * 4, Counter[Hashable]()
         while budget > 0:
             known = self._elements
             for group, routes in open_routes(self.index, self.best).items():

@@ -11,7 +11,16 @@ from botsim_core.design.model import Assign, Call, If, Question, Say, Term, flat
 from botsim_core.design.operators import ORDERINGS, as_number, slots_read, subterms
 from botsim_core.design.state import Mock, State
 from botsim_core.design.text import show
-from botsim_core.design.unknowns import Fact, Unknown, between, boundaries, satisfies
+from botsim_core.design.unknowns import (
+    Fact,
+    Facts,
+    Unknown,
+    between,
+    boundaries,
+    is_settled,
+    outcomes,
+    satisfies,
+)
 from botsim_core.generate.ontology import Ontology, Sample
 from botsim_core.patterns import pattern_error, sample_pattern
 from botsim_core.seeds import seeded, stable_hash
@@ -19,6 +28,7 @@ from botsim_core.seeds import seeded, stable_hash
 _ARITHMETIC = {"add", "subtract", "multiply", "number", *ORDERINGS}
 # Enough different answers for any variation; a long list is not searched to its end.
 _OPTIONS = 40
+_CHAIN = 8
 _ZIPS = range(501, 99_951)
 
 
@@ -41,8 +51,9 @@ class Steering:
     def __init__(self, index: Index, ontology: Ontology) -> None:
         self.index = index
         self.ontology = ontology
-        self._answers: dict[tuple[str, str], list[Sample]] = {}
+        self._answers: dict[Hashable, list[Sample]] = {}
         self._options: dict[Hashable, list[Any]] = {}
+        self._outcomes: dict[Hashable, tuple[Facts, dict[bool, Facts]]] = {}
         self._examples = {
             (action.call, slot): value
             for _, actions in index.actions()
@@ -66,6 +77,21 @@ class Steering:
 
     def _asks_for_zip(self, question: Question) -> bool:
         return self.index.vocabulary(question.entity).entity.system == "zip"
+
+    def outcomes(self, unknown: Unknown, known: Facts, op: str, other: Any) -> dict[bool, Facts]:
+        """Each course of a turn repeats the tests of the one before, on the same facts."""
+        key = (unknown.origin, unknown.source, unknown.path, id(known), op, repr(other))
+        if key not in self._outcomes:
+            ways = outcomes(known, op, other, lambda facts: self._allows(unknown, facts))
+            # Holding on to `known` keeps its id from being used again.
+            self._outcomes[key] = known, ways
+        return self._outcomes[key][1]
+
+    def _allows(self, unknown: Unknown, facts: Facts) -> bool:
+        """A long chain of routes on one slot leaves many facts, and the newest is the best lead."""
+        leads = self.options(unknown, facts[-1:]) if len(facts) > _CHAIN else ()
+        fits = any(satisfies(self.index, value, facts) for value in leads)
+        return fits or bool(self.options(unknown, facts))
 
     def options(self, unknown: Unknown, facts: Sequence[Fact]) -> list[Any]:
         key = (unknown.origin, unknown.source, unknown.path, repr(facts))
@@ -97,6 +123,8 @@ class Steering:
         return f"sample {name.rpartition('.')[2].replace('_', ' ')}"
 
     def _suggested(self, facts: Sequence[Fact]) -> list[Any]:
+        if len(facts) > _CHAIN and is_settled(facts):
+            facts = facts[-1:]
         values = [v for v in (*boundaries(facts), *between(facts)) if v is not None]
         for fact in facts:
             other = str(fact.other)

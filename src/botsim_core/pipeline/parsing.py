@@ -12,11 +12,9 @@ from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
 from botsim_core.design.overlay import read_overlay
 from botsim_core.design.parser import Linter, Parser, check_design
-from botsim_core.errors import BotsimError
 from botsim_core.files import open_source
 from botsim_core.registry import Registry
 from botsim_core.remediate.lint import lint_design
-from botsim_core.simulate.policy import Habit
 
 
 class Export:
@@ -36,21 +34,6 @@ class Export:
             self.design = check_design(self.parser.parse(path), str(source))
         self.index = Index(self.design, read_overlay(Path(settings.run.overlay)))
         self.graph = Graph(self.index)
-        self.index.habits = dict(self._habits(settings))
-
-    def _habits(self, settings: Settings) -> Iterator[tuple[str, tuple[str, ...]]]:
-        policy = settings.policy
-        context = Context(seed=settings.run.seed, design=self.design, overlay=self.index.overlay)
-        for name in policy.rules:
-            rule = self.registry.build("policy rule", name, policy.options.get(name, {}), context)
-            if isinstance(rule, Habit) and self.design.loose:
-                raise BotsimError(
-                    f"The policy rule {name!r} needs the order of the bot's questions, which "
-                    f"{self.source} does not give. Take it out of policy.rules, or run the export."
-                )
-            if isinstance(rule, Habit):
-                with self.registry.blaming("policy rule", name):
-                    yield rule.name, tuple(dict.fromkeys(rule.places(self.design)))
 
     @cached_property
     def lint(self) -> tuple[Finding, ...]:

@@ -1,11 +1,13 @@
 """The stages. Each reads and writes the run folder, so each can be run alone."""
 
 import secrets
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import version
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -33,6 +35,7 @@ from botsim_core.pipeline.timekeeper import Timekeeper
 from botsim_core.registry import Registry
 from botsim_core.remediate.summary import Summary, summarise, summary_data
 from botsim_core.runfolder import FORMAT, Manifest, Run, clear, json_line, write_json
+from botsim_core.simulate.policy import Habit
 from botsim_core.simulate.simulator import Job, Simulator
 
 # Is told the stage, how many of its items are done, and how many there are (0: not known).
@@ -109,23 +112,48 @@ class Stages:
             from botsim_core.generate.utterances import read_utterances
 
             probes[:0] = read_utterances(Path(path), self.graph.index, settings.goals.eval_share)
+        habits = dict(self._habits())
         planner = Planner(self.graph, self.run.ontology, settings.goals)
-        goals = make_goals(planner, probes, settings.run.seed, settings.run.episodes)
+        needed, variations = make_goals(planner, probes, habits, settings.run.seed)
+        size = settings.run.episodes
+        goals = needed if size is None else islice(chain(needed, variations), size)
         clear(self.run, "goals")
-        count = 0
+        counts: Counter[str] = Counter()
 
         def lines() -> Iterator[str]:
-            nonlocal count
             for goal in goals:
-                count += 1
+                counts[goal.habit] += 1
                 yield json_line(goal)
             # The goals file appears last, so a folder that has it is ready to simulate.
             write_json(self.run, "unplanned.json", unplanned(planner))
-            self._note(goals=count, state="prepared", digest="", simulation_seconds=0.0)
+            left_out = sum(1 for _ in needed)
+            own = {name: counts[name] for name in habits}
+            self._note(
+                goals=counts.total(),
+                left_out=left_out,
+                habits=own,
+                state="prepared",
+                digest="",
+                simulation_seconds=0.0,
+            )
 
         self.run.write("goals.jsonl", lines())
-        self._planned = count
-        return count
+        self._planned = counts.total()
+        return self._planned
+
+    def _habits(self) -> Iterator[tuple[str, tuple[str, ...]]]:
+        policy, design = self.settings.policy, self.graph.index.design
+        for name in policy.rules:
+            options = policy.options.get(name, {})
+            rule = self.registry.build("policy rule", name, options, self._context)
+            if isinstance(rule, Habit) and design.loose:
+                raise BotsimError(
+                    f"The policy rule {name!r} needs the order of the bot's questions, which "
+                    f"{design.name} does not give. Take it out of policy.rules, or run the export."
+                )
+            if isinstance(rule, Habit):
+                with self.registry.blaming("policy rule", name):
+                    yield rule.name, tuple(dict.fromkeys(rule.places(design)))
 
     @contextmanager
     def simulator(self, *, elsewhere: bool = False) -> Iterator[Simulator]:
@@ -155,7 +183,7 @@ class Stages:
             try:
                 simulator = Simulator(evolve(job, source=path), self.registry)
             except BotsimError as error:
-                if path is None:
+                if not source.exists():
                     raise BotsimError(f"{error} {source} is no longer there.") from None
                 raise
             traits, name = simulator.traits, self.settings.client.name
@@ -178,6 +206,11 @@ class Stages:
             )
         self.progress("simulate", 0, total)
         with self.simulator() as simulator:
+            if late := [name for name in simulator.habits if name not in manifest.habits]:
+                raise BotsimError(
+                    f"This run has no goals for the policy rule {late[0]!r}. Give policy.rules to "
+                    "`botsim run` or `botsim goals`."
+                )
             name, traits = executor_name(self.settings), simulator.traits
             executor = registry.build(
                 "executor", name, self.settings.executor.options, self._context

@@ -54,6 +54,10 @@ class Summary:
     unmatched: tuple[Accepted, ...] = ()
     # The overlay's other entries that name nothing in the design.
     stale: tuple[str, ...] = ()
+    # Goals that a full run would have, and for which `run.episodes` left no room.
+    left_out: int = 0
+    # The users' habits that were chosen, and got no conversation.
+    idle_habits: tuple[str, ...] = ()
     undecided: tuple[Undecided, ...]
     suggestions: tuple[Suggestion, ...]
     metrics: Metrics
@@ -103,6 +107,8 @@ def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
         findings=found,
         unmatched=findings.unmatched(),
         stale=tuple(stale_entries(index)),
+        left_out=manifest.left_out,
+        idle_habits=tuple(name for name, goals in manifest.habits.items() if not goals),
         undecided=undecided,
         suggestions=suggest(index, ((f, evidence) for f, evidence in result if evidence)),
         metrics=metrics,

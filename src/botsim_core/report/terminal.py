@@ -76,10 +76,17 @@ def asides(summary: Summary) -> dict[str, list[str]]:
         "Accepted": [f"{f.cause} at {f.where}: {f.accepted}" for f in accepted],
         "Accepted, but not found in this run": [f"{a.id}: {a.reason}" for a in summary.unmatched],
         "In the overlay, but not in the design": summary.stale,
+        "Users who had no place in the design, or none within --episodes": summary.idle_habits,
     }
     result = {
         f"{title}: {len(items)}": [*items[:_LISTED]] for title, items in lists.items() if items
     }
+    if summary.left_out:
+        full = summary.episodes["total"] + summary.left_out
+        result[f"Goals left out by --episodes: {summary.left_out}"] = [
+            "Faults that only they would show are missed."
+            + ("" if summary.partial else f" A full run has {full}.")
+        ]
     # Where they are too many, the verdict itself tells of them.
     enough = any(g.name == "min_conclusive" and g.state == "holds" for g in summary.verdict.gates)
     if enough and (undecided := summary.undecided):

@@ -26,6 +26,7 @@ from botsim_core.simulate.dialog import Dialog
 from botsim_core.simulate.episode import Episode
 from botsim_core.simulate.judge import Bench, Judge
 from botsim_core.simulate.outage import Outage
+from botsim_core.simulate.policy import Habit
 from botsim_core.simulate.user import User
 from botsim_core.simulate.wire import Channel, Share, Wire
 
@@ -84,11 +85,14 @@ class Simulator:
         self.nlg = self._build(
             "nlg", settings.nlg.name or "template", settings.nlg.options, context
         )
-        self.rules = [
+        rules = [
             self._build("policy rule", name, settings.policy.options.get(name, {}), context)
             for name in dict.fromkeys((*settings.policy.rules, *DEFAULT_RULES))
         ]
-        self.client = self._client(job.source)
+        self.habits = {rule.name: rule for rule in rules if isinstance(rule, Habit)}
+        self.rules = [rule for rule in rules if not isinstance(rule, Habit)]
+        # A loose design was not read from a platform's export, so no client can use its source.
+        self.client = self._client(None if job.design.loose else job.source)
         self.traits = self.client.traits
         self.bench = Bench(self.index, nlu, self.traits, rewords=settings.judge.rewords)
         self.concurrency = min(settings.run.concurrency, self.traits.concurrency or 1 << 30)
@@ -169,7 +173,8 @@ class Simulator:
         mocks: dict[str, Sequence[Any]] = {}
         if traits.takes_mocks:
             mocks = {call: m for call, m in goal.mocks.items() if call not in traits.live_calls}
-        user = User(self.index, job.ontology, goal, seed, self.rules, self.nlg, traits)
+        habit = self.habits.get(goal.habit)
+        user = User(self.index, job.ontology, goal, seed, self.rules, self.nlg, traits, habit)
         session = Session(
             id=f"{job.run_id}-{next(self._sessions)}", seed=seed + attempt, mocks=mocks
         )

@@ -10,7 +10,6 @@ from botsim_core.design.actmap import question_act
 from botsim_core.design.index import Index
 from botsim_core.design.model import Question
 from botsim_core.design.state import State
-from botsim_core.errors import BotsimError
 from botsim_core.generate.goal import Goal, UserAct
 from botsim_core.generate.ontology import Ontology
 from botsim_core.seeds import pick
@@ -33,20 +32,14 @@ class User:
         rules: Sequence[PolicyRule],
         nlg: NLG,
         traits: Traits,
+        habit: Habit | None = None,
     ) -> None:
         self.index = index
         self.goal = goal
         self.seed = seed
-        # A protocol's check is slow, and most rules are no habits.
-        habits = [rule for rule in rules if hasattr(rule, "places") and isinstance(rule, Habit)]
-        if late := [habit.name for habit in habits if habit.name not in ontology.habits]:
-            raise BotsimError(
-                f"This run has no goals for the policy rule {late[0]!r}. Give policy.rules to "
-                "`botsim run` or `botsim parse`."
-            )
-        self.rules = [rule for rule in rules if rule not in habits] if habits else rules
+        self.rules = rules
         # The goal's habit, while it has yet to show.
-        self.habit = next((habit for habit in habits if habit.name == goal.habit), None)
+        self.habit = habit
         self._arrived = goal.habit_at == index.design.start
         self.nlg = nlg
         acts = [act for act in goal.agenda if act.kind != "silence" or traits.takes_silence]
