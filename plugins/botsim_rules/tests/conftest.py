@@ -63,6 +63,7 @@ class CafeBot:
             if text.startswith(start):
                 return [line.format(prompt=PROMPTS[asked]) for line in reply]
         if "cancel" in self.skills and text == "cancel":
+            del self.sessions[session]
             return ["All right, I have dropped that order."]
         before = [HOURS] * ("digression" in self.skills and "open" in text)
         if "silence" not in self.skills and text == "...":

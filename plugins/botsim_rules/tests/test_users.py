@@ -55,20 +55,43 @@ def test_a_bot_that_lacks_one_skill_gets_one_warning_from_that_user(play, Cafe, 
         ("cancel", {"cancel": ["Okay, cancelled. {prompt}"]}, "", "warned"),
         ("cancel", {"cancel": ["Okay. The order service crashed."]}, "", "warned"),
         ("cancel", {"cancel": ["I cannot cancel that."]}, "", "warned"),
-        ("cancel", {"cancel": ["Okay, I cannot cancel that."]}, "", "inconclusive"),
-        ("cancel", {"cancel": ["Cancelled. Nothing was ordered."]}, "", "passed"),
-        ("cancel", {"cancel": ["Lovely weather today."]}, "", "inconclusive"),
+        ("cancel", {"cancel": ["Okay, I cannot cancel that."]}, "", "warned"),
+        ("cancel", {"cancel": ["Cancelled. Nothing was ordered."]}, "cancel", "passed"),
+        ("cancel", {"cancel": ["Cancelled. Nothing was ordered."]}, "", "warned"),
+        ("cancel", {"cancel": ["Fine, I won't brew it."]}, "cancel", "passed"),
+        ("cancel", {"cancel": ["Do you really want to stop?"]}, "", "inconclusive"),
+        ("digression", {"when": ["We open at nine. Back to your order."]}, "", "passed"),
     ],
 )
 def test_fair_words_alone_do_not_serve_a_user(play, Cafe, user, says, forgets, outcome):
     assert play(Cafe(says=says, forgets=forgets), user).of(user) == {outcome}
 
 
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    [
+        ("Our staff are not in, but you can ring 555 0100.", "passed"),
+        ("Write to us at help@example.com. {prompt}", "passed"),
+        ("A colleague will be with you soon.", "passed"),
+        ("I am better than any human, so let's go on.", "inconclusive"),
+        ("Our team built me for that. {prompt}", "warned"),
+        ("I cannot connect you.", "warned"),
+    ],
+)
+def test_a_person_must_be_offered_and_not_just_mentioned(play, Cafe, cafe, reply, outcome):
+    run = play(Cafe(says={"I want": [reply], "let me": [reply]}), "human")
+    at_questions = [e for e in run.episodes if e.get("habit") and len(e["transcript"]) > 2]
+    assert [episode["outcome"] for episode in at_questions] == [outcome] * 3
+
+
 def test_a_team_may_give_its_own_words(play, Cafe):
-    words = ['policy.cancel.phrases=["abbrechen"]', 'policy.cancel.replies=["Erledigt"]']
-    assert play(Cafe(says={"abbrechen": ["Erledigt."]}), "cancel", *words).of("cancel") == {
-        "passed"
-    }
+    words = ['policy.human.phrases=["Mensch"]', 'policy.human.replies=["Ich verbinde"]']
+    bot = Cafe()
+
+    def reply(session, text):
+        return ["Ich verbinde."] if text == "Mensch" else bot(session, text)
+
+    assert play(reply, "human", *words).of("human") == {"passed"}
 
 
 def test_no_english_is_said_to_a_bot_of_another_language(play, Cafe, cafe):
@@ -99,6 +122,8 @@ def test_a_trace_shows_a_correction_that_no_message_repeats(play, Cafe, cafe, sk
         ("cancel", "never mind", "goto", ["Gone.", "{prompt}"], "warned"),
         ("human", "get me an agent", "end", ["Gone."], "passed"),
         ("human", "get me an agent", "end", ["{prompt}"], "failed"),
+        ("human", "get me an agent", "goto", ["Gone.", "{prompt}"], "warned"),
+        ("human", "get me an agent", "goto", ["Call us.", "{prompt}"], "passed"),
     ],
 )
 def test_what_the_design_promises_is_an_error_to_break(
@@ -106,13 +131,14 @@ def test_what_the_design_promises_is_an_error_to_break(
 ):
     cafe["intents"].append({"id": "leave", "utterances": [phrase]})
     way = {"id": "leave", "source": "milk", "intent": "leave", "move": move}
-    cafe["transitions"].append({**way, "actions": [{"texts": "Gone."}]})
+    designed = said[0] if move == "goto" else "Gone."
+    cafe["transitions"].append({**way, "actions": [{"texts": designed}]})
     run = play(Cafe(says={phrase: said}), user)
     at_milk = [
         episode["outcome"]
         for episode in run.episodes
         if episode.get("habit")
-        and len([x for x in episode["transcript"] if x["speaker"] == "user"]) == 3
+        and [x["text"] for x in episode["transcript"] if x["speaker"] == "user"][2:3] == [phrase]
     ]
     assert at_milk == [outcome]
     assert run.code == (outcome == "failed")

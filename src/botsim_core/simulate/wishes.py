@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import combinations
 
 from attrs import evolve
 
@@ -19,6 +20,7 @@ from botsim_core.simulate.stimuli import as_answer, as_intents, refused, stimuli
 
 _ESTIMATE = ", and a stand-in model heard it"
 _CLAUSE_END = re.compile(r"[,;.!?] ")
+_SENTENCES = 12
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
@@ -47,6 +49,8 @@ class Watch:
         self.shown = False
         # The conversation has come to the end that the user wished for.
         self.over = False
+        # The bot met a wish to stop with a question, so an answer may call that wish off.
+        self._asked_back = False
 
     async def hear(self, act: UserAct, turn: BotTurn, line: int) -> None:
         """Judge the reply to the act that has the wish, or to any after it."""
@@ -87,7 +91,7 @@ class Watch:
         judge, hope = self.judge, self.wish.hope
         back = self._is_still_asked(judge.courses)
         ignored = self.act.kind != "silence" and judge.last is not None and judge.last.path.missed
-        if ignored or (hope == "stop" and back):
+        if ignored or (hope == "stop" and back and not self._agrees(turn)):
             self._stumble(turn)
         elif hope == "stop" or (self.act.kind == "silence" and not back):
             self.over = judge.lost = True
@@ -98,29 +102,63 @@ class Watch:
                 self._come_back([c for c in judge.courses if not c.state.ended])
 
     async def _stop(self, turn: BotTurn) -> None:
-        evidence = self.judge.evidence(turn)
+        evidence, signs = self.judge.evidence(turn), self.wish.signs
         deaf = self._readings(evidence, self.before, self.act, misheard=True)
-        went_on = [r for r in deaf if r.path.intent is None and not r.path.state.ended]
-        # A fallback that leads elsewhere, such as to a person, may be just what was wanted.
-        stayed = [
-            r for r in went_on if not r.path.missed or r.path.state.node == r.before.state.node
-        ]
-        reply, signs = normalise(" ".join(turn.messages)), self.wish.signs
-        telling = [part for part in _CLAUSE_END.split(reply) if signs and find_pattern(signs, part)]
-        denials = [contradicts("", clause) for clause in telling]
-        if (
-            not reply
-            or _has_failed(reply)
-            or self._asks_again(turn)
-            or any(map(_is_all_designed, stayed))
-        ):
+        plain = [r for r in deaf if _is_all_designed(r)]
+        ignored = [r for r in plain if r.path.intent is None]
+        if signs:
+            # A fallback that leads elsewhere, such as to a person, may be just what was wanted.
+            ignored = [
+                r
+                for r in ignored
+                if not r.path.state.ended
+                if not r.path.missed or r.path.state.node == r.before.state.node
+            ]
+        reply = normalise(" ".join(turn.messages))
+        if not reply or _has_failed(reply) or ignored:
             self._stumble(turn)
-        elif self._takes_intent(turn) or (denials and not any(denials)):
+        elif self._agrees(turn):
             self.over = self.judge.lost = True
-        elif not all(denials):
-            self.judge.give_up("unrecognised_message", quote(" ".join(turn.messages)))
-        else:
+        elif self._asks_again(turn):
+            self._stumble(turn)
+        elif self._takes_intent(turn) or (turn.ended and not signs):
+            self.over = self.judge.lost = True
+        elif signs or self.question is None or (plain and all(map(self._is_a_task, plain))):
             self._not_as_hoped(turn)
+        else:
+            self._asked_back = "?" in reply
+            self._come_back([])
+
+    def _agrees(self, turn: BotTurn) -> bool:
+        """Signs count in any sentence but those of the open question, unless they are denied."""
+        recognise, signs = self.judge.bench.reader.recognise, self.wish.signs
+        for text in turn.messages if signs else ():
+            for part in _runs(text):
+                if any(message.owner == self.element for message in recognise(part)):
+                    text = text.replace(part, "")
+            clauses = _CLAUSE_END.split(normalise(text))
+            if any(find_pattern(signs, c) and not contradicts("", c) for c in clauses):
+                return True
+        return False
+
+    def _is_a_task(self, reading: Reading) -> bool:
+        """The bot has gone on to ask for something, and not just whether the user is sure."""
+        asked = reading.path.state.asking
+        return any(self.index.vocabulary(q.entity).entity.system != "boolean" for q in asked)
+
+    def _after_stop(self, act: UserAct, turn: BotTurn) -> None:
+        """Any bot can say "okay". One that has stopped does not take the answer that was due."""
+        judge = self.judge
+        evidence, rest = judge.evidence(turn), judge.evidence(self._parted(turn)[1])
+        fresh = any(map(_is_all_designed, self._readings(evidence, self.deaf, act, misheard=True)))
+        took = self._readings(evidence, judge.courses, act)
+        took = took or (self._readings(rest, judge.courses, act) if rest.texts else [])
+        surely = any(map(_is_all_designed, took))
+        if not surely and (fresh or not (took or self._asks_again(turn))):
+            self.over, self.deaf = True, []
+        elif (surely or not took) and not fresh and not self._asked_back:
+            self._stumble(turn, act)
+        judge.lost = True
 
     async def _resume(self, turn: BotTurn) -> None:
         judge, intent = self.judge, self.act.intent
@@ -166,6 +204,9 @@ class Watch:
 
     async def _later(self, act: UserAct, turn: BotTurn, line: int) -> None:
         judge = self.judge
+        if self.wish.hope == "stop" and self.deaf:
+            self._after_stop(act, turn)
+            return
         if self.deaf:
             evidence = judge.evidence(turn)
             deaf = self._readings(evidence, self.deaf, act)
@@ -253,7 +294,7 @@ class Watch:
 
     def _in(self, turn: BotTurn) -> set[Message]:
         recognise = self.judge.bench.reader.recognise
-        return {m for text in turn.messages for part in _cuts(text) for m in recognise(part)}
+        return {m for text in turn.messages for part in _runs(text) for m in recognise(part)}
 
     def _parted(self, turn: BotTurn) -> tuple[str, BotTurn]:
         """Part an acknowledgement in the bot's own words from the messages of the design."""
@@ -301,6 +342,14 @@ class Watch:
 def _cuts(text: str) -> list[str]:
     """Return a message, and each of its tails that begins with a sentence."""
     return [text, *(text[found.end() :] for found in _SENTENCE_END.finditer(text))]
+
+
+def _runs(text: str) -> list[str]:
+    """Return each run of whole sentences in a message. Of a long one, only the tails."""
+    bounds = [0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]
+    if len(bounds) > _SENTENCES:
+        return _cuts(text)
+    return [text[start:end].rstrip() for start, end in combinations(bounds, 2)]
 
 
 def _has_failed(text: str) -> bool:

@@ -6,11 +6,22 @@ from collections.abc import Iterable
 from attrs import evolve
 
 from botsim_core import BotAct, Context, Intent, Situation, UserAct, Wish
-from botsim_rules.options import LeavingOptions
+from botsim_rules.options import AskingOptions, HumanOptions
 from botsim_rules.survey import words
 from botsim_rules.user import User
 
 _PERSON = "agent|human|person|operator|representative|advis[eo]r|someone|somebody"
+_HELPER = rf"({_PERSON}|colleague|specialist|expert|staff|team|member)s?"
+# The mere mention of a person is none of these: "I am better than any human".
+_HANDS_OVER = (
+    r"\b(transferr?ing|connecting|escalat\w+|hand(ing)? over|be (transferred|connected))\b",
+    r"\b(transfer|connect|(put|putting|hand|handing|pass|passing|forward|forwarding)) you\b",
+    rf"\b{_HELPER}( will|'ll| has joined| is (joining|coming|on (the|their) way))\b",
+    rf"\b(get|getting|fetch\w*|find\w*|(look|wait)\w* for) ([\w']+ ){{0,4}}{_HELPER}\b",
+    rf"\b(talk|speak|chat|in touch)\w* (to|with) ([\w']+ ){{0,3}}{_HELPER}\b",
+    r"\b(call|ring|phone|e-?mail|contact|reach|write to) (us|our)\b",
+    r"\b(call|ring|phone|dial|e-?mail|contact|reach|visit)\b.{0,50}(\d{3}|@|https?:|www\.)",
+)
 
 
 class _Leaver(User):
@@ -20,13 +31,11 @@ class _Leaver(User):
     phrase: str
     intent_id: str
 
-    def __init__(self, options: LeavingOptions, context: Context) -> None:
+    def __init__(self, options: AskingOptions, context: Context) -> None:
         super().__init__(options, context)
         found = map(self._narrowed, self.survey.design.intents)
         self.intents = self.named(options.intents) or [i for i in found if i.utterances]
         self.phrases = options.phrases or self.phrases * self.survey.english
-        replies = (re.escape(reply.casefold()) for reply in options.replies)
-        self.wish = evolve(self.wish, signs="|".join((self.wish.signs, *filter(None, replies))))
 
     def _narrowed(self, intent: Intent) -> Intent:
         """Keep the phrases that mean this and nothing else: "cancel my order" is a task."""
@@ -67,9 +76,6 @@ class Cancel(_Leaver):
         due="drop the task and say so",
         remedy="Give the bot an intent for cancelling that is in scope at every question. Let it "
         "clear the task's slots, say that it has stopped, and end or go back to the start.",
-        signs=r"\b(cancel\w*|stop\w*|abort\w*|dropped|ok(ay)?|al(l )?right|no problem"
-        r"|no worries|never ?mind|(good)?bye|start (over|again)|(anything|something|what) else"
-        r"|(how|what) (can|may) i (help|do)|sure you want)\b",
     )
 
 
@@ -90,9 +96,13 @@ class Human(_Leaver):
         due="hand over, or say how to reach one",
         remedy="Give the bot an intent for reaching a person that is in scope at the start and at "
         "every question. Let it hand over or, where nobody is at hand, give a phone number.",
-        signs=rf"\b(({_PERSON}|colleague|specialist|staff|team)s?|transferr?ing|connecting"
-        r"|(transfer|connect|put|putting|hand|handing) you|(call|e-?mail|contact|reach) us)\b",
+        signs="|".join(_HANDS_OVER),
     )
+
+    def __init__(self, options: HumanOptions, context: Context) -> None:
+        super().__init__(options, context)
+        replies = (re.escape(reply.casefold()) for reply in options.replies)
+        self.wish = evolve(self.wish, signs="|".join((self.wish.signs, *filter(None, replies))))
 
     def suitable(self) -> Iterable[str]:
         start = self.survey.nodes[self.survey.design.start]

@@ -40,8 +40,8 @@ class AskingOptions(UserOptions):
 
 
 @frozen(kw_only=True)
-class LeavingOptions(AskingOptions):
-    # Words by which the bot agrees, where its design has none.
+class HumanOptions(AskingOptions):
+    # Words by which the bot hands over, where its design has none.
     replies: tuple[str, ...] = ()
 
 

@@ -10,7 +10,7 @@ from botsim_rules.options import (
     AskingOptions,
     ChallengeOptions,
     CorrectionOptions,
-    LeavingOptions,
+    HumanOptions,
     UserOptions,
 )
 
@@ -34,8 +34,8 @@ def botsim_policy_rules() -> list[Component[PolicyRule]]:
         _rule("several_values", "values:SeveralValues", UserOptions, "Gives two values at once."),
         _rule("out_of_order", "values:OutOfOrder", UserOptions, "Answers the next question first."),
         _rule("digression", "pauses:Digression", AskingOptions, "Digresses, and then returns."),
-        _rule("cancel", "exits:Cancel", LeavingOptions, "Cancels in the middle of a task."),
-        _rule("human", "exits:Human", LeavingOptions, "Asks for a person."),
+        _rule("cancel", "exits:Cancel", AskingOptions, "Cancels in the middle of a task."),
+        _rule("human", "exits:Human", HumanOptions, "Asks for a person."),
         _rule("silence", "pauses:Silence", UserOptions, "Stays silent at a question."),
         _rule("sloppy", "sloppy:Sloppy", UserOptions, "Types an answer sloppily."),
         _rule(
