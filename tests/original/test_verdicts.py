@@ -168,6 +168,33 @@ def test_words_that_the_map_lacks_prove_nothing(run, Parcel, ending):
     assert (code, summary["findings"]) == (3, [])
 
 
+@pytest.mark.parametrize(
+    ("listed", "shown", "outcome"),
+    [
+        (["10023", "20456"], "77777", "failed"),
+        (["2", "12"], "12", "failed"),
+        (["Okafor", "Lind"], "Lind", "warned"),
+        (["Okafor", "Lind"], "lost as the depot failed and", "inconclusive"),
+        (["10023"], "0010023", "passed"),
+        (["5550100"], "15550100", "passed"),
+        (["10023"], "0023", "passed"),
+        (["2"], "two", "passed"),
+        (["2"], "15", "passed"),
+    ],
+)
+def test_a_repeated_answer_must_be_the_users_own(run, Parcel, files, listed, shown, outcome):
+    files["conf/ontology.revised.json"]["Track_parcel"]["Code@Code_Entity"] = listed
+
+    class Bot(Parcel):
+        def code(self, *before):
+            yield [*before, "What is the code?"]
+            return shown
+
+    _, episodes, _ = run(Bot())
+    first = [e for e in episodes if any(line["text"] == listed[0] for line in e["transcript"])]
+    assert {episode["outcome"] for episode in first} == {outcome}
+
+
 def test_the_overlay_settles_words_that_the_map_lacks(run, Parcel, tmp_path):
     (tmp_path / "botsim.overlay.toml").write_text(
         'small_talk = ["Lovely weather."]\n[wordings]\n"Thank you for shipping with us." = ["Bye!"]'

@@ -21,6 +21,7 @@ from botsim_core.simulate.doubts import GENERATED
 from botsim_core.simulate.episode import ENTITY_CAUSES, INTENT_CAUSES, Fault
 from botsim_core.simulate.judge import Bench, Judge
 from botsim_core.simulate.mishearing import Exchange
+from botsim_core.simulate.phrasing import contradicts
 from botsim_core.simulate.replies import FALLBACK, MENU, OPENER, RETRY, SUCCESS, Reply
 from botsim_core.simulate.respelling import is_respelt
 
@@ -28,6 +29,9 @@ _UNFILLED = re.compile(r"\{![\w.]+\}|\$(session|page|intent)\.[\w.]*\w|\{+\w+\}+
 _NOTHING = ("null", "undefined", "nan")
 # Up to this many listed answers are choices, which may rightly lead anywhere.
 _CHOICES = 10
+_SYNONYMS = "the two listed answers may be words for one value"
+# Up to this many characters are no code, and more than this many words tell more than a value.
+_SHORT, _WORDS_OF_A_VALUE = 4, 2
 _CODE = re.compile(r"(?=.*\d)(?=.*[a-z])\w+")
 
 
@@ -264,20 +268,36 @@ class LooseJudge(Judge):
                 bare = _UNFILLED.search(heard.text) and words(name) in shown
                 if name != "_" and (bare or shown in _NOTHING or (given and not shown)):
                     yield evolve(fault, cause="unfilled_placeholder", subject=name)
-                elif given and self._is_another(name, words(given), shown):
-                    yield evolve(fault, cause="entity_wrong", subject=name, value=given)
+                elif not given or f" {words(given)} " in f" {shown} ":
+                    continue
+                elif (doubt := self._as_another(name, words(given), shown)) is not None:
+                    yield evolve(
+                        fault, cause="entity_wrong", subject=name, value=given, doubt=doubt
+                    )
+                elif contradicts(given, shown) and len(shown.split()) > _WORDS_OF_A_VALUE:
+                    self.unproved = self.unproved or ("unrecognised_message", quote(heard.text))
 
-    def _is_another(self, slot: str, given: str, shown: str) -> bool:
-        """A bot may write a value in its own way, but not as another answer, or another code."""
-        if f" {given} " in f" {shown} " or shown in given or is_respelt(given, shown):
-            return False
+    def _as_another(self, slot: str, given: str, shown: str) -> str | None:
+        """A bot may write a value in its own way, but not as another answer, or another code.
+
+        Return None if `shown` may be `given`, and otherwise the doubt that is left, if any.
+        """
         asked = (q for q in self.index.questions.values() if q.slot == slot)
         listed = {
             words(v.value) for q in asked for v in self.index.vocabulary(q.entity).entity.values
         }
+        figures = (given + shown).isdecimal() and shown.lstrip("0") not in ("", given.lstrip("0"))
+        # A short figure may be the number of a choice, and a long one may get a prefix.
+        longer = len(shown) >= len(given) > _SHORT and not shown.endswith(given)
+        if figures and (shown in listed or longer):
+            return ""
+        if shown in given or is_respelt(given, shown):
+            return None
         others = {words(text) for name, text in self._given.items() if name != slot}
-        codes = _CODE.fullmatch(given) and _CODE.fullmatch(shown) and len(given) > 4
-        return bool(codes) or shown in others or (shown in listed and len(listed) > _CHOICES)
+        codes = _CODE.fullmatch(given) and _CODE.fullmatch(shown) and len(given) > _SHORT
+        if codes or shown in others or (shown in listed and len(listed) > _CHOICES):
+            return ""
+        return _SYNONYMS if shown in listed else None
 
     def _blame(
         self, cause: str, element: str, reply: Reply, at: Exchange | None = None, **details: Any
