@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import tomllib
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -56,11 +57,21 @@ def tool(tmp_path):
 
 
 class Handler(BaseHTTPRequestHandler):
+    # Connections stay open, so a client that does not close them leaks.
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        with suppress(ConnectionError):
+            super().handle()
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        answer = json.dumps({"messages": reply(body["session"], body["text"])}).encode()
         self.send_response(200)
+        self.send_header("Content-Length", str(len(answer)))
         self.end_headers()
-        self.wfile.write(json.dumps({"messages": reply(body["session"], body["text"])}).encode())
+        self.wfile.write(answer)
 
     def log_message(self, *args):
         pass

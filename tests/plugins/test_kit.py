@@ -1,8 +1,10 @@
 """Each check passes a sound plugin, and fails one that has the fault that it looks for."""
 
 import shutil
+from contextlib import nullcontext
 from importlib.metadata import distribution
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -256,6 +258,38 @@ def test_a_bot_that_draws_among_its_wordings_is_not_blamed(try_out, tmp_path):
         parser.read_text().replace("(skill.reply,)", "(skill.reply, skill.reply + '!')")
     )
     run("separate_conversations")
+
+
+@pytest.mark.parametrize(("slot", "is_sound"), [("booking", True), ("size", False)])
+def test_only_the_users_own_values_must_repeat(try_out, tmp_path, slot, is_sound):
+    run = try_out(
+        "client", "acme-emulator", "client.py", "[reply]", f"[reply + ' #%s' % {RANDOM}.random()]"
+    )
+    parser = tmp_path / "botsim_acme/src/botsim_acme/parser.py"
+    parser.write_text(parser.read_text().replace("skill.reply,", f"skill.reply + ' #{{{slot}}}',"))
+    example = parser.with_name("example.json")
+    example.write_text(example.read_text().replace("flavour", "size").replace("flavor", "size"))
+    for check in ("separate_conversations", "time_outs"):
+        with nullcontext() if is_sound else pytest.raises(pytest.fail.Exception, match="texts="):
+            run(check)
+
+
+def test_a_host_and_a_port_are_an_address(try_out, tmp_path, url):
+    try_out("client", "live", "more.py", POST, GUARDED.format("Exception", "return []"))
+    more = tmp_path / "botsim_acme/src/botsim_acme/more.py"
+    text = more.read_text().replace("url: str", "host: str\n    port: int")
+    more.write_text(text.replace("options.url", "f'http://{options.host}:{options.port}'"))
+    check = Checker("client", "failing_server", tmp_path)
+    with pytest.raises(pytest.fail.Exception, match="would be blamed"):
+        check("live", options={"host": "localhost", "port": urlsplit(url).port}, texts=["hi"])
+
+
+def test_a_text_file_of_any_ending_is_tried_as_windows_saves_it(try_out, tmp_path):
+    plainly = "__import__('json').loads(source.read_text())"
+    try_out("parser", "acme", "export.py", "read_json(source)", plainly)
+    source = shutil.copy(tmp_path / "botsim_acme/src/botsim_acme/example.json", tmp_path / "a.bot")
+    with pytest.raises(pytest.fail.Exception, match="byte-order mark"):
+        Checker("parser", "windows_files", tmp_path)("acme", source=source)
 
 
 def test_an_emulator_whose_webhook_is_down_is_not_blamed(try_out, tmp_path):

@@ -27,17 +27,17 @@ _FOREIGN = {
     "notes.txt": b"Remember to water the plants.\n",
     "logo.png": b"\x89PNG\r\n\x1a\n\x00\xff\xfe",
 }
-_TEXT = {".json", ".yaml", ".yml", ".xml", ".toml", ".csv", ".txt", ".md"}
 _FILES = 4
 _EDITS = 12
 
 
 def _foreign(subject: Subject) -> Iterator[Path]:
-    folder = subject.folder()
+    (folder := subject.folder() / "unrelated files").mkdir()
     for name, content in _FOREIGN.items():
         (folder / name).write_bytes(content)
         yield folder / name
-    yield from (folder, subject.folder())
+    (empty := subject.folder() / "empty folder").mkdir()
+    yield from (folder, empty)
 
 
 def _parsed(subject: Subject, source: Path, what: str) -> BotDesign | None:
@@ -126,7 +126,7 @@ def damaged_input(subject: Subject) -> None:
 def windows_files(subject: Subject) -> None:
     """Windows line ends change nothing. A byte-order mark changes nothing, or is reported."""
     clean = subject.design
-    texts = [path for path in files_of(subject.export) if path.suffix.lower() in _TEXT]
+    texts = [path for path in files_of(subject.export) if b"\0" not in path.read_bytes()]
     for how, mark in (("Windows line ends", b""), ("a byte-order mark", codecs.BOM_UTF8)):
         for path in texts:
             with suppress(UnicodeDecodeError):

@@ -22,6 +22,8 @@ from botsim_core.testing.subject import Breach, Subject, require
 from botsim_core.testing.talk import Talk
 
 _LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\]):\d+")
+# A host whose port is an option of its own.
+_HOST = re.compile(r"(\w+://)?(127\.0\.0\.1|localhost)")
 _PAGE = (
     b" \r\nContent-Type: text/html\r\nContent-Length: 13\r\nConnection: close\r\n\r\n<p>Sorry.</p>"
 )
@@ -37,9 +39,16 @@ _LET_THROUGH = (
 )
 
 
+def _is_port(key: str, value: object) -> bool:
+    return key.rpartition("_")[2] == "port" and str(value).isdecimal()
+
+
 def _pointed_at(options: Any, port: int) -> Any:
     if isinstance(options, Mapping):
-        return {key: _pointed_at(value, port) for key, value in options.items()}
+        swapped = {key: _pointed_at(value, port) for key, value in options.items()}
+        if any(_HOST.fullmatch(str(value)) for value in options.values()):
+            swapped |= {k: type(v)(port) for k, v in options.items() if _is_port(k, v)}
+        return swapped
     if isinstance(options, list | tuple):
         return [_pointed_at(value, port) for value in options]
     return _LOOPBACK.sub(f"127.0.0.1:{port}", options) if isinstance(options, str) else options
@@ -49,9 +58,9 @@ def _has_address(subject: Subject) -> bool:
     """An emulator's address is a webhook's, and a local client needs none."""
     talk = Talk(subject)
     talk.run(lambda: asyncio.sleep(0))
-    found = bool(_LOOPBACK.search(repr(subject.options)))
+    found = _pointed_at(subject.options, 1) != _pointed_at(subject.options, 2)
     if not (found or talk.traits.local or talk.traits.emulated):
-        pytest.skip("to check this, give the client's options an address on 127.0.0.1")
+        pytest.skip("to check this, give the client's options an address like 127.0.0.1:8000")
     return found and not talk.traits.emulated
 
 
@@ -114,7 +123,8 @@ def time_outs(subject: Subject) -> None:
         require(
             not changed,
             f"After another conversation timed out, {changed}.",
-            "When a conversation closes with a message in flight, drop its connection or process.",
+            "When a conversation closes with a message in flight, drop its connection or process. "
+            "If your bot replies by chance, pass texts=[...] to which it does not.",
         )
 
     talk.run(work)

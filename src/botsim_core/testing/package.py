@@ -98,7 +98,8 @@ def light_start(subject: Subject) -> None:
     require(
         not heavy and len(roots) <= _MOST_MODULES,
         f"Every `botsim` command would wait for {', '.join(heavy) or f'{len(roots)} modules'}.",
-        "Import that inside the factory, and names for annotations under `if TYPE_CHECKING:`.",
+        "Import that inside the factory, and names for annotations under `if TYPE_CHECKING:`. "
+        "Some names of botsim_core, such as `HttpLink`, bring such a library with them.",
     )
     require(
         unchanged,

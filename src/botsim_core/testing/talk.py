@@ -12,7 +12,9 @@ from typing import Any, TypeVar
 from aiolimiter import AsyncLimiter
 
 from botsim_core.components import Context
-from botsim_core.design.index import Index
+from botsim_core.design.index import Index, Message
+from botsim_core.design.model import Expr
+from botsim_core.design.templates import Template
 from botsim_core.design.text import normalise, quote
 from botsim_core.errors import TransportError
 from botsim_core.generate.goal import Goal
@@ -106,7 +108,7 @@ class Talk:
         return turns
 
     def difference(self, alone: Sequence[BotTurn], now: Sequence[BotTurn]) -> str:
-        """Say how two conversations differ, beyond the choice among one message's wordings."""
+        """Say how two conversations differ, beyond what the design leaves to chance."""
         for one, other in zip(alone, now, strict=False):
             same = len(one.messages) == len(other.messages) and one.ended == other.ended
             if not same or not all(map(self._alike, one.messages, other.messages)):
@@ -117,13 +119,29 @@ class Talk:
         if one == other or self.index is None:
             return one == other
         for message in self.index.messages.values():
-            first, second = (
-                {t for t in message.templates if t.capture(normalise(text)) is not None}
-                for text in (one, other)
-            )
-            if first and second and first != second:
+            first, second = (self._forms(message, text) for text in (one, other))
+            if first and second and (first.keys() != second.keys() or first == second):
                 return True
         return False
+
+    def _forms(self, message: Message, text: str) -> dict[Template, list[str]]:
+        """Return each wording that fits `text`, with the user's own values in it.
+
+        Any other value, such as a booking's number or the time, may rightly be new each time.
+        """
+        assert self.index is not None
+        slots = {question.slot for question in self.index.questions.values()}
+        slots.update(slot for intent in self.index.intents.values() for slot in intent.slots)
+        users = [Expr(op, slot) for op in ("slot", "said") for slot in slots]
+        return {
+            template: [
+                gap
+                for name, gap in zip(template.names, gaps, strict=True)
+                if message.say.values.get(name, Expr("slot", name)) in users
+            ]
+            for template in message.templates
+            if not template.is_blank and (gaps := template.capture(normalise(text))) is not None
+        }
 
 
 def _checked(turn: Any, call: str) -> BotTurn:
