@@ -2,6 +2,7 @@ import io
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import threading
 import time
 import uuid
 import zipfile
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, chdir, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import psutil
@@ -19,6 +20,7 @@ import sqlalchemy as sa
 import tomlkit
 
 from botsim_core import installed_components, load
+from botsim_core.cli import main
 from botsim_web.access import Access
 from botsim_web.api import create_api
 from botsim_web.config import Config
@@ -206,7 +208,10 @@ def database(request, monkeypatch, tmp_path):
 
 
 class Bot(ThreadingHTTPServer):
-    """The kiosk, over HTTP. After `budget` messages it holds the rest until `release`."""
+    """The kiosk, over HTTP. After `budget` messages it holds the rest until `release`.
+
+    If it is `failing`, it answers them with an error instead.
+    """
 
     request_queue_size = 128
 
@@ -214,7 +219,7 @@ class Bot(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Answer)
         self.url = f"http://127.0.0.1:{self.server_port}/chat"
         self.heard, self.asked, self.budget = [], set(), None
-        self.closing = "Here it is."
+        self.closing, self.failing = "Here it is.", False
         self.open = threading.Event()
 
     def offer(self, **options):
@@ -242,6 +247,9 @@ class Answer(BaseHTTPRequestHandler):
         bot, said = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         bot.heard.append({**said, "headers": dict(self.headers)})
         if bot.budget is not None and len(bot.heard) > bot.budget:
+            if bot.failing and not bot.open.is_set():
+                self.send_error(500)
+                return
             bot.open.wait()
         body = json.dumps({"messages": [bot.reply(said["session"], said["text"])]}).encode()
         self.send_response(200)
@@ -337,8 +345,15 @@ def gone():
     return check
 
 
+@pytest.fixture(scope="session")
+def _demo_run(tmp_path_factory):
+    with chdir(folder := tmp_path_factory.mktemp("demo")), pytest.raises(SystemExit) as stop:
+        main(["demo", "--out", "made"])
+    assert not stop.value.code
+    return folder / "made"
+
+
 @pytest.fixture
-def cli_run(botsim, tmp_path):
+def cli_run(_demo_run, tmp_path):
     """The folder of a run that was made on the command line."""
-    assert botsim("demo", "--out", "made").code == 0
-    return tmp_path / "made"
+    return shutil.copytree(_demo_run, tmp_path / "made")

@@ -8,6 +8,7 @@ import pytest
 from openapi_spec_validator import validate
 
 from botsim_core import Run, read_summary
+from botsim_web.db.tables import Job
 
 DOCS = Path(__file__).parents[3] / "docs" / "web.md"
 
@@ -23,6 +24,25 @@ def test_the_description_is_valid_and_has_every_route(api):
     assert routes == {(m, path) for path, methods in described["paths"].items() for m in methods}
     listed = re.findall(r"`(GET|POST|PATCH|DELETE) (/[^`?]+)", DOCS.read_text())
     assert routes == {(method.lower(), f"/api{path}") for method, path in listed}
+
+
+def test_each_record_has_the_fields_that_the_manual_promises(api, cli_run, zipped):
+    project = api.project()
+    run = api.upload("/imports", "made.zip", zipped(cli_run), project=project)["id"]
+    api.service.store.add(Job(run_id=run, kind="report", state="done"))
+    project, found = api.get(f"/projects/{project}"), api.get(f"/runs/{run}")
+    records = {
+        "project": project,
+        "upload": project["uploads"][0],
+        "run": found,
+        "job": found["jobs"][0],
+        "result": found["result"],
+        "point of a trend": api.get("/trends")[0],
+    }
+    rows = dict(re.findall(r"(?m)^\| An? ([a-z ]+) \| (.+) \|$", DOCS.read_text()))
+    promised = {name: set(re.findall(r"`(\w+)`", text)) for name, text in rows.items()}
+    assert promised == {name: set(record) for name, record in records.items()}
+    assert api.get(f"/runs/{run}/summary") == json.loads((cli_run / "summary.json").read_text())
 
 
 def test_the_stages_as_jobs_give_what_the_command_line_gives(api, cli_run):
@@ -149,6 +169,9 @@ def test_what_is_not_there_says_so(api):
         assert b"error" in api.send("GET", f"/api{path}")[1]
         api.get(path, 404)
     assert "limit" in api.get(f"/runs/{run}/episodes", 400, limit=0)["error"]
+    # An empty list would pass for good news.
+    assert "failed" in api.get(f"/runs/{run}/episodes", 400, outcome="fialed")["error"]
+    assert "passed" in api.get("/trends", 400, measure="pased")["error"]
     assert "Known:" in api.post("/projects", 400, demo="xyz")["error"]
 
 

@@ -156,7 +156,7 @@ def test_from_an_upload_to_a_comparison(serve, visit, zipped, demo_files, monkey
     admin.click("Start the run")
     admin.sees("Run 2 · ", "finished")
     admin.go("Compare")
-    admin.sees("No worse", "compare")
+    admin.sees("No regression", "compare")
     admin.sees('The bot refused "Cargo"')
     assert "Mended" in admin.main.get_by_role("tab", selected=True).inner_text()
     admin.go("History")

@@ -1,5 +1,6 @@
 """Each test that takes `database` runs on SQLite and on PostgreSQL."""
 
+import json
 import os
 import signal
 import socket
@@ -59,12 +60,15 @@ def test_any_name_is_kept_and_a_deletion_leaves_nothing(database, api, cli_run, 
     odd = "\\u0000'; DROP TABLE runs; --" + os.urandom(4000).hex()
     summary = cli_run / "summary.json"
     summary.write_text(summary.read_text().replace('"rent":', f'"{odd}\\ud800":'))
+    data = json.loads(summary.read_text())
+    data["verdict"]["reasons"] = ["\0\ud800"]
+    summary.write_text(json.dumps(data))
     project = api.project()
     api.post(f"/projects/{project}/runs")
     api.upload("/imports", "made.zip", zipped(cli_run), project=project)
     intents = [point["intent"] for point in api.get("/trends", by_intent=True)]
     assert f"\ufffd{odd[6:]}\ufffd" in intents
-    assert api.get("/trends", measure="\0") == []
+    assert api.get("/runs")[-1]["result"]["reasons"][0] == "\0\ud800"
     api("DELETE", f"/projects/{project}")
     store = api.service.store
     assert not [table for table in Row.metadata.sorted_tables if store.all(sa.select(table))]
@@ -104,7 +108,7 @@ def test_two_jobs_at_once_and_a_kill_lose_nothing(database, serve, api_with, bot
         assert new[: len(old)] == old
         assert len({episode["id"] for episode in new}) == len(new) == 40
         result = api.get(f"/runs/{job['run_id']}")["result"]
-        assert (result["episodes"], result["unreached"], result["partial"]) == (40, 0, False)
+        assert (result["episodes"], result["unreached"], result["unfinished"]) == (40, 0, False)
     assert [e["transcript"] for e in after[0]] == [e["transcript"] for e in after[1]]
 
 

@@ -12,7 +12,7 @@ def test_the_command_imports_beside_a_running_server(database, api, botsim, cli_
     assert "is now run 1 of 'Shop'" in done.out
     (run,) = api.get("/runs")
     summary = json.loads((cli_run / "summary.json").read_text())
-    assert (run["origin"], run["stage"], run["project"]) == ("import", "report", "Shop")
+    assert (run["origin"], run["stage"], run["project_name"]) == ("import", "report", "Shop")
     assert run["result"]["episodes"] == summary["episodes"]["total"]
     assert run["created_at"] == json.loads((cli_run / "manifest.json").read_text())["created"]
     assert api.get(f"/runs/{run['id']}/files/report.html") == (cli_run / "report.html").read_bytes()

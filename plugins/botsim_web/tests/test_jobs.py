@@ -25,13 +25,13 @@ def test_progress_cancel_and_resume(api_with, bot, until):
     api.post(f"{path}/cancel")
     api.ended(job, "cancelled")
     result = api.get(run)["result"]
-    assert (result["partial"], result["episodes"]) == (True, played)
+    assert (result["unfinished"], result["episodes"]) == (True, played)
     assert result["exit_code"] != 0
     assert "report.html" in api.get(run)["files"]
 
     bot.release()
     done = api.ended(api.post(f"{path}/resume"))
-    assert (api.get(run)["result"]["partial"], api.get(run)["result"]["episodes"]) == (False, 20)
+    assert (api.get(run)["result"]["unfinished"], api.get(run)["result"]["episodes"]) == (False, 20)
     assert "ended already" in api.post(f"/jobs/{done['id']}/cancel", 409)["error"]
 
 
@@ -39,3 +39,21 @@ def test_a_job_is_stopped_at_its_limit(api_with, bot):
     api, bot.budget = api_with(offers=[bot.offer()], limits={"job_minutes": 0.001}), 0
     job = api.start(api.project(), settings=SETTINGS)
     assert "limit of 0.001 minutes" in api.ended(job, "failed")["error"]
+
+
+def test_a_run_during_which_the_bot_went_down_can_be_resumed(api_with, bot):
+    api, bot.budget, bot.failing = api_with(offers=[bot.offer()]), 4, True
+    job = api.ended(api.start(api.project(), settings=SETTINGS | {"run.episodes": 40}))
+    run = f"/runs/{job['run_id']}"
+    before = api.get(run)["result"]
+    assert (before["exit_code"], before["unfinished"]) == (3, True)
+    assert before["reasons"] == api.get(f"{run}/summary")["verdict"]["reasons"]
+    assert "went down" in before["reasons"][0]
+    assert [point["unfinished"] for point in api.get("/trends")] == [True]
+
+    bot.release()
+    done = api.ended(api.post(f"/jobs/{job['id']}/resume"))
+    after = api.get(run)["result"]
+    assert (after["unfinished"], after["episodes"]) == (False, 40)
+    assert after["conclusive"] > before["conclusive"]
+    assert "nothing to resume" in api.post(f"/jobs/{done['id']}/resume", 409)["error"]

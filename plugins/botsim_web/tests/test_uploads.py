@@ -53,6 +53,7 @@ def test_a_link(refused, zipped):
 def test_files_that_cannot_be_unpacked(refused, zipped):
     whole = zipped({"agent.json": "{}"})
     assert "may have been cut off" in refused(whole[:-30])
+    assert "Upload 'bot/agent.ZIP' itself" in refused(zipped({"bot/agent.ZIP": whole}))
     assert "is empty" in refused(b"")
     assert "Upload a zip" in refused(b"\x1f\x8b", name="bot.tar.gz")
     assert "default settings" in refused(zipped({"a": "x"}, compression=zipfile.ZIP_BZIP2))
@@ -79,9 +80,20 @@ def test_a_files_name_stays_within_its_folder(given, kept):
 
 def test_a_wrong_export_is_explained_without_the_command_line(api, zipped, demo_files):
     cut = demo_files("dialogflow-cx") | {"flows/Rental/Rental.json": '{"name": '}
+    two = {
+        f"{name}/{name}.{suffix}": content
+        for path, content in demo_files("einstein").items()
+        if (suffix := path.partition(".")[2]) in ("bot", "bot-meta.xml")
+        for name in ("One", "Other")
+    }
     wrong = {
         "holiday.zip": (zipped({"photo.jpg": "x"}), "holiday.zip is in no format", "dialogflow-cx"),
         "cut.zip": (zipped(cut), "cut.zip/flows/Rental/Rental.json, line 1", "broken JSON"),
+        "two.zip": (
+            zipped(two),
+            "two.zip holds several bots",
+            "its platform and fill in parser.bot",
+        ),
     }
     jobs = {name: api.start(api.project(case[0], name), "prepare") for name, case in wrong.items()}
     for name, (_, start, more) in wrong.items():

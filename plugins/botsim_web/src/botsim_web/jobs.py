@@ -29,7 +29,7 @@ JobKind: TypeAlias = Literal[
 
 log = logging.getLogger(__name__)
 
-_TALKING = ("run", "simulate")
+TALKING = ("run", "simulate")
 _AFTERWARDS = ("report", "fixes")
 # The file that a job starts from, and the job that writes it.
 _NEEDS = {
@@ -50,7 +50,8 @@ _REWORDED = {
     ),
     "Choose with --platform.": "Choose its platform.",
     "--against:": "The version under test:",
-    "with --set parser.": "with the setting parser.",
+    "choose with --set parser.": "choose its platform and fill in parser.",
+    ", or name its domain with --set parser.domain=PATH": "",
     "go on with --resume": "resume the run",
 }
 
@@ -93,11 +94,11 @@ class Jobs:
             order, grant = self._order(row, kind)
             with self.store.begin() as db:
                 current = db.get_one(RunRow, row.id)
-                if kind in _TALKING and current.number is None:
+                if kind in TALKING and current.number is None:
                     current.number, current.created_at = take_number(db, row.project_id), now()
                 db.add(job := Job(run_id=row.id, kind=kind))
             task = self._tasks[job.id] = _Task(job, row, order, grant)
-            task.future = (self._long if kind in _TALKING else self._short).submit(self._do, task)
+            task.future = (self._long if kind in TALKING else self._short).submit(self._do, task)
         return job
 
     def _check_fits(self, row: RunRow, kind: str) -> None:
@@ -108,7 +109,7 @@ class Jobs:
             raise Conflict(f"{len(self._tasks)} jobs are waiting already. Try again later.")
         if kind not in _AFTERWARDS and row.origin == "import":
             raise Conflict("An imported run cannot be played again. Upload its export instead.")
-        if kind not in (*_TALKING, *_AFTERWARDS) and run.has("episodes.jsonl"):
+        if kind not in (*TALKING, *_AFTERWARDS) and run.has("episodes.jsonl"):
             raise Conflict(f"`{kind}` would drop this run's episodes. Start a new run.")
         if kind == "simulate" and row.against_id:
             raise Conflict("A run against another export is played by the job `run`.")

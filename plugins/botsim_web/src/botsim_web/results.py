@@ -1,7 +1,7 @@
 """Keeping the database in step with a run folder, which is the record."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal, TypeAlias, get_args
 
 from sqlalchemy import delete, insert, update
 from sqlalchemy.orm import Session
@@ -9,7 +9,13 @@ from sqlalchemy.orm import Session
 from botsim_core import BotsimError, Run, Summary, read_summary
 from botsim_web.db.tables import Measure, Project, Result, RunRow
 
-_RATES = ("passed", "completed", "intent_errors", "entity_errors", "other_errors", "f1")
+_Rate: TypeAlias = Literal[
+    "passed", "completed", "intent_errors", "entity_errors", "other_errors", "f1"
+]
+MeasureName: TypeAlias = Literal[_Rate, "nodes_covered", "intents_covered", "transitions_covered"]
+
+# How the verdict ends a reason when goals remain.
+_RESUME = "Use --resume."
 
 
 class Reading:
@@ -46,15 +52,18 @@ class Reading:
 
 def _head(summary: Summary) -> dict[str, Any]:
     open_ = [finding.severity for finding in summary.findings if finding.accepted is None]
-    counts = summary.episodes
+    counts, reasons = summary.episodes, list(summary.verdict.reasons)
     return {
-        **{key: getattr(summary, key) for key in "bot platform client emulated partial".split()},
+        **{key: getattr(summary, key) for key in "bot platform client emulated left_out".split()},
         **{key: counts[key] for key in ("passed", "failed", "warned", "inconclusive")},
+        "unfinished": summary.partial or any(reason.endswith(_RESUME) for reason in reasons),
         "exit_code": summary.verdict.exit_code,
+        "reasons": reasons,
         "errors": open_.count("error"),
         "warnings": open_.count("warning"),
         "accepted": len(summary.findings) - len(open_),
         "episodes": counts["total"],
+        "conclusive": summary.metrics.all.overall.passed.total,
         "unreached": counts["error"],
         "turns": summary.turns,
         "seconds": summary.simulation_seconds,
@@ -71,6 +80,6 @@ def _measures(summary: Summary) -> Iterator[dict[str, Any]]:
     for split in ("all", "dev", "eval"):
         section = getattr(summary.metrics, split)
         for intent, figures in [(None, section.overall), *section.intents.items()]:
-            for name in _RATES:
+            for name in get_args(_Rate):
                 if (rate := getattr(figures, name)).total:
                     yield measure(split, intent, name, rate.count, rate.total)

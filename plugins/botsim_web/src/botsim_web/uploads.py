@@ -79,6 +79,9 @@ def _check_zip(path: Path, limits: Limits) -> None:
     for entry in entries:
         if fault := _fault_of(entry):
             raise BotsimError(f"{path.name}: its entry {entry.filename!r:.200} {fault}")
+    files = [e.filename for e in entries if not e.is_dir() and "__MACOSX" not in e.filename]
+    if len(files) == 1 and files[0].lower().endswith(".zip"):
+        raise BotsimError(f"{path.name} holds only another zip. Upload {files[0]!r:.200} itself.")
 
 
 def _fault_of(entry: zipfile.ZipInfo) -> str | None:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any, Literal
 
 from attrs import asdict, field, frozen
+from attrs.filters import exclude
 from attrs.validators import ge, le
 from flask import Response, send_file
 from sqlalchemy import select
@@ -14,6 +15,7 @@ from botsim_web.api.routing import Routes, Service, columns
 from botsim_web.api.runs import DOWNLOADS
 from botsim_web.db.tables import Measure, Project, Result, RunRow
 from botsim_web.errors import Conflict, NotFound
+from botsim_web.results import MeasureName
 
 route = Routes()
 
@@ -21,7 +23,7 @@ route = Routes()
 @frozen(kw_only=True)
 class EpisodeFilter:
     id: str | None = None
-    outcome: str | None = None
+    outcome: Literal["passed", "failed", "warned", "inconclusive", "error"] | None = None
     cause: str | None = None
     intent: str | None = None
     # Words that a line of the transcript holds, in any letter case.
@@ -58,7 +60,7 @@ class Pair:
 
 @frozen(kw_only=True)
 class Trend:
-    measure: str = "passed"
+    measure: MeasureName = "passed"
     split: Literal["all", "dev", "eval"] = "all"
     project: str | None = None
     by_intent: bool = False
@@ -75,7 +77,9 @@ def _reported(service: Service, row: RunRow) -> Run:
 
 
 def _findings(findings: tuple[Finding, ...]) -> list[dict[str, Any]]:
-    return [{"id": finding.id, **asdict(finding)} for finding in findings]
+    """Return them as `summary.json` holds them."""
+    public = exclude("explains", "also")
+    return [{"id": finding.id, **asdict(finding, filter=public)} for finding in findings]
 
 
 def _nodes(design: BotDesign) -> dict[str, list[str]]:
@@ -174,11 +178,7 @@ def compare(service: Service, query: Pair) -> Any:
 
 @route("GET", "/trends")
 def list_trends(service: Service, query: Trend) -> Any:
-    """Get one rate for every run, the oldest first: for whole bots, or for each intent.
-
-    The measures are `passed`, `completed`, `intent_errors`, `entity_errors`, `other_errors`, `f1`,
-    `nodes_covered`, `intents_covered` and `transitions_covered`.
-    """
+    """Get one rate for every run, the oldest first: for whole bots, or for each intent."""
     rows = (
         select(Measure, RunRow.number, RunRow.created_at, Project, Result)
         .join(Result, Result.run_id == Measure.run_id)
@@ -197,9 +197,9 @@ def list_trends(service: Service, query: Trend) -> Any:
                 "number": number,
                 "created_at": created.isoformat(),
                 "project_id": project.id,
-                "project": project.name,
+                "project_name": project.name,
                 "platform": result.platform,
-                "partial": result.partial,
+                "unfinished": result.unfinished,
             }
             for measure, number, created, project, result in db.execute(rows)
         ]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from importlib.metadata import version
 from types import UnionType
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import attrs
 from attrs import frozen
@@ -21,6 +21,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # A part of a path with one of these names is an id, and the handler gets its row.
 TABLES: dict[str, type[Row]] = {"project": Project, "upload": Upload, "run": RunRow, "job": Job}
+# Columns that the API does not give, and so does not promise.
+_PRIVATE = ("projects.last_number", "results.run_id")
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
 
 
@@ -59,7 +61,8 @@ class Routes(list[Endpoint]):
 
 def columns(row: Row) -> dict[str, Any]:
     """Return a row as the API gives it."""
-    values = {column.name: getattr(row, column.name) for column in row.__table__.columns}
+    names = (column.name for column in row.__table__.columns if str(column) not in _PRIVATE)
+    values = {name: getattr(row, name) for name in names}
     return {k: v.isoformat() if isinstance(v, datetime) else v for k, v in values.items()}
 
 
@@ -127,7 +130,7 @@ def _schema(kind: Any) -> dict[str, Any]:
         }
     if origin is Literal:
         return {"enum": list(arguments)}
-    if origin is UnionType:
+    if origin in (UnionType, Union):
         return {"anyOf": [_schema(argument) for argument in arguments]}
     if origin is tuple:
         return {"type": "array", "items": _schema(arguments[0])}

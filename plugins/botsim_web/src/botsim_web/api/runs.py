@@ -12,7 +12,7 @@ from botsim_web.api.routing import Routes, Service, columns
 from botsim_web.db.tables import ACTIVE, Job, Project, RunRow, Upload
 from botsim_web.errors import Conflict
 from botsim_web.imports import import_run
-from botsim_web.jobs import JobKind
+from botsim_web.jobs import TALKING, JobKind
 from botsim_web.uploads import receive
 
 route = Routes()
@@ -45,7 +45,7 @@ class Within:
 
 def run_data(run: RunRow) -> dict[str, Any]:
     return columns(run) | {
-        "project": run.project.name,
+        "project_name": run.project.name,
         "jobs": [columns(job) for job in run.jobs],
         "result": run.result and columns(run.result),
     }
@@ -138,7 +138,9 @@ def cancel_job(service: Service, job: Job) -> Any:
 
 @route("POST", "/jobs/<job>/resume", 202)
 def resume_job(service: Service, job: Job) -> Any:
-    """Go on with a job that was interrupted, cancelled or failed, as a new job."""
-    if job.state in (*ACTIVE, "done"):
+    """Go on, as a new job, with one that stopped early or during which the bot went down."""
+    run = service.store.get(RunRow, job.run_id)
+    unfinished = job.kind in TALKING and run.result and run.result.unfinished
+    if job.state in ACTIVE or (job.state == "done" and not unfinished):
         raise Conflict(f"The job is {job.state}, so there is nothing to resume.")
-    return columns(service.jobs.submit(service.store.get(RunRow, job.run_id), job.kind))
+    return columns(service.jobs.submit(run, job.kind))

@@ -81,6 +81,7 @@ class Row(DeclarativeBase):
         float: Double,
         datetime: Moment,
         dict[str, Any]: JSON,
+        list[str]: JSON,
     }
 
 
@@ -111,7 +112,7 @@ class Upload(Named, Row):
     __tablename__ = "uploads"
 
     project_id: Mapped[str] = _owner("projects.id", index=True)
-    # `export` or `utterances`.
+    # `export`, `utterances`, or `against` for the copy of a demo that has the planted faults.
     kind: Mapped[str]
     name: Mapped[str]
     size: Mapped[int]
@@ -180,13 +181,18 @@ class Result(Row):
     platform: Mapped[str]
     client: Mapped[str]
     emulated: Mapped[bool]
-    partial: Mapped[bool]
+    # Goals remain that resuming would play: the run was cut off, or the bot went down.
+    unfinished: Mapped[bool]
+    # Goals for which `run.episodes` left no room.
+    left_out: Mapped[int]
     exit_code: Mapped[int]
+    reasons: Mapped[list[str]]
     # Findings that were not accepted, and those that were.
     errors: Mapped[int]
     warnings: Mapped[int]
     accepted: Mapped[int]
     episodes: Mapped[int]
+    conclusive: Mapped[int]
     passed: Mapped[int]
     failed: Mapped[int]
     warned: Mapped[int]

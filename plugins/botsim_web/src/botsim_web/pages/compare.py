@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from botsim_web.pages.desk import Desk, label_of
+from botsim_web.pages.desk import Desk, label_of, reasons_of, warn_if_short
 from botsim_web.pages.look import PERCENT, Data, note, show, table
 
 _GROUPS = {"new": "New", "mended": "Mended", "unchanged": "Unchanged", "untried": "Not tried again"}
@@ -15,7 +15,7 @@ def page(desk: Desk) -> None:
     runs.sort(key=lambda run: run["project_id"] != desk.bot)
     if len(runs) < 2:
         desk.lack("It takes two runs with results to compare.", "run", "Go to Run")
-    labels = {run["id"]: f"{run['project']} · {label_of(run)}" for run in runs}
+    labels = {run["id"]: f"{run['project_name']} · {label_of(run)}" for run in runs}
     left, right = st.columns(2)
     before = left.selectbox("Before", list(labels), 1, labels.__getitem__)
     after = right.selectbox("After", list(labels), 0, labels.__getitem__)
@@ -24,7 +24,12 @@ def page(desk: Desk) -> None:
     comparison = desk.api.get("/comparison", before=before, after=after)
     code, reasons = comparison["exit_code"], comparison["reasons"]
     reasons = reasons if code else ["No new error, and no figure fell significantly.", *reasons]
-    show("verdict", "Worse" if code else "No worse", code, reasons)
+    show("verdict", "Regression" if code else "No regression", code, reasons)
+    for run in (run for run in runs if run["id"] in (before, after)):
+        warn_if_short(run)
+        if run["result"]["unfinished"] or run["result"]["exit_code"] == 3:
+            doubt = f"Run {run['number']} tells too little for a full comparison."
+            note(" ".join([doubt, *reasons_of(run)]), "warning")
     left, right = st.columns([1, 1], gap="large")
     with left:
         st.subheader("Findings")

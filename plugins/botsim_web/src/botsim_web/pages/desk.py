@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 import streamlit as st
 
 from botsim_web.pages.client import ACTIVE, Api, Refusal
-from botsim_web.pages.look import VERDICTS, Data, note, show, when
+from botsim_web.pages.look import VERDICTS, Data, counted, note, show, when
 
 
 def talking_job(run: Data) -> Data | None:
@@ -19,6 +19,28 @@ def state_of(run: Data) -> str:
     if job and job["state"] != "done":
         return "Could not run" if job["state"] == "failed" else str(job["state"]).capitalize()
     return VERDICTS.get(run["result"]["exit_code"], "Unknown") if run["result"] else "No results"
+
+
+def can_resume(run: Data) -> bool:
+    job = talking_job(run)
+    if job is None or job["state"] in ACTIVE:
+        return False
+    return bool(job["state"] != "done" or (run["result"] and run["result"]["unfinished"]))
+
+
+def reasons_of(run: Data) -> list[str]:
+    """Return the verdict's reasons, as they read with no command line."""
+    advice = " It can be resumed under Run." * (run["origin"] == "web")
+    return [reason.replace(" Use --resume.", advice) for reason in run["result"]["reasons"]]
+
+
+def warn_if_short(run: Data) -> None:
+    if left_out := run["result"]["left_out"]:
+        note(
+            f"Run {run['number']} was limited, and left out {counted(left_out, 'conversation')} "
+            "of a full run. Faults that only they would show are missed.",
+            "warning",
+        )
 
 
 def label_of(run: Data) -> str:

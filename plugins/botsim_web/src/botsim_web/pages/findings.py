@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from botsim_web.pages.desk import Desk
+from botsim_web.pages.desk import Desk, reasons_of, warn_if_short
 from botsim_web.pages.fixes import download
-from botsim_web.pages.look import VERDICTS, Data, note, percent, refusals, show
+from botsim_web.pages.look import VERDICTS, Data, counted, note, percent, refusals, show
 
 _PAGE = 20
+_LISTED, _UNDECIDED = 10, 3
 _GROUPS = {"error": "Errors", "warning": "Warnings", "accepted": "Accepted"}
 
 
@@ -43,16 +44,14 @@ def page(desk: Desk) -> None:
 
 def _verdict(run: Data, summary: Data) -> None:
     verdict, counts = summary["verdict"], summary["episodes"]
-    about = f"Run {run['number']} of {run['project']} · {summary['platform']} · {summary['client']}"
+    about = f"Run {run['number']} of {run['project_name']} · {summary['platform']} · {summary['client']}"
     about += " · emulated, so not on the platform itself" * summary["emulated"]
+    if summary["retries"]:
+        about += f" · {counted(summary['retries'], 'request')} retried"
     word = VERDICTS.get(verdict["exit_code"], "Unknown")
-    show("verdict", word, verdict["exit_code"], verdict["reasons"], about)
-    if summary["partial"]:
-        note("This run was cut off, so it may have more to find. Resume it under Run.", "warning")
-    for undecided in summary["undecided"][:3] if verdict["exit_code"] == 3 else ():
-        note(f"{undecided['count']} could not be judged: {undecided['detail']}", "warning")
-    if summary["stale"]:
-        note("Corrections that name nothing:\n" + "\n".join(summary["stale"][:10]), "warning")
+    show("verdict", word, verdict["exit_code"], reasons_of(run), about)
+    warn_if_short(run)
+    _asides(summary)
     passed, routes = (
         summary["metrics"]["all"]["overall"]["passed"],
         summary["coverage"]["transitions"],
@@ -66,6 +65,21 @@ def _verdict(run: Data, summary: Data) -> None:
     }
     for column, (title, figure) in zip(st.columns(len(figures)), figures.items(), strict=True):
         column.metric(title, figure, border=True)
+
+
+def _asides(summary: Data) -> None:
+    """Show what fails no run, and should still be seen. A crash may hide in it."""
+    lists = {
+        "Conversations that could not be judged": [
+            f"{u['count']:,} × {u['detail'][:300]}" for u in summary["undecided"][:_UNDECIDED]
+        ],
+        "Kinds of user who got no conversation": summary["idle_habits"],
+        "Corrections that name nothing in the design": summary["stale"],
+        "Accepted, but not found in this run": [a["reason"] for a in summary["unmatched"]],
+    }
+    for title, items in lists.items():
+        if items:
+            note("\n".join([f"{title}:", *items[:_LISTED]]), "warning")
 
 
 def _choose(group: list[Data]) -> Data:

@@ -4,7 +4,7 @@ import altair as alt
 import streamlit as st
 
 from botsim_web.pages.analytics import RATES, SPLITS
-from botsim_web.pages.desk import Desk, state_of
+from botsim_web.pages.desk import Desk, can_resume, state_of
 from botsim_web.pages.look import PERCENT, Data, note, refusals, table, when
 
 _MEASURES = RATES | {"f1": "Intent F1", "transitions_covered": "Transitions covered"}
@@ -45,10 +45,10 @@ def page(desk: Desk) -> None:
 
 
 def _trend(points: list[Data], title: str) -> None:
-    """A run that was cut off played other conversations, so it is no point of a trend."""
+    """A run that is unfinished played other conversations, so it is no point of a trend."""
     values = [
         {
-            "Line": point["intent"] or f"{point['project']} ({point['platform']})",
+            "Line": point["intent"] or f"{point['project_name']} ({point['platform']})",
             "series": f"{point['project_id']} {point['intent']}",
             "Run": point["number"],
             "When": when(point["created_at"]),
@@ -56,7 +56,7 @@ def _trend(points: list[Data], title: str) -> None:
             "Count": f"{point['count']} of {point['total']}",
         }
         for point in points
-        if point["total"] and not point["partial"]
+        if point["total"] and not point["unfinished"]
     ]
     if not values:
         note("No finished run has this figure.")
@@ -90,8 +90,7 @@ def _runs(desk: Desk, runs: list[Data]) -> None:
     with refusals(), st.container(horizontal=True):
         if st.button("Open", type="primary"):
             desk.go("findings" if run["result"] else "run", bot=run["project_id"], run=run["id"])
-        stopped = state_of(run) in ("Interrupted", "Cancelled", "Could not run")
-        if stopped and st.button("Resume"):
+        if can_resume(run) and st.button("Resume"):
             desk.api.post(f"/runs/{run['id']}/jobs", kind="run")
             desk.go("run", bot=run["project_id"])
         if st.popover("Delete", type="tertiary").button("Delete this run for good"):
@@ -101,16 +100,16 @@ def _runs(desk: Desk, runs: list[Data]) -> None:
 
 def _row(run: Data) -> Data:
     result = run["result"] or {}
-    judged = sum(result.get(outcome, 0) for outcome in ("passed", "failed", "warned"))
     return {
-        "Bot": run["project"],
+        "Bot": run["project_name"],
         "Run": run["number"],
         "When": when(run["created_at"]),
         "Verdict": state_of(run),
         "Errors": result.get("errors"),
         "Warnings": result.get("warnings"),
-        "Passed": result["passed"] / judged if judged else None,
+        "Passed": result["passed"] / result["conclusive"] if result.get("conclusive") else None,
         "Conversations": result.get("episodes"),
+        "Left out": result.get("left_out") or None,
         "Platform": result.get("platform"),
         "Client": result.get("client"),
     }

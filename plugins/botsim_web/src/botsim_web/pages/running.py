@@ -6,7 +6,15 @@ import streamlit as st
 
 from botsim_web.pages import setup
 from botsim_web.pages.client import ACTIVE, Refusal
-from botsim_web.pages.desk import Desk, label_of, state_of, talking_job
+from botsim_web.pages.desk import (
+    Desk,
+    can_resume,
+    label_of,
+    reasons_of,
+    state_of,
+    talking_job,
+    warn_if_short,
+)
 from botsim_web.pages.look import Data, counted, note, refusals, show, when
 
 _STEPS = {
@@ -29,7 +37,7 @@ def page(desk: Desk) -> None:
     for number, (run, job) in enumerate(played):
         if job["state"] in ACTIVE:
             _progress(desk, run["number"], job["id"])
-        elif number == 0 or job["state"] == "interrupted":
+        elif number == 0 or (can_resume(run) and job["state"] in ("interrupted", "done")):
             with st.container(border=True), refusals():
                 _outcome(desk, run, job)
     if played:
@@ -69,15 +77,16 @@ def _outcome(desk: Desk, run: Data, job: Data) -> None:
     result = run["result"]
     if job["state"] == "done" and result:
         counts = [counted(result[key], key.removesuffix("s")) for key in ("errors", "warnings")]
-        reason = f"{' and '.join(counts)}, in {counted(result['episodes'], 'conversation')}."
-        about = f"Run {run['number']} · {when(run['created_at'])}"
-        show("verdict", state_of(run), result["exit_code"], [reason], about)
+        about = f"Run {run['number']} · {when(run['created_at'])} · {' and '.join(counts)}, in "
+        about += f"{counted(result['episodes'], 'conversation')}."
+        show("verdict", state_of(run), result["exit_code"], reasons_of(run), about)
+        warn_if_short(run)
     else:
         show("aside", label_of(run))
         text = job["error"] or _STOPPED.get(job["state"], "The run has no results.")
         note(text, "error" if job["state"] == "failed" else "warning")
     with st.container(horizontal=True):
-        if job["state"] != "done" and st.button("Resume", key=f"resume-{job['id']}"):
+        if can_resume(run) and st.button("Resume", key=f"resume-{job['id']}"):
             desk.api.post(f"/jobs/{job['id']}/resume")
             st.rerun()
         if result and st.button("See the findings", type="primary", key=f"see-{run['id']}"):

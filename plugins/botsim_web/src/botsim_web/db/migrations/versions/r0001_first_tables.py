@@ -81,10 +81,11 @@ def upgrade() -> None:
         "results",
         _owner("run_id", "runs.id", primary_key=True),
         *_required(sa.Text, "bot", "platform", "client"),
-        *_required(sa.Boolean, "emulated", "partial"),
+        *_required(sa.Boolean, "emulated", "unfinished"),
+        *_required(sa.JSON, "reasons"),
         *_required(sa.BigInteger, "exit_code", "errors", "warnings", "accepted", "episodes"),
         *_required(sa.BigInteger, "passed", "failed", "warned", "inconclusive", "unreached"),
-        *_required(sa.BigInteger, "turns"),
+        *_required(sa.BigInteger, "conclusive", "left_out", "turns"),
         *_required(sa.Double, "seconds"),
     )
     op.create_table(
