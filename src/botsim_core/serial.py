@@ -4,7 +4,7 @@ import difflib
 import json
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any, TypeVar, get_origin
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import attrs
 import cattrs
@@ -50,6 +50,16 @@ def _number(kind: Callable[[str], T], name: str) -> Callable[[Any, Any], T]:
     return structure
 
 
+def _is_choice(kind: Any) -> bool:
+    return get_origin(kind) is Literal and all(isinstance(word, str) for word in get_args(kind))
+
+
+def _choice(value: Any, kind: Any) -> Any:
+    if value not in (words := get_args(kind)):
+        raise ValueError(f"expected one of {', '.join(words)}, found {value!r:.60}")
+    return value
+
+
 def _is_tuple(kind: Any) -> bool:
     origin: object = get_origin(kind)
     return origin is tuple and kind.__args__[-1] is ...
@@ -77,6 +87,7 @@ def converter() -> cattrs.Converter:
     result.register_structure_hook(bool, _flag)
     result.register_structure_hook(int, _number(int, "a whole number"))
     result.register_structure_hook(float, _number(float, "a number"))
+    result.register_structure_hook_func(_is_choice, _choice)
     result.register_structure_hook_factory(_is_tuple, lambda kind: _tuple(kind, result))
     register_hooks(result)
     return result

@@ -36,6 +36,7 @@ class Wish:
     due: str
     remedy: str
     # For `stop`: a regular expression that finds, in a reply in lower case, that the bot agreed.
+    # Such words are enough. With none of them, the bot is judged by what it does next.
     signs: str = ""
 
 
