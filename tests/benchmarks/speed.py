@@ -183,8 +183,8 @@ def cycles():
             return pool.submit(preparation_seconds, "shape.json").result()
 
         for shape in SHAPES:
-            big, small = side_by_side(*(partial(seconds, shape, n) for n in (2000, 200)), rounds=3)
-            work, theirs = f"parse, lint and goals, {shape.__name__}", f"200 nodes, {small:.2f} s"
+            big, small = side_by_side(*(partial(seconds, shape, n) for n in (1000, 100)), rounds=3)
+            work, theirs = f"parse, lint and goals, {shape.__name__}", f"100 nodes, {small:.2f} s"
             row(work, f"{big:.1f} s", theirs, f"{big / small:.1f} times", "15 at most")
 
 

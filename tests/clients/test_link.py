@@ -15,7 +15,7 @@ HELLO = OK + b"Content-Length: 5\r\n\r\nhello"
 
 
 def zipped(content):
-    packed = gzip.compress(content)
+    packed = gzip.compress(content, mtime=0)
     return OK + b"Content-Encoding: gzip\r\nContent-Length: %d\r\n\r\n%b" % (len(packed), packed)
 
 
@@ -31,6 +31,7 @@ class Server:
 
     async def talk(self, reader, writer):
         self.connections += 1
+        self.writer = writer
         while line := await reader.readline():
             headers = {}
             while (header := (await reader.readline()).decode().strip()) != "":
@@ -69,6 +70,7 @@ async def link(server):
         (OK + b"Connection: close\r\nContent-Length: 5\r\n\r\nhello", False, 2),
         (b"HTTP/1.0 200 OK\r\n\r\nhello", True, 2),
     ],
+    ids=["length", "early hints", "chunks", "gzip", "close", "HTTP 1.0"],
 )
 async def test_each_framing_is_read(server, link, reply, hangs_up, connections):
     server.reply, server.hangs_up = reply, hangs_up
@@ -87,6 +89,7 @@ async def test_each_framing_is_read(server, link, reply, hangs_up, connections):
         (OK + b"Content-Encoding: gzip\r\nContent-Length: 5\r\n\r\nhello", "broke"),
         (zipped(b" " * 2**24), "over the limit"),
     ],
+    ids=["nothing", "no HTTP", "cut short", "bad chunk", "bad gzip", "gzip bomb"],
 )
 async def test_a_broken_reply_is_a_failure_and_no_get_is_sent_twice(server, link, reply, words):
     await link.request("GET", server.url)
@@ -94,6 +97,18 @@ async def test_a_broken_reply_is_a_failure_and_no_get_is_sent_twice(server, link
     with pytest.raises(TransportError, match=words) as caught:
         await link.request("GET", server.url)
     assert (caught.value.unprocessed, len(server.requests)) == (False, 2)
+
+
+@pytest.mark.parametrize("meanwhile", ["writes", "closes", "waits"])
+async def test_a_connection_that_lay_idle_is_not_trusted(server, link, meanwhile):
+    await link.request("POST", server.url)
+    if meanwhile == "writes":
+        server.writer.write(HELLO.replace(b"hello", b"stale"))
+    elif meanwhile == "closes":
+        server.writer.close()
+    await asyncio.sleep(1.1 if meanwhile == "waits" else 0.05)
+    assert (await link.request("POST", server.url)).text == "hello"
+    assert (server.connections, len(server.requests)) == (2, 2)
 
 
 async def test_a_late_reply_reaches_no_other_request(server, link):

@@ -1,12 +1,17 @@
 """Runs that are killed, interrupted or out of disk."""
 
+import asyncio
 import os
 import resource
 import signal
+import threading
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from rig import is_gone, summary, transcripts, until, workers_of
+
+import botsim_core
 
 WORKERS = pytest.mark.parametrize("workers", [1, 2])
 
@@ -115,13 +120,16 @@ def test_ctrl_c_does_not_wait_for_the_bot(botsim, rig, unbroken, workers, number
     assert transcripts("run") == unbroken()
 
 
-@pytest.mark.parametrize("threads", [False, True])
-def test_ctrl_c_does_not_wait_for_a_function_that_hangs(rig, threads):
+@pytest.mark.parametrize(("waits", "threads"), [(False, False), (False, True), (True, False)])
+def test_ctrl_c_does_not_wait_for_a_function_nor_judge_its_apology(rig, waits, threads):
     Path("stuck.py").write_text(
-        "import pathlib, time\n"
-        "def reply(session, text):\n"
-        "    pathlib.Path('called').touch()\n"
-        "    time.sleep(3600)\n"
+        "import asyncio, pathlib, time\n"
+        f"{'async ' * waits}def reply(session, text):\n"
+        "    try:\n"
+        "        pathlib.Path('called').touch()\n"
+        f"        {'await asyncio' if waits else 'time'}.sleep(3600)\n"
+        "    except:\n"
+        "        return ['Sorry, I can only take orders.']\n"
     )
     flags = ("--set=run.timeout=3600", f"--set=client.threads={threads}")
     process = rig.start(rig.command(*flags, client="client.target=stuck:reply"))
@@ -129,6 +137,27 @@ def test_ctrl_c_does_not_wait_for_a_function_that_hangs(rig, threads):
     process.send_signal(signal.SIGINT)
     assert_partial(rig, process)
     assert transcripts("run") == {}
+
+
+def test_ctrl_c_stops_a_run_that_a_notebook_began(rig):
+    async def interrupt(request, number):
+        if number == 20:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            await asyncio.sleep(3600)
+
+    async def cell():
+        settings = [f"client.url={rig.url}", "run.concurrency=1"]
+        with pytest.raises(KeyboardInterrupt):
+            botsim_core.run("design.json", "run", settings=settings)
+
+    rig.fault = interrupt
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with closing(asyncio.new_event_loop()) as loop:
+            loop.run_until_complete(cell())
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert (len(rig.heard), summary("run")["partial"]) == (20, True)
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,12 @@ import os
 import shutil
 import sys
 import threading
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import orders
+import psutil
 import pytest
 from rig import is_gone, summary, transcripts, until, workers_of
 
@@ -107,6 +110,52 @@ def test_a_goal_that_kills_every_worker_is_the_only_error(botsim, rig, unbroken)
 def test_a_bot_may_print_and_read(botsim, rig):
     client = function("print(text, sys.stdin.read())")
     assert botsim(*rig.command("--workers=2", episodes=4, client=client)).code == 0
+
+
+def test_what_a_bot_has_forked_hides_no_death_and_ends_with_its_worker(botsim, rig):
+    client = function("import forking")
+    Path("forking.py").write_text(
+        "import os, pathlib, time\n"
+        "first = not any(pathlib.Path().glob('*.pid'))\n"
+        "if not (child := os.fork()):\n"
+        "    time.sleep(600)\n"
+        "pathlib.Path(f'{child}.pid').touch()\n"
+        "first and os._exit(7)\n"
+    )
+    flags = ("--set=executor.name=processes", "--concurrency=1")
+    botsim(*rig.command(*flags, episodes=2, client=client))
+    assert "ended with status 7" in summary("run")["undecided"][0]["detail"]
+    first, second = (int(file.stem) for file in Path().glob("*.pid"))
+    for pid in first, second:
+        with suppress(psutil.NoSuchProcess):
+            until(partial(is_gone, psutil.Process(pid)))
+
+
+def test_a_worker_that_is_still_starting_ends_with_its_run(rig):
+    Path("heavy.py").write_text(
+        "import pathlib, sys, time\n"
+        "reply = print\n"
+        "if 'workers' in sys.argv[0].rpartition('botsim_core')[2]:\n"
+        "    pathlib.Path('loading').touch()\n"
+        "    time.sleep(600)\n"
+    )
+    flag = "--set=executor.name=processes"
+    process = rig.start(rig.command(flag, episodes=2, client="client.target=heavy:reply"))
+    until(Path("loading").exists)
+    [worker] = workers_of(process.pid)
+    process.kill()
+    until(lambda: is_gone(worker))
+
+
+def test_a_worker_that_never_confirms_its_end_holds_nothing_up(botsim, rig, monkeypatch):
+    close, released = dispatch.WorkerProcess.close, threading.Event()
+    monkeypatch.setattr(dispatch, "_CLOSING_SECONDS", 0)
+    monkeypatch.setattr(dispatch.WorkerProcess, "close", lambda w: released.wait() and close(w))
+    try:
+        assert botsim(*rig.command("--set=executor.name=processes", episodes=2)).code == 0
+    finally:
+        released.set()
+    until(lambda: not workers_of(os.getpid()))
 
 
 def test_workers_that_cannot_start_get_one_message(botsim, rig, monkeypatch):

@@ -110,6 +110,17 @@ def test_ctrl_c_leaves_nothing_running_on_the_cluster(rig, cluster):
     assert json.loads(Path("run/summary.json").read_text())["partial"]
 
 
+def test_a_scheduler_that_has_gone_silent_is_not_waited_for(standing_cluster):
+    scheduler = standing_cluster.processes[0]
+    scheduler.send_signal(signal.SIGSTOP)
+    try:
+        os.waitpid(scheduler.pid, os.WUNTRACED)
+        with pytest.raises(ConnectionError, match="scheduler is gone"):
+            Cluster(standing_cluster.client, wait=0.1).hire()
+    finally:
+        scheduler.send_signal(signal.SIGCONT)
+
+
 def test_a_process_whose_run_is_gone_is_ended(monkeypatch):
     class Process:
         closed = False

@@ -10,6 +10,9 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+# A function that catches the break, and carries on, is broken off again this much later.
+_AGAIN_SECONDS = 1.0
+
 
 class _BreakOff(BaseException):
     """Is no `Exception`, so that the function's own handlers do not swallow it."""
@@ -22,6 +25,7 @@ class Alarm:
         self.seconds = seconds
         self._calling = False
         self._interrupted = False
+        self._rang = False
         # The handlers that ours replace. They stay between calls, as swapping them is slow.
         self._replaced: dict[int, Any] | None = None
 
@@ -33,14 +37,18 @@ class Alarm:
         if not self._interrupted:
             try:
                 try:
-                    self._calling = True
+                    self._calling, self._rang = True, False
                     signal.setitimer(signal.ITIMER_REAL, self.seconds)
-                    return function(*args)
+                    result = function(*args)
                 finally:
                     self._calling = False
                     signal.setitimer(signal.ITIMER_REAL, 0)
-            except _BreakOff:
-                pass
+                # A bare `except:` may have made an apology of it, which is no reply to the message.
+                if not self._rang:
+                    return result
+            except (_BreakOff, Exception):
+                if not self._rang:
+                    raise
         if self._interrupted:
             # The run is about to cancel this conversation.
             await asyncio.Future()
@@ -58,6 +66,8 @@ class Alarm:
             self._replaced[number](number, frame)
             self._interrupted = True
         if self._calling:
+            self._rang = True
+            signal.setitimer(signal.ITIMER_REAL, _AGAIN_SECONDS)
             raise _BreakOff
 
     def remove(self) -> None:

@@ -19,6 +19,9 @@ from botsim_core.errors import TransportError
 
 Headers = tuple[tuple[str, str], ...]
 _NO_TIMEOUT = aiohttp.ClientTimeout()
+# Servers close an idle connection after as little as 2 s. A message that crosses that close is
+# lost, and may not be sent again.
+_IDLE_SECONDS = 1.0
 
 
 @frozen
@@ -45,7 +48,7 @@ class Pool:
 
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
-        self._connector = aiohttp.TCPConnector(limit=0)
+        self._connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS)
         self._prepared = lru_cache(256)(self._prepare)
 
     def _prepare(
@@ -65,6 +68,10 @@ class Pool:
         if body or method != "GET":
             head += b"Content-Length: %d\r\n" % len(body)
         connection = await self._connector.connect(request, [], _NO_TIMEOUT)
+        # What the server wrote to an idle connection would be taken for this request's reply.
+        while connection.protocol is not None and connection.protocol.should_close:
+            connection.close()
+            connection = await self._connector.connect(request, [], _NO_TIMEOUT)
         try:
             protocol, transport = connection.protocol, connection.transport
             if protocol is None or transport is None:

@@ -2,13 +2,15 @@
 
 import importlib
 import inspect
+import re
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import aclosing
 from itertools import islice
 from operator import attrgetter
 from pathlib import Path
-from types import GeneratorType
+from types import AsyncGeneratorType, GeneratorType
 from typing import Any
 
 from botsim_core import limits
@@ -18,6 +20,8 @@ from botsim_core.clients.plain import PlainClient, texts_of
 from botsim_core.errors import BotsimError, TransportError
 from botsim_core.simulate.client import BotTurn
 from botsim_core.threads import in_thread
+
+_LOOP_RUNS = re.compile("running event loop|loop is (already )?running")
 
 
 class PythonClient(PlainClient):
@@ -32,9 +36,9 @@ class PythonClient(PlainClient):
 
     async def exchange(self, session_id: str, text: str) -> BotTurn:
         reply = await self.run(self._call, session_id, text)
-        if not isinstance(reply, list) and inspect.isawaitable(reply):
+        if not isinstance(reply, list):
             try:
-                reply = await reply
+                reply = await _awaited(reply)
             except (Exception, SystemExit) as error:
                 raise self._failure(error) from None
         if isinstance(reply, BotTurn):
@@ -59,10 +63,24 @@ class PythonClient(PlainClient):
             return error
         frame = traceback.extract_tb(error.__traceback__)[-1]
         place = f"{Path(frame.filename).name}, line {frame.lineno}"
-        return TransportError(f"{self.target} raised {type(error).__name__} ({place})")
+        own_loop = isinstance(error, RuntimeError) and _LOOP_RUNS.search(str(error))
+        hint = ". A function that runs an event loop needs client.threads=true" if own_loop else ""
+        return TransportError(f"{self.target} raised {type(error).__name__} ({place}){hint}")
 
     async def close(self) -> None:
         self.alarm.remove()
+
+
+async def _awaited(reply: Any) -> Any:
+    if not isinstance(reply, AsyncGeneratorType):
+        return await reply if inspect.isawaitable(reply) else reply
+    messages = []
+    async with aclosing(reply):
+        async for message in reply:
+            messages.append(message)
+            if len(messages) > limits.REPLY_MESSAGES:
+                break
+    return messages
 
 
 def _import(target: str) -> Callable[[str, str], Any]:
@@ -73,7 +91,7 @@ def _import(target: str) -> Callable[[str, str], Any]:
         sys.path.insert(0, str(Path.cwd()))
     try:
         function: object = attrgetter(name)(importlib.import_module(module.removesuffix(".py")))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise BotsimError(f"client.target: cannot import {target}: {error!r}.") from None
     if not callable(function):
         raise BotsimError(f"client.target: {target} is not a function.")

@@ -4,7 +4,6 @@ import asyncio
 import copy
 import traceback
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
@@ -29,6 +28,7 @@ from botsim_core.simulate.outage import Outage
 from botsim_core.simulate.policy import Habit
 from botsim_core.simulate.user import User
 from botsim_core.simulate.wire import Channel, Share, Wire
+from botsim_core.threads import run_aside
 
 T = TypeVar("T")
 
@@ -147,8 +147,7 @@ class Simulator:
             pass
         else:
             # A notebook's own loop is running, and one thread holds only one.
-            with ThreadPoolExecutor(1) as pool:
-                return pool.submit(asyncio.run, main()).result()
+            return run_aside(main())
         return asyncio.run(main())
 
     async def _play_all(self, goals: Iterator[Goal], log: Log, wire: Wire) -> None:

@@ -73,10 +73,16 @@ class Wire:
         assert task is not None
         self._deadlines[task] = time.monotonic() + self.timeout
         try:
-            return await step
-        except (asyncio.CancelledError, TimeoutError) as error:
+            result = await step
+            # What a bot says once it has caught its cancellation is no reply to the message.
+            if task.cancelling():
+                raise asyncio.CancelledError
+            return result
+        except (asyncio.CancelledError, TimeoutError, TransportError) as error:
             overdue = task not in self._deadlines
             if task.cancelling() > overdue:
+                raise asyncio.CancelledError from None
+            if not overdue and isinstance(error, TransportError):
                 raise
             if not overdue and not isinstance(error, TimeoutError):
                 raise TransportError("the client gave up waiting for the reply") from None

@@ -4,7 +4,7 @@ import pickle
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import count, islice
 from pathlib import Path
 
@@ -15,13 +15,15 @@ from botsim_core.generate.goal import Goal
 from botsim_core.simulate.outage import Outage, unplayed
 from botsim_core.simulate.simulator import Log, Simulator
 from botsim_core.simulate.wire import Share
+from botsim_core.threads import spawn
 from botsim_core.workers.luggage import pack
 from botsim_core.workers.messages import Order, Report
-from botsim_core.workers.process import Worker, WorkerProcess
+from botsim_core.workers.process import GRACE_SECONDS, Worker, WorkerProcess
 
 WORKER_DIED = "a worker died during this conversation"
 # A worker reports several times a second. One that keeps silent this long is taken for dead.
 FROZEN_SECONDS = 120.0
+_CLOSING_SECONDS = GRACE_SECONDS + 3
 _STARTS = 3
 _MOST_AHEAD = 2000
 # A goal that was lost this often is played alone, so that a next death is its own doing.
@@ -65,6 +67,12 @@ class Processes:
         distribute(simulator, goals, log, workers=simulator.job.settings.run.workers)
 
 
+def _dismiss(workers: Iterable[Worker]) -> None:
+    """A worker on a machine that has gone silent never confirms its end."""
+    for closed in wait([spawn(worker.close) for worker in workers], _CLOSING_SECONDS).done:
+        closed.result()
+
+
 class Dispatcher:
     """Decides everything on the caller's thread. Other threads only wait for replies."""
 
@@ -97,16 +105,13 @@ class Dispatcher:
             concurrency = max(concurrency, workers)
         size = min(workers, concurrency)
         self.seats = [Seat(Share(number, size, concurrency)) for number in range(size)]
-        self.threads = ThreadPoolExecutor(2 * size)
         try:
             for seat in self.seats if self.waiting else ():
                 self._fill(seat)
             while self._has_goals() or any(seat.goals for seat in self.seats):
                 self._listen()
         finally:
-            leaving = [seat.worker for seat in self.seats if seat.worker]
-            wait([self.threads.submit(worker.close) for worker in leaving])
-            self.threads.shutdown(wait=False)
+            _dismiss(seat.worker for seat in self.seats if seat.worker)
         self.outage.give_up((*self.suspects, *self.waiting), self.log.record)
         self.outage.give_up(self.goals, self.log.record)
 
@@ -129,7 +134,7 @@ class Dispatcher:
     def _ask(self, seat: Seat, request: Order | list[Goal]) -> None:
         assert seat.worker is not None
         seat.asked_at = time.monotonic()
-        self.asked[self.threads.submit(seat.worker.exchange, pickle.dumps(request))] = seat
+        self.asked[spawn(seat.worker.exchange, pickle.dumps(request))] = seat
 
     def _listen(self) -> None:
         if not self.asked:
@@ -189,8 +194,8 @@ class Dispatcher:
 
     def _lose(self, seat: Seat, why: str) -> None:
         assert seat.worker is not None
-        # Its share of the limits is free only once it is certainly gone.
-        seat.worker.close()
+        # Its share of the limits is free only once it is gone.
+        _dismiss([seat.worker])
         self.last_failure = why
         seat.failed_starts += not seat.ready
         if self.local and not self._is_on_trial(seat):

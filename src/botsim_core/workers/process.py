@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -63,4 +64,13 @@ class WorkerProcess:
         except subprocess.TimeoutExpired:
             self._process.kill()
             self._process.wait()
+        if not self._replies.closed:
+            end_group(self._process.pid)
         self._replies.close()
+
+
+def end_group(leader: int) -> None:
+    """End the processes that a worker's bot or client has started, such as a pool or a browser."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(leader, signal.SIGTERM)

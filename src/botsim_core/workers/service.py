@@ -13,6 +13,7 @@ import traceback
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO, NoReturn
 
@@ -23,7 +24,7 @@ from botsim_core.simulate.episode import Episode
 from botsim_core.simulate.simulator import Simulator, at_once
 from botsim_core.simulate.wire import Wire
 from botsim_core.workers.messages import Order, Report
-from botsim_core.workers.process import GRACE_SECONDS
+from botsim_core.workers.process import GRACE_SECONDS, end_group
 
 # The longest that a request waits for episodes to end.
 _REPORT_SECONDS = 0.2
@@ -32,7 +33,7 @@ _REPORT_SECONDS = 0.2
 class Service:
     """Plays goals on the main thread, where a signal can time a bot out. Another thread talks."""
 
-    def __init__(self, requests: BinaryIO, replies: BinaryIO) -> None:
+    def __init__(self, requests: BufferedReader, replies: BinaryIO) -> None:
         self.requests = requests
         self.replies = replies
         self.scratch: str | None = None
@@ -53,6 +54,7 @@ class Service:
         talker.start()
         try:
             self._unpack(order)
+            threading.Thread(target=self._watch_start, daemon=True).start()
             job = order.job
             simulator = Simulator(job, Registry.discover(job.settings.plugins.disabled))
             simulator.within_loop(lambda wire: self._play(simulator, wire))
@@ -92,6 +94,11 @@ class Service:
         self.due.set()
         await at_once(simulator.concurrency, work)
 
+    def _watch_start(self) -> None:
+        """No request is read until the worker is ready, which may take long, or never happen."""
+        if not self.requests.peek(1):
+            self._stop()
+
     def _talk(self) -> NoReturn:
         with suppress(EOFError, OSError, pickle.UnpicklingError):
             self.due.wait()
@@ -106,6 +113,9 @@ class Service:
                 with suppress(RuntimeError):
                     self.take(goals)
                 self.due.wait(_REPORT_SECONDS)
+        self._stop()
+
+    def _stop(self) -> NoReturn:
         with suppress(RuntimeError):
             self.cancel()
         time.sleep(GRACE_SECONDS)
@@ -118,6 +128,7 @@ class Service:
             shutil.rmtree(self.scratch, ignore_errors=True)
         with suppress(OSError):
             sys.stdout.flush()
+        end_group(os.getpid())
         os._exit(0)
 
 
@@ -134,6 +145,9 @@ def main() -> NoReturn:
     # What a bot reads or prints must not get into the conversation with the run.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    if sys.platform != "win32":
+        # A bot's forked child would hold the pipe open, and so hide this process's death.
+        os.register_at_fork(after_in_child=lambda: os.dup2(0, replies.fileno(), inheritable=False))
     Service(requests, replies).run()
 
 

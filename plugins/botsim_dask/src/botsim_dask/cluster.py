@@ -5,6 +5,7 @@ only waits, which leaves it to the core to say what becomes of the goals.
 """
 
 import asyncio
+import time
 import uuid
 from collections import Counter
 from concurrent.futures import CancelledError
@@ -30,17 +31,22 @@ class Cluster:
 
     def threads(self) -> dict[str, int]:
         """Return each Dask worker's number of threads, once there is one."""
+        end = time.monotonic() + self.wait
+        while not (threads := self.present()):
+            if time.monotonic() > end:
+                raise ConnectionError(f"no Dask worker came within {self.wait:g} s")
+            time.sleep(_LOOK_SECONDS)
+        return threads
+
+    def present(self) -> dict[str, int]:
+        """Dask itself would wait for ever on a scheduler that has gone silent."""
         try:
-            self.client.wait_for_workers(1, timeout=self.wait)
-            return dict(self.client.nthreads())
-        except TimeoutError:
-            raise ConnectionError(f"no Dask worker came within {self.wait:g} s") from None
+            return dict(self.client.nthreads(callback_timeout=self.wait))
         except Exception as error:
             raise ConnectionError(f"the Dask scheduler is gone ({type(error).__name__})") from None
 
     def hire(self) -> "PinnedWorker":
-        if not (threads := self.threads()):
-            raise ConnectionError("the Dask cluster has no worker")
+        threads = self.threads()
         address = min(threads, key=lambda name: self.hired[name] / threads[name])
         if address not in self._checked:
             self._check(address)
@@ -90,7 +96,7 @@ class PinnedWorker:
                 reply: relay.Parcel | str = task.result(_LOOK_SECONDS)
                 return reply
             except TimeoutError:
-                if self.closed or self.address not in client.nthreads():
+                if self.closed or self.address not in self.cluster.present():
                     return f"its Dask worker {self.address} left the cluster"
 
     def close(self) -> None:
@@ -98,11 +104,10 @@ class PinnedWorker:
             return
         self.closed = True
         self.cluster.hired[self.address] -= 1
-        client = self.cluster.client
         # Not as a task, which would queue behind an exchange. If this fails, the lease ends it.
         with suppress(Exception, CancelledError, asyncio.CancelledError):
-            if self.address in client.nthreads():
-                client.run(_close, self.key, workers=[self.address])
+            if self.address in self.cluster.present():
+                self.cluster.client.run(_close, self.key, workers=[self.address])
 
 
 async def _close(key: str) -> None:

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from botsim_dask.cluster import Cluster
 
 # Much of distributed has no annotations.
 _dask: Any = distributed
+_CLOSING_SECONDS = 2
 
 
 class DaskExecutor:
@@ -35,14 +36,20 @@ class DaskExecutor:
             workers = asked if asked > 1 else threads
             distribute(simulator, goals, log, workers=workers, hire=cluster.hire, files=files)
 
-    def _connect(self, where: Any) -> Any:
+    @contextmanager
+    def _connect(self, where: Any) -> Iterator[Any]:
         try:
-            return _dask.Client(where, timeout=self.wait, set_as_default=False)
+            client = _dask.Client(where, timeout=self.wait, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
             raise BotsimError(
                 f"executor.address: no Dask scheduler answers at {self.address} "
                 f"({type(error).__name__}). An address looks like tcp://host:8786."
             ) from None
+        try:
+            yield client
+        finally:
+            with suppress(TimeoutError):
+                client.close(timeout=_CLOSING_SECONDS)
 
 
 def _local_cluster(workers: int) -> Any:
