@@ -8,6 +8,7 @@ from .components import Context as Context
 from .components import Demo as Demo
 from .components import NoOptions as NoOptions
 from .components import Platform as Platform
+from .config import Settings as Settings
 from .design.entities import SYSTEM_TYPES as SYSTEM_TYPES
 from .design.finding import Finding as Finding
 from .design.finding import Line as Line
@@ -94,7 +95,6 @@ from .simulate.policy import BotAct as BotAct
 from .simulate.policy import Habit as Habit
 from .simulate.policy import PolicyRule as PolicyRule
 from .simulate.policy import Situation as Situation
-from .simulate.simulator import Job as Job
 from .simulate.simulator import Log as Log
 from .simulate.simulator import Simulator as Simulator
 from .tables import read_table as read_table

@@ -3,6 +3,7 @@
 import os
 import tomllib
 from collections.abc import Iterable, Mapping
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -129,14 +130,13 @@ _NAME_LISTS = {"policy": "rules", "report": "formats", "plugins": "disabled"}
 
 def load_settings(
     config: Path | None = None,
-    assignments: Iterable[str] = (),
-    flags: Mapping[str, Any] | None = None,
+    given: Mapping[str, Any] | None = None,
     *,
     stored: Mapping[str, Any] | None = None,
 ) -> Settings:
-    """Merge settings. `flags` has dotted keys, and `stored` is what a run folder remembers.
+    """Merge settings. `given` has dotted keys and ranks highest.
 
-    With no `config`, `botsim.toml` in the working folder is read if it is there. A run's stored
+    With no `config`, `botsim.toml` in the working folder is read if it is there. A run's `stored`
     settings rank above that file, and below a file that was named.
     """
     if config is not None and config != NO_FILE and not config.is_file():
@@ -151,8 +151,8 @@ def load_settings(
         run = {"overlay": RunSettings().overlay, **run}
         in_file["run"] = {k: str(path.parent / v) if k in _PATHS else v for k, v in run.items()}
     layers = [stored or {}, in_file] if config else [in_file, stored or {}]
-    layers += [_assignment(text) for text in assignments]
-    layers += [_nested(key, value) for key, value in (flags or {}).items() if value is not None]
+    own = (_nested(key, value) for key, value in (given or {}).items() if value is not None)
+    layers.append(reduce(_merge, own, {}))
     merged: dict[str, Any] = {}
     for layer in layers:
         for section in _CHOICES:
@@ -197,7 +197,12 @@ def _structure(data: Mapping[str, Any], where: str) -> Settings:
     return load(shaped, Settings, where)
 
 
-def _assignment(text: str) -> dict[str, Any]:
+def read_assignments(texts: Iterable[str]) -> dict[str, Any]:
+    """Return what `--set` was given, by dotted key."""
+    return dict(map(_assignment, texts))
+
+
+def _assignment(text: str) -> tuple[str, Any]:
     """A value stays text, for its setting to convert, unless it is a TOML list, table or string."""
     key, equals, raw = text.partition("=")
     if not equals or "." not in key:
@@ -208,12 +213,14 @@ def _assignment(text: str) -> dict[str, Any]:
             value = tomllib.loads(f"value = {raw}")["value"]
         except tomllib.TOMLDecodeError:
             value = raw.strip("[]") if key.strip().partition(".")[0] in _NAME_LISTS else raw
-    return _nested(key.strip(), value)
+    return key.strip(), value
 
 
 def _nested(key: str, value: Any) -> dict[str, Any]:
     head, dot, rest = key.partition(".")
-    return {head: _nested(rest, value) if dot else value}
+    if dot:
+        return {head: _nested(rest, value)}
+    return {head: os.fspath(value) if isinstance(value, os.PathLike) else value}
 
 
 def _merge(low: Mapping[str, Any], high: Mapping[str, Any]) -> dict[str, Any]:

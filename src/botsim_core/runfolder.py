@@ -115,15 +115,6 @@ class Run:
     def goals(self) -> Iterator[Goal]:
         return self._lines("goals.jsonl", Goal)
 
-    def count_goals(self) -> int:
-        """Read every goal, so that a mistake in an edited file shows before any is played."""
-        names: set[str] = set()
-        for goal in self._lines("goals.jsonl", Goal, strict=True):
-            if goal.id in names:
-                raise BotsimError(f"{self.folder / 'goals.jsonl'} has two goals {goal.id!r}.")
-            names.add(goal.id)
-        return len(names)
-
     def episodes(self) -> Iterator[Episode]:
         """Yield the logged episodes, in the order in which they ended."""
         if not self.has("episodes.jsonl"):
@@ -135,14 +126,6 @@ class Run:
         if not self.has("reproductions.jsonl"):
             return iter(())
         return self._lines("reproductions.jsonl", Reproduction)
-
-    def digest(self) -> str:
-        """Return a name for the content of the design and the goals."""
-        digests = []
-        for name in ("design.json", "goals.jsonl"):
-            with (self.folder / name).open("rb") as file:
-                digests.append(hashlib.file_digest(file, "sha256").hexdigest()[:16])
-        return "-".join(digests)
 
     def _record(self, name: str, kind: type[T]) -> T:
         path = self.folder / name
@@ -180,6 +163,25 @@ class Run:
             raise unwritable(path, error) from None
         finally:
             scratch.unlink(missing_ok=True)
+
+
+def count_goals(run: Run) -> int:
+    """Read every goal, so that a mistake in an edited file shows before any is played."""
+    names: set[str] = set()
+    for goal in run._lines("goals.jsonl", Goal, strict=True):
+        if goal.id in names:
+            raise BotsimError(f"{run.folder / 'goals.jsonl'} has two goals {goal.id!r}.")
+        names.add(goal.id)
+    return len(names)
+
+
+def digest_of(run: Run) -> str:
+    """Return a name for the content of the design and the goals."""
+    digests = []
+    for name in ("design.json", "goals.jsonl"):
+        with (run.folder / name).open("rb") as file:
+            digests.append(hashlib.file_digest(file, "sha256").hexdigest()[:16])
+    return "-".join(digests)
 
 
 def _record_of(line: bytes, kind: type[T], where: str) -> T:

@@ -13,7 +13,7 @@ for trace in ("true", "false"):
     totals = Counter()
     for seed in range(SEEDS):
         with tempfile.TemporaryDirectory() as out:
-            summary = run(SOUND, out, settings=[f"run.seed={seed}", f"run.trace={trace}"])
+            summary = run(SOUND, out, settings={"run.seed": seed, "run.trace": trace})
         totals.update(summary.episodes)
         totals.update(f"{finding.severity} findings" for finding in summary.findings)
         transitions = summary.coverage.transitions

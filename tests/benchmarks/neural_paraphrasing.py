@@ -19,6 +19,7 @@ from scipy.stats import spearmanr
 from sklearn.metrics import f1_score
 
 from botsim_core import BotDesign, BotTurn, Pipeline, Trace, load, write_fixes
+from botsim_core.config import read_assignments
 from botsim_core.emulation import IntentClassifier
 
 classifier = None
@@ -66,7 +67,7 @@ def main(folder, probes, *settings):
     own += (
         other_utterances(folder / "u.json") if probes == "real" else [f"paraphraser.name={probes}"]
     )
-    run, _ = Pipeline(settings=[*own, *settings]).run(source, folder / "run")
+    run, _ = Pipeline(settings=read_assignments([*own, *settings])).run(source, folder / "run")
     missed = defaultdict(list)
     for episode in run.episodes():
         if episode.probe and episode.probe.source != "design":

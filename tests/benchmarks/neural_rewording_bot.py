@@ -18,6 +18,7 @@ from pathlib import Path
 from neural_rewordings import REWORDINGS
 
 from botsim_core import BotTurn, Context, Pipeline, Session
+from botsim_core.config import read_assignments
 from botsim_core.registry import Registry
 
 DEMO = Path(str(files("botsim_flowbot") / "demo"))
@@ -105,7 +106,7 @@ def play(source, player, nlu, *settings):
         config = Path(scratch) / "botsim.toml"
         config.write_text(f'[nlu]\nname = "{nlu}"\n[judge]\nrewords = true\n')
         client = ["client.name=python", "client.target=__main__:reply", "report.formats=[]"]
-        run, summary = Pipeline(config=config, settings=[*client, *settings]).run(
+        run, summary = Pipeline(config=config, settings=read_assignments([*client, *settings])).run(
             source, Path(scratch) / "run"
         )
         return list(run.episodes()), summary

@@ -18,6 +18,7 @@ import rasa_bots as bots
 from rasa_server import Rasa
 
 import botsim_core
+from botsim_core.config import read_assignments
 from botsim_core.emulation import IntentClassifier
 
 CORPUS = Path(os.environ["BOTSIM_CORPUS"]) if "BOTSIM_CORPUS" in os.environ else None
@@ -30,7 +31,7 @@ def run(rasa, source, name, *settings):
     out = rasa.work / "runs" / name
     shutil.rmtree(out, ignore_errors=True)
     settings = (f"client.url={rasa.url}", "run.timeout=120", *settings)
-    summary = botsim_core.run(source, out, settings=settings)
+    summary = botsim_core.run(source, out, settings=read_assignments(settings))
     record = botsim_core.Run(out)
     outcomes = Counter(episode.outcome for episode in record.episodes())
     errors = [finding for finding in summary.findings if finding.severity == "error"]

@@ -46,7 +46,7 @@ def loop(seed, folder):
     )
     rows = (json.dumps({"intent": n, "text": text}) for n, text in read("test.csv") if n in names)
     (folder / "said.jsonl").write_text("\n".join(rows))
-    settings = [f"run.utterances={folder / 'said.jsonl'}", "goals.paraphrases_per_seed=0"]
+    settings = {"run.utterances": folder / "said.jsonl", "goals.paraphrases_per_seed": 0}
     run(folder / "bot.yaml", folder / "before", settings=settings)
     write_fixes(Run(folder / "before"), folder / "fixes")
     run(folder / "fixes/import/bot.yaml", folder / "after", settings=settings)

@@ -20,10 +20,10 @@ def verdicts(run):
 
 def compare(source, folder):
     """Play one set of goals twice. Return each pair of episodes, the traced one first."""
-    quiet = ["report.formats=[]", "run.shrink=false"]
+    quiet = {"report.formats": [], "run.shrink": False}
     run, _ = Pipeline(settings=quiet).run(source, folder)
     traced = verdicts(run)
-    Pipeline(settings=[*quiet, "run.trace=false"]).simulate(folder, overwrite=True)
+    Pipeline(settings={**quiet, "run.trace": False}).simulate(folder, overwrite=True)
     return [(traced[name], episode) for name, episode in verdicts(run).items()]
 
 

@@ -146,15 +146,24 @@ def test_flags_rank_above_set_and_that_above_the_file(play, Shop):
     assert len(play(Shop(), "--episodes", 4, "--set", "run.episodes=3").episodes) == 4
 
 
+def test_options_that_are_given_reach_the_client_that_replaces_the_files(play, Shop):
+    Path("botsim.toml").write_text('[client]\nname = "http"\nurl = "http://127.0.0.1:1"')
+    assert play(Shop(), "--client", "python", "--episodes", 1).code == 0
+
+
 def test_one_call_runs_the_pipeline(play, Shop):
     play(Shop(), "--episodes", 1)
-    settings = ["client.target=the_bot:reply", "run.episodes=5"]
+    settings = {
+        "client.target": "the_bot:reply",
+        "run.episodes": 5,
+        "run.overlay": Path("own.toml"),
+    }
     summary = botsim_core.run("design.json", "out", settings=settings)
     assert (summary.verdict.exit_code, summary.episodes["passed"]) == (0, 5)
 
 
 async def test_that_call_works_where_a_loop_is_running_as_in_a_notebook(shop, tmp_path):
     (tmp_path / "design.json").write_text(json.dumps(shop))
-    settings = ["client.target=operator:concat", "run.episodes=2"]
+    settings = {"client.target": "operator:concat", "run.episodes": 2}
     summary = botsim_core.run(tmp_path / "design.json", tmp_path / "out", settings=settings)
     assert (summary.episodes["total"], summary.episodes["error"]) == (2, 0)

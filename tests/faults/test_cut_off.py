@@ -146,7 +146,7 @@ def test_ctrl_c_stops_a_run_that_a_notebook_began(rig):
             await asyncio.sleep(3600)
 
     async def cell():
-        settings = [f"client.url={rig.url}", "run.concurrency=1"]
+        settings = {"client.url": rig.url, "run.concurrency": 1}
         with pytest.raises(KeyboardInterrupt):
             botsim_core.run("design.json", "run", settings=settings)
 

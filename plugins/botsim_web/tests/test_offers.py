@@ -155,7 +155,7 @@ def test_a_job_gets_nothing_of_the_servers(stranger, api_with, monkeypatch, tmp_
         monkeypatch.setenv(name, "hidden")
     monkeypatch.setenv("DATABASE_URL", "sqlite:///hidden.db")
     with pytest.raises(BotsimError, match="broken TOML"):
-        Pipeline().load()
+        Pipeline().read_settings()
     api = api_with()
     run = api.ended(api.start(api.project(b"x", "bot.spy"), "parse"))["run_id"]
     seen = api.get(f"/runs/{run}/review")["warnings"][0]["message"]

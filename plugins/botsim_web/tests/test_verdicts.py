@@ -71,7 +71,9 @@ def test_a_short_run_says_what_it_left_out(pages):
 
 
 def test_a_bot_that_went_down_is_told_of_and_can_be_resumed(pages):
-    read = pages(verdict={"exit_code": 3, "reasons": [f"{DOWN} Use --resume."], "gates": []})
+    read = pages(
+        untried=5, verdict={"exit_code": 3, "reasons": [f"{DOWN} Use --resume."], "gates": []}
+    )
     for name in ("findings", "running", "compare"):
         assert f"{DOWN} It can be resumed under Run." in read(name).text_shown
     assert "Resume" in [button.label for button in read("running").button]

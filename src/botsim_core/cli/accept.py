@@ -35,7 +35,7 @@ def accept(
     open_errors = (f.id for f in known.values() if f.severity == "error" and f.accepted is None)
     names = list(dict.fromkeys(findings or open_errors))
     with pipeline_for(config, set_) as pipeline:
-        path = Path(pipeline.load(run)[0].run.overlay)
+        path = Path(pipeline.read_settings(folder).run.overlay)
         overlay = accept_findings(read_overlay(path), summary, names, reason)
         write_overlay(path, overlay)
         pipeline.report(folder)

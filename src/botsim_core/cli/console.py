@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.text import Text
 
+from botsim_core.config import read_assignments
 from botsim_core.pipeline.api import Pipeline
 from botsim_core.remediate.summary import Summary
 from botsim_core.report.terminal import plain, summary_lines
@@ -41,10 +42,10 @@ def pipeline_for(
     config: Path | None, settings: Sequence[str] | None, *, no_trace: bool = False, **flags: Any
 ) -> Iterator[Pipeline]:
     """Yield a pipeline that draws a progress bar. A flag is named as its key under `run`."""
-    dotted = {
-        _SECTIONS.get(name, f"run.{name}"): str(value) if isinstance(value, Path) else value
-        for name, value in {**flags, "trace": False if no_trace else None}.items()
-    }
+    given = read_assignments(settings or ())
+    for name, value in {**flags, "trace": False if no_trace else None}.items():
+        if value is not None:
+            given[_SECTIONS.get(name, f"run.{name}")] = value
     console = Console(stderr=True)
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
@@ -58,7 +59,7 @@ def pipeline_for(
     # A CI job that is cancelled gets its partial report too.
     before = signal.signal(signal.SIGTERM, _interrupt)
     try:
-        yield Pipeline(config=config, settings=settings or (), flags=dotted, progress=advance)
+        yield Pipeline(config=config, settings=given, progress=advance)
     except KeyboardInterrupt:
         console.print("Interrupted. Episodes that had ended are kept: go on with --resume.")
         raise SystemExit(130) from None

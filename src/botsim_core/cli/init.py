@@ -10,6 +10,7 @@ from botsim_core.cli.console import pipeline_for, show
 from botsim_core.config import FILE, NO_FILE
 from botsim_core.errors import BotsimError
 from botsim_core.generate.ontology import build_ontology
+from botsim_core.pipeline.api import configured
 from botsim_core.pipeline.parsing import Export, open_export
 
 _SETTINGS = """\
@@ -53,7 +54,7 @@ def init(source: o.Source, platform: o.Platform = None, client: o.Client = None)
     if Path(FILE).exists():
         raise BotsimError(f"{FILE} is already here, and is left as it is.")
     with pipeline_for(NO_FILE, (), platform=platform) as pipeline:
-        settings, registry = pipeline.load()
+        settings, registry = configured(pipeline)
         with open_export(source, settings, registry) as export:
             name = client or export.platform.client or "http"
             lines = {

@@ -7,6 +7,7 @@ import typer
 from botsim_core.cli import options as o
 from botsim_core.cli.console import pipeline_for, show
 from botsim_core.design.text import counted
+from botsim_core.pipeline.api import configured
 from botsim_core.pipeline.parsing import open_export
 from botsim_core.remediate.findings import Findings
 from botsim_core.remediate.summary import finding_data
@@ -25,7 +26,7 @@ def lint(
     Exits 1 on an error finding that was not accepted, or on more warnings than gates.max_warnings.
     """
     with pipeline_for(config, set_, platform=platform) as pipeline:
-        settings, registry = pipeline.load()
+        settings, registry = configured(pipeline)
         with open_export(source, settings, registry) as export:
             findings = [finding for finding, _ in Findings(export.index, export.lint).result()]
     severities = [finding.severity for finding in findings if finding.accepted is None]

@@ -8,6 +8,7 @@ import typer
 
 from botsim_core.cli import options as o
 from botsim_core.cli.console import pipeline_for, show
+from botsim_core.pipeline.mutation import mutation_score
 from botsim_core.remediate.mutation import MutationReport, Score, Trial
 
 _TITLES = {
@@ -31,7 +32,7 @@ def mutate(
 ) -> None:
     """Plant one fault at a time in a copy of the export, and see which ones a run catches."""
     with pipeline_for(config, set_, platform=platform, seed=seed, no_trace=no_trace) as pipeline:
-        report = pipeline.mutate(source, most=None if every else mutants)
+        report = mutation_score(pipeline, source, None if every else mutants)
     if as_json:
         typer.echo(json.dumps(report.data(), indent=1))
     else:

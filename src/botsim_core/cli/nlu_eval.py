@@ -10,7 +10,8 @@ import typer
 from botsim_core.cli import options as o
 from botsim_core.cli.console import show
 from botsim_core.components import Context
-from botsim_core.pipeline.api import Pipeline
+from botsim_core.config import read_assignments
+from botsim_core.pipeline.api import Pipeline, configured
 from botsim_core.simulate.nlu_scores import read_labelled, score
 
 
@@ -27,9 +28,8 @@ def nlu_eval(
     as_json: o.Json = False,
 ) -> None:
     """Score an NLU on labelled bot messages, at its configured threshold."""
-    settings, registry = Pipeline(
-        config=config, settings=set_ or (), flags={"nlu.name": nlu}
-    ).load()
+    given = read_assignments(set_ or ()) | ({"nlu.name": nlu} if nlu else {})
+    settings, registry = configured(Pipeline(config=config, settings=given))
     bots = [read_labelled(path) for path in files]
     name = settings.nlu.name or "fuzzy"
     built = registry.build("nlu", name, settings.nlu.options, Context(seed=settings.run.seed))

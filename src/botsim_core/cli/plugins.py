@@ -8,7 +8,7 @@ import typer
 
 from botsim_core.cli import options as o
 from botsim_core.cli.console import show
-from botsim_core.config import load_settings
+from botsim_core.config import load_settings, read_assignments
 from botsim_core.registry import HOOKS, Entry, Registry
 from botsim_core.report.terminal import plain
 from botsim_core.scaffold import write_plugin
@@ -22,7 +22,8 @@ plugins = typer.Typer(
 @plugins.command("list")
 def list_(json: o.Json = False, config: o.Config = None, set_: o.Set = None) -> None:
     """Show each component with its package and options, and each plugin that is broken."""
-    registry = Registry.discover(load_settings(config, set_ or ()).plugins.disabled)
+    settings = load_settings(config, read_assignments(set_ or ()))
+    registry = Registry.discover(settings.plugins.disabled)
     entries = sorted(registry.entries.values(), key=lambda entry: list(HOOKS).index(entry.kind))
     components = [_described(entry) for entry in entries]
     for name, hint in registry.unmatched.items():

@@ -12,6 +12,7 @@ from botsim_core.design.finding import Line
 from botsim_core.errors import BotsimError, TransportError
 from botsim_core.generate.goal import Goal
 from botsim_core.generate.ontology import Ontology
+from botsim_core.pipeline.api import configured, stages_of
 from botsim_core.pipeline.choices import with_client
 from botsim_core.pipeline.parsing import open_export
 from botsim_core.remediate.advice import advise
@@ -38,7 +39,7 @@ def replay(
     """
     run = Run(folder)
     with pipeline_for(config, set_, client=client) as pipeline:
-        stages = pipeline.stages(run)
+        stages = stages_of(pipeline, run)
         goal, before = _recorded(run, episode)
         with stages.simulator() as simulator:
             now = simulator.within_loop(lambda wire: simulator.play(goal, wire))
@@ -81,7 +82,7 @@ def chat(
 ) -> None:
     """Talk to a bot yourself. Leave with Ctrl-D."""
     with pipeline_for(config, set_, platform=platform, client=client) as pipeline:
-        settings, registry = pipeline.load()
+        settings, registry = configured(pipeline)
         with open_export(source, settings, registry) as export:
             job = Job(
                 design=export.design,

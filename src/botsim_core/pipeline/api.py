@@ -1,11 +1,10 @@
 """The pipeline as calls: all stages at once, or one at a time."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeAlias
 
 from attrs import field, frozen
 
@@ -15,48 +14,41 @@ from botsim_core.errors import BotsimError, PluginError
 from botsim_core.files import open_source
 from botsim_core.pipeline.choices import check_choices, with_client
 from botsim_core.pipeline.folders import check_free, locked, new_folder
-from botsim_core.pipeline.mutation import mutation_score
 from botsim_core.pipeline.parsing import Export, open_export
 from botsim_core.pipeline.stages import Progress, Stages
 from botsim_core.registry import Registry
-from botsim_core.remediate.mutation import MutationReport
 from botsim_core.remediate.summary import Summary
 from botsim_core.runfolder import Run, Unwritable, clear
 from botsim_core.serial import to_json
+
+StrPath: TypeAlias = str | PathLike[str]
 
 
 @frozen(kw_only=True)
 class Pipeline:
     """Runs stages with one set of settings. A folder's own settings fill in what these leave out.
 
-    `settings` are as `--set` takes them. `flags` has dotted keys, and ranks above them.
+    `settings` has the dotted keys of `--set`, and ranks above the file `config`.
     """
 
-    config: Path | None = None
-    settings: Sequence[str] = field(default=(), repr=False)
-    flags: Mapping[str, Any] = field(factory=dict, repr=False)
+    config: StrPath | None = None
+    settings: Mapping[str, Any] = field(factory=dict, repr=False)
     progress: Progress | None = None
 
-    def load(self, run: Run | None = None) -> tuple[Settings, Registry]:
-        stored = run.manifest.settings if run else None
-        settings = load_settings(self.config, self.settings, self.flags, stored=stored)
-        registry = Registry.discover(settings.plugins.disabled)
-        check_choices(settings, registry)
-        return settings, registry
-
-    def stages(self, run: Run) -> Stages:
-        return Stages(run, *self.load(run), self.progress)
+    def read_settings(self, folder: StrPath | None = None) -> Settings:
+        """Return the settings that a stage would use, once they are checked."""
+        return configured(self, None if folder is None else Run(folder))[0]
 
     @contextmanager
-    def _holding(self, folder: Path) -> Iterator[Stages]:
-        stages = self.stages(Run(folder))
+    def _holding(self, folder: StrPath) -> Iterator[Stages]:
+        stages = stages_of(self, Run(folder))
         with locked(stages.run):
             yield stages
 
-    def parse(self, source: Path, out: Path, *, overwrite: bool = False) -> Run:
+    def parse(self, source: StrPath, out: StrPath, *, overwrite: bool = False) -> Run:
         """Start a run folder with the design, the act map, the ontology and what lint finds."""
-        settings, registry = self.load()
-        run = Run(out)
+        settings, registry = configured(self)
+        source, run = Path(source), Run(out)
         with open_export(source, settings, registry) as export, locked(run):
             if settings.client.name or settings.client.options:
                 settings = with_client(settings, export.platform, registry)
@@ -64,12 +56,12 @@ class Pipeline:
             Stages(run, settings, registry, self.progress).parse(export)
         return run
 
-    def paraphrase(self, folder: Path) -> int:
+    def paraphrase(self, folder: StrPath) -> int:
         """Write `paraphrases.jsonl`, and return how many it holds."""
         with self._holding(folder) as stages:
             return stages.paraphrase()
 
-    def goals(self, folder: Path, *, overwrite: bool = False) -> int:
+    def goals(self, folder: StrPath, *, overwrite: bool = False) -> int:
         """Write `goals.jsonl`, and return how many it holds."""
         with self._holding(folder) as stages:
             if stages.run.has("episodes.jsonl") and not overwrite:
@@ -78,7 +70,13 @@ class Pipeline:
                 )
             return stages.goals()
 
-    def simulate(self, folder: Path, *, resume: bool = False, overwrite: bool = False) -> Summary:
+    def simulate(
+        self,
+        folder: StrPath,
+        *,
+        resume: bool = False,
+        overwrite: bool = False,
+    ) -> Summary:
         """Play the goals, and report."""
         with self._holding(folder) as stages:
             if stages.run.has("episodes.jsonl") and not (resume or overwrite):
@@ -90,35 +88,26 @@ class Pipeline:
                 _check_unchanged(stages.run, stages.settings)
             return _finish(stages, resume)
 
-    def report(self, folder: Path) -> Summary:
+    def report(self, folder: StrPath) -> Summary:
         """Write the summary and the reports from the episodes so far."""
         with self._holding(folder) as stages:
             return stages.report()
 
-    def mutate(self, source: Path, *, most: int | None = None) -> MutationReport:
-        """Score the goals by the planted faults that they catch, of `most` that are drawn."""
-        settings, registry = self.load()
-        with (
-            open_export(source, settings, registry) as export,
-            TemporaryDirectory(prefix="botsim-") as scratch,
-        ):
-            stages = Stages(Run(scratch), settings, registry, self.progress)
-            return mutation_score(stages, export, most)
-
     def run(
         self,
-        source: Path,
-        out: Path | None = None,
+        source: StrPath,
+        out: StrPath | None = None,
         *,
-        against: Path | None = None,
+        against: StrPath | None = None,
         resume: bool = False,
         overwrite: bool = False,
     ) -> tuple[Run, Summary]:
-        """Run every stage."""
+        """Run every stage. With no `out`, the run gets a new folder in `botsim-runs`."""
+        source, against = Path(source), None if against is None else Path(against)
         if resume and out is None:
             raise BotsimError("--resume needs --out, the folder of the run to go on with.")
         earlier = Run(out) if out and resume and Run(out).has("manifest.json") else None
-        settings, registry = self.load(earlier)
+        settings, registry = configured(self, earlier)
         with open_export(source, settings, registry) as export:
             if not (earlier and earlier.manifest.withheld):
                 settings = with_client(settings, export.platform, registry)
@@ -141,6 +130,19 @@ class Pipeline:
                     if not overwrite and next(stages.run.episodes(), None) is None:
                         clear(stages.run, "parse")
                     raise
+
+
+def configured(pipeline: Pipeline, run: Run | None = None) -> tuple[Settings, Registry]:
+    config = None if pipeline.config is None else Path(pipeline.config)
+    stored = run.manifest.settings if run else None
+    settings = load_settings(config, pipeline.settings, stored=stored)
+    registry = Registry.discover(settings.plugins.disabled)
+    check_choices(settings, registry)
+    return settings, registry
+
+
+def stages_of(pipeline: Pipeline, run: Run) -> Stages:
+    return Stages(run, *configured(pipeline, run), pipeline.progress)
 
 
 def _finish(stages: Stages, resume: bool) -> Summary:
@@ -183,12 +185,15 @@ def _check_unchanged(
 
 
 def run(
-    source: str | PathLike[str],
-    out: str | PathLike[str] | None = None,
+    source: StrPath,
+    out: StrPath,
     *,
-    settings: Sequence[str] = (),
-    against: str | PathLike[str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    config: StrPath | None = None,
+    against: StrPath | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
 ) -> Summary:
-    """Test a bot as `botsim run` does. `settings` are as `--set` takes them."""
-    folder, other = (Path(path) if path else None for path in (out, against))
-    return Pipeline(settings=settings).run(Path(source), folder, against=other)[1]
+    """Test a bot as `botsim run` does, into the folder `out`. `settings` has dotted keys."""
+    pipeline = Pipeline(config=config, settings=settings or {})
+    return pipeline.run(source, out, against=against, resume=resume, overwrite=overwrite)[1]

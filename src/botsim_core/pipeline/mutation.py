@@ -14,11 +14,13 @@ from botsim_core.design.index import Index
 from botsim_core.design.parser import Mutant, Mutator
 from botsim_core.errors import BotsimError, PluginError
 from botsim_core.generate.goal import Goal
+from botsim_core.pipeline.api import Pipeline, configured
 from botsim_core.pipeline.folders import RUNS
-from botsim_core.pipeline.parsing import Export
+from botsim_core.pipeline.parsing import Export, open_export
 from botsim_core.pipeline.stages import Stages
 from botsim_core.remediate.findings import Findings
 from botsim_core.remediate.mutation import MutationReport, Trial
+from botsim_core.runfolder import Run
 from botsim_core.seeds import seeded
 from botsim_core.simulate.episode import Episode
 from botsim_core.simulate.simulator import Log, Simulator
@@ -29,8 +31,17 @@ _WITNESSES = 10
 _NOT_THE_BOT = shutil.ignore_patterns(".git", ".venv", "node_modules", RUNS.name)
 
 
-def mutation_score(stages: Stages, export: Export, most: int | None) -> MutationReport:
+def mutation_score(pipeline: Pipeline, source: Path, most: int | None) -> MutationReport:
     """Try up to `most` mutants, drawn evenly from the whole design by the run's seed."""
+    settings, registry = configured(pipeline)
+    with (
+        open_export(source, settings, registry) as export,
+        tempfile.TemporaryDirectory(prefix="botsim-") as scratch,
+    ):
+        return _score(Stages(Run(scratch), settings, registry, pipeline.progress), export, most)
+
+
+def _score(stages: Stages, export: Export, most: int | None) -> MutationReport:
     platform = export.platform
     if not isinstance(export.parser, Mutator):
         raise BotsimError(f"The platform {platform.name} has no mutation operators.")

@@ -14,7 +14,7 @@ _FINDINGS = 100
 
 def reproduce(run: Run, simulator: Simulator) -> Iterator[Reproduction]:
     """Every try against a live bot has effects, so there only the settings can ask for one."""
-    settings = simulator.job.settings.run
+    settings = simulator.settings.run
     shrinks = simulator.traits.local if settings.shrink is None else settings.shrink
     if not shrinks and not settings.repeats:
         return

@@ -34,7 +34,16 @@ from botsim_core.pipeline.reproductions import reproduce
 from botsim_core.pipeline.timekeeper import Timekeeper
 from botsim_core.registry import Registry
 from botsim_core.remediate.summary import Summary, summarise, summary_data
-from botsim_core.runfolder import FORMAT, Manifest, Run, clear, json_line, write_json
+from botsim_core.runfolder import (
+    FORMAT,
+    Manifest,
+    Run,
+    clear,
+    count_goals,
+    digest_of,
+    json_line,
+    write_json,
+)
 from botsim_core.simulate.policy import Habit
 from botsim_core.simulate.simulator import Job, Simulator
 
@@ -197,8 +206,8 @@ class Stages:
 
     def simulate(self, *, resume: bool = False) -> None:
         run, registry = self.run, self.registry
-        total = self._planned or run.count_goals()
-        manifest, digest = run.manifest, run.digest()
+        total = self._planned or count_goals(run)
+        manifest, digest = run.manifest, digest_of(run)
         if resume and manifest.digest not in ("", digest):
             raise BotsimError(
                 f"The design or the goals in {run.folder} have changed since its episodes were "

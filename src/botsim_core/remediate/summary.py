@@ -54,6 +54,8 @@ class Summary:
     unmatched: tuple[Accepted, ...] = ()
     # The overlay's other entries that name nothing in the design.
     stale: tuple[str, ...] = ()
+    # Goals that were given up once the bot was down. They count as errors, and resuming plays them.
+    untried: int = 0
     # Goals that a full run would have, and for which `run.episodes` left no room.
     left_out: int = 0
     # The users' habits that were chosen, and got no conversation.
@@ -107,6 +109,7 @@ def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
         findings=found,
         unmatched=findings.unmatched(),
         stale=tuple(stale_entries(index)),
+        untried=untried.total(),
         left_out=manifest.left_out,
         idle_habits=tuple(name for name, goals in manifest.habits.items() if not goals),
         undecided=undecided,

@@ -8,7 +8,7 @@ from botsim_core.simulate.simulator import Log, Simulator
 
 
 class Executor(Protocol):
-    """Plays a run's goals, here or elsewhere. Elsewhere, it builds a `Simulator` from `job`."""
+    """Plays a run's goals, here or elsewhere."""
 
     def run(self, simulator: Simulator, goals: Iterable[Goal], log: Log) -> None:
         """Hand exactly one episode for each goal to `log`, in any order."""

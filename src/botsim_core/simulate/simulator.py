@@ -71,12 +71,15 @@ class _Watched(Context):
 
 
 class Simulator:
-    """Builds a job's components, and plays goals with them."""
+    """Builds a job's components, and plays goals with them.
+
+    An executor may use `settings`, `traits` and `run`. The other members are the core's own.
+    """
 
     def __init__(self, job: Job, registry: Registry) -> None:
         self.job = job
         self.registry = registry
-        settings = job.settings
+        self.settings = settings = job.settings
         self.index = Index(job.design, job.overlay)
         seed = settings.run.seed
         context = Context(seed=seed, design=job.design, overlay=job.overlay)
@@ -108,7 +111,7 @@ class Simulator:
         return other
 
     def _client(self, source: Path | None) -> Client:
-        settings = self.job.settings
+        settings = self.settings
         context = _Watched(
             seed=settings.run.seed,
             source=source,
@@ -135,10 +138,10 @@ class Simulator:
         async def main() -> T:
             asyncio.get_running_loop().set_exception_handler(_unless_interrupted)
             try:
-                timeout = self.job.settings.run.timeout
+                timeout = self.settings.run.timeout
                 return await work(Wire(timeout, self.traits.rate, self.job.share))
             finally:
-                with self.registry.blaming("client", self.job.settings.client.name or ""):
+                with self.registry.blaming("client", self.settings.client.name or ""):
                     await self.client.close()
 
         try:
@@ -195,7 +198,7 @@ class Simulator:
             modules.append(frame.f_globals.get("__name__", ""))
         # All that runs below a channel is the client's, its conversations included.
         if any(isinstance(owner, Channel) for owner in owners):
-            return self.registry.blame("client", self.job.settings.client.name or "", error)
+            return self.registry.blame("client", self.settings.client.name or "", error)
         plugged = [n for n in self._names if not type(n[2]).__module__.startswith("botsim_core.")]
         for kind, name, built in plugged:
             if any(owner is built for owner in owners):

@@ -144,7 +144,7 @@ def every_episode(subject: Subject) -> None:
             (episode.outcome, episode.transcript) == (local.outcome, local.transcript),
             f"The episode {episode.id} is {episode.outcome} with {said(episode)}, and in this "
             f"process {local.outcome} with {said(local)}. {episode.detail}",
-            "Build each `Simulator` from `simulator.job` as it is.",
+            "Hand the goals, as they are, to `simulator.run` or `distribute`.",
         )
 
 

@@ -147,7 +147,7 @@ class Subject:
         """The working folder's own settings and overlay have no say."""
         own = {"run.overlay": str(self.scratch / "none.toml"), "run.timeout": self.timeout}
         own |= dotted("parser", self.parser_options)
-        return load_settings(NO_FILE, flags={**_FEW_GOALS, **own, **flags})
+        return load_settings(NO_FILE, {**_FEW_GOALS, **own, **flags})
 
 
 def dotted(section: str, options: Mapping[str, Any]) -> dict[str, Any]:

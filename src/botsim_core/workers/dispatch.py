@@ -64,7 +64,7 @@ class Processes:
     """The executor of `--workers`."""
 
     def run(self, simulator: Simulator, goals: Iterable[Goal], log: Log) -> None:
-        distribute(simulator, goals, log, workers=simulator.job.settings.run.workers)
+        distribute(simulator, goals, log, workers=simulator.settings.run.workers)
 
 
 def _dismiss(workers: Iterable[Worker]) -> None:

@@ -24,7 +24,7 @@ class DaskExecutor:
         self.wait = wait
 
     def run(self, simulator: Simulator, goals: Iterable[Goal], log: Log) -> None:
-        asked = simulator.job.settings.run.workers
+        asked = simulator.settings.run.workers
         with ExitStack() as stack:
             where = self.address or stack.enter_context(_local_cluster(asked))
             cluster = Cluster(stack.enter_context(self._connect(where)), self.wait)
@@ -69,7 +69,7 @@ def _local_cluster(workers: int) -> Any:
 
 def _bot_modules(simulator: Simulator) -> Iterator[Path]:
     """Yield the `python` client's module or package, if it lies in the working folder."""
-    client = simulator.job.settings.client
+    client = simulator.settings.client
     if client.name == "python":
         top = client.options["target"].partition(":")[0].partition(".")[0]
         yield from (path for path in (Path(f"{top}.py"), Path(top)) if path.exists())

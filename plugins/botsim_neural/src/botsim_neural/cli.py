@@ -56,7 +56,7 @@ def templates(
 ) -> None:
     """Add to the overlay the sentences in which people answered the bot's questions."""
     pipeline = Pipeline(config=config)
-    path = Path(pipeline.load()[0].run.overlay)
+    path = Path(pipeline.read_settings().run.overlay)
     overlay, exchanges = read_overlay(path), read_logs(logs)
     mined = mine(_design(source, pipeline), exchanges, find_model(model, "--model"))
     added = dict(_additions(mined, overlay.templates, min_count))

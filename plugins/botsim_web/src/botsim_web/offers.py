@@ -7,7 +7,6 @@ nothing tells which. So none is open until it is named.
 import os
 import re
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any, get_args
 
 import attrs
@@ -62,7 +61,7 @@ class Grant:
 
 def pipeline_of(flags: Mapping[str, Any]) -> Pipeline:
     """Return a pipeline that takes no notice of a `botsim.toml` in the working folder."""
-    return Pipeline(config=Path(os.devnull), flags=flags)
+    return Pipeline(config=os.devnull, settings=flags)
 
 
 def parts_chosen(platform: str, options: object) -> dict[str, str]:
@@ -85,7 +84,7 @@ class Offers:
         }
         if section := next((kind for kind in KINDS if kind in config.settings), None):
             raise BotsimError(f"settings.{section}: offer a component under [[offers]] instead.")
-        pipeline_of(self._base).load()
+        pipeline_of(self._base).read_settings()
         self._standard = [
             *(Offer(kind="parser", name=n, open=_PARTS.get(n, ())) for n in self.platforms),
             *(Offer(kind=kind, name=name) for kind, name in _BUILT_IN.items()),
@@ -179,7 +178,7 @@ class Offers:
 
     def check(self, settings: Mapping[str, Any]) -> None:
         """Refuse settings that are not allowed, or that the core would not take."""
-        pipeline_of(self.grant(settings).flags).load()
+        pipeline_of(self.grant(settings).flags).read_settings()
 
     def _chosen(self, kind: Kind, label: object) -> Offer:
         if isinstance(label, str) and (offer := self._offers.get((kind, label))):

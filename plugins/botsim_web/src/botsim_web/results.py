@@ -14,9 +14,6 @@ _Rate: TypeAlias = Literal[
 ]
 MeasureName: TypeAlias = Literal[_Rate, "nodes_covered", "intents_covered", "transitions_covered"]
 
-# How the verdict ends a reason when goals remain.
-_RESUME = "Use --resume."
-
 
 class Reading:
     """What a folder holds. It is read first, so that no transaction waits for the disk."""
@@ -56,7 +53,7 @@ def _head(summary: Summary) -> dict[str, Any]:
     return {
         **{key: getattr(summary, key) for key in "bot platform client emulated left_out".split()},
         **{key: counts[key] for key in ("passed", "failed", "warned", "inconclusive")},
-        "unfinished": summary.partial or any(reason.endswith(_RESUME) for reason in reasons),
+        "unfinished": summary.partial or summary.untried > 0,
         "exit_code": summary.verdict.exit_code,
         "reasons": reasons,
         "errors": open_.count("error"),

@@ -44,7 +44,8 @@ def page(desk: Desk) -> None:
 
 def _verdict(run: Data, summary: Data) -> None:
     verdict, counts = summary["verdict"], summary["episodes"]
-    about = f"Run {run['number']} of {run['project_name']} · {summary['platform']} · {summary['client']}"
+    about = f"Run {run['number']} of {run['project_name']}"
+    about += f" · {summary['platform']} · {summary['client']}"
     about += " · emulated, so not on the platform itself" * summary["emulated"]
     if summary["retries"]:
         about += f" · {counted(summary['retries'], 'request')} retried"
