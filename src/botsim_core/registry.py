@@ -159,9 +159,11 @@ class Registry:
 
     def options(self, kind: str, name: str, values: Mapping[str, Any]) -> Any:
         """Return a component's options, filled from its settings."""
-        from botsim_core.serial import load
+        from botsim_core.serial import load_record
 
-        return load(dict(values), self.get(kind, name).options, f"Settings of the {kind} {name!r}")
+        return load_record(
+            dict(values), self.get(kind, name).options, f"Settings of the {kind} {name!r}"
+        )
 
     def build(self, kind: str, name: str, values: Mapping[str, Any], context: Context) -> Any:
         """Build a component. What goes wrong inside its factory is blamed on its package."""
@@ -222,6 +224,6 @@ def _canonical(name: str) -> str:
 
 
 def _near(name: str, known: Iterable[str]) -> str:
-    from botsim_core.serial import near
+    from botsim_core.serial import name_hint
 
-    return near(name, known)
+    return name_hint(name, known)

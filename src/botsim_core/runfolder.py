@@ -18,7 +18,7 @@ from botsim_core.errors import BotsimError
 from botsim_core.files import read_json
 from botsim_core.generate.goal import Goal, Probe
 from botsim_core.generate.ontology import Ontology
-from botsim_core.serial import dump, load, to_json
+from botsim_core.serial import dump, load_record, to_json
 from botsim_core.simulate.episode import Episode
 from botsim_core.simulate.shrinking import Reproduction
 
@@ -89,7 +89,7 @@ class Run:
             raise BotsimError(
                 f"{self.folder} has format {found}, newer than this BotSIM reads. Upgrade it."
             )
-        return load(data, Manifest, str(path))
+        return load_record(data, Manifest, str(path))
 
     @cached_property
     def design(self) -> BotDesign:
@@ -129,7 +129,7 @@ class Run:
 
     def _record(self, name: str, kind: type[T]) -> T:
         path = self.folder / name
-        return load(read_json(path), kind, str(path))
+        return load_record(read_json(path), kind, str(path))
 
     def _lines(
         self, name: str, kind: type[T], *, torn: bool = False, strict: bool = False
@@ -189,7 +189,7 @@ def _record_of(line: bytes, kind: type[T], where: str) -> T:
         data = json.loads(line)
     except (ValueError, RecursionError) as error:
         raise BotsimError(f"{where}: broken JSON: {error}.") from None
-    return load(data, kind, where)
+    return load_record(data, kind, where)
 
 
 class Unwritable(BotsimError):

@@ -17,7 +17,7 @@ from botsim_core.errors import BotsimError
 T = TypeVar("T")
 
 
-def near(name: str, known: Iterable[str]) -> str:
+def name_hint(name: str, known: Iterable[str]) -> str:
     """Return a hint that names the likely spellings of `name`, or else what is `known`."""
     names = sorted(known)
     if close := difflib.get_close_matches(name, names, n=3):
@@ -97,14 +97,15 @@ def _explain(error: BaseException, kind: Any) -> str:
     if isinstance(error, ForbiddenExtraKeysError):
         known = attrs.fields_dict(error.cl)
         return " ".join(
-            f"unknown key {key!r}. {near(str(key), known)}" for key in sorted(error.extra_fields)
+            f"unknown key {key!r}. {name_hint(str(key), known)}"
+            for key in sorted(error.extra_fields)
         )
     if isinstance(error, ValueError):
         return str(error.args[0])
     return format_exception(error, kind)
 
 
-def load(data: Any, kind: type[T], where: str) -> T:
+def load_record(data: Any, kind: type[T], where: str) -> T:
     """Build a `kind` from plain data, or raise a `BotsimError` that begins with `where`."""
     try:
         if attrs.has(kind) and not isinstance(data, dict):

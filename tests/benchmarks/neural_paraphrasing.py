@@ -18,7 +18,7 @@ from neural_banking import UTTERANCES, design, read_split
 from scipy.stats import spearmanr
 from sklearn.metrics import f1_score
 
-from botsim_core import BotDesign, BotTurn, Pipeline, Trace, load, write_fixes
+from botsim_core import BotDesign, BotTurn, Pipeline, Trace, load_record, write_fixes
 from botsim_core.config import read_assignments
 from botsim_core.emulation import IntentClassifier
 
@@ -28,7 +28,7 @@ classifier = None
 def trained(path):
     data = json.loads(path.read_text())
     return IntentClassifier(
-        load({"name": "", "start": "", "intents": data["intents"]}, BotDesign, "").intents
+        load_record({"name": "", "start": "", "intents": data["intents"]}, BotDesign, "").intents
     )
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from botsim_core import BotDesign, load
+from botsim_core import BotDesign, load_record
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
 from botsim_core.remediate.lint import lint_design
@@ -59,7 +59,7 @@ class Sketch:
         return self.route("order", "end", ["answered"], actions=[*actions, {"texts": "Done."}])
 
     def graph(self):
-        return Graph(Index(load(self.data, BotDesign, "sketch")))
+        return Graph(Index(load_record(self.data, BotDesign, "sketch")))
 
     def lint(self, *own, **options):
         return lint_design(self.graph(), own, **options)

@@ -26,7 +26,7 @@ FORGOTTEN = "self.client.task = asyncio.create_task(asyncio.sleep(99))"
 ONLY_ONCE = "self.__dict__.setdefault('first', situation) is not situation"
 CHAT = "return Chat(self.bot)"
 PARSE = "bot = read_bot(source)"
-READ = "return load(read_json(source), Bot, str(source))"
+READ = "return load_record(read_json(source), Bot, str(source))"
 CLOSE = '"""A live client closes its connections here."""'
 
 # By kind and name: the check, the file to edit, its text before and after, and what is then said.
@@ -41,7 +41,7 @@ FAULTS = {
         (
             "public_api",
             "export.py",
-            "core import load,",
+            "core import load_record,",
             "core.files import",
             "core.files.read_json",
         ),

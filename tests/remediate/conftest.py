@@ -1,12 +1,12 @@
 import pytest
 
-from botsim_core import BotDesign, Episode, Fault, Line, Probe, load
+from botsim_core import BotDesign, Episode, Fault, Line, Probe, load_record
 from botsim_core.design.index import Index
 
 
 @pytest.fixture
 def index(shop):
-    return Index(load(shop, BotDesign, "shop"))
+    return Index(load_record(shop, BotDesign, "shop"))
 
 
 @pytest.fixture

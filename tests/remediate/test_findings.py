@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from attrs import evolve
 
-from botsim_core import Accepted, BotDesign, Finding, Overlay, load
+from botsim_core import Accepted, BotDesign, Finding, Overlay, load_record
 from botsim_core.design.index import Index
 from botsim_core.remediate.findings import Findings
 
@@ -79,7 +79,7 @@ def test_a_shared_phrase_explains_its_own_confusions_either_way_and_no_others(sh
         probed("refund", "order", "money back"),
         probed("order", "order_cancel", "do it"),
     ]
-    findings = found(Index(load(shop, BotDesign, "shop")), episodes, [shared])
+    findings = found(Index(load_record(shop, BotDesign, "shop")), episodes, [shared])
     assert [(f.message == "m", f.count) for f in findings] == [(True, 2), (False, 1), (False, 1)]
 
 
@@ -122,7 +122,7 @@ def steps(*texts):
     ]
     routes = [{"id": f"{name}/next", "source": name} for name in ids]
     data = {"name": "bot", "start": "Pay", "nodes": nodes, "transitions": routes}
-    return Index(load(data, BotDesign, "bot"))
+    return Index(load_record(data, BotDesign, "bot"))
 
 
 @pytest.mark.parametrize("element", ["node:{}", "transition:{}/next"])

@@ -1,12 +1,14 @@
 import pytest
 
-from botsim_core import BotDesign, BotsimError, find_paths, load
+from botsim_core import BotDesign, BotsimError, find_paths, load_record
 
 
 def design(*links):
     nodes = [{"id": name} for name in dict.fromkeys("".join(links))]
     routes = [{"id": link, "source": link[0], "target": link[1]} for link in links]
-    return load({"name": "n", "start": "a", "nodes": nodes, "transitions": routes}, BotDesign, "")
+    return load_record(
+        {"name": "n", "start": "a", "nodes": nodes, "transitions": routes}, BotDesign, ""
+    )
 
 
 def test_paths_come_shortest_first_and_pass_no_node_twice():

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from botsim_core import BotDesign, load
+from botsim_core import BotDesign, load_record
 from botsim_core.design.index import Index
 from botsim_core.remediate.findings import Findings
 from botsim_core.remediate.suggestions import fixes_of, suggest
@@ -14,7 +14,7 @@ from botsim_core.remediate.values import pattern_for
 @pytest.fixture
 def suggested(shop):
     def result(*episodes):
-        index = Index(load(shop, BotDesign, "shop"))
+        index = Index(load_record(shop, BotDesign, "shop"))
         findings = Findings(index, ())
         for episode in episodes:
             findings.add(episode)

@@ -1,6 +1,6 @@
 import pytest
 
-from botsim_core import BotDesign, FuzzyNLU, load
+from botsim_core import BotDesign, FuzzyNLU, load_record
 from botsim_core.design.index import Index
 from botsim_core.design.overlay import Overlay
 from botsim_core.simulate.phrasing import contradicts
@@ -15,7 +15,7 @@ RIVAL = "What is your flight number?"
 )
 async def test_spelling_blames_a_bot_only_for_a_near_copy(text, blames):
     nodes = [{"id": "start", "actions": [{"texts": RIVAL}]}]
-    design = load({"name": "bot", "start": "start", "nodes": nodes}, BotDesign, "")
+    design = load_record({"name": "bot", "start": "start", "nodes": nodes}, BotDesign, "")
     nlu = FuzzyNLU()
     [ranked] = await nlu.rank(text, {"rival": [RIVAL]})
     assert ranked.score > nlu.threshold

@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from botsim_core import Answer, BotDesign, BotsimError, Draft, load
+from botsim_core import Answer, BotDesign, BotsimError, Draft, load_record
 from botsim_neural.frames import Frames, frame_of
 from botsim_neural.logs import Exchange, read_logs
 from botsim_neural.nlg import NeuralNLG
@@ -13,7 +13,7 @@ from botsim_neural.retrieval import RetrievalNLG
 
 @pytest.fixture
 def design(cafe):
-    return load(json.loads(cafe.read_text()), BotDesign, "cafe")
+    return load_record(json.loads(cafe.read_text()), BotDesign, "cafe")
 
 
 async def wordings(nlg, text, **values):

@@ -19,7 +19,7 @@ import requests
 import sqlalchemy as sa
 import tomlkit
 
-from botsim_core import installed_components, load
+from botsim_core import installed_components, load_record
 from botsim_core.cli import main
 from botsim_web.access import Access
 from botsim_web.api import create_api
@@ -149,7 +149,7 @@ class Caller:
 
 @contextmanager
 def open_api(data, config):
-    with open_service(data, load(config, Config, "config")) as service:
+    with open_service(data, load_record(config, Config, "config")) as service:
         client = create_api(service, Access(token=TOKEN)).test_client
 
         def send(method, path, query=None, file=None, headers=None, **options):

@@ -16,7 +16,7 @@ import typer
 import yaml
 from dockerfile_parse import DockerfileParser
 
-from botsim_core import load
+from botsim_core import load_record
 from botsim_web import cli
 from botsim_web.config import Config
 from botsim_web.front import HEALTH
@@ -75,7 +75,7 @@ def test_compose_follows_its_schema_and_holds_no_secret():
 
 def test_the_example_settings_load_with_their_comments_taken_in():
     text = re.sub(r"(?m)^# (?=\[|\w+ =)", "", (DEPLOY / "web.toml").read_text())
-    config = load(tomllib.loads(text), Config, "web.toml")
+    config = load_record(tomllib.loads(text), Config, "web.toml")
     assert (config.allow_models, config.offers[0].env) == (True, ("RASA_TOKEN",))
 
 

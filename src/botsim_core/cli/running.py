@@ -11,7 +11,7 @@ from botsim_core.components import Platform
 from botsim_core.config import NO_FILE
 from botsim_core.errors import BotsimError
 from botsim_core.registry import Registry
-from botsim_core.serial import near
+from botsim_core.serial import name_hint
 
 
 def run(
@@ -84,4 +84,4 @@ def _with_demo(name: str) -> Platform:
     for candidate in (name, *(known for known in platforms if known.startswith(f"{name}-"))):
         if candidate in platforms:
             return platforms[candidate]
-    raise BotsimError(f"No demo named {name!r} is installed. {near(name, platforms)}")
+    raise BotsimError(f"No demo named {name!r} is installed. {name_hint(name, platforms)}")

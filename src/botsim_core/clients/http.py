@@ -9,7 +9,7 @@ import jmespath
 from attrs import evolve
 from jmespath.exceptions import JMESPathError
 
-from botsim_core.clients.link import HttpLink, check_url, secret
+from botsim_core.clients.link import HttpLink, check_url, read_secret
 from botsim_core.clients.options import HttpOptions
 from botsim_core.clients.plain import PlainClient, texts_of
 from botsim_core.errors import BotsimError, TransportError
@@ -31,7 +31,7 @@ class HttpClient(PlainClient):
         self.method = options.method.upper()
         self.body = _BODY if options.body is None and self.method != "GET" else options.body
         self.variables = {
-            name: secret(name, f"client.{key}")
+            name: read_secret(name, f"client.{key}")
             for key in ("url", "headers", "body")
             for name, _ in _FIELD.findall(repr(getattr(options, key)))
             if name

@@ -18,7 +18,7 @@ from botsim_core.clients.pool import HttpReply, Pool
 from botsim_core.errors import BotsimError, TransportError
 
 
-def secret(variable: str, setting: str) -> str:
+def read_secret(variable: str, setting: str) -> str:
     """Return the value of the environment variable that `setting` names."""
     if value := os.environ.get(variable):
         return value

@@ -10,7 +10,7 @@ from attrs import field, frozen
 from botsim_core.design.finding import Finding
 from botsim_core.design.model import BotDesign
 from botsim_core.errors import BotsimError
-from botsim_core.serial import near
+from botsim_core.serial import name_hint
 
 
 class Parser(Protocol):
@@ -89,7 +89,6 @@ def check_design(design: BotDesign, where: str) -> BotDesign:
         if twice := [name for name, count in Counter(ids).items() if count > 1]:
             raise BotsimError(f"{where}: more than one {kind} has the id {twice[0]!r}.")
     if design.start not in nodes:
-        raise BotsimError(
-            f"{where}: the start node {design.start!r} does not exist. {near(design.start, nodes)}"
-        )
+        hint = name_hint(design.start, nodes)
+        raise BotsimError(f"{where}: the start node {design.start!r} does not exist. {hint}")
     return design

@@ -11,7 +11,7 @@ _TOKEN = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")
 _MARK = "\ue000"
 
 
-def escape(text: str) -> str:
+def escape_braces(text: str) -> str:
     """Return `text` as a template that has no placeholder."""
     return text.replace("{", "{{").replace("}", "}}")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from botsim_core.design.model import Expr, Place, Say
-from botsim_core.design.templates import Template, escape
+from botsim_core.design.templates import Template, escape_braces
 from botsim_core.errors import BotsimError
 from botsim_core.files import read_json
 from botsim_core.original.layout import Layout
@@ -89,6 +89,6 @@ def _template(text: str) -> str:
     text, pieces, at = _NOTE_AT_AN_EDGE.sub("", text).strip(), [], 0
     for gap in _GAP.finditer(text):
         name = (gap["merged"] or gap["cited"] or "").strip().removeprefix("session.params.")
-        pieces += [escape(text[at : gap.start()]), f"{{{name or '_'}}}"]
+        pieces += [escape_braces(text[at : gap.start()]), f"{{{name or '_'}}}"]
         at = gap.end()
-    return "".join([*pieces, escape(text[at:])])
+    return "".join([*pieces, escape_braces(text[at:])])

@@ -7,7 +7,7 @@ from attrs import evolve
 from botsim_core.design.overlay import Accepted, Overlay
 from botsim_core.errors import BotsimError
 from botsim_core.remediate.summary import Summary
-from botsim_core.serial import near
+from botsim_core.serial import name_hint
 
 
 def accept_findings(overlay: Overlay, summary: Summary, ids: Iterable[str], reason: str) -> Overlay:
@@ -15,6 +15,6 @@ def accept_findings(overlay: Overlay, summary: Summary, ids: Iterable[str], reas
     names, known = list(dict.fromkeys(ids)), {finding.id for finding in summary.findings}
     for name in names:
         if name not in known:
-            raise BotsimError(f"The run has no finding {name!r}. {near(name, known)}")
+            raise BotsimError(f"The run has no finding {name!r}. {name_hint(name, known)}")
     kept = [accepted for accepted in overlay.accepted if accepted.id not in names]
     return evolve(overlay, accepted=(*kept, *(Accepted(id=name, reason=reason) for name in names)))

@@ -10,7 +10,7 @@ from botsim_core.components import Platform
 from botsim_core.config import Settings, storable
 from botsim_core.errors import BotsimError
 from botsim_core.registry import Registry
-from botsim_core.serial import near
+from botsim_core.serial import name_hint
 
 
 def executor_name(settings: Settings) -> str:
@@ -46,7 +46,7 @@ def with_client(settings: Settings, platform: Platform, registry: Registry) -> S
         raise BotsimError(
             f"The platform {platform.name} has no client of its own. Choose one, such as "
             "`--client http --set client.url=ADDRESS` or `--client python --set "
-            f"client.target=MODULE:FUNCTION`. {near('', clients)}"
+            f"client.target=MODULE:FUNCTION`. {name_hint('', clients)}"
         )
     registry.options("client", name, choice.options)
     return attrs.evolve(settings, client=attrs.evolve(choice, name=name))

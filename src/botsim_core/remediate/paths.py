@@ -9,7 +9,7 @@ import networkx as nx
 
 from botsim_core.design.model import BotDesign, Transition
 from botsim_core.errors import BotsimError
-from botsim_core.serial import near
+from botsim_core.serial import name_hint
 
 # The last step of a path on which the user's task ends.
 END = "(end)"
@@ -89,7 +89,7 @@ def find_paths(
     stops = [source or design.start, *([via] if via else []), target or END]
     if unknown := [stop for stop in stops if stop not in routes.direct and stop != END]:
         raise BotsimError(
-            f"The design has no node {unknown[0]!r}. {near(unknown[0], routes.direct)}"
+            f"The design has no node {unknown[0]!r}. {name_hint(unknown[0], routes.direct)}"
         )
     legs = product(*(_leg(routes, start, end, limit) for start, end in pairwise(stops)))
     paths = ((stops[0], *(node for leg in way for node in leg[1:])) for way in legs)

@@ -21,7 +21,7 @@ from botsim_core.remediate.stale import stale_entries
 from botsim_core.remediate.suggestion import Suggestion
 from botsim_core.remediate.suggestions import suggest
 from botsim_core.runfolder import FORMAT, Run
-from botsim_core.serial import load
+from botsim_core.serial import load_record
 from botsim_core.simulate.episode import CONCLUSIVE
 from botsim_core.simulate.outage import NOT_TRIED
 from botsim_core.simulate.shrinking import Reproduction
@@ -149,4 +149,4 @@ def read_summary(run: Run) -> Summary:
             for finding in findings:
                 if isinstance(finding, dict):
                     finding.pop("id", None)
-    return load(data, Summary, str(path))
+    return load_record(data, Summary, str(path))

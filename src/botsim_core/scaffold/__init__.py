@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from botsim_core.compatibility import api_range
 from botsim_core.errors import BotsimError
 from botsim_core.registry import Registry
-from botsim_core.serial import near
+from botsim_core.serial import name_hint
 
 _TEMPLATES = Path(__file__).with_name("templates")
 # With a longer name, lines of the written code would need to be wrapped.
@@ -71,7 +71,7 @@ def _kind(typed: str) -> str:
     kind = re.sub(r"[\s_]+", "-", typed.strip().lower())
     kind = "policy-rule" if kind in ("rule", "policy") else kind
     if kind not in _KINDS:
-        raise BotsimError(f"--kind: there is no template for {typed!r}. {near(kind, _KINDS)}")
+        raise BotsimError(f"--kind: there is no template for {typed!r}. {name_hint(kind, _KINDS)}")
     return kind
 
 

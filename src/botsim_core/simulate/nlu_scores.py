@@ -10,7 +10,7 @@ from attrs import fields_dict, frozen
 
 from botsim_core.errors import BotsimError
 from botsim_core.files import read_json
-from botsim_core.serial import load, near
+from botsim_core.serial import load_record, name_hint
 from botsim_core.simulate.nlu import NLU, Ranked
 
 # Messages in flight together, as in a run, so that a model can batch them.
@@ -53,12 +53,12 @@ def read_labelled(path: Path) -> Labelled:
     data = _only(read_json(path), Labelled)
     if isinstance(data, dict) and isinstance(data.get("cases"), list):
         data["cases"] = [_only(case, Case) for case in data["cases"]]
-    labelled = load(data, Labelled, str(path))
+    labelled = load_record(data, Labelled, str(path))
     if not labelled.cases:
         raise BotsimError(f"{path}: cases is empty, so there is nothing to score.")
     for at, case in enumerate(labelled.cases):
         if not labelled.acts.get(case.act):
-            hint = near(case.act, (act for act, texts in labelled.acts.items() if texts))
+            hint = name_hint(case.act, (act for act, texts in labelled.acts.items() if texts))
             raise BotsimError(f"{path}: cases[{at}]: acts has no wording of {case.act!r}. {hint}")
     if len(labelled.unknown_kind) not in (0, len(labelled.unknown)):
         raise BotsimError(f"{path}: unknown_kind must be as long as unknown.")

@@ -7,7 +7,7 @@ from functools import partial
 
 from botsim_core.components import Context
 from botsim_core.errors import BotsimError, PluginError
-from botsim_core.serial import near
+from botsim_core.serial import name_hint
 from botsim_core.simulate.client import BotTurn
 from botsim_core.testing.runs import require_verdicts
 from botsim_core.testing.subject import Breach, Subject, dotted, require, snapshot
@@ -116,7 +116,7 @@ def trace(subject: Subject) -> None:
             require(
                 not name or name in known,
                 f"The trace names the {kind} {name!r}, which the design lacks. "
-                f"{near(str(name), known)}",
+                f"{name_hint(str(name), known)}",
                 "Translate its names to the parser's ids, set `Node.traced_as`, or leave "
                 "the field None.",
             )

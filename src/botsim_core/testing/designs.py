@@ -13,7 +13,7 @@ from botsim_core.design.model import BotDesign
 from botsim_core.design.parser import Linter, check_design
 from botsim_core.errors import BotsimError
 from botsim_core.patterns import pattern_error
-from botsim_core.serial import near, to_json
+from botsim_core.serial import name_hint, to_json
 from botsim_core.testing.subject import Breach, Subject, in_new_process, require, snapshot
 
 _PARSE = """
@@ -80,7 +80,7 @@ def sound_design(subject: Subject) -> None:
         require(
             not entity.system or entity.system in SYSTEM_TYPES,
             f"The entity {entity.id} has the system type {entity.system!r}.",
-            f"Use one of SYSTEM_TYPES, or none. {near(entity.system, SYSTEM_TYPES)}",
+            f"Use one of SYSTEM_TYPES, or none. {name_hint(entity.system, SYSTEM_TYPES)}",
         )
         for pattern in entity.patterns:
             require(
@@ -151,7 +151,7 @@ def references(subject: Subject) -> None:
             names = [part.id for key, part in known.items() if key.startswith(f"{kind}:")]
             raise Breach(
                 f"{element} names the {kind} {name!r}, which the design lacks. Lint would blame "
-                f"the bot. {near(name, names)}",
+                f"the bot. {name_hint(name, names)}",
                 "Add that part, or refer to it by its id. If the export itself is at fault, pass a "
                 "sound one as source=.",
             )

@@ -52,7 +52,7 @@ def _parsed(subject: Subject, source: Path, what: str) -> BotDesign | None:
         raise Breach(
             f"Given {what}, it crashes:\n{''.join(traceback.format_exception(error, limit=-1))}",
             "Raise a BotsimError that names the file and the fault, and let `recognises` return "
-            "False. `read_text`, `read_json`, `read_yaml` and `load` raise such errors for you.",
+            "False. `read_text`, `read_json`, `read_yaml` and `load_record` raise such errors.",
         ) from None
     return design
 

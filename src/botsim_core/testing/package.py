@@ -16,7 +16,7 @@ import botsim_core
 from botsim_core.cli.app import _COMMANDS
 from botsim_core.compatibility import CORE, api_range, core_version, required_core
 from botsim_core.registry import GROUP, HOOKS, Entry
-from botsim_core.serial import converter, near
+from botsim_core.serial import converter, name_hint
 from botsim_core.testing.subject import Breach, Subject, in_new_process, installed, require
 
 _HEAVY = set(
@@ -154,7 +154,7 @@ def descriptions(subject: Subject) -> None:
             require(
                 client in clients,
                 f"The platform {item.name!r} names the client {client!r}, which is not installed.",
-                f"Return it from botsim_clients, or name another. {near(client, clients)}",
+                f"Return it from botsim_clients, or name another. {name_hint(client, clients)}",
             )
 
 
@@ -177,8 +177,8 @@ def options(subject: Subject) -> None:
             require(
                 not is_secret or (entry.kind == "client" and not field.repr),
                 f"The option {field.name} of {where} would be stored in the run folder.",
-                f"Take a variable's name in {field.name}_env, and read it with `secret`. A client "
-                "may instead mark it with `field(repr=False)`.",
+                f"Take a variable's name in {field.name}_env, and read it with `read_secret`. "
+                "A client may instead mark it with `field(repr=False)`.",
             )
 
 

@@ -11,7 +11,7 @@ from attrs import evolve
 from botsim_core.components import Context
 from botsim_core.design.text import quote
 from botsim_core.generate.goal import UserAct
-from botsim_core.serial import near
+from botsim_core.serial import name_hint
 from botsim_core.simulate.episode import Episode
 from botsim_core.simulate.policy import BotAct, Situation
 from botsim_core.testing.runs import planned, play, said
@@ -148,7 +148,7 @@ def habit(subject: Subject) -> None:
     for place in rule.places(design):
         require(
             place in known,
-            f"Its place {place!r} would get no conversation. {near(str(place), known)}",
+            f"Its place {place!r} would get no conversation. {name_hint(str(place), known)}",
             "Return the `id` of a question, or `design.start`.",
         )
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from botsim_core import BotsimError, Context, Place, load
+from botsim_core import BotsimError, Context, Place, load_record
 from botsim_einstein.layout import intent_sets_beside, kind_of, metadata_files, name_of
 from botsim_einstein.metadata import Tag, read_metadata
 from botsim_einstein.options import ParserOptions
@@ -140,7 +140,7 @@ def read_export(source: Path, options: ParserOptions) -> Export:
 
 def export_of(context: Context) -> Export | None:
     """Read the export that a client is given, with the bot and version that the parser chose."""
-    options = load(dict(context.parser_options), ParserOptions, "parser")
+    options = load_record(dict(context.parser_options), ParserOptions, "parser")
     return read_export(context.source, options) if context.source else None
 
 

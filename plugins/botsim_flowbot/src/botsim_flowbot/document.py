@@ -8,7 +8,15 @@ from typing import Any
 
 import yaml
 
-from botsim_core import BotsimError, YamlMap, load, near, pattern_error, read_json, read_yaml
+from botsim_core import (
+    BotsimError,
+    YamlMap,
+    load_record,
+    name_hint,
+    pattern_error,
+    read_json,
+    read_yaml,
+)
 from botsim_flowbot.markup import read_utterance
 from botsim_flowbot.records import Block, Compute, FlowBot, Part, Step, slots_filled
 from botsim_flowbot.schema import check_schema
@@ -26,7 +34,7 @@ def read_bot(source: Path) -> FlowBot:
     data = _long_form(data, lines=True)
     data.pop("$schema", None)
     _complete_routes(data)
-    bot = load(data, FlowBot, str(path))
+    bot = load_record(data, FlowBot, str(path))
     for part, problem in _mistakes(bot):
         raise BotsimError(f"{path}{f', line {part.line}' if part.line else ''}: {problem}")
     return bot
@@ -113,7 +121,10 @@ def _mistakes(bot: FlowBot) -> Iterator[tuple[Part, str]]:
     declared = dict.fromkeys(slot.name for slot in bot.slots)
     for part, slot in filled:
         if slot not in declared:
-            yield part, f"the slot {slot!r} is not listed under 'slots'. {near(slot, declared)}"
+            yield (
+                part,
+                f"the slot {slot!r} is not listed under 'slots'. {name_hint(slot, declared)}",
+            )
     for part, pattern in patterns:
         if error := pattern_error(pattern):
             yield part, error

@@ -16,7 +16,7 @@ from botsim_core import (
     Traits,
     TransportError,
     check_url,
-    secret,
+    read_secret,
 )
 from botsim_flowbot.options import GetReplyOptions
 
@@ -66,8 +66,8 @@ class GetReplyClient:
             if not getattr(options, name):
                 raise BotsimError(f"The client 'flowbot' needs the setting client.{name}.")
         check_url(options.url, "client.url")
-        self._pubkey = secret(options.pubkey_env, "client.pubkey_env")
-        self._secret = secret(options.secret_env, "client.secret_env")
+        self._pubkey = read_secret(options.pubkey_env, "client.pubkey_env")
+        self._secret = read_secret(options.secret_env, "client.secret_env")
         agent, channel = quote(options.agent, safe=""), quote(options.channel, safe="")
         base = f"{options.url.rstrip('/')}/chatbot/v1alpha1/agents/{agent}/channels/{channel}"
         if options.environment_in == "path":

@@ -6,7 +6,7 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 
-from botsim_core import BotsimError, YamlMap, near, read_json
+from botsim_core import BotsimError, YamlMap, name_hint, read_json
 
 SCHEMA_PATH = Path(__file__).with_name("flowbot.schema.json")
 _FORMAT = 1
@@ -46,12 +46,12 @@ def _describe(error: ValidationError, data: Any, path: Path) -> str:
     found = f"found {value!r:.60}"
     if error.validator == "additionalProperties":
         steps.append(next(key for key in value if key not in schema["properties"]))
-        problem = f"unknown key. {near(str(steps[-1]).lower(), schema['properties'])}"
+        problem = f"unknown key. {name_hint(str(steps[-1]).lower(), schema['properties'])}"
     elif error.validator == "required":
         missing = next(key for key in schema["required"] if key not in value)
         problem = f"the key {missing!r} is missing."
     elif error.validator == "enum":
-        problem = f"{value!r:.60} is not allowed. {near(str(value).lower(), schema['enum'])}"
+        problem = f"{value!r:.60} is not allowed. {name_hint(str(value).lower(), schema['enum'])}"
     elif error.validator == "pattern":
         problem = f"expected {schema['description']}, {found}."
     elif error.validator == "type":

@@ -13,7 +13,7 @@ from botsim_core import (
     Traits,
     TransportError,
     check_url,
-    secret,
+    read_secret,
 )
 from botsim_rasa.options import ClientOptions
 from botsim_rasa.tracker import Tracker, halt_of, read_tracker, trace_of
@@ -42,9 +42,11 @@ class RasaClient:
         self._query = {"include_events": "ALL"}
         self._headers: dict[str, str] = {}
         if options.token_env:
-            self._query["token"] = secret(options.token_env, "client.token_env")
+            self._query["token"] = read_secret(options.token_env, "client.token_env")
         if options.jwt_env:
-            self._headers["Authorization"] = f"Bearer {secret(options.jwt_env, 'client.jwt_env')}"
+            self._headers["Authorization"] = (
+                f"Bearer {read_secret(options.jwt_env, 'client.jwt_env')}"
+            )
         self._signs_in = bool(options.token_env or options.jwt_env)
         self._has_api = options.tracker
         self._link = HttpLink()

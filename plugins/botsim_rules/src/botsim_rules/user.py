@@ -14,7 +14,7 @@ from botsim_core import (
     Situation,
     UserAct,
     Wish,
-    near,
+    name_hint,
 )
 from botsim_rules.options import UserOptions
 from botsim_rules.survey import Survey
@@ -48,7 +48,7 @@ class User(ABC):
             if name not in known:
                 raise BotsimError(
                     f"policy.{self.name}.intents: the design has no intent {name!r}. "
-                    + near(name, known)
+                    + name_hint(name, known)
                 )
         return [known[name] for name in names]
 

@@ -12,7 +12,7 @@ from typing import Any, get_args
 import attrs
 from attrs import frozen
 
-from botsim_core import BotsimError, Demo, Pipeline, Platform, installed_components, near
+from botsim_core import BotsimError, Demo, Pipeline, Platform, installed_components, name_hint
 from botsim_web.config import Config, Kind, Offer
 from botsim_web.errors import Forbidden
 
@@ -112,7 +112,9 @@ class Offers:
     def demo(self, platform: str) -> Demo:
         demos = {name: p.demo for name, p in self.platforms.items() if p.demo}
         if platform not in demos:
-            raise BotsimError(f"No demo named {platform!r} is installed. {near(platform, demos)}")
+            raise BotsimError(
+                f"No demo named {platform!r} is installed. {name_hint(platform, demos)}"
+            )
         return demos[platform]
 
     def _check(self, offer: Offer) -> None:
@@ -120,14 +122,14 @@ class Offers:
         if offer.name not in known:
             raise BotsimError(
                 f"offers: no {offer.kind} named {offer.name!r} is installed. "
-                + near(offer.name, known)
+                + name_hint(offer.name, known)
             )
         fields = attrs.fields_dict(known[offer.name].options)
         for option in (*offer.options, *offer.open):
             if option not in fields:
                 raise BotsimError(
                     f"offers: the {offer.kind} {offer.name!r} has no option {option!r}. "
-                    + near(option, fields)
+                    + name_hint(option, fields)
                 )
             if option in offer.open and not fields[option].repr:
                 raise BotsimError(
@@ -186,7 +188,7 @@ class Offers:
         labels = [name for own, name in self._offers if own == kind]
         raise Forbidden(
             f"The {kind} {label!r:.80} is not offered on this server, whose operator can allow it. "
-            + (near(str(label), labels) if labels else "")
+            + (name_hint(str(label), labels) if labels else "")
         )
 
     def _value(self, key: str, value: Any, offer: Offer | None) -> Any:

@@ -107,7 +107,9 @@ def _check_client(run: Run, source: Path, flags: Mapping[str, Any]) -> None:
         try:
             with core.open_source(source) as path:
                 context = core.Context(source=path, parser_options=own)
-                if client.factory(core.load({}, client.options, "client"), context).traits.local:
+                if client.factory(
+                    core.load_record({}, client.options, "client"), context
+                ).traits.local:
                     return
         except BotsimError as error:
             # Advice on the client's options is of no use to someone who may not set them.

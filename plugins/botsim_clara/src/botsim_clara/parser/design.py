@@ -25,7 +25,7 @@ from botsim_core import (
     Term,
     Transition,
     Utterance,
-    escape,
+    escape_braces,
 )
 
 FALLBACK = "null_response"
@@ -149,12 +149,12 @@ class Description:
     def _template(self, text: str, values: dict[str, Term]) -> str:
         """Turn a Python format string into a template. Formatted values could be anything."""
         if text == NO_REPLY:
-            return escape(self._null_response())
+            return escape_braces(self._null_response())
         if self.bot.unformattable(text):
-            return escape(text)
+            return escape_braces(text)
         template = ""
         for literal, name, spec, conversion in Formatter().parse(text):
-            template += escape(literal)
+            template += escape_braces(literal)
             if name is not None:
                 known = self.bot.values(name)
                 if spec or conversion or not known or not all(map(_is_plain, known)):
@@ -172,7 +172,7 @@ class Description:
             id=FALLBACK,
             source=HUB,
             event=NO_MATCH,
-            actions=(Say(texts=(escape(text),) if text.strip() else ()),),
+            actions=(Say(texts=(escape_braces(text),) if text.strip() else ()),),
             target=HUB,
             implicit=self.bot.null_response is None,
             place=Place(file="config.json", element=FALLBACK),

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from botsim_core import HttpLink, TransportError, secret
+from botsim_core import HttpLink, TransportError, read_secret
 
 T = TypeVar("T")
 
@@ -23,7 +23,7 @@ class WebhookCaller:
         self._link = HttpLink()
         self._timeout = timeout
         self._headers = {"Content-Type": "application/json"} | {
-            header: secret(variable, f"client.header_env.{header}")
+            header: read_secret(variable, f"client.header_env.{header}")
             for header, variable in header_env.items()
         }
 

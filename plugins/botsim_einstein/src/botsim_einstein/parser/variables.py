@@ -3,7 +3,7 @@
 import math
 import re
 
-from botsim_core import Call, Expr, Say, Term, escape
+from botsim_core import Call, Expr, Say, Term, escape_braces
 from botsim_einstein.export import Export
 from botsim_einstein.metadata import Tag
 
@@ -96,7 +96,7 @@ class Variables:
         fixed, fields = pieces[::2], [field.strip() for field in pieces[1::2]]
         values = {field or "?": self._merged(field) for field in fields}
         gaps = [*(f"{{{field or '?'}}}" for field in fields), ""]
-        text = "".join(escape(part) + gap for part, gap in zip(fixed, gaps, strict=True))
+        text = "".join(escape_braces(part) + gap for part, gap in zip(fixed, gaps, strict=True))
         blank = not "".join(fixed).strip() and all(map(self._is_outside, values.values()))
         return Say(texts=(text,), values=values, buttons=buttons, optional=optional or blank)
 

@@ -5,7 +5,7 @@ import time
 
 import jwt
 
-from botsim_core import BotsimError, HttpLink, TransportError, quote, secret
+from botsim_core import BotsimError, HttpLink, TransportError, quote, read_secret
 from botsim_einstein.options import RuntimeOptions
 
 _GRANT = "urn:ietf:params:oauth:grant-type:jwt-bearer"
@@ -19,8 +19,8 @@ class SignIn:
         self._options = options
         self._link = link
         self._login_url = options.login_url.rstrip("/")
-        self._consumer_key = secret(options.consumer_key_env, "client.consumer_key_env")
-        self._private_key = secret(options.private_key_env, "client.private_key_env")
+        self._consumer_key = read_secret(options.consumer_key_env, "client.consumer_key_env")
+        self._private_key = read_secret(options.private_key_env, "client.private_key_env")
         self._assertion()
         self.reset()
 

@@ -16,7 +16,7 @@ from botsim_core import (
     Question,
     Say,
     Transition,
-    escape,
+    escape_braces,
 )
 from botsim_flowbot.parser.terms import condition, messages, value_term
 from botsim_flowbot.parser.transfers import REST, Transfers
@@ -100,7 +100,9 @@ class SkillGraph:
             errors=(_CALL_FAILED,) if block.on_error else (),
             speaks=block.speaks,
         )
-        yield from (Say(texts=(escape(text),), optional=True) for text in block.mock_messages)
+        yield from (
+            Say(texts=(escape_braces(text),), optional=True) for text in block.mock_messages
+        )
 
     def _question(self, block: Request) -> Question:
         return Question(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from botsim_core import Finding, Place, near, quote
+from botsim_core import Finding, Place, name_hint, quote
 from botsim_flowbot.markup import citations, read_utterance
 from botsim_flowbot.records import (
     Block,
@@ -49,7 +49,7 @@ def _empty_arguments(
                 subject=slot,
                 also=(f"slot:{slot}",),
                 message=f"The webhook's address cites the slot {slot}, which nothing fills.",
-                suggestion=f"Fill it first, or correct its name. {near(slot, filled)}",
+                suggestion=f"Fill it first, or correct its name. {name_hint(slot, filled)}",
             )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from botsim_core import Expr, Say, Term, escape
+from botsim_core import Expr, Say, Term, escape_braces
 from botsim_flowbot.markup import Citation, citations, split_citations
 from botsim_flowbot.records import Mode, Route
 
@@ -30,7 +30,9 @@ def _cited(citation: Citation) -> Expr:
 
 
 def _template(text: str) -> str:
-    return "".join(escape(p) if isinstance(p, str) else str(p) for p in split_citations(text))
+    return "".join(
+        escape_braces(p) if isinstance(p, str) else str(p) for p in split_citations(text)
+    )
 
 
 def messages(texts: Sequence[str], mode: Mode, buttons: Sequence[str] = ()) -> tuple[Say, ...]:

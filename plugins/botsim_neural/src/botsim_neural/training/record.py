@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import asdict, field, frozen
 
-from botsim_core import load, read_json
+from botsim_core import load_record, read_json
 
 FILE = "botsim_training.json"
 
@@ -40,7 +40,7 @@ class Record:
 
 def read_record(folder: Path) -> Record | None:
     path = folder / FILE
-    return load(read_json(path), Record, str(path)) if path.is_file() else None
+    return load_record(read_json(path), Record, str(path)) if path.is_file() else None
 
 
 def write_record(folder: Path, record: Record) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from attrs import asdict, evolve, field, frozen
 from attrs.validators import ge, gt, lt
 
-from botsim_core import BotsimError, load, read_json
+from botsim_core import BotsimError, load_record, read_json
 from botsim_neural.options import RATE
 
 # Each name, with that of the optimizer in transformers.
@@ -51,7 +51,7 @@ class Training:
 
 def read_training(path: Path) -> Training:
     """Read the settings. Their paths are relative to the file."""
-    training = load(read_json(path), Training, str(path))
+    training = load_record(read_json(path), Training, str(path))
 
     def beside(name: str) -> Path:
         return (path.parent / Path(name).expanduser()).resolve()

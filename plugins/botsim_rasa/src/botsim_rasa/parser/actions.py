@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from attrs import evolve
 
-from botsim_core import Action, Assign, Call, Expr, If, Say, Term, escape
+from botsim_core import Action, Assign, Call, Expr, If, Say, Term, escape_braces
 from botsim_rasa.names import (
     DEACTIVATE,
     EXTRACT,
@@ -176,6 +176,6 @@ def _template(text: str) -> str:
     pieces: list[str] = []
     at = 0
     for match in PLACEHOLDER.finditer(text):
-        pieces += (escape(text[at : match.start()]), match[0])
+        pieces += (escape_braces(text[at : match.start()]), match[0])
         at = match.end()
-    return "".join((*pieces, escape(text[at:]))).strip()
+    return "".join((*pieces, escape_braces(text[at:]))).strip()

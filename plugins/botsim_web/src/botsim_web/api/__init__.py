@@ -7,7 +7,7 @@ from typing import Any
 from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from botsim_core import BotsimError, load
+from botsim_core import BotsimError, load_record
 from botsim_web import errors
 from botsim_web.access import Access
 from botsim_web.api import projects, results, runs
@@ -85,9 +85,9 @@ def _view(endpoint: Endpoint, service: Service) -> Callable[..., Any]:
             for name, value in parts.items()
         }
         if "query" in takes:
-            given["query"] = load(request.args.to_dict(), takes["query"], "The query")
+            given["query"] = load_record(request.args.to_dict(), takes["query"], "The query")
         if "body" in takes:
-            given["body"] = load(_json(), takes["body"], "The request")
+            given["body"] = load_record(_json(), takes["body"], "The request")
         if "file" in takes:
             if "file" not in request.files:
                 raise BotsimError("Send the upload as the field `file` of a multipart form.")

@@ -7,7 +7,7 @@ from attrs import asdict, field, frozen
 from sqlalchemy import or_, select
 from werkzeug.datastructures import FileStorage
 
-from botsim_core import BotsimError, Overlay, load, read_overlay
+from botsim_core import BotsimError, Overlay, load_record, read_overlay
 from botsim_web.api.routing import Routes, Service, columns
 from botsim_web.db.tables import Project, RunRow, Upload
 from botsim_web.errors import Conflict
@@ -57,7 +57,7 @@ class OverlayChange:
         for key, items in self.add.items():
             old = _part(data, key, list | tuple)
             data[key] = [*old, *(item for item in dict.fromkeys(items) if item not in old)]
-        return load(data, Overlay, "The overlay")
+        return load_record(data, Overlay, "The overlay")
 
 
 def _part(data: dict[str, Any], key: str, kind: Any) -> Any:

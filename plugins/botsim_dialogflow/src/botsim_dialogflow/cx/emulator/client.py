@@ -1,7 +1,7 @@
 """The emulator as a BotSIM client."""
 
 import botsim_core
-from botsim_core import LOCAL, BotsimError, BotTurn, Context, Trace, Traits, check_url, near
+from botsim_core import LOCAL, BotsimError, BotTurn, Context, Trace, Traits, check_url, name_hint
 from botsim_dialogflow.cx.emulator.session import Agent, Session
 from botsim_dialogflow.cx.emulator.webhooks import HttpWebhooks, MockWebhooks, Webhooks
 from botsim_dialogflow.cx.export import read_export
@@ -22,7 +22,7 @@ class EmulatorClient:
         export = read_export(context.source, context.parser_options.get("language", ""))
         for name, url in options.webhooks.items():
             if name not in export.webhooks:
-                hint = near(name, export.webhooks)
+                hint = name_hint(name, export.webhooks)
                 raise BotsimError(f"client.webhooks: no webhook is named {name!r}. {hint}")
             check_url(url, f"client.webhooks.{name}")
         self._agent = Agent(export, options.generated_text)

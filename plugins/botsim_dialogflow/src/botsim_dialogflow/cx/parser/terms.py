@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import frozen
 
-from botsim_core import LOCAL, Expr, Term, escape
+from botsim_core import LOCAL, Expr, Term, escape_braces
 from botsim_dialogflow.cx.names import slot_name
 from botsim_dialogflow.cx.syntax import (
     Constant,
@@ -98,7 +98,7 @@ class Terms:
         pieces = []
         for part in parse_text(text):
             if isinstance(part, str):
-                pieces.append(escape(part))
+                pieces.append(escape_braces(part))
                 continue
             term = self._shown(part.tree)
             if isinstance(term, Expr) and term.op == "slot":

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from attrs import frozen
 
-from botsim_core import Action, Assign, Expr, If, Say, Term, escape
+from botsim_core import Action, Assign, Expr, If, Say, Term, escape_braces
 from botsim_dialogflow.es.export import Export
 from botsim_dialogflow.es.names import context_slot, default_prompt
 from botsim_dialogflow.es.references import Reference, references, split
@@ -50,7 +50,7 @@ class Texts:
         if prompts := self.export.prompts(parameter):
             return self._say(prompts, optional)
         if self.export.language.startswith("en"):
-            return Say(texts=(escape(default_prompt(parameter.name)),), optional=optional)
+            return Say(texts=(escape_braces(default_prompt(parameter.name)),), optional=optional)
         unknown = Expr("opaque", "the built-in prompt")
         return Say(texts=("{prompt}",), values={"prompt": unknown}, optional=optional)
 
@@ -73,7 +73,7 @@ class Texts:
 
         def template(part: str | Reference) -> str:
             if isinstance(part, str):
-                return escape(part)
+                return escape_braces(part)
             name = part.text.strip("${}")
             values[name] = self._term(part)
             return f"{{{name}}}"
