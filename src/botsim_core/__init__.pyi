@@ -1,7 +1,7 @@
 from .clients.link import HttpLink as HttpLink
-from .clients.link import check_url as check_url
-from .clients.link import secret as secret
 from .clients.pool import HttpReply as HttpReply
+from .clients.settings import check_url as check_url
+from .clients.settings import read_secret as read_secret
 from .components import Command as Command
 from .components import Component as Component
 from .components import Context as Context
@@ -12,6 +12,8 @@ from .config import Settings as Settings
 from .design.entities import SYSTEM_TYPES as SYSTEM_TYPES
 from .design.finding import Finding as Finding
 from .design.finding import Line as Line
+from .design.logic import all_of as all_of
+from .design.logic import any_of as any_of
 from .design.model import LOCAL as LOCAL
 from .design.model import NO_INPUT as NO_INPUT
 from .design.model import NO_MATCH as NO_MATCH
@@ -33,6 +35,7 @@ from .design.model import Span as Span
 from .design.model import Term as Term
 from .design.model import Transition as Transition
 from .design.model import Utterance as Utterance
+from .design.model import flatten as flatten
 from .design.overlay import Accepted as Accepted
 from .design.overlay import Overlay as Overlay
 from .design.overlay import read_overlay as read_overlay
@@ -44,14 +47,14 @@ from .design.parser import Mutant as Mutant
 from .design.parser import Mutator as Mutator
 from .design.parser import Parser as Parser
 from .design.state import Mock as Mock
-from .design.templates import escape as escape
+from .design.templates import escape_braces as escape_braces
 from .design.text import quote as quote
 from .errors import BotsimError as BotsimError
-from .errors import PluginError as PluginError
 from .errors import TransportError as TransportError
-from .files import open_source as open_source
+from .files import check_format as check_format
 from .files import read_json as read_json
 from .files import read_text as read_text
+from .files import read_toml as read_toml
 from .generate.goal import Answer as Answer
 from .generate.goal import Goal as Goal
 from .generate.goal import Probe as Probe
@@ -74,8 +77,8 @@ from .remediate.summary import Summary as Summary
 from .remediate.summary import read_summary as read_summary
 from .report.reporter import Reporter as Reporter
 from .runfolder import Run as Run
-from .serial import load as load
-from .serial import near as near
+from .serial import load_record as load_record
+from .serial import name_hint as name_hint
 from .simulate.client import BotTurn as BotTurn
 from .simulate.client import Client as Client
 from .simulate.client import Conversation as Conversation
@@ -97,7 +100,9 @@ from .simulate.policy import PolicyRule as PolicyRule
 from .simulate.policy import Situation as Situation
 from .simulate.simulator import Log as Log
 from .simulate.simulator import Simulator as Simulator
+from .sources import open_source as open_source
 from .tables import read_table as read_table
+from .tables import read_utterances as read_utterances
 from .workers.dispatch import distribute as distribute
 from .workers.process import Worker as Worker
 from .workers.process import WorkerProcess as WorkerProcess

@@ -1,7 +1,6 @@
 """Settings: flags, then `--set`, then `botsim.toml`."""
 
 import os
-import tomllib
 from collections.abc import Iterable, Mapping
 from functools import reduce
 from pathlib import Path
@@ -11,9 +10,10 @@ import attrs
 from attrs import field, frozen
 from attrs.validators import ge, gt, le, optional
 
+from botsim_core import limits
 from botsim_core.errors import BotsimError
-from botsim_core.files import read_toml
-from botsim_core.serial import dump, load
+from botsim_core.files import check_format, parse_toml, read_toml, too_deep
+from botsim_core.serial import dump, load_record
 
 FILE = "botsim.toml"
 # As a settings file: read none, not even the working folder's.
@@ -143,13 +143,12 @@ def load_settings(
         raise BotsimError(f"The settings file {config} does not exist.")
     path = config or Path(FILE)
     in_file = read_toml(path) if path.is_file() else {}
-    if isinstance(found := in_file.get("format"), int) and found > FORMAT:
-        raise BotsimError(f"{path} has format {found}, newer than this BotSIM reads. Upgrade it.")
+    check_format(in_file, FORMAT, path)
     _structure(in_file, str(path))
     run = in_file.get("run", {})
     if config is not None and config != NO_FILE:
         run = {"overlay": RunSettings().overlay, **run}
-        in_file["run"] = {k: str(path.parent / v) if k in _PATHS else v for k, v in run.items()}
+        in_file["run"] = run | {k: str(path.parent / str(run[k])) for k in _PATHS if k in run}
     layers = [stored or {}, in_file] if config else [in_file, stored or {}]
     own = (_nested(key, value) for key, value in (given or {}).items() if value is not None)
     layers.append(reduce(_merge, own, {}))
@@ -194,7 +193,7 @@ def _structure(data: Mapping[str, Any], where: str) -> Settings:
         if isinstance(names := own.get(key := _NAME_LISTS.get(name, "")), str):
             own[key] = names.replace(",", " ").split()
         shaped[name] = own
-    return load(shaped, Settings, where)
+    return load_record(shaped, Settings, where)
 
 
 def read_assignments(texts: Iterable[str]) -> dict[str, Any]:
@@ -207,11 +206,13 @@ def _assignment(text: str) -> tuple[str, Any]:
     key, equals, raw = text.partition("=")
     if not equals or "." not in key:
         raise BotsimError(f"--set takes SECTION.KEY=VALUE, not {key!r}.")
+    if key.count(".") > limits.NESTING:
+        raise too_deep("--set")
     value: Any = raw
     if raw[:1] in ("[", "{", '"', "'"):
         try:
-            value = tomllib.loads(f"value = {raw}")["value"]
-        except tomllib.TOMLDecodeError:
+            value = parse_toml(f"value = {raw}", "--set")["value"]
+        except BotsimError:
             value = raw.strip("[]") if key.strip().partition(".")[0] in _NAME_LISTS else raw
     return key.strip(), value
 

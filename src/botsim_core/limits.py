@@ -1,13 +1,16 @@
-"""Limits on input, each well above what real bots need."""
+"""Limits on input, each well above what real bots need. `docs/files.md` lists them."""
 
 MEGABYTE = 1024 * 1024
 
 FILE_BYTES = 64 * MEGABYTE
+NESTING = 100
 ZIP_BYTES = 512 * MEGABYTE
 ZIP_ENTRIES = 50_000
-NESTING = 100
-YAML_NODES = 2_000_000
+YAML_BYTES = 16 * MEGABYTE
+YAML_ALIASED = 200_000
+SHEET_ROWS = 1_048_576
+SHEET_CELLS = 20_000_000
 REPLY_BYTES = 1 * MEGABYTE
 REPLY_MESSAGES = 1000
 PATTERN_SECONDS = 1.0
-SHEET_ROWS = 1_048_576
+PATTERN_SIZE = 200_000

@@ -1,6 +1,5 @@
-"""Bots' own regular expressions, run under a time limit."""
+"""Bots' own regular expressions, under limits on their size and time."""
 
-import random
 from functools import lru_cache
 
 import regex
@@ -8,13 +7,38 @@ import regex
 from botsim_core import limits
 from botsim_core.errors import BotsimError
 
+_TOKEN = regex.compile(r"\\.|\[\^?\]?(?:\\.|[^\]])*+\]?|\{([0-9]++),?[0-9]*\}|\S", regex.DOTALL)
+
+
+def _written_out(pattern: str) -> int:
+    """Estimate a pattern's size once compiled, when each repeat is copied as often as it must."""
+    groups, last = [0], 0
+    for token in _TOKEN.finditer(pattern):
+        if token[0] == "(":
+            groups.append(0)
+            continue
+        if token[1] or token[0] == "+":
+            added = last * int(min(float(token[1] or 1), limits.PATTERN_SIZE))
+            last += added
+        else:
+            added = last = groups.pop() if token[0] == ")" and groups[1:] else 1
+        groups[-1] += added
+        if groups[-1] > limits.PATTERN_SIZE:
+            break
+    return sum(groups)
+
 
 @lru_cache(maxsize=4096)
 def _compiled(pattern: str) -> regex.Pattern[str]:
+    if max(len(pattern), _written_out(pattern[: limits.PATTERN_SIZE])) > limits.PATTERN_SIZE:
+        raise BotsimError(
+            f"The pattern {pattern!r:.200} is over the limit of {limits.PATTERN_SIZE:,} "
+            "characters, with its repeats written out."
+        )
     try:
         return regex.compile(pattern)
-    except (regex.error, RecursionError, OverflowError) as error:
-        raise BotsimError(f"The pattern {pattern!r} is not valid: {error}.") from None
+    except Exception as error:  # besides its own, regex raises whatever its parser meets
+        raise BotsimError(f"The pattern {pattern!r:.200} is not valid: {error}.") from None
 
 
 def pattern_error(pattern: str) -> str | None:
@@ -32,33 +56,9 @@ def find_pattern(pattern: str, text: str, *, whole: bool = False) -> tuple[int, 
     try:
         search = compiled.fullmatch if whole else compiled.search
         match = search(text, timeout=limits.PATTERN_SECONDS)
-    except TimeoutError:
+    except (TimeoutError, MemoryError):
         raise BotsimError(
-            f"The pattern {pattern!r} ran past the limit of {limits.PATTERN_SECONDS:g} s on one "
-            "message. Remove its nested repetition."
+            f"The pattern {pattern!r:.200} ran past the limit of {limits.PATTERN_SECONDS:g} s on "
+            "one message. Remove its nested repetition."
         ) from None
     return match.span() if match else None
-
-
-def sample_pattern(pattern: str, rng: random.Random, count: int) -> list[str]:
-    """Return up to `count` different texts that a user could type and `pattern` accepts."""
-    from rstr.xeger import Xeger
-
-    generator = Xeger(rng, star_plus_limit=8)
-    # rstr knows no Unicode classes, and fills the wide ones with control characters.
-    plain = regex.sub(r"\\p\{L[lu]?\}", lambda m: "[A-Z]" if "u" in m[0] else "[a-z]", pattern)
-    plain = regex.sub(r"(?<!\\)\(\?<(?=\w)", "(?P<", plain).replace(r"\p{N}", r"\d")
-    found: dict[str, None] = {}
-    for _ in range(count * 20):
-        try:
-            raw = generator.xeger(plain)
-        except Exception:  # rstr raises whatever its walk over an unknown construct meets
-            break
-        spaced = " ".join(raw.split())
-        for text in (regex.sub(r"[^\w @.+#/:-]", "x", spaced), spaced):
-            if text and text.isprintable() and find_pattern(pattern, text, whole=True):
-                found[text] = None
-                break
-        if len(found) == count:
-            break
-    return list(found)

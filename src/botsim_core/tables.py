@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import warnings
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 from pathlib import Path
@@ -14,6 +13,7 @@ from botsim_core import limits
 from botsim_core.design.text import normalise, show
 from botsim_core.errors import BotsimError
 from botsim_core.files import read_json, read_text, too_deep
+from botsim_core.sources import open_zip
 
 Column: TypeAlias = str | tuple[str, ...]
 Row: TypeAlias = tuple[str, dict[str, str]]
@@ -22,20 +22,26 @@ _Cells: TypeAlias = tuple[str, Sequence[Any]]
 _SEPARATORS = ",;\t|"
 # The header is looked for among this many rows that are not empty.
 _TITLE_ROWS = 20
+_UTTERANCES = (
+    ("intent", "intent name", "expected intent", "label", "category"),
+    ("text", "utterance", "phrase", "message", "query"),
+)
 
 
 def read_table(
     path: Path,
     columns: Sequence[Column],
     optional: Sequence[Column] = (),
+    *,
     lists: Sequence[str] = (),
+    blanks: Sequence[str] = (),
 ) -> list[Row]:
     """Return each row that is not empty: its place, fit to begin a message, and its cells by name.
 
     A column is a name, or a tuple of names of which the first is its key. Letter case, column
-    order, other columns and a title above the header do not matter. Cells come as stripped text,
-    and "" where they are empty or an `optional` column is absent. In JSON, a list under a key of
-    `lists` gives a row for each of its items.
+    order, other columns and a title above the header do not matter. Cells come as stripped text.
+    An empty one is refused, unless its column is `optional` or its key is in `blanks`. In JSON, a
+    list under a key of `lists` gives a row for each of its items.
     """
     header = _Header(columns, optional)
     match path.suffix.lower():
@@ -47,7 +53,17 @@ def read_table(
             rows = [row for record in _records(path) for row in header.of_record(*record, lists)]
         case _:
             rows = _separated(path, header)
-    return [row for row in rows if any(row[1].values())]
+    rows = [row for row in rows if any(row[1].values())]
+    for (where, cells), key in product(rows, header.required):
+        if not cells[key] and key not in blanks:
+            raise BotsimError(f"{where}: the {key} is empty. Fill it in, or delete the row.")
+    return rows
+
+
+def read_utterances(path: Path) -> Iterator[tuple[str, str, str]]:
+    """Yield the place, the intent and the text of each row of a sheet of users' words."""
+    for where, row in read_table(path, _UTTERANCES):
+        yield where, row["intent"], " ".join(row["text"].split())
 
 
 def _text(cell: Any) -> str:
@@ -121,9 +137,20 @@ class _Header:
         )
 
 
+def _too_long(path: Path) -> BotsimError:
+    return BotsimError(f"{path} is over the limit of {limits.SHEET_ROWS:,} rows a sheet.")
+
+
+def _sheet_text(path: Path) -> str:
+    text = read_text(path)
+    if text.count("\n") > limits.SHEET_ROWS:
+        raise _too_long(path)
+    return text
+
+
 def _separated(path: Path, header: _Header) -> list[Row]:
     """The separator is the one that splits the header into the wanted columns."""
-    text = read_text(path)
+    text = _sheet_text(path)
     for separator in _SEPARATORS:
         loose = _lines(path, text, separator, strict=False)
         titles = islice((row for row in loose if any(map(_text, row[1]))), _TITLE_ROWS)
@@ -150,7 +177,7 @@ def _lines(path: Path, text: str, separator: str, *, strict: bool) -> Iterator[_
 
 
 def _records(path: Path) -> Iterator[tuple[str, Any]]:
-    text = read_text(path)
+    text = _sheet_text(path)
     if text.lstrip().startswith("["):
         yield from ((f"{path}, item {n}", item) for n, item in enumerate(read_json(path), 1))
         return
@@ -169,15 +196,14 @@ def _records(path: Path) -> Iterator[tuple[str, Any]]:
 
 def _workbook(path: Path, header: _Header) -> list[Row]:
     """Every sheet that has the header is read."""
-    try:
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            if (
-                sum(entry.file_size for entry in zipfile.ZipFile(file).infolist())
-                > limits.FILE_BYTES
-            ):
-                raise BotsimError(f"{path} expands past the limit of {limits.FILE_BYTES >> 20} MB.")
-            from openpyxl import load_workbook
+    from openpyxl import load_workbook
 
+    try:
+        with (
+            open_zip(path, limits.FILE_BYTES),
+            path.open("rb") as file,
+            warnings.catch_warnings(action="ignore"),
+        ):
             sheets = load_workbook(file, read_only=True, data_only=True).worksheets
             found = [header.below(_sheet(path, sheet), exact=False) for sheet in sheets]
     except BotsimError:
@@ -192,9 +218,17 @@ def _workbook(path: Path, header: _Header) -> list[Row]:
 
 
 def _sheet(path: Path, sheet: Any) -> Iterator[_Cells]:
+    from openpyxl.utils.escape import unescape
+
     # Some programs write a wrong size, which would cut the sheet short.
     sheet.reset_dimensions()
+    count = 0
     for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
         if number > limits.SHEET_ROWS:
-            raise BotsimError(f"{path} is over the limit of {limits.SHEET_ROWS} rows a sheet.")
-        yield f"{path}, sheet {sheet.title}, row {number}", cells
+            raise _too_long(path)
+        if (count := count + len(cells)) > limits.SHEET_CELLS:
+            raise BotsimError(f"{path} is over the limit of {limits.SHEET_CELLS:,} cells a sheet.")
+        if cells.count(None) < len(cells):
+            # Excel writes a carriage return as `_x000D_`.
+            texts = [unescape(cell) if isinstance(cell, str) else cell for cell in cells]
+            yield f"{path}, sheet {sheet.title}, row {number}", texts

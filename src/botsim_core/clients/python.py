@@ -43,10 +43,7 @@ class PythonClient(PlainClient):
                 raise self._failure(error) from None
         if isinstance(reply, BotTurn):
             return reply
-        messages = texts_of(reply or [], f"what {self.target} returned")
-        if sum(map(len, messages)) > limits.REPLY_BYTES:
-            raise TransportError(f"the reply is over the limit of {limits.REPLY_BYTES >> 20} MB")
-        return BotTurn(messages=messages)
+        return BotTurn(messages=texts_of(reply or [], f"what {self.target} returned"))
 
     def _call(self, session_id: str, text: str) -> Any:
         try:

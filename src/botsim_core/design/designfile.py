@@ -6,9 +6,8 @@ from typing import Any
 from attrs import evolve
 
 from botsim_core.design.model import BotDesign, Place
-from botsim_core.errors import BotsimError
-from botsim_core.files import read_json
-from botsim_core.serial import dump, load
+from botsim_core.files import check_format, read_json
+from botsim_core.serial import dump, load_record
 
 FORMAT = 1
 _LISTS = ("intents", "entities", "nodes", "transitions", "warnings")
@@ -21,10 +20,10 @@ def design_data(design: BotDesign) -> dict[str, Any]:
 
 def read_design(path: Path) -> BotDesign:
     data = read_json(path)
-    found = data.pop("format", FORMAT) if isinstance(data, dict) else FORMAT
-    if found != FORMAT:
-        raise BotsimError(f"{path} has format {found}, newer than this BotSIM reads. Upgrade it.")
-    return load(data, BotDesign, str(path))
+    check_format(data, FORMAT, path)
+    if isinstance(data, dict):
+        data.pop("format", None)
+    return load_record(data, BotDesign, str(path))
 
 
 def _file(source: Path) -> Path:

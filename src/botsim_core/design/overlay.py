@@ -6,8 +6,8 @@ from pathlib import Path
 from attrs import field, frozen
 
 from botsim_core.errors import BotsimError
-from botsim_core.files import read_text, read_toml
-from botsim_core.serial import dump, load
+from botsim_core.files import check_format, read_text, read_toml
+from botsim_core.serial import dump, load_record
 
 FORMAT = 1
 
@@ -47,9 +47,8 @@ def read_overlay(path: Path) -> Overlay:
     if not path.exists():
         return Overlay()
     data = read_toml(path)
-    if isinstance(found := data.get("format"), int) and found > FORMAT:
-        raise BotsimError(f"{path} has format {found}, newer than this BotSIM reads. Upgrade it.")
-    return _checked(load(data, Overlay, str(path)), path)
+    check_format(data, FORMAT, path)
+    return _checked(load_record(data, Overlay, str(path)), path)
 
 
 def _checked(overlay: Overlay, path: Path) -> Overlay:

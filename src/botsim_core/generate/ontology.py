@@ -11,8 +11,8 @@ from attrs import field, frozen
 from botsim_core.design.entities import Vocabulary
 from botsim_core.design.index import Index
 from botsim_core.design.model import Question
+from botsim_core.generate.pattern_values import pattern_values
 from botsim_core.generate.system_values import hinted_type, system_values
-from botsim_core.patterns import sample_pattern
 from botsim_core.seeds import seeded
 
 _GENERATED = 8
@@ -89,7 +89,7 @@ def _texts(vocabulary: Vocabulary, seed: int) -> list[str]:
     rounds = zip_longest(*(entry.wordings for entry in entity.values), fillvalue="")
     texts = [text for wordings in rounds for text in wordings if text]
     for pattern in vocabulary.patterns:
-        found = sample_pattern(pattern, rng, _GENERATED * 2)
+        found = pattern_values(pattern, rng, _GENERATED * 2)
         # The shortest and the longest show a wrong bound.
         texts += [*sorted(found, key=len)[:: max(len(found) - 1, 1)], *found][:_GENERATED]
     if entity.system == "boolean":

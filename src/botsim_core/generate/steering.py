@@ -22,7 +22,8 @@ from botsim_core.design.unknowns import (
     satisfies,
 )
 from botsim_core.generate.ontology import Ontology, Sample
-from botsim_core.patterns import pattern_error, sample_pattern
+from botsim_core.generate.pattern_values import pattern_values
+from botsim_core.patterns import pattern_error
 from botsim_core.seeds import seeded, stable_hash
 
 _ARITHMETIC = {"add", "subtract", "multiply", "number", *ORDERINGS}
@@ -129,7 +130,7 @@ class Steering:
         for fact in facts:
             other = str(fact.other)
             if fact.op == "matches" and pattern_error(other) is None:
-                values += sample_pattern(other, seeded(other), 2)
+                values += pattern_values(other, seeded(other), 2)
             elif fact.op == "in_entity":
                 values += [s.value for s in self.ontology.entities.get(other, ())[:_OPTIONS]]
         # People seldom type a negative number, and not every platform reads one.

@@ -10,16 +10,12 @@ from botsim_core.design.text import normalise, quote, words
 from botsim_core.errors import BotsimError
 from botsim_core.generate.goal import Probe
 from botsim_core.generate.paraphrases import split_of
-from botsim_core.tables import read_table
+from botsim_core.tables import read_utterances
 
-_COLUMNS = (
-    ("intent", "intent name", "expected intent", "label", "category"),
-    ("text", "utterance", "phrase", "message", "query"),
-)
 _UNKNOWN_SHOWN = 10
 
 
-def read_utterances(path: Path, index: Index, eval_share: float) -> list[Probe]:
+def read_probes(path: Path, index: Index, eval_share: float) -> list[Probe]:
     """Return a probe for each distinct utterance of a sheet. No row is dropped in silence."""
     spellings = defaultdict(list)
     for name in index.intents:
@@ -27,10 +23,7 @@ def read_utterances(path: Path, index: Index, eval_share: float) -> list[Probe]:
     probes: dict[Probe, None] = {}
     labelled: dict[str, tuple[str, set[str]]] = {}
     unknown: dict[str, str] = {}
-    for where, row in read_table(path, _COLUMNS):
-        if empty := [column for column, cell in row.items() if not cell]:
-            raise BotsimError(f"{where}: the {empty[0]} is empty. Fill it in, or delete the row.")
-        intent, text = row["intent"], " ".join(row["text"].split())
+    for where, intent, text in read_utterances(path):
         alike = [intent] if intent in index.intents else spellings[normalise(intent)]
         if len(alike) != 1:
             unknown.setdefault(intent, where)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
+from unicodedata import normalize
 
 from attrs import evolve
 
@@ -23,7 +24,9 @@ class Scripts:
         self.values = values
         self.dialogs = {dialog.name: dialog for dialog in dialogs}
         self.warnings: list[DesignWarning] = []
-        self._files = {p.name: p for p in sorted(layout.goals.glob("[!.]*.json")) if p.is_file()}
+        # In a file's name, macOS keeps an accent apart from its letter.
+        paths = sorted(layout.goals.glob("[!.]*.json"))
+        self._files = {normalize("NFC", path.name): path for path in paths if path.is_file()}
         self.phrases = {name: self._listed(f"{name}.json") for name in self.dialogs}
         self._others = {(s.intent, s.text): s for s in self._utterances()}
 

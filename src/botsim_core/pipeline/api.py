@@ -11,7 +11,6 @@ from attrs import field, frozen
 from botsim_core.config import Settings, load_settings, storable
 from botsim_core.design.designfile import design_data
 from botsim_core.errors import BotsimError, PluginError
-from botsim_core.files import open_source
 from botsim_core.pipeline.choices import check_choices, with_client
 from botsim_core.pipeline.folders import check_free, locked, new_folder
 from botsim_core.pipeline.parsing import Export, open_export
@@ -20,6 +19,7 @@ from botsim_core.registry import Registry
 from botsim_core.remediate.summary import Summary
 from botsim_core.runfolder import Run, Unwritable, clear
 from botsim_core.serial import to_json
+from botsim_core.sources import open_source
 
 StrPath: TypeAlias = str | PathLike[str]
 
@@ -158,7 +158,7 @@ def _finish(stages: Stages, resume: bool) -> Summary:
 
 def _check_against(against: Path, export: Export, settings: Settings) -> None:
     platform = export.platform
-    with open_source(against) as path:
+    with open_source(against, platform.recognises) as path:
         if not settings.parser.name and not platform.recognises(path):
             raise BotsimError(f"--against: {against} is not an export of {platform.name}.")
 

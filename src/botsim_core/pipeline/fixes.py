@@ -7,12 +7,12 @@ from botsim_core.components import Context
 from botsim_core.config import NO_FILE, load_settings
 from botsim_core.design.parser import Fixes, FixWriter
 from botsim_core.errors import BotsimError
-from botsim_core.files import open_source
 from botsim_core.registry import Registry
 from botsim_core.remediate.suggestions import fixes_of
 from botsim_core.remediate.summary import read_summary
 from botsim_core.report.sheet import write_sheet
 from botsim_core.runfolder import Run
+from botsim_core.sources import open_source
 
 
 def write_fixes(run: Run, out: Path, source: Path | None = None) -> str:
@@ -50,7 +50,8 @@ def _importable(run: Run, source: Path, fixes: Fixes, out: Path) -> str:
     if not source.exists():
         raise BotsimError(f"The export is no longer at {source}. Name it with --source.")
     out.mkdir()
-    with open_source(source) as path, registry.blaming("parser", platform):
+    recognises = registry.get("parser", platform).recognises
+    with open_source(source, recognises) as path, registry.blaming("parser", platform):
         how = parser.write_fixes(path, fixes, out)
     phrases = sum(map(len, fixes.phrases.values()))
     synonyms = sum(len(texts) for values in fixes.synonyms.values() for texts in values.values())

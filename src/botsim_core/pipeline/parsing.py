@@ -7,14 +7,15 @@ from pathlib import Path
 
 from botsim_core.components import Context, Platform
 from botsim_core.config import Settings
+from botsim_core.design.checks import check_design
 from botsim_core.design.finding import Finding
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
 from botsim_core.design.overlay import read_overlay
-from botsim_core.design.parser import Linter, Parser, check_design
-from botsim_core.files import open_source
+from botsim_core.design.parser import Linter, Parser
 from botsim_core.registry import Registry
 from botsim_core.remediate.lint import lint_design
+from botsim_core.sources import open_source
 
 
 class Export:
@@ -52,5 +53,10 @@ class Export:
 
 @contextmanager
 def open_export(source: Path, settings: Settings, registry: Registry) -> Iterator[Export]:
-    with open_source(source) as path:
+    def recognises(path: Path) -> object:
+        if name := settings.parser.name:
+            return registry.get("parser", name).recognises(path)
+        return registry.recognise(path, source)
+
+    with open_source(source, recognises) as path:
         yield Export(source, path, settings, registry)

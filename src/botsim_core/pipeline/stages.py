@@ -21,7 +21,6 @@ from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
 from botsim_core.design.overlay import read_overlay
 from botsim_core.errors import BotsimError
-from botsim_core.files import open_source
 from botsim_core.generate.gaps import unplanned
 from botsim_core.generate.goals import make_goals
 from botsim_core.generate.ontology import build_ontology
@@ -46,6 +45,7 @@ from botsim_core.runfolder import (
 )
 from botsim_core.simulate.policy import Habit
 from botsim_core.simulate.simulator import Job, Simulator
+from botsim_core.sources import open_source
 
 # Is told the stage, how many of its items are done, and how many there are (0: not known).
 Progress: TypeAlias = Callable[[str, int, int], None]
@@ -118,9 +118,9 @@ class Stages:
         self.progress("goals", 0, 0)
         settings, probes = self.settings, list(self.run.paraphrases())
         if path := settings.run.utterances:
-            from botsim_core.generate.utterances import read_utterances
+            from botsim_core.generate.utterances import read_probes
 
-            probes[:0] = read_utterances(Path(path), self.graph.index, settings.goals.eval_share)
+            probes[:0] = read_probes(Path(path), self.graph.index, settings.goals.eval_share)
         habits = dict(self._habits())
         planner = Planner(self.graph, self.run.ontology, settings.goals)
         needed, variations = make_goals(planner, probes, habits, settings.run.seed)
@@ -188,7 +188,8 @@ class Stages:
             run_id=secrets.token_hex(4),
         )
         # An export that has since been moved is missed only by a client that runs it.
-        with open_source(source) if source.exists() else nullcontext() as path:
+        opened = open_source(source, platform.recognises) if source.exists() else nullcontext()
+        with opened as path:
             try:
                 simulator = Simulator(evolve(job, source=path), self.registry)
             except BotsimError as error:

@@ -163,6 +163,8 @@ def _checked(turn: BotTurn) -> BotTurn:
         raise TypeError(f"a BotTurn with a list of messages was due, not {turn!r:.80}")
     if len(turn.messages) > limits.REPLY_MESSAGES:
         raise TransportError(f"the reply is over the limit of {limits.REPLY_MESSAGES} messages")
+    if sum(map(len, (*turn.messages, *turn.buttons))) > limits.REPLY_BYTES:
+        raise TransportError(f"the reply is over the limit of {limits.REPLY_BYTES >> 20} MB")
     return turn
 
 

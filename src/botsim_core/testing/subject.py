@@ -20,11 +20,11 @@ from botsim_core.config import NO_FILE, Settings, load_settings
 from botsim_core.design.designfile import read_design
 from botsim_core.design.model import BotDesign
 from botsim_core.design.overlay import Overlay
-from botsim_core.files import open_source
 from botsim_core.pipeline.parsing import open_export
 from botsim_core.pipeline.stages import Stages
 from botsim_core.registry import Registry
 from botsim_core.runfolder import Run
+from botsim_core.sources import open_source
 from botsim_core.testing.sample import SAMPLE
 
 T = TypeVar("T")

@@ -19,13 +19,14 @@ from botsim_core import (
     quote,
     read_json,
     read_overlay,
+    read_utterances,
     write_overlay,
 )
 from botsim_neural.frames import VALUE
 from botsim_neural.logs import mine, read_logs
 from botsim_neural.models import find_model
 from botsim_neural.options import EMBEDDER
-from botsim_neural.training.pairs import check_free, make_pairs, of_design, of_sheet, write_pairs
+from botsim_neural.training.pairs import check_free, make_pairs, of_design, write_pairs
 from botsim_neural.training.record import Score
 from botsim_neural.training.settings import read_training
 
@@ -147,7 +148,7 @@ def _additions(
 def _utterances(source: Path, pipeline: Pipeline) -> Iterator[Seed]:
     suffix = source.suffix.lower() if source.is_file() else ""
     if suffix in _SHEETS or (suffix == ".json" and isinstance(read_json(source), list)):
-        return of_sheet(source)
+        return (Seed(intent=intent, text=text) for _, intent, text in read_utterances(source))
     return of_design(_design(source, pipeline))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from botsim_core import Action, BotDesign, BotsimError, If, Question, Say, read_table
+from botsim_core import Action, BotDesign, BotsimError, Question, Say, flatten, read_table
 from botsim_neural.encoders import embed
 from botsim_neural.form import plain
 from botsim_neural.frames import VALUE, Frames
@@ -30,7 +30,7 @@ def read_logs(paths: Iterable[Path]) -> Counter[Exchange]:
     exchanges: Counter[Exchange] = Counter()
     for path in paths:
         prompts: dict[str, str] = {}
-        for where, row in read_table(path, _COLUMNS, optional=[_CONVERSATION]):
+        for where, row in read_table(path, _COLUMNS, optional=[_CONVERSATION], blanks=["text"]):
             speaker, text = row["speaker"].casefold(), " ".join(row["text"].split())
             if speaker in _BOTS:
                 prompts[row["conversation"]] = text
@@ -90,8 +90,4 @@ def _messages(design: BotDesign) -> Iterator[tuple[str, Question | None]]:
 
 
 def _texts(actions: Iterable[Action]) -> Iterator[str]:
-    for action in actions:
-        if isinstance(action, Say):
-            yield from action.texts
-        elif isinstance(action, If):
-            yield from _texts(action.then + action.otherwise)
+    return (text for say in flatten(actions) if isinstance(say, Say) for text in say.texts)

@@ -1,6 +1,5 @@
 """What the operator decides: the file of `botsim web --config`."""
 
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -8,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 from attrs import evolve, field, frozen
 from attrs.validators import ge, gt
 
-from botsim_core import BotsimError, load, read_text
+from botsim_core import BotsimError, check_format, load_record, read_toml
 
 MEGABYTE = 1024 * 1024
 FORMAT = 1
@@ -58,13 +57,9 @@ class Config:
 
 def read_config(path: Path | None, *, allow_models: bool = False) -> Config:
     """Read the operator's file. With none, web users get only what stays on this machine."""
-    try:
-        data = tomllib.loads(read_text(path)) if path else {}
-    except tomllib.TOMLDecodeError as error:
-        raise BotsimError(f"{path}: broken TOML: {error}.") from None
-    if isinstance(found := data.get("format"), int) and found > FORMAT:
-        raise BotsimError(f"{path} has format {found}, newer than this BotSIM reads. Upgrade it.")
-    config = load(data, Config, str(path))
+    data = read_toml(path) if path else {}
+    check_format(data, FORMAT, str(path))
+    config = load_record(data, Config, str(path))
     for name in config.hosts:
         if not name or any(sign in name for sign in "/:* "):
             raise BotsimError(

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import accumulate
 from typing import Any, TypeAlias
 
 from attrs import frozen
@@ -19,6 +18,7 @@ _REFERENCE = rf"\$(?:{_SCOPES})(?:\.{_NAME})+"
 _FUNCTION = r"\$sys\.func\.[A-Za-z_]+\("
 # What Dialogflow leaves in a reply when it has no value for it.
 PLACEHOLDER = rf"{_REFERENCE}|{_FUNCTION}"
+_BRACKET_OR_STRING = re.compile(r'\\.|"(?:[^"\\]|\\.)*"|[()\[\]]', re.DOTALL)
 
 _GRAMMAR = rf"""
 ?condition: both ("OR" both)*               -> any_of
@@ -157,8 +157,7 @@ def _lark() -> Lark:
 @lru_cache(maxsize=8192)
 def parse_condition(text: str) -> Tree:
     """Parse a condition or a single value. What Dialogflow's grammar lacks is `Unparsed`."""
-    depths = accumulate((c in "([") - (c in ")]") for c in text)
-    if max(depths, default=0) > MAX_DEPTH:
+    if any(depth > MAX_DEPTH for depth, _ in _depths(text, 0)):
         return Unparsed(text)
     try:
         tree: Any = _lark().parse(text)
@@ -194,13 +193,19 @@ def _end_of(text: str, match: re.Match[str]) -> int:
     return end
 
 
+def _depths(text: str, start: int) -> Iterator[tuple[int, int]]:
+    """Yield how many brackets are open after each bracket or string, and where that ends."""
+    depth = 0
+    for token in _BRACKET_OR_STRING.finditer(text, start):
+        depth += (token[0] in "([") - (token[0] in ")]")
+        yield depth, token.end()
+
+
 def _closed(text: str, start: int) -> int | None:
     """Return the end of the bracket that opens at `start`."""
-    depth = 0
-    for token in re.compile(r'\\.|"(?:[^"\\]|\\.)*"|[()\[\]]', re.DOTALL).finditer(text, start):
-        depth += (token[0] in "([") - (token[0] in ")]")
-        if depth == 0:
-            return token.end()
+    for depth, end in _depths(text, start):
+        if not 0 < depth <= MAX_DEPTH:
+            return None if depth else end
     return None
 
 

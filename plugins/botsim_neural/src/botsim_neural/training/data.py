@@ -29,10 +29,10 @@ def read_examples(path: Path) -> list[Example]:
     """Return each text with all its paraphrases, in the file's order."""
     found: dict[str, dict[str, None]] = {}
     for where, row in read_table(path, _COLUMNS, lists=["paraphrase"]):
-        cells = {column: unmarked(cell) for column, cell in row.items()}
-        if empty := [column for column, cell in cells.items() if not cell]:
-            raise BotsimError(f"{where}: the {empty[0]} is empty. Fill it in, or delete the pair.")
-        found.setdefault(cells["text"], {})[cells["paraphrase"]] = None
+        text, paraphrase = unmarked(row["text"]), unmarked(row["paraphrase"])
+        if not text or not paraphrase:
+            raise BotsimError(f"{where}: one side of the pair holds only marks. Delete the pair.")
+        found.setdefault(text, {})[paraphrase] = None
     if not found:
         raise BotsimError(f"{path} holds no pairs.")
     return [Example(text, tuple(paraphrases)) for text, paraphrases in found.items()]

@@ -5,17 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from botsim_core import BotDesign, BotsimError, Seed, read_table
+from botsim_core import BotDesign, BotsimError, Seed
 from botsim_neural.encoders import embed
 from botsim_neural.form import form_of, plain
 from botsim_neural.models import Model, digest
 from botsim_neural.training.data import Example, marked
 from botsim_neural.training.settings import starter
 
-_COLUMNS = (
-    ("intent", "intent name", "label", "category"),
-    ("text", "utterance", "phrase", "query"),
-)
 # Any two utterances of an intent would teach a model to make details up, and near copies to copy.
 _LEAST_COSINE, _MOST_SHARED_WORDS = 0.75, 0.6
 _PARTNERS = 4
@@ -29,13 +25,6 @@ def of_design(design: BotDesign) -> Iterator[Seed]:
         for u in () if intent.literal else intent.utterances:
             keep = tuple(u.text[span.start : span.end] for span in u.spans)
             yield Seed(intent=intent.id, text=u.text, keep=keep)
-
-
-def of_sheet(path: Path) -> Iterator[Seed]:
-    for where, row in read_table(path, _COLUMNS):
-        if empty := [column for column, cell in row.items() if not cell]:
-            raise BotsimError(f"{where}: the {empty[0]} is empty. Fill it in, or delete the row.")
-        yield Seed(intent=row["intent"], text=" ".join(row["text"].split()))
 
 
 def make_pairs(utterances: Iterable[Seed], model: Model) -> tuple[list[Example], list[Example]]:
