@@ -3,8 +3,8 @@ import pytest
 from botsim_core import BotDesign, FuzzyNLU, load_record
 from botsim_core.design.index import Index
 from botsim_core.design.overlay import Overlay
-from botsim_core.simulate.phrasing import contradicts
-from botsim_core.simulate.reader import Reader
+from botsim_core.simulate.reading.phrasing import contradicts
+from botsim_core.simulate.reading.reader import Reader
 
 RIVAL = "What is your flight number?"
 

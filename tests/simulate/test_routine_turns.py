@@ -5,7 +5,7 @@ import json
 import pytest
 
 from botsim_core.registry import Registry
-from botsim_core.simulate.courses import Evidence
+from botsim_core.simulate.judging.courses import Evidence
 
 
 def episodes(folder):

@@ -18,8 +18,8 @@ from botsim_core.remediate.metrics import error_class
 from botsim_core.remediate.remedies import remedy
 from botsim_core.remediate.routes import Routes
 from botsim_core.remediate.wordings import Wordings
-from botsim_core.simulate.doubts import UNPROMISED
 from botsim_core.simulate.episode import ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault
+from botsim_core.simulate.judging.doubts import UNPROMISED
 
 # A fault's cause, element, subject, severity and, while it is open whether the route or the intent
 # is at fault, that route; or the number of the lint finding that it is.

@@ -10,11 +10,11 @@ from botsim_core.errors import TransportError
 from botsim_core.generate.goal import UserAct
 from botsim_core.simulate.client import BotTurn
 from botsim_core.simulate.episode import INTENT_CAUSES, Episode, Fault, Outcome
-from botsim_core.simulate.judge import Judge
-from botsim_core.simulate.loose import LooseJudge
+from botsim_core.simulate.judging.judge import Judge
+from botsim_core.simulate.judging.loose import LooseJudge
+from botsim_core.simulate.judging.wishes import Watch
 from botsim_core.simulate.user import User
 from botsim_core.simulate.wire import Channel
-from botsim_core.simulate.wishes import Watch
 
 _NUDGE = "ok"
 _NUDGES = 2

@@ -23,7 +23,8 @@ from botsim_core.seeds import stable_hash
 from botsim_core.simulate.client import Client, Session
 from botsim_core.simulate.dialog import Dialog
 from botsim_core.simulate.episode import Episode
-from botsim_core.simulate.judge import Bench, Judge
+from botsim_core.simulate.judging.bench import Bench
+from botsim_core.simulate.judging.judge import Judge
 from botsim_core.simulate.outage import Outage
 from botsim_core.simulate.policy import Habit
 from botsim_core.simulate.user import User

@@ -15,9 +15,10 @@ from botsim_core.generate.ontology import Ontology
 from botsim_core.seeds import pick
 from botsim_core.simulate.agenda import Agenda
 from botsim_core.simulate.client import BotTurn, Traits
-from botsim_core.simulate.courses import Reading
+from botsim_core.simulate.judging.courses import Reading
 from botsim_core.simulate.nlg import NLG, Draft, TemplateNLG, draft_text, keeps_values
-from botsim_core.simulate.policy import BotAct, Habit, PolicyRule, Situation
+from botsim_core.simulate.policy import BotAct, Habit, PolicyRule
+from botsim_core.simulate.standing import Standing
 
 
 class User:
@@ -45,7 +46,7 @@ class User:
         acts = [act for act in goal.agenda if act.kind != "silence" or traits.takes_silence]
         self.takes_silence = traits.takes_silence
         self.agenda = Agenda(index, acts)
-        self.situation = Situation(index, ontology, goal, seed, takes_silence=traits.takes_silence)
+        self.situation = Standing(index, ontology, goal, seed, takes_silence=traits.takes_silence)
         self._asked: Question | None = None
         # How often each question was answered with nothing planned for it.
         self.unplanned: Counter[str] = Counter()

@@ -8,8 +8,8 @@ from botsim_core.design.state import Said, State
 from botsim_core.design.templates import Template
 from botsim_core.design.text import normalise
 from botsim_core.design.unknowns import Held
-from botsim_core.simulate.echo import Echoes, Flaw, Gap, gaps_of, spelling
-from botsim_core.simulate.reader import Reader
+from botsim_core.simulate.reading.echo import Echoes, Flaw, Gap, gaps_of, spelling
+from botsim_core.simulate.reading.reader import Reader
 
 _NEAR, _FLAW, _ASTRAY = 1, 2, 10
 _JOINED_TRIES = 32
@@ -42,7 +42,7 @@ Nearness = Mapping[str, frozenset[str]]
 
 
 class Aligner:
-    """Is shared by all conversations of a run."""
+    """Finds the cheapest `Fit` of a reply to one course. All conversations of a run share it."""
 
     def __init__(self, reader: Reader, echoes: Echoes) -> None:
         self.reader = reader

@@ -11,8 +11,8 @@ from botsim_core.design.index import Index, Message
 from botsim_core.design.model import Node, Question
 from botsim_core.design.text import words
 from botsim_core.simulate.nlu import NLU
-from botsim_core.simulate.phrasing import changes_figures, contradicts, is_crash, is_filler
-from botsim_core.simulate.sentences import Heard, Sentence, Sentences
+from botsim_core.simulate.reading.phrasing import changes_figures, contradicts, is_crash, is_filler
+from botsim_core.simulate.reading.sentences import Heard, Sentence, Sentences
 
 OPENER, SUCCESS = "intent_success_message", "dialog_success_message"
 MENU, FALLBACK, RETRY, CRASH = (
@@ -71,7 +71,7 @@ class Reply:
 
 
 class Replies:
-    """Is shared by all conversations of a run."""
+    """`hear` cuts a reply up, and `read` says what it does in one dialog. A run shares one."""
 
     def __init__(self, index: Index, nlu: NLU) -> None:
         self.index = index

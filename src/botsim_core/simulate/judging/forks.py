@@ -6,7 +6,7 @@ from botsim_core.design.index import Index, Message
 from botsim_core.design.model import Call, Transition
 from botsim_core.design.operators import subterms
 from botsim_core.design.state import Said
-from botsim_core.simulate.courses import Evidence, Reading
+from botsim_core.simulate.judging.courses import Evidence, Reading
 
 # How many routes to follow in search of the words that a branch leads to.
 _LOOKAHEAD = 30

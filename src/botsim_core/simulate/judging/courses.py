@@ -9,9 +9,9 @@ from botsim_core.design.model import LOCAL, NO_INPUT, NO_MATCH
 from botsim_core.design.state import Path, Said, State, Stimulus
 from botsim_core.design.unknowns import Held, Unknown, satisfies
 from botsim_core.design.walk import Walker
-from botsim_core.simulate.alignment import EXACT, Aligner, Fit, Nearness
 from botsim_core.simulate.client import BotTurn, Traits
-from botsim_core.simulate.phrasing import is_refusal
+from botsim_core.simulate.reading.alignment import EXACT, Aligner, Fit, Nearness
+from botsim_core.simulate.reading.phrasing import is_refusal
 
 MAX_COURSES = 32
 

@@ -9,7 +9,7 @@ from botsim_core.design.model import NO_INPUT, NO_MATCH
 from botsim_core.design.templates import Template
 from botsim_core.design.text import normalise, words
 from botsim_core.simulate.nlu import NLU
-from botsim_core.simulate.phrasing import changes_figures, contradicts, is_filler, side_of
+from botsim_core.simulate.reading.phrasing import changes_figures, contradicts, is_filler, side_of
 
 _REMEMBERED = 4096
 # How far another message must score above those that are due, before it counts against the bot.
@@ -17,7 +17,10 @@ _LEAD = 0.2
 
 
 class Reader:
-    """Is shared by all conversations of a run, and remembers what it has worked out."""
+    """`recognise` goes by the design's templates alone, and `near` asks the NLU.
+
+    All conversations of a run share it, and it remembers what it has worked out.
+    """
 
     def __init__(self, index: Index, nlu: NLU) -> None:
         self.nlu = nlu

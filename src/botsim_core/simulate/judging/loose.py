@@ -3,36 +3,29 @@
 A dialog must open with its own words, take each answer, and come to one of its success messages.
 """
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from attrs import evolve
 
+from botsim_core.design.finding import Severity
 from botsim_core.design.model import Question
 from botsim_core.design.state import Path, State, Stimulus
-from botsim_core.design.text import quote, words
+from botsim_core.design.text import quote
 from botsim_core.generate.goal import UserAct
-from botsim_core.simulate.alignment import EXACT
 from botsim_core.simulate.client import BotTurn
-from botsim_core.simulate.courses import Course, Reading
-from botsim_core.simulate.doubts import GENERATED
 from botsim_core.simulate.episode import ENTITY_CAUSES, INTENT_CAUSES, Fault
-from botsim_core.simulate.judge import Bench, Judge
-from botsim_core.simulate.mishearing import Exchange
-from botsim_core.simulate.phrasing import contradicts
-from botsim_core.simulate.replies import FALLBACK, MENU, OPENER, RETRY, SUCCESS, Reply
-from botsim_core.simulate.respelling import is_respelt
+from botsim_core.simulate.judging.bench import Bench
+from botsim_core.simulate.judging.courses import Course, Reading
+from botsim_core.simulate.judging.doubts import GENERATED
+from botsim_core.simulate.judging.judge import Judge
+from botsim_core.simulate.judging.mishearing import Exchange
+from botsim_core.simulate.reading.alignment import EXACT
+from botsim_core.simulate.reading.replies import FALLBACK, MENU, OPENER, RETRY, SUCCESS, Reply
+from botsim_core.simulate.reading.slips import CHOICES, Slip, slips
 
-_UNFILLED = re.compile(r"\{![\w.]+\}|\$(session|page|intent)\.[\w.]*\w|\{+\w+\}+")
-_NOTHING = ("null", "undefined", "nan")
-# Up to this many listed answers are choices, which may rightly lead anywhere.
-_CHOICES = 10
 _SYNONYMS = "the two listed answers may be words for one value"
-# Up to this many characters are no code, and more than this many words tell more than a value.
-_SHORT, _WORDS_OF_A_VALUE = 4, 2
-_CODE = re.compile(r"(?=.*\d)(?=.*[a-z])\w+")
 
 
 class LooseJudge(Judge):
@@ -208,8 +201,7 @@ class LooseJudge(Judge):
         self._blame("wrong_route", f"node:{self.dialog}", reply, advice=(told, mend))
 
     def _go_on(self, reply: Reply, turn: BotTurn, question: Question | None) -> None:
-        for fault in self._flaws(reply):
-            self.note(fault, self.history[-1])
+        self._check_values(reply)
         self._answered.update([question.id] if question else ())
         start = self.index.design.start
         if SUCCESS in reply.acts:
@@ -234,7 +226,7 @@ class LooseJudge(Judge):
         entity = self.index.vocabulary(question.entity).entity
         choices = 2 if entity.system == "boolean" else len(entity.values)
         self._detours[question.id].add(self._given.get(question.slot, ""))
-        return len(self._detours[question.id]) < choices <= _CHOICES
+        return len(self._detours[question.id]) < choices <= CHOICES
 
     def _unfinished(self, reply: Reply, text: str) -> None:
         if (self.dialog, SUCCESS) not in self.replies.nodes:
@@ -256,48 +248,22 @@ class LooseJudge(Judge):
         element = f"node:{self.replies.nodes[self.dialog, act].id}"
         self._blame("wrong_message", element, reply, advice=(told, mend))
 
-    def _flaws(self, reply: Reply) -> Iterator[Fault]:
-        """Yield the placeholders that are not filled, or not with the user's own answer."""
-        for heard in (each for each in reply.heard if each.found):
-            sentence, gaps = heard.found[0]
-            fault = Fault(
-                cause="", severity="error", element=f"node:{self.dialog}", observed=heard.text
-            )
-            for name, shown in zip(sentence.names, gaps, strict=False):
-                given = self._given.get(name, "")
-                bare = _UNFILLED.search(heard.text) and words(name) in shown
-                if name != "_" and (bare or shown in _NOTHING or (given and not shown)):
-                    yield evolve(fault, cause="unfilled_placeholder", subject=name)
-                elif not given or f" {words(given)} " in f" {shown} ":
-                    continue
-                elif (doubt := self._as_another(name, words(given), shown)) is not None:
-                    yield evolve(
-                        fault, cause="entity_wrong", subject=name, value=given, doubt=doubt
-                    )
-                elif contradicts(given, shown) and len(shown.split()) > _WORDS_OF_A_VALUE:
+    def _check_values(self, reply: Reply) -> None:
+        for heard in reply.heard:
+            for slot, slip in slips(self.index, self._given, heard):
+                if slip is Slip.UNCLEAR:
                     self.unproved = self.unproved or ("unrecognised_message", quote(heard.text))
-
-    def _as_another(self, slot: str, given: str, shown: str) -> str | None:
-        """A bot may write a value in its own way, but not as another answer, or another code.
-
-        Return None if `shown` may be `given`, and otherwise the doubt that is left, if any.
-        """
-        asked = (q for q in self.index.questions.values() if q.slot == slot)
-        listed = {
-            words(v.value) for q in asked for v in self.index.vocabulary(q.entity).entity.values
-        }
-        figures = (given + shown).isdecimal() and shown.lstrip("0") not in ("", given.lstrip("0"))
-        # A short figure may be the number of a choice, and a long one may get a prefix.
-        longer = len(shown) >= len(given) > _SHORT and not shown.endswith(given)
-        if figures and (shown in listed or longer):
-            return ""
-        if shown in given or is_respelt(given, shown):
-            return None
-        others = {words(text) for name, text in self._given.items() if name != slot}
-        codes = _CODE.fullmatch(given) and _CODE.fullmatch(shown) and len(given) > _SHORT
-        if codes or shown in others or (shown in listed and len(listed) > _CHOICES):
-            return ""
-        return _SYNONYMS if shown in listed else None
+                    continue
+                fault = Fault(
+                    cause="unfilled_placeholder" if slip is Slip.EMPTY else "entity_wrong",
+                    severity="error",
+                    element=f"node:{self.dialog}",
+                    subject=slot,
+                    value="" if slip is Slip.EMPTY else self._given[slot],
+                    observed=heard.text,
+                    doubt=_SYNONYMS if slip is Slip.LISTED else "",
+                )
+                self.note(fault, self.history[-1])
 
     def _blame(
         self, cause: str, element: str, reply: Reply, at: Exchange | None = None, **details: Any
@@ -310,6 +276,6 @@ class LooseJudge(Judge):
         self.lost = True
 
     def note(self, fault: Fault, exchange: Exchange) -> None:
-        severity: Any = "warning" if fault.doubt else "error"
+        severity: Severity = "warning" if fault.doubt else "error"
         said, line = exchange.act.text, exchange.line
         self.faults.append(evolve(fault, severity=severity, said=said, line=line))

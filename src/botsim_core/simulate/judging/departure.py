@@ -9,11 +9,11 @@ from botsim_core.design.index import Index, Message
 from botsim_core.design.state import Said
 from botsim_core.design.text import normalise, show
 from botsim_core.design.unknowns import Unknown
-from botsim_core.simulate.courses import Evidence, Reading
-from botsim_core.simulate.echo import Flaw, rendered, spelling
-from botsim_core.simulate.effects import lapses
 from botsim_core.simulate.episode import Fault
-from botsim_core.simulate.forks import fork
+from botsim_core.simulate.judging.courses import Evidence, Reading
+from botsim_core.simulate.judging.effects import lapses
+from botsim_core.simulate.judging.forks import fork
+from botsim_core.simulate.reading.echo import Flaw, rendered, spelling
 
 
 def _fault(cause: str, element: str, reading: Reading, evidence: Evidence, **more: str) -> Fault:

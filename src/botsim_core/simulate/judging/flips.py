@@ -7,9 +7,9 @@ with one of their conditions turned round, that route is the root.
 from attrs import evolve
 
 from botsim_core.design.walk import Walker
-from botsim_core.simulate.courses import Evidence, Reading
-from botsim_core.simulate.effects import lapses
 from botsim_core.simulate.episode import Fault
+from botsim_core.simulate.judging.courses import Evidence, Reading
+from botsim_core.simulate.judging.effects import lapses
 
 _CANDIDATES = 80
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from botsim_core.design.index import Index, Message
 from botsim_core.design.templates import Template, capture
 from botsim_core.design.text import words
-from botsim_core.simulate.phrasing import contradicts
+from botsim_core.simulate.reading.phrasing import contradicts
 
 _SHORTENED = "".join(rf"(?<!\b{word}\.)" for word in "Mr Mrs Ms Dr St No".split())
 _END = re.compile(rf"(?<=[.!?…。]){_SHORTENED}\s+")
@@ -65,7 +65,7 @@ def _sentences(template: Template) -> Iterator[tuple[Sentence, bool]]:
 
 
 class Sentences:
-    """Is shared by all conversations of a run."""
+    """The design's sentences, into which `read` cuts a reply. A run shares one."""
 
     def __init__(self, index: Index) -> None:
         self.wordings: dict[Sentence, list[Wording]] = defaultdict(list)

@@ -11,8 +11,8 @@ from botsim_core.design.state import Stimulus
 from botsim_core.design.text import show, words
 from botsim_core.design.unknowns import Held
 from botsim_core.generate.goal import UserAct
-from botsim_core.simulate.courses import Course, Evidence, Reading
-from botsim_core.simulate.stimuli import as_answer, as_intents, refused, stimuli
+from botsim_core.simulate.judging.courses import Course, Evidence, Reading
+from botsim_core.simulate.judging.stimuli import as_answer, as_intents, refused, stimuli
 
 _OTHER_VALUES = 40
 # On a scale of 100.

@@ -6,9 +6,9 @@ from botsim_core.design.index import Index
 from botsim_core.design.text import words
 from botsim_core.generate.goal import UserAct
 from botsim_core.simulate.client import Traits
-from botsim_core.simulate.courses import Evidence, Reading
 from botsim_core.simulate.episode import ENTITY_CAUSES, INTENT_CAUSES, Fault
-from botsim_core.simulate.mishearing import Exchange
+from botsim_core.simulate.judging.courses import Evidence, Reading
+from botsim_core.simulate.judging.mishearing import Exchange
 
 _CUSTOM_CODE = "custom code or a trained policy ran, and the design does not say what it does"
 _ESTIMATE = "a stand-in model heard it, so this is an estimate"

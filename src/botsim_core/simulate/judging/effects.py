@@ -9,8 +9,8 @@ from botsim_core.design.model import LOCAL, Assign, flatten
 from botsim_core.design.operators import slots_read
 from botsim_core.design.text import show
 from botsim_core.design.unknowns import Held
-from botsim_core.simulate.courses import Evidence, Reading
-from botsim_core.simulate.echo import spelling
+from botsim_core.simulate.judging.courses import Evidence, Reading
+from botsim_core.simulate.reading.echo import spelling
 
 _NOTHING: tuple[Any, ...] = (None, "", [])
 

@@ -1,95 +1,43 @@
 """The judge: it follows one conversation through the design, and notes each fault."""
 
 from collections.abc import Sequence
-from functools import cached_property
-from typing import Any
 
 from attrs import evolve
 
-from botsim_core.design.actmap import ActMap
-from botsim_core.design.index import Index, Message
-from botsim_core.design.state import Mock, Said, State, Stimulus
-from botsim_core.design.text import quote, words
+from botsim_core.design.finding import Severity
+from botsim_core.design.state import Mock, Problem, Said, State, Stimulus
+from botsim_core.design.text import quote
 from botsim_core.design.walk import Walker
 from botsim_core.generate.goal import UserAct
-from botsim_core.simulate.alignment import Aligner
-from botsim_core.simulate.client import BotTurn, Traits
-from botsim_core.simulate.courses import Course, Evidence, Reading
-from botsim_core.simulate.departure import (
+from botsim_core.simulate.client import BotTurn
+from botsim_core.simulate.episode import INTENT_CAUSES, Fault
+from botsim_core.simulate.judging.bench import Bench, before_greeting
+from botsim_core.simulate.judging.courses import Course, Evidence, Reading
+from botsim_core.simulate.judging.departure import (
     button_faults,
     departure,
     designed_fault,
     effect_faults,
     value_faults,
 )
-from botsim_core.simulate.doubts import Doubts
-from botsim_core.simulate.echo import Echoes, rendered
-from botsim_core.simulate.episode import INTENT_CAUSES, Fault
-from botsim_core.simulate.flips import at_root
-from botsim_core.simulate.forks import failed_call, fork
-from botsim_core.simulate.mishearing import Exchange, Mishearing, explain, rival
-from botsim_core.simulate.nlu import NLU
-from botsim_core.simulate.phrasing import keeps_content
-from botsim_core.simulate.reader import Reader
-from botsim_core.simulate.renaming import without_new_names
-from botsim_core.simulate.replies import Replies
-from botsim_core.simulate.stimuli import stimuli
+from botsim_core.simulate.judging.doubts import Doubts
+from botsim_core.simulate.judging.flips import at_root
+from botsim_core.simulate.judging.forks import failed_call, fork
+from botsim_core.simulate.judging.mishearing import Exchange, Mishearing, explain, rival
+from botsim_core.simulate.judging.renaming import without_new_names
+from botsim_core.simulate.judging.stimuli import stimuli
+from botsim_core.simulate.reading.echo import rendered
+from botsim_core.simulate.reading.phrasing import keeps_content
 
 _OPENING = UserAct(kind="start")
 
 
-def _ungreeted(walker: Walker) -> list[Course]:
-    """Return where a bot that has not spoken yet may be, with the greeting that it still owes."""
-    return [
-        Course(
-            p.state,
-            frozenset(p.trail),
-            tuple(s._replace(optional=True) for s in p.said),
-            p.unscripted,
-        )
-        for p in walker.start()
-    ]
-
-
-class Bench:
-    """What the judges of one run share."""
-
-    def __init__(self, index: Index, nlu: NLU, traits: Traits, *, rewords: bool) -> None:
-        self.index = index
-        self.traits = traits
-        self.rewords = rewords
-        self.reader = Reader(index, nlu)
-        self.aligner = Aligner(self.reader, Echoes(index))
-
-    @cached_property
-    def menus(self) -> set[tuple[str, ...]]:
-        """The buttons of each message that has some."""
-        return {m.say.buttons for m in self.index.messages.values() if m.say.buttons}
-
-    @cached_property
-    def ungreeted(self) -> list[Course]:
-        return _ungreeted(Walker(self.index))
-
-    @cached_property
-    def replies(self) -> Replies:
-        return Replies(self.index, self.reader.nlu)
-
-    @cached_property
-    def openers(self) -> dict[str, list[Message]]:
-        return ActMap(self.index).openers
-
-    @cached_property
-    def open_alike(self) -> set[str]:
-        """The intents whose first words are also those of another."""
-        owners: dict[str, set[str]] = {}
-        for intent, messages in self.openers.items():
-            for template in (t for message in messages for t in message.templates):
-                owners.setdefault(words(" ".join(template.parts)), set()).add(intent)
-        return {intent for intents in owners.values() if len(intents) > 1 for intent in intents}
-
-
 class Judge:
-    """Keeps every course of the design that explains what the bot has said."""
+    """Keeps every course of the design that explains what the bot has said.
+
+    Call `open` once, and then `judge` for each reply until `lost` is set. `courses` is never empty.
+    The conversation has passed only if `faults`, `unproved` and `omitted` all stay empty.
+    """
 
     # A fault in a reply that came only after a nudge may be the nudge's.
     doubts_nudges = True
@@ -132,7 +80,7 @@ class Judge:
         if self.bench.traits.greets or turn.messages:
             await self.judge(_OPENING, turn, 0)
             return
-        self.courses = _ungreeted(self.walker) if self.walker.mocks else self.bench.ungreeted
+        self.courses = before_greeting(self.walker) if self.walker.mocks else self.bench.ungreeted
 
     def only_small_talk(self, act: UserAct, turn: BotTurn) -> bool:
         """Tell whether the real reply to `act` may be yet to come."""
@@ -173,6 +121,7 @@ class Judge:
         self.doubts.leave(evidence)
 
     def give_up(self, cause: str, detail: str) -> None:
+        """Stop following the conversation, with no blame and no pass."""
         self.unproved, self.lost = (cause, detail), True
 
     def evidence(self, turn: BotTurn) -> Evidence:
@@ -189,6 +138,7 @@ class Judge:
         return readings
 
     async def _find_near(self, evidence: Evidence, readings: list[Reading]) -> bool:
+        """Ask the NLU about the texts that the design lacks. Tell whether any may be reworded."""
         reader = self.bench.reader
         unknown = [t for t in evidence.texts if not reader.recognise(t)]
         due: list[Said] = [s for r in readings for s in (*r.before.owed, *r.path.said)]
@@ -199,22 +149,9 @@ class Judge:
     def _broke_off(self, now: Exchange, readings: list[Reading]) -> bool:
         """Deal with a turn that the bot did not finish, or that the design cannot finish."""
         evidence, halt = now.evidence, now.evidence.turn.halt
-        causes = {r.path.problem.cause if r.path.problem else None for r in readings}
-        if halt is None and causes.isdisjoint(("loop", "not_emulated")):
+        if (cause := _breaking_cause(now, readings)) is None:
             return False
-        if halt is None and any(r.holds and not r.path.problem for r in readings):
-            return False
-        trace = evidence.trace
-        if (
-            now.act.intent
-            and trace
-            and (trace.missed or trace.intent not in (None, now.act.intent))
-        ):
-            return False
-        cause = halt.cause if halt else "not_emulated" if "not_emulated" in causes else "loop"
         alike = [r for r in readings if r.path.problem and r.path.problem.cause == cause]
-        if halt is None and cause == "loop" and len(alike) < len(readings):
-            return False
         reading = min(alike or readings, key=lambda r: (-r.shared, r.fit.cost, not r.path.hazy))
         path = reading.path
         if alike and path.problem:
@@ -237,6 +174,7 @@ class Judge:
         return True
 
     def _accept(self, now: Exchange, best: list[Reading]) -> None:
+        """The messages that were due came. Check the values, effects, buttons and wording."""
         evidence, reading = now.evidence, best[0]
         wrong = list(value_faults(reading, evidence))
         misheard = any(fault.element.startswith("entity:") for fault in wrong)
@@ -257,15 +195,19 @@ class Judge:
         if self._is_another_menu(evidence, best):
             self.unproved = self.unproved or _unrecognised(", ".join(evidence.turn.buttons))
         self.follow(evidence, best)
-        problem = reading.path.problem
-        if problem and all(r.path.problem for r in best):
-            # The bot may have words of its own where the design has none, and so may a real call.
-            mocked = self.bench.traits.takes_mocks and any(not s.message for s in reading.path.said)
-            spoke = evidence.texts or evidence.turn.buttons or mocked
-            if problem.cause != "silent" or not spoke:
-                fault = designed_fault(problem.cause, problem.element, reading, evidence)
-                self.note(evolve(fault, designed=True), now)
-            self.lost = problem.cause != "silent"
+        if (problem := reading.path.problem) and all(r.path.problem for r in best):
+            self._meet(problem, reading, now)
+
+    def _meet(self, problem: Problem, reading: Reading, now: Exchange) -> None:
+        """The bot has followed its design into a fault that the design itself holds."""
+        evidence = now.evidence
+        # The bot may have words of its own where the design has none, and so may a real call.
+        mocked = self.bench.traits.takes_mocks and any(not s.message for s in reading.path.said)
+        spoke = evidence.texts or evidence.turn.buttons or mocked
+        if problem.cause != "silent" or not spoke:
+            fault = designed_fault(problem.cause, problem.element, reading, evidence)
+            self.note(evolve(fault, designed=True), now)
+        self.lost = problem.cause != "silent"
 
     def _is_another_menu(self, evidence: Evidence, best: list[Reading]) -> bool:
         """Tell whether the whole reply is buttons that the design has at another place."""
@@ -299,11 +241,13 @@ class Judge:
             self.note(evolve(fault, expected=rendered(said)[0], observed=text), now)
 
     def follow(self, evidence: Evidence, readings: Sequence[Reading]) -> None:
+        """Move on to where these readings leave the bot."""
         sound = [r for r in readings if not r.path.problem] or readings
         self.courses, self.last = evidence.follow(sound), sound[0]
         self._complete &= evidence.complete
 
     def _diagnose(self, now: Exchange, best: list[Reading]) -> None:
+        """No course fits. Blame the earliest step that explains it: hearing, action, or route."""
         evidence, reading = now.evidence, best[0]
         if wrong := [f for f in value_faults(reading, evidence) if f.element.startswith("entity:")]:
             self.note(wrong[0], now)
@@ -334,12 +278,18 @@ class Judge:
             self.give_up(*_unrecognised(" ".join(evidence.texts)))
             return
         if found.cause:
-            details: dict[str, Any] = {"subject": found.subject, "value": found.value}
-            fault = Fault(cause=found.cause, severity="error", element=found.element, **details)
             asked = [f"question:{q.id}" for c in found.exchange.courses for q in c.state.asking]
             meant = [e for r in self._meant(found.exchange) for e in r.path.trail[:1]]
-            observed, suspects = " ".join(evidence.texts), tuple(dict.fromkeys(asked + meant))
-            fault = evolve(fault, doubt=found.doubt, observed=observed, suspects=suspects)
+            fault = Fault(
+                cause=found.cause,
+                severity="error",
+                element=found.element,
+                subject=found.subject,
+                value=found.value,
+                observed=" ".join(evidence.texts),
+                doubt=found.doubt,
+                suspects=tuple(dict.fromkeys(asked + meant)),
+            )
             self.note(fault, found.exchange)
         self.lost = not found.readings or found.cause in INTENT_CAUSES
         if not self.lost:
@@ -352,9 +302,25 @@ class Judge:
     def note(self, fault: Fault, exchange: Exchange) -> None:
         """Record a fault, as a warning if there is any doubt that the bot is to blame."""
         doubt = fault.doubt or self.doubts.about(fault, exchange)
-        severity: Any = "warning" if doubt else "error"
+        severity: Severity = "warning" if doubt else "error"
         said, line = exchange.act.text, exchange.line
         self.faults.append(evolve(fault, severity=severity, doubt=doubt, said=said, line=line))
+
+
+def _breaking_cause(now: Exchange, readings: list[Reading]) -> str | None:
+    """Return why a turn has no end: by the client's word, or else by the design's courses."""
+    intent, trace = now.act.intent, now.evidence.trace
+    if intent and trace and (trace.missed or trace.intent not in (None, intent)):
+        # The request was misheard, and whatever broke did so after that.
+        return None
+    if halt := now.evidence.turn.halt:
+        return halt.cause
+    if any(r.holds and not r.path.problem for r in readings):
+        return None
+    causes = {r.path.problem.cause if r.path.problem else None for r in readings}
+    if "not_emulated" in causes:
+        return "not_emulated"
+    return "loop" if causes == {"loop"} else None
 
 
 def _unrecognised(text: str) -> tuple[str, str]:

@@ -1,27 +1,21 @@
 """Judging an act by what the user hoped of it, where the design may promise less or nothing."""
 
-import re
 from collections.abc import Iterable, Sequence
-from itertools import combinations
 
 from attrs import evolve
 
-from botsim_core.design.index import Message
 from botsim_core.design.state import Path, State, Stimulus
 from botsim_core.design.text import normalise, quote, words
 from botsim_core.generate.goal import UserAct
-from botsim_core.patterns import find_pattern
 from botsim_core.simulate.client import BotTurn
-from botsim_core.simulate.courses import Course, Evidence, Reading
 from botsim_core.simulate.episode import INTENT_CAUSES, Fault
-from botsim_core.simulate.judge import Judge
-from botsim_core.simulate.phrasing import contradicts, is_crash, is_refusal
-from botsim_core.simulate.stimuli import as_answer, as_intents, refused, stimuli
+from botsim_core.simulate.judging.courses import Course, Evidence, Reading
+from botsim_core.simulate.judging.judge import Judge
+from botsim_core.simulate.judging.stimuli import as_answer, as_intents, refused, stimuli
+from botsim_core.simulate.reading.own_words import has_failed, has_signs, lead_and_rest, messages_in
+from botsim_core.simulate.reading.phrasing import contradicts, is_crash, is_refusal
 
 _ESTIMATE = ", and a stand-in model heard it"
-_CLAUSE_END = re.compile(r"[,;.!?] ")
-_SENTENCES = 12
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
 class Watch:
@@ -35,6 +29,7 @@ class Watch:
         assert act.wish is not None
         self.judge = judge
         self.index = judge.index
+        self.reader = judge.bench.reader
         self.act = act
         self.wish = act.wish
         self.line = line
@@ -68,7 +63,12 @@ class Watch:
                 self._as_designed(turn)
         else:
             judge.doubts.enter(act, ())
-            await getattr(self, f"_{self.wish.hope}")(turn)
+            if self.wish.hope == "take":
+                await self._take(turn)
+            elif self.wish.hope == "stop":
+                self._stop(turn)
+            else:
+                self._resume(turn)
         slots = {answer.slot for answer in self.act.answers}
         new = judge.faults[known:]
         if any(f.cause == "entity_wrong" and f.doubt and f.subject in slots for f in new):
@@ -101,7 +101,8 @@ class Watch:
             else:
                 self._come_back([c for c in judge.courses if not c.state.ended])
 
-    async def _stop(self, turn: BotTurn) -> None:
+    def _stop(self, turn: BotTurn) -> None:
+        """The bot should agree, end, or drop the task, which the next answer will show."""
         evidence, signs = self.judge.evidence(turn), self.wish.signs
         deaf = self._readings(evidence, self.before, self.act, misheard=True)
         plain = [r for r in deaf if _is_all_designed(r)]
@@ -115,7 +116,7 @@ class Watch:
                 if not r.path.missed or r.path.state.node == r.before.state.node
             ]
         reply = normalise(" ".join(turn.messages))
-        if not reply or _has_failed(reply) or ignored:
+        if not reply or has_failed(reply) or ignored:
             self._stumble(turn)
         elif self._agrees(turn):
             self.over = self.judge.lost = True
@@ -130,16 +131,7 @@ class Watch:
             self._come_back([])
 
     def _agrees(self, turn: BotTurn) -> bool:
-        """Signs count in any sentence but those of the open question, unless they are denied."""
-        recognise, signs = self.judge.bench.reader.recognise, self.wish.signs
-        for text in turn.messages if signs else ():
-            for part in _runs(text):
-                if any(message.owner == self.element for message in recognise(part)):
-                    text = text.replace(part, "")
-            clauses = _CLAUSE_END.split(normalise(text))
-            if any(find_pattern(signs, c) and not contradicts("", c) for c in clauses):
-                return True
-        return False
+        return has_signs(self.reader, turn.messages, self.wish.signs, self.element)
 
     def _is_a_task(self, reading: Reading) -> bool:
         """The bot has gone on to ask for something, and not just whether the user is sure."""
@@ -160,7 +152,8 @@ class Watch:
             self._stumble(turn, act)
         judge.lost = True
 
-    async def _resume(self, turn: BotTurn) -> None:
+    def _resume(self, turn: BotTurn) -> None:
+        """The bot should reply, and still wait for the answer that was due."""
         judge, intent = self.judge, self.act.intent
         evidence = judge.evidence(turn)
         deaf = self._readings(evidence, self.before, self.act, misheard=True)
@@ -180,6 +173,7 @@ class Watch:
             self._come_back([])
 
     async def _take(self, turn: BotTurn) -> None:
+        """The bot should go on as the design does once it has the act's answers."""
         judge, act = self.judge, self.act
         own, rest = self._parted(turn)
         whole = judge.evidence(turn)
@@ -284,25 +278,20 @@ class Watch:
         return self.question is not None and all(self.question in w.state.asking for w in ways)
 
     def _asks_again(self, turn: BotTurn) -> bool:
-        return self.question is not None and any(m.owner == self.element for m in self._in(turn))
+        found = messages_in(self.reader, turn.messages) if self.question else ()
+        return any(message.owner == self.element for message in found)
 
     def _takes_intent(self, turn: BotTurn) -> bool:
         """The bot says what it says to the act's intent, though that is not in scope here."""
-        return not self._in(turn).isdisjoint(
-            self.judge.bench.openers.get(self.act.intent or "", ())
-        )
-
-    def _in(self, turn: BotTurn) -> set[Message]:
-        recognise = self.judge.bench.reader.recognise
-        return {m for text in turn.messages for part in _runs(text) for m in recognise(part)}
+        openers = self.judge.bench.openers.get(self.act.intent or "", ())
+        return not messages_in(self.reader, turn.messages).isdisjoint(openers)
 
     def _parted(self, turn: BotTurn) -> tuple[str, BotTurn]:
         """Part an acknowledgement in the bot's own words from the messages of the design."""
-        recognise, own, rest = self.judge.bench.reader.recognise, [], []
+        own, rest = [], []
         for text in turn.messages:
-            designed = next((part for part in _cuts(text) if recognise(part)), "")
-            lead = text.removesuffix(designed)
-            if _has_failed(lead) or (contradicts("", lead) and not self._repeats(lead)):
+            lead, designed = lead_and_rest(self.reader, text)
+            if has_failed(lead) or (contradicts("", lead) and not self._repeats(lead)):
                 return "", turn
             own.append(lead)
             rest += [designed] * bool(designed)
@@ -313,8 +302,7 @@ class Watch:
 
     def _not_as_hoped(self, turn: BotTurn) -> None:
         """Words that the design lacks may be the bot's way to cope, so they blame nobody."""
-        recognise = self.judge.bench.reader.recognise
-        own = [t for t in turn.messages if t.strip() and not recognise(t)]
+        own = [t for t in turn.messages if t.strip() and not self.reader.recognise(t)]
         bad = any(is_refusal(text) or contradicts("", text) for text in own)
         if own and not bad and not self.judge.evidence(turn).verbatim:
             self.judge.give_up("unrecognised_message", quote(own[0]))
@@ -322,6 +310,7 @@ class Watch:
             self._stumble(turn)
 
     def _stumble(self, turn: BotTurn, after: UserAct | None = None) -> None:
+        """Note that the wish was let down, as the reply to `after` or to its own act shows."""
         later = after is not None and after is not self.act
         estimate = self.judge.bench.traits.stand_in and not self.act.promised
         fault = Fault(
@@ -337,23 +326,6 @@ class Watch:
         )
         self.judge.faults.append(fault)
         self.judge.lost, self.deaf = True, []
-
-
-def _cuts(text: str) -> list[str]:
-    """Return a message, and each of its tails that begins with a sentence."""
-    return [text, *(text[found.end() :] for found in _SENTENCE_END.finditer(text))]
-
-
-def _runs(text: str) -> list[str]:
-    """Return each run of whole sentences in a message. Of a long one, only the tails."""
-    bounds = [0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]
-    if len(bounds) > _SENTENCES:
-        return _cuts(text)
-    return [text[start:end].rstrip() for start, end in combinations(bounds, 2)]
-
-
-def _has_failed(text: str) -> bool:
-    return is_refusal(text) or any(map(is_crash, _SENTENCE_END.split(text)))
 
 
 def _is_all_designed(reading: Reading) -> bool:

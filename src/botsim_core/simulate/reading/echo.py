@@ -13,7 +13,7 @@ from botsim_core.design.templates import Template, capture
 from botsim_core.design.text import normalise, show, words
 from botsim_core.design.unknowns import Held, Unknown
 from botsim_core.patterns import find_pattern
-from botsim_core.simulate.respelling import is_lost, is_respelt
+from botsim_core.simulate.reading.respelling import is_lost, is_respelt
 
 _HOLE = re.compile(r"none|null|undefined|nan|\$?\{+[\w.$ -]*\}+|%\(\w+\)s|%s")
 _NOT_A_DIGIT = re.compile(r"[^\d.-]")

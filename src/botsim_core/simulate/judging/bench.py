@@ -1,0 +1,65 @@
+"""What the judges of one run share, so that none of it is worked out for each conversation."""
+
+from functools import cached_property
+
+from botsim_core.design.actmap import ActMap
+from botsim_core.design.index import Index, Message
+from botsim_core.design.text import words
+from botsim_core.design.walk import Walker
+from botsim_core.simulate.client import Traits
+from botsim_core.simulate.judging.courses import Course
+from botsim_core.simulate.nlu import NLU
+from botsim_core.simulate.reading.alignment import Aligner
+from botsim_core.simulate.reading.echo import Echoes
+from botsim_core.simulate.reading.reader import Reader
+from botsim_core.simulate.reading.replies import Replies
+
+
+def before_greeting(walker: Walker) -> list[Course]:
+    """Return where a bot that has not spoken yet may be, with the greeting that it still owes."""
+    return [
+        Course(
+            p.state,
+            frozenset(p.trail),
+            tuple(s._replace(optional=True) for s in p.said),
+            p.unscripted,
+        )
+        for p in walker.start()
+    ]
+
+
+class Bench:
+    """A design, the client's traits, and the readers of replies. It holds no conversation."""
+
+    def __init__(self, index: Index, nlu: NLU, traits: Traits, *, rewords: bool) -> None:
+        self.index = index
+        self.traits = traits
+        self.rewords = rewords
+        self.reader = Reader(index, nlu)
+        self.aligner = Aligner(self.reader, Echoes(index))
+
+    @cached_property
+    def menus(self) -> set[tuple[str, ...]]:
+        """The buttons of each message that has some."""
+        return {m.say.buttons for m in self.index.messages.values() if m.say.buttons}
+
+    @cached_property
+    def ungreeted(self) -> list[Course]:
+        return before_greeting(Walker(self.index))
+
+    @cached_property
+    def replies(self) -> Replies:
+        return Replies(self.index, self.reader.nlu)
+
+    @cached_property
+    def openers(self) -> dict[str, list[Message]]:
+        return ActMap(self.index).openers
+
+    @cached_property
+    def open_alike(self) -> set[str]:
+        """The intents whose first words are also those of another."""
+        owners: dict[str, set[str]] = {}
+        for intent, messages in self.openers.items():
+            for template in (t for message in messages for t in message.templates):
+                owners.setdefault(words(" ".join(template.parts)), set()).add(intent)
+        return {intent for intents in owners.values() if len(intents) > 1 for intent in intents}
