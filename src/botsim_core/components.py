@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from attrs import field, frozen
 
+from botsim_core.errors import BotsimError
+
 if TYPE_CHECKING:
     from botsim_core.design.model import BotDesign
     from botsim_core.design.overlay import Overlay
@@ -35,6 +37,12 @@ class Context:
     # For all but parsers and clients. An emulator must run the export, not our reading of it.
     design: BotDesign | None = None
     overlay: Overlay | None = None
+
+    def require_source(self) -> Path:
+        """Return `source` to a client that cannot do without it, or raise `BotsimError`."""
+        if self.source is None:
+            raise BotsimError("This client needs the bot's export, which is not at hand.")
+        return self.source
 
 
 @frozen(kw_only=True)

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
+import botsim_dialogflow
 from botsim_core import Context, Session
-from botsim_dialogflow.es import components
 from botsim_dialogflow.es.emulator.client import EmulatorClient
+from botsim_dialogflow.es.options import EmulatorOptions
 
 
 class Es:
@@ -79,7 +80,7 @@ class Es:
     @staticmethod
     async def converse(source, *texts, mocks=None, language="", **options):
         context = Context(source=source, parser_options={"language": language})
-        client = EmulatorClient(components.EmulatorOptions(**options), context)
+        client = EmulatorClient(EmulatorOptions(**options), context)
         try:
             conversation = await client.open(Session(id="test", mocks=mocks or {}))
             opening = [await conversation.start()] if client.traits.greets else []
@@ -102,7 +103,9 @@ def es(tmp_path):
 @pytest.fixture
 def pizzeria(tmp_path):
     """A copy of the ES demo, with its planted faults."""
-    return shutil.copytree(Path(components.__file__).with_name("demo"), tmp_path / "pizzeria")
+    return shutil.copytree(
+        Path(botsim_dialogflow.__file__).parent / "es/demo", tmp_path / "pizzeria"
+    )
 
 
 @pytest.fixture

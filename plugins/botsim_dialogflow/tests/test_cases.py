@@ -2,10 +2,10 @@ import json
 import shutil
 from pathlib import Path
 
+import botsim_dialogflow
 from botsim_core import Run
-from botsim_dialogflow.cx import components
 
-DEMO = Path(components.__file__).with_name("demo")
+DEMO = Path(botsim_dialogflow.__file__).parent / "cx/demo"
 
 
 def replayed(botsim, agent):

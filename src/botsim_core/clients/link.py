@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import time
 from collections.abc import Collection, Mapping
 from email.utils import mktime_tz, parsedate_tz
@@ -15,25 +14,7 @@ from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from botsim_core.clients.pool import HttpReply, Pool
-from botsim_core.errors import BotsimError, TransportError
-
-
-def read_secret(variable: str, setting: str) -> str:
-    """Return the value of the environment variable that `setting` names."""
-    if value := os.environ.get(variable):
-        return value
-    raise BotsimError(f"{setting} needs the environment variable {variable}, which is not set.")
-
-
-def check_url(url: str, setting: str) -> str:
-    """Return `url` if it is an HTTP address."""
-    try:
-        parsed = URL(url)
-        if parsed.scheme in ("http", "https") and parsed.host:
-            return url
-    except ValueError:
-        pass
-    raise BotsimError(f"{setting} must be an address that begins with http:// or https://.")
+from botsim_core.errors import TransportError
 
 
 class HttpLink:
@@ -83,6 +64,7 @@ class HttpLink:
         return reply
 
     async def close(self) -> None:
+        """Close every connection. A later request makes new ones."""
         pool, self._pool = self._pool, None
         if pool is not None:
             await pool.close()

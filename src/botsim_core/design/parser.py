@@ -1,6 +1,5 @@
-"""What a parser does, what else it may offer, and the checks that every design passes."""
+"""What a parser does, and what else it may offer."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Protocol, runtime_checkable
@@ -9,8 +8,6 @@ from attrs import field, frozen
 
 from botsim_core.design.finding import Finding
 from botsim_core.design.model import BotDesign
-from botsim_core.errors import BotsimError
-from botsim_core.serial import name_hint
 
 
 class Parser(Protocol):
@@ -30,7 +27,9 @@ class Linter(Protocol):
     defines an entity or fills a slot, which makes the lack of either an error.
     """
 
-    def lint(self, source: Path, design: BotDesign) -> Iterable[Finding]: ...
+    def lint(self, source: Path, design: BotDesign) -> Iterable[Finding]:
+        """Yield what is wrong with the export, of which `design` is this parser's reading."""
+        ...
 
 
 @frozen(kw_only=True)
@@ -54,7 +53,9 @@ class Mutant:
 class Mutator(Protocol):
     """A parser that can plant faults in its platform's exports."""
 
-    def mutants(self, source: Path) -> Iterable[Mutant]: ...
+    def mutants(self, source: Path) -> Iterable[Mutant]:
+        """Yield every fault that can be planted, in an order that is the same on every run."""
+        ...
 
 
 @frozen(kw_only=True)
@@ -74,21 +75,3 @@ class FixWriter(Protocol):
     def write_fixes(self, source: Path, fixes: Fixes, out: Path) -> str:
         """Write into the empty folder `out`, never into `source`. Return how to import them."""
         ...
-
-
-def check_design(design: BotDesign, where: str) -> BotDesign:
-    """Refuse a design that cannot be walked. References that dangle are for lint to report."""
-    nodes = [node.id for node in design.nodes]
-    questions = [question.id for node in design.nodes for question in node.questions]
-    for kind, ids in {
-        "intent": [intent.id for intent in design.intents],
-        "entity": [entity.id for entity in design.entities],
-        "node or question": nodes + questions,
-        "transition": [transition.id for transition in design.transitions],
-    }.items():
-        if twice := [name for name, count in Counter(ids).items() if count > 1]:
-            raise BotsimError(f"{where}: more than one {kind} has the id {twice[0]!r}.")
-    if design.start not in nodes:
-        hint = name_hint(design.start, nodes)
-        raise BotsimError(f"{where}: the start node {design.start!r} does not exist. {hint}")
-    return design

@@ -48,7 +48,7 @@ class IntentClassifier:
         threshold: float = 0.3,
     ) -> None:
         require("sklearn", "scikit-learn")
-        self.threshold = threshold
+        self._threshold = threshold
         self._intents = {intent.id: intent for intent in intents}
         recogniser = recogniser or EntityRecogniser(())
         self._annotations = {i.id: Annotations(i, recogniser) for i in self._intents.values()}
@@ -59,10 +59,15 @@ class IntentClassifier:
                 owners.setdefault(intent.id, []).append(utterance)
         self._remembered = lru_cache(maxsize=4096)(self._classify)
 
-    def classify(self, text: str, among: Iterable[str] | None = None) -> Prediction:
-        """Choose among the intents in scope, by default all. Of equals, the first one wins."""
+    def classify(
+        self, text: str, among: Iterable[str] | None = None, *, threshold: float | None = None
+    ) -> Prediction:
+        """Choose among the intents in scope, by default all. Of equals, the first one wins.
+
+        A `threshold` takes the place of the classifier's own, for this message.
+        """
         scope = tuple(self._intents if among is None else among)
-        return self._remembered(text, scope, self.threshold)
+        return self._remembered(text, scope, self._threshold if threshold is None else threshold)
 
     def _classify(self, text: str, among: tuple[str, ...], threshold: float) -> Prediction:
         if not text.strip():

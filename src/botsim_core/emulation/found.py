@@ -16,6 +16,10 @@ class Found(NamedTuple):
     text: str
     value: Any
 
+    def overlaps(self, other: "Found") -> bool:
+        """Tell whether the two share any of the message."""
+        return self.start < other.end and other.start < self.end
+
 
 def scan(pattern: str, text: str, read: Callable[[re.Match[str]], Any]) -> Iterator[Found]:
     """Yield each match of whole words, in any letter case, to which `read` gives a value."""
@@ -25,21 +29,17 @@ def scan(pattern: str, text: str, read: Callable[[re.Match[str]], Any]) -> Itera
             yield Found(match.start(), match.end(), match[0], value)
 
 
-def all_of(text: str, value: Any = None) -> list[Found]:
+def whole_message(text: str, value: Any = None) -> list[Found]:
     """Take a whole message, less the space around it. Without a `value` it stands for itself."""
     bare = text.strip()
     start = text.index(bare)
     return [Found(start, start + len(bare), bare, bare if value is None else value)] if bare else []
 
 
-def overlap(one: Found, other: Found) -> bool:
-    return one.start < other.end and other.start < one.end
-
-
 def longest(candidates: Iterable[Found]) -> list[Found]:
     """Of values that overlap, keep the longest and then the first given. Sort them by position."""
     kept: list[Found] = []
     for found in sorted(candidates, key=lambda f: f.start - f.end):
-        if not any(overlap(found, other) for other in kept):
+        if not any(found.overlaps(other) for other in kept):
             kept.append(found)
     return sorted(kept, key=lambda f: f.start)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from botsim_core.emulation.found import Found, all_of, longest
+from botsim_core.emulation.found import Found, longest, whole_message
 from botsim_core.emulation.moments import MONTHS, WEEKDAYS
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*")
@@ -66,7 +66,7 @@ def _guessed(text: str) -> list[Found]:
     """Take words with capitals inside a sentence, or a short message that is nothing else."""
     bare = text.strip(" .!")
     if bare.lower() == bare.upper() and len(bare.split()) <= 2 and bare.replace(" ", "").isalpha():
-        return all_of(text, bare)
+        return whole_message(text, bare)
     return [
         found
         for found in _phrases(text)

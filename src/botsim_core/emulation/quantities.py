@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from botsim_core.design.operators import as_number, whole
 from botsim_core.design.text import NUMBER_WORDS
-from botsim_core.emulation.found import Found, all_of, scan
+from botsim_core.emulation.found import Found, scan, whole_message
 
 _SMALL = NUMBER_WORDS[:20]
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
@@ -48,7 +48,7 @@ def read_number(text: str) -> int | float:
 
 def numbers(text: str) -> Iterable[Found]:
     if (number := as_number(text)) is not None:
-        return all_of(text, whole(number))
+        return whole_message(text, whole(number))
     return scan(NUMBER, text, lambda match: read_number(match[0]))
 
 
@@ -75,7 +75,7 @@ def percentages(text: str) -> Iterable[Found]:
 def amounts(text: str) -> Iterable[Found]:
     """Find sums of money. A bare number counts only when it is all of the message."""
     if (number := as_number(text)) is not None:
-        return all_of(text, {"amount": whole(number), "currency": ""})
+        return whole_message(text, {"amount": whole(number), "currency": ""})
     currency = "|".join(map(re.escape, _CURRENCIES))
     return scan(
         rf"({currency}) ?({NUMBER})|({NUMBER}) ?({currency})s?",

@@ -8,7 +8,7 @@ from botsim_core.design.entities import Vocabulary
 from botsim_core.design.model import Entity
 from botsim_core.design.text import normalise, wordings_pattern
 from botsim_core.emulation.extra import require
-from botsim_core.emulation.found import LETTER, Found, all_of, longest
+from botsim_core.emulation.found import LETTER, Found, longest, whole_message
 from botsim_core.emulation.system_types import find_system
 from botsim_core.patterns import find_pattern
 
@@ -32,7 +32,7 @@ class _Definition:
         """A wording that two values share stands for the first."""
         meanings = self.vocabulary.meanings
         if normalise(text) in meanings:
-            yield from all_of(text, meanings[normalise(text)][0] or None)
+            yield from whole_message(text, meanings[normalise(text)][0] or None)
         elif meanings:
             for match in self._wordings.finditer(text):
                 value = meanings.get(normalise(match[0]), [""])[0]
@@ -41,7 +41,7 @@ class _Definition:
     def patterned(self, text: str) -> Iterator[Found]:
         """A pattern must match whole words, so that six digits do not pass for five."""
         if self.vocabulary.matches_whole(text.strip()):
-            yield from all_of(text)
+            yield from whole_message(text)
             return
         for pattern in self.vocabulary.patterns:
             if not re.search(r"[$^]|\\[AZz]", pattern) and not find_pattern(pattern, text):

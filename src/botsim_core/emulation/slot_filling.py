@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from botsim_core.design.model import Intent, Utterance
 from botsim_core.design.text import words
-from botsim_core.emulation.found import Found, overlap
+from botsim_core.emulation.found import Found
 from botsim_core.emulation.recogniser import EntityRecogniser
 
 Slots: TypeAlias = Mapping[str, tuple[Found, ...]]
@@ -116,7 +116,7 @@ class Annotations:
         # Each slot gets one value before any gets a second.
         for again in (False, True):
             for _, slot, found in options:
-                taken = any(overlap(found, f) or (s == slot and not again) for s, f in filled)
+                taken = any(found.overlaps(f) or (s == slot and not again) for s, f in filled)
                 if not taken and not any(_inside(found, other) for _, _, other in options):
                     filled.append((slot, found))
         return _by_slot(filled)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from botsim_core.emulation import moments, names, quantities
-from botsim_core.emulation.found import Found, all_of, longest, scan
+from botsim_core.emulation.found import Found, longest, scan, whole_message
 
 _YES = "yes|yeah|yep|yup|sure|ok|okay|true|correct|of course|sí|oui|ja|sim"
 _NO = "no|nope|nah|false|incorrect|not (?:really|correct|true|ok|okay|now)|non|nein|não"
@@ -33,7 +33,7 @@ def _phones(text: str) -> Iterable[Found]:
 
 
 _FINDERS: dict[str, Callable[[str], Iterable[Found]]] = {
-    "text": all_of,
+    "text": whole_message,
     "boolean": _booleans,
     "number": quantities.numbers,
     "integer": quantities.integers,

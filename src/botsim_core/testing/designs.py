@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from botsim_core.design.checks import check_design
 from botsim_core.design.designfile import design_data, read_design
 from botsim_core.design.entities import SYSTEM_TYPES
 from botsim_core.design.index import Index
 from botsim_core.design.model import BotDesign
-from botsim_core.design.parser import Linter, check_design
+from botsim_core.design.parser import Linter
 from botsim_core.errors import BotsimError
 from botsim_core.patterns import pattern_error
 from botsim_core.serial import name_hint, to_json

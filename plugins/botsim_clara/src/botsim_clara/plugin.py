@@ -33,7 +33,7 @@ def _server(options: ServerOptions, context: Context) -> Client:
 def _pool(options: PoolOptions, context: Context) -> Client:
     from botsim_clara.pool import PoolClient
 
-    return PoolClient(options, context.source)
+    return PoolClient(options, context.require_source())
 
 
 @hookimpl

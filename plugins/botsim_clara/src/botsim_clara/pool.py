@@ -69,11 +69,7 @@ class Brain:
 class PoolClient:
     """Starts processes as conversations need them, and replaces any that is not fit to go on."""
 
-    def __init__(self, options: PoolOptions, source: Path | None) -> None:
-        if source is None:
-            raise BotsimError(
-                "The client clara-local needs the bot's folder, which is not at hand."
-            )
+    def __init__(self, options: PoolOptions, source: Path) -> None:
         self.folder = open_folder(source)
         size = options.processes or min(os.cpu_count() or 1, 4)
         self.traits = Traits(concurrency=size, local=True, verbatim=True)

@@ -1,15 +1,19 @@
 """`botsim dialogflow`."""
 
 import asyncio
+import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
+import attrs
 import typer
 
 from botsim_core import BotsimError, Run, open_source
-from botsim_dialogflow.cx.commands import replay
+from botsim_dialogflow.live import import_live
 from botsim_dialogflow.live.address import Address
-from botsim_dialogflow.live.components import load
+
+if TYPE_CHECKING:
+    from botsim_dialogflow.cx.emulator.replay import ReplayedCase
 
 app = typer.Typer(
     help="Download a Dialogflow agent, and replay or write CX test cases.",
@@ -17,7 +21,29 @@ app = typer.Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
 )
-app.command()(replay)
+
+
+@app.command()
+def replay(
+    source: Annotated[Path, typer.Argument(help="A CX JSON package, as a folder or a zip.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print every turn, as JSON.")] = False,
+) -> None:
+    """Run a CX export's recorded test cases through the emulator."""
+    from botsim_dialogflow.cx.emulator.replay import replay_cases
+
+    with open_source(source) as export:
+        cases = asyncio.run(replay_cases(export))
+    if as_json:
+        typer.echo(json.dumps({"cases": [attrs.asdict(case) for case in cases]}, indent=1))
+        return
+    for case in cases:
+        if not case.replies_matched:
+            typer.echo(_first_difference(case))
+    pages, replies = sum(c.matched for c in cases), sum(c.replies_matched for c in cases)
+    typer.echo(
+        f"{pages} of {len(cases)} cases land on the recorded page on every turn, "
+        f"and {replies} give the recorded replies too."
+    )
 
 
 @app.command()
@@ -33,7 +59,7 @@ def export(
     address = Address.parse(agent, "AGENT")
     if out.exists():
         raise BotsimError(f"{out} exists already. Remove it, or change --out.")
-    content = load("download").download(address, environment, endpoint)
+    content = import_live("download").download(address, environment, endpoint)
     out.parent.mkdir(parents=True, exist_ok=True)
     # An export can hold webhook credentials, so only its owner may read it.
     out.touch(mode=0o600)
@@ -48,7 +74,7 @@ def write_test_cases(
     source: Annotated[Path | None, typer.Option(help="The export, if it has moved.")] = None,
 ) -> None:
     """Write a run's passing episodes as native CX test cases."""
-    from botsim_dialogflow.cases import write_cases
+    from botsim_dialogflow.cx.cases import write_cases
 
     run = Run(folder)
     manifest = run.manifest
@@ -59,3 +85,21 @@ def write_test_cases(
     typer.echo(f"Wrote {written.cases} test cases to {out / 'testCases'}.")
     if written.left_out:
         typer.echo(f"Left out {written.left_out} episodes that do not replay with webhooks off.")
+
+
+def _first_difference(case: "ReplayedCase") -> str:
+    """Texts are written as Python literals, so that a terminal code in one stays text."""
+    number, turn = next(
+        (number, turn)
+        for number, turn in enumerate(case.turns, 1)
+        if not (turn.replies_matched if case.matched else turn.page_matched)
+    )
+    recorded: object = turn.recorded_replies
+    replayed: object = turn.replies
+    if not case.matched:
+        recorded = f"{turn.recorded_flow}: {turn.recorded_page}"
+        replayed = f"{turn.flow}: {turn.page}"
+    return (
+        f"{case.name!r}, turn {number}, after {turn.said!r}\n"
+        f"  recorded  {recorded!r}\n  replayed  {replayed!r}"
+    )

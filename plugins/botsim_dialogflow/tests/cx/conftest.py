@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
+import botsim_dialogflow
 from botsim_core import Context, Session
-from botsim_dialogflow.cx import components
 from botsim_dialogflow.cx.emulator.client import EmulatorClient
 from botsim_dialogflow.cx.options import EmulatorOptions
 from botsim_dialogflow.cx.parser import CxParser
 
-DEMO = Path(components.__file__).with_name("demo")
+DEMO = Path(botsim_dialogflow.__file__).parent / "cx/demo"
 START = "Default Start Flow"
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from botsim_dialogflow.cx.emulator.functions import FUNCTIONS
 from botsim_dialogflow.cx.emulator.memory import Memory, NotEmulated
-from botsim_dialogflow.cx.parser.mutants.conditions import slips
+from botsim_dialogflow.cx.parser.mutants.conditions import wrong_conditions
 from botsim_dialogflow.cx.parser.terms import Terms
 from botsim_dialogflow.cx.syntax import Unparsed, parse_condition, parse_text
 
@@ -146,6 +146,6 @@ def test_cutting_a_text_loses_nothing(text):
 
 @given(CONDITIONS)
 def test_a_mutated_condition_is_another_valid_one(text):
-    for _, mutated in slips(text):
+    for _, mutated in wrong_conditions(text):
         assert not isinstance(parse_condition(mutated), Unparsed)
         assert parse_condition(mutated) != parse_condition(text)

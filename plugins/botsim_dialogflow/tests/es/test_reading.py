@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from botsim_core import BotsimError
-from botsim_dialogflow.cx import components as cx
+from botsim_dialogflow import cx
 from botsim_dialogflow.es.location import is_export
 from botsim_dialogflow.es.parser import EsParser
 

@@ -12,7 +12,7 @@ from google.cloud import dialogflow_v2, dialogflowcx_v3
 from google.longrunning.operations_pb2 import Operation
 from google.protobuf.json_format import ParseDict
 
-from botsim_dialogflow.cx import components
+import botsim_dialogflow
 from botsim_dialogflow.cx import export as cx_export
 from botsim_dialogflow.cx.emulator import session as cx
 from botsim_dialogflow.es import export as es_export
@@ -128,7 +128,7 @@ def front():
 @pytest.fixture
 def bikes():
     """The CX demo, with its planted faults."""
-    return Path(components.__file__).with_name("demo")
+    return Path(botsim_dialogflow.__file__).parent / "cx/demo"
 
 
 @pytest.fixture(params=["bikes", "pizzeria"])

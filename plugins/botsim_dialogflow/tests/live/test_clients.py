@@ -5,11 +5,12 @@ from grpc import StatusCode
 
 from botsim_core import BotsimError, Context, Run, Session, TransportError
 from botsim_dialogflow.live.address import Address
-from botsim_dialogflow.live.components import CLIENTS, LiveOptions
+from botsim_dialogflow.live.options import LiveOptions
+from botsim_dialogflow.plugin import botsim_clients
 
 
 async def say(server, *texts, context=None, **options):
-    (component,) = (c for c in CLIENTS if c.name == server.client)
+    (component,) = (c for c in botsim_clients() if c.name == server.client)
     options = LiveOptions(agent=server.path, endpoint=server.endpoint, **options)
     client = component.factory(options, context or Context())
     try:

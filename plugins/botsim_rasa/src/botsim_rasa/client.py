@@ -115,7 +115,7 @@ class _Conversation:
         return evolve(reply, trace=trace, halt=halt_of(turn), ended=after.paused)
 
     async def close(self) -> None:
-        pass
+        """The REST channel has no call that ends a conversation."""
 
 
 def _turn(messages: Any) -> BotTurn:

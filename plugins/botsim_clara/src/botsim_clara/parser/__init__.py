@@ -5,13 +5,10 @@ from pathlib import Path
 
 from botsim_clara.parser.bot import read_bot
 from botsim_clara.parser.design import Description
-from botsim_clara.parser.file_checks import check_files
 from botsim_clara.parser.fixes import write_fixes
-from botsim_clara.parser.matching import Matcher
+from botsim_clara.parser.lint import lint
 from botsim_clara.parser.mutants import Mutants
-from botsim_clara.parser.reply_checks import check_replies
 from botsim_clara.parser.scenes import Scenes
-from botsim_clara.parser.starter_checks import StarterChecks
 from botsim_core import BotDesign, BotsimError, Finding, Fixes, Mutant
 
 
@@ -39,11 +36,7 @@ class ClaraParser:
         return Description(Scenes(bot)).design()
 
     def lint(self, source: Path, design: BotDesign) -> Iterable[Finding]:
-        bot = read_bot(source)
-        scenes, matcher = Scenes(bot), Matcher(bot)
-        yield from StarterChecks(scenes, matcher).findings()
-        yield from check_replies(scenes, matcher)
-        yield from check_files(bot)
+        return lint(read_bot(source))
 
     def mutants(self, source: Path) -> Iterable[Mutant]:
         return Mutants(Description(Scenes(read_bot(source))))

@@ -25,6 +25,8 @@ from botsim_core import (
     Term,
     Transition,
     Utterance,
+    all_of,
+    any_of,
     escape_braces,
 )
 
@@ -125,7 +127,7 @@ class Description:
     def _condition(self, reply: Reply) -> Term:
         if reply.qualifiers is None:
             return True
-        return _any([self._test(qualifier) for qualifier in reply.qualifiers])
+        return any_of([self._test(qualifier) for qualifier in reply.qualifiers])
 
     def _test(self, qualifier: Qualifier) -> Term:
         name, operand = qualifier.name, qualifier.operand
@@ -136,7 +138,7 @@ class Description:
         holding = [value for value in values if qualifier.holds({name: value})]
         if name in UNFIXED:
             return Expr("opaque", f"{name} {qualifier.op} {operand!r}")
-        return _any([Expr("eq", Expr("slot", name), _term(value)) for value in holding])
+        return any_of([Expr("eq", Expr("slot", name), _term(value)) for value in holding])
 
     def _actions(self, replies: Sequence[Reply]) -> tuple[Action, ...]:
         changes = self.bot.changes(replies[0])
@@ -220,17 +222,10 @@ def _term(value: Any) -> Term:
     return value if isinstance(value, str | int | float) else repr(value)
 
 
-def _any(terms: Sequence[Term]) -> Term:
-    terms = [term for term in terms if term is not False]
-    if any(term is True for term in terms):
-        return True
-    return Expr("or", *terms) if len(terms) > 1 else terms[0] if terms else False
-
-
 def _drawn(own: Term, later: Sequence[Term]) -> Term:
     """A reply that qualifies is sure to come only if no later one qualifies too."""
-    rivals = _any(later)
+    rivals = any_of(later)
     if rivals is False:
         return own
     chance = _DRAW if rivals is True else Expr("or", Expr("not", rivals), _DRAW)
-    return chance if own is True else Expr("and", own, chance)
+    return all_of([own, chance])

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from botsim_dialogflow.shared.chips import chips
+
 
 def texts(messages: Sequence[Mapping[str, Any]]) -> list[str]:
     """Return a turn's texts. Those written for speech count only in a turn that has no other."""
@@ -10,3 +12,7 @@ def texts(messages: Sequence[Mapping[str, Any]]) -> list[str]:
     audio = (message.get("outputAudioText") or {} for message in messages)
     spoken = [part.get("text") or part.get("ssml") or "" for part in audio]
     return [text for text in written if text.strip()] or [text for text in spoken if text.strip()]
+
+
+def buttons(messages: Sequence[Mapping[str, Any]]) -> list[str]:
+    return [chip for message in messages for chip in chips(message.get("payload"))]

@@ -5,12 +5,14 @@ A webhook's address, headers and credentials have no field here, so they can rea
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from attrs import field, frozen
 
+from botsim_core import Utterance
 from botsim_dialogflow.shared.entity_types import Entry
+from botsim_dialogflow.shared.phrases import utterance
 from botsim_dialogflow.shared.records import Located
 
 
@@ -137,6 +139,10 @@ class Field(Located):
     default_value: Any = None
     fill_behavior: FillBehavior = FillBehavior()
 
+    @property
+    def entity(self) -> str:
+        return self.entity_type.removeprefix("@")
+
 
 @frozen(kw_only=True)
 class Form:
@@ -204,6 +210,10 @@ class IntentParameter:
     entity_type: str = ""
     is_list: bool = False
 
+    @property
+    def entity(self) -> str:
+        return self.entity_type.removeprefix("@")
+
 
 @frozen(kw_only=True, eq=False)
 class IntentFile(Located):
@@ -213,6 +223,12 @@ class IntentFile(Located):
     parameters: tuple[IntentParameter, ...] = ()
     # Those of the chosen language, from the files beside this one.
     training_phrases: tuple[Phrase, ...] = ()
+
+    def utterances(self, slots: Collection[str]) -> tuple[Utterance, ...]:
+        """Return the phrases that are not blank, with the values of `slots` marked."""
+        parts = ([(p.text, p.parameter_id) for p in each.parts] for each in self.training_phrases)
+        phrases = (utterance(own, slots) for own in parts)
+        return tuple(phrase for phrase in phrases if phrase.text.strip())
 
 
 @frozen(kw_only=True)

@@ -7,12 +7,11 @@ from google.cloud import dialogflowcx_v3
 
 from botsim_core import BotsimError, BotTurn, Context, Halt, Session, Trace, Traits
 from botsim_dialogflow.cx.export import read_export
-from botsim_dialogflow.cx.messages import texts
+from botsim_dialogflow.cx.messages import buttons, texts
 from botsim_dialogflow.cx.names import END_SESSION, node_id, slot_name
 from botsim_dialogflow.live.address import Address
-from botsim_dialogflow.live.components import LiveOptions
+from botsim_dialogflow.live.options import LiveOptions
 from botsim_dialogflow.live.service import Sessions, webhook_failure
-from botsim_dialogflow.shared.chips import chips
 from botsim_dialogflow.shared.limits import MAX_TEXT
 
 # The quota is 1,200 text requests a minute.
@@ -83,7 +82,7 @@ def _turn(result: Mapping[str, Any]) -> BotTurn:
     failure = next(filter(None, map(webhook_failure, result.get("webhookStatuses", ()))), "")
     return BotTurn(
         messages=texts(messages),
-        buttons=[chip for message in messages for chip in chips(message.get("payload"))],
+        buttons=buttons(messages),
         ended=ended,
         trace=Trace(
             intent=None if missed else match.get("intent", {}).get("displayName"),

@@ -9,7 +9,7 @@ from botsim_core import BotsimError, BotTurn, Context, Session, Traits
 from botsim_dialogflow.es.export import WELCOME, read_export
 from botsim_dialogflow.es.results import Results
 from botsim_dialogflow.live.address import Address
-from botsim_dialogflow.live.components import LiveOptions
+from botsim_dialogflow.live.options import LiveOptions
 from botsim_dialogflow.live.service import Sessions, webhook_failure
 from botsim_dialogflow.shared.limits import MAX_TEXT
 

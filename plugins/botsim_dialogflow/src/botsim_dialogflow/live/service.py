@@ -12,7 +12,7 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 
 from botsim_core import BotsimError, TransportError
 from botsim_dialogflow.live.address import Address
-from botsim_dialogflow.live.components import LiveOptions
+from botsim_dialogflow.live.options import LiveOptions
 
 _PLAIN = "http://"
 _SCOPE = "https://www.googleapis.com/auth/cloud-platform"

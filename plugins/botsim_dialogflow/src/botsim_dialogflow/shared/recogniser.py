@@ -87,7 +87,7 @@ class Recogniser(EntityRecogniser):
             found += self._composite(wording, text, depth + 1)
         kept: list[Found] = []
         for one in sorted(found, key=lambda f: f.start - f.end):
-            free = all(one.end <= other.start or other.end <= one.start for other in kept)
+            free = not any(map(one.overlaps, kept))
             if free and one.text.casefold() not in self._excluded.get(name, ()):
                 kept.append(one)
         return sorted(kept, key=lambda f: f.start)

@@ -3,7 +3,7 @@
 import math
 import re
 
-from botsim_core import Call, Expr, Say, Term, escape_braces
+from botsim_core import Call, Expr, Say, Term, all_of, any_of, escape_braces
 from botsim_einstein.export import Export
 from botsim_einstein.metadata import Tag
 
@@ -75,8 +75,8 @@ class Variables:
 
     def condition(self, rule: Tag) -> Term:
         tests = [self._test(test) for test in rule.each("botStepConditions")]
-        logic = "or" if rule.word("conditionLogicType").lower() == "or" else "and"
-        return Expr(logic, *tests) if len(tests) > 1 else next(iter(tests), True)
+        either = rule.word("conditionLogicType").lower() == "or"
+        return any_of(tests) if either and tests else all_of(tests)
 
     def _test(self, test: Tag) -> Term:
         name, kind = test.word("leftOperandName"), test.word("leftOperandType")
@@ -90,7 +90,7 @@ class Variables:
             right = self.read(other, test.word("rightOperandType"))
         return Expr(_OPERATORS[operator], left, right)
 
-    def say(self, message: str, *, buttons: tuple[str, ...] = (), optional: bool = False) -> Say:
+    def say(self, message: str) -> Say:
         """A message made only of values from outside may be empty, and then it is not sent."""
         pieces = re.split(MERGE_FIELD, message)
         fixed, fields = pieces[::2], [field.strip() for field in pieces[1::2]]
@@ -98,7 +98,7 @@ class Variables:
         gaps = [*(f"{{{field or '?'}}}" for field in fields), ""]
         text = "".join(escape_braces(part) + gap for part, gap in zip(fixed, gaps, strict=True))
         blank = not "".join(fixed).strip() and all(map(self._is_outside, values.values()))
-        return Say(texts=(text,), values=values, buttons=buttons, optional=optional or blank)
+        return Say(texts=(text,), values=values, optional=blank)
 
     def _merged(self, field: str) -> Expr:
         """A formula, or a value of the org such as `$System.x`, is opaque."""

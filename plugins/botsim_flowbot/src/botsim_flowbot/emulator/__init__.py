@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from botsim_core import BotsimError, Conversation, Session, Traits
+from botsim_core import Conversation, Session, Traits
 from botsim_flowbot.document import read_bot
 from botsim_flowbot.emulator.conversation import EmulatedConversation, Runtime
 from botsim_flowbot.emulator.understanding import Understanding
@@ -13,9 +13,7 @@ from botsim_flowbot.options import EmulatorOptions
 class Emulator:
     """Calls no address but the one in `client.webhook_url`."""
 
-    def __init__(self, source: Path | None, options: EmulatorOptions) -> None:
-        if source is None:
-            raise BotsimError("The flowbot emulator needs the bot's file, which is not at hand.")
+    def __init__(self, source: Path, options: EmulatorOptions) -> None:
         bot = read_bot(source)
         self._runtime = Runtime(bot, Understanding(bot), Webhooks(options.webhook_url))
         self.traits = Traits(

@@ -90,7 +90,7 @@ class Understanding:
         taken = {block.slot: values[0]}
         for slot in block.also:
             for found in self._recogniser.find(self._entity_of[slot], text):
-                if all(found.end <= t.start or t.end <= found.start for t in taken.values()):
+                if not any(map(found.overlaps, taken.values())):
                     taken.setdefault(slot, found)
         return Meaning(None, {slot: _filled(found) for slot, found in taken.items()})
 

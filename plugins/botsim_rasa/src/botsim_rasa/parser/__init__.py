@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from botsim_core import BotDesign, Finding, Fixes
-from botsim_rasa.fixes import write_nlu
-from botsim_rasa.lint import lint_project
 from botsim_rasa.options import ParserOptions
 from botsim_rasa.parser.actions import Actions
 from botsim_rasa.parser.branches import Branches
 from botsim_rasa.parser.dialogue import START, Dialogue
 from botsim_rasa.parser.entities import describe_entities
+from botsim_rasa.parser.fixes import write_nlu
 from botsim_rasa.parser.intents import Intents
+from botsim_rasa.parser.lint import lint_project
 from botsim_rasa.parser.mappings import Mappings
 from botsim_rasa.parser.questions import Questions
 from botsim_rasa.parser.threads import Threads

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from attrs import evolve
 
-from botsim_core import Action, Assign, Call, Expr, If, Say, Term, escape_braces
+from botsim_core import Action, Assign, Call, Expr, If, Say, Term, all_of, escape_braces
 from botsim_rasa.names import (
     DEACTIVATE,
     EXTRACT,
@@ -147,8 +147,7 @@ def _choose(variants: Sequence[Variant], otherwise: list[Action]) -> list[Action
             if all(due.get(slot, value) == value for slot, value in other)
             for variant in own
         ]
-        terms = [Expr("eq", Expr("slot", slot), value) for slot, value in tests]
-        condition = terms[0] if len(terms) == 1 else Expr("and", *terms)
+        condition = all_of(Expr("eq", Expr("slot", slot), value) for slot, value in tests)
         otherwise = [If(condition=condition, then=tuple(_says(mixed)), otherwise=tuple(otherwise))]
     return otherwise
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from botsim_core import Expr, Term
+from botsim_core import Expr, Term, all_of, any_of
 from botsim_rasa.names import LISTEN
 from botsim_rasa.parser.intents import Intents
 from botsim_rasa.parser.mappings import base_of, constant
@@ -24,16 +24,6 @@ class Branch(NamedTuple):
     threads: list[Thread]
     condition: Term
     promised: Term
-
-
-def all_of(terms: Iterable[Term]) -> Term:
-    own = [term for term in dict.fromkeys(terms) if term is not True]
-    return Expr("and", *own) if len(own) > 1 else next(iter(own), True)
-
-
-def any_of(terms: Iterable[Term]) -> Term:
-    own = list(dict.fromkeys(terms))
-    return True in own or (Expr("or", *own) if len(own) > 1 else next(iter(own), False))
 
 
 class Branches:

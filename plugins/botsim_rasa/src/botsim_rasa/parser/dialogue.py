@@ -20,10 +20,11 @@ from botsim_core import (
     Place,
     Term,
     Transition,
+    all_of,
 )
 from botsim_rasa.names import DEACTIVATE, FALLBACK, LISTEN, NLU_FALLBACK, NO_FORM, RESTART
 from botsim_rasa.parser.actions import SILENCE, Actions, opaque, optional
-from botsim_rasa.parser.branches import Branch, Branches, all_of
+from botsim_rasa.parser.branches import Branch, Branches
 from botsim_rasa.parser.questions import Questions
 from botsim_rasa.parser.threads import Thread
 from botsim_rasa.project.domain import REQUESTED_SLOT, Form

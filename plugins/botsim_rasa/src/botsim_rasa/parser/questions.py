@@ -14,9 +14,10 @@ from botsim_core import (
     Question,
     Term,
     Transition,
+    all_of,
+    any_of,
 )
 from botsim_rasa.parser.actions import Actions
-from botsim_rasa.parser.branches import all_of, any_of
 from botsim_rasa.parser.intents import Intents
 from botsim_rasa.parser.mappings import Mappings
 from botsim_rasa.project.domain import (

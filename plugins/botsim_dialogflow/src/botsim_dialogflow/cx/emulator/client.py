@@ -5,10 +5,9 @@ from botsim_core import LOCAL, BotsimError, BotTurn, Context, Trace, Traits, che
 from botsim_dialogflow.cx.emulator.session import Agent, Session
 from botsim_dialogflow.cx.emulator.webhooks import HttpWebhooks, MockWebhooks, Webhooks
 from botsim_dialogflow.cx.export import read_export
-from botsim_dialogflow.cx.messages import texts
+from botsim_dialogflow.cx.messages import buttons, texts
 from botsim_dialogflow.cx.names import END_SESSION, call_name, node_id
 from botsim_dialogflow.cx.options import EmulatorOptions
-from botsim_dialogflow.shared.chips import chips
 from botsim_dialogflow.shared.limits import MAX_TEXT
 from botsim_dialogflow.shared.webhooks import WebhookCaller
 
@@ -17,9 +16,7 @@ class EmulatorClient:
     """It calls only the addresses in its options, never one in the export."""
 
     def __init__(self, options: EmulatorOptions, context: Context) -> None:
-        if context.source is None:
-            raise BotsimError("The client cx-emulator needs the agent's export, and has none.")
-        export = read_export(context.source, context.parser_options.get("language", ""))
+        export = read_export(context.require_source(), context.parser_options.get("language", ""))
         for name, url in options.webhooks.items():
             if name not in export.webhooks:
                 hint = name_hint(name, export.webhooks)
@@ -71,7 +68,7 @@ class _Conversation:
         ended = reply.page == END_SESSION
         return BotTurn(
             messages=texts(reply.messages),
-            buttons=[chip for message in reply.messages for chip in chips(message.get("payload"))],
+            buttons=buttons(reply.messages),
             ended=ended,
             trace=Trace(
                 intent=reply.match.intent or None,

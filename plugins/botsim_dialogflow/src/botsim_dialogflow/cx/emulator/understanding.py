@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from attrs import field, frozen
 
-from botsim_core import Intent, Span, Utterance
+from botsim_core import Intent
 from botsim_core.emulation import Found, IntentClassifier, Prediction
 from botsim_dialogflow.cx.emulator.entities import Recogniser
 from botsim_dialogflow.cx.export import Export, Flow
@@ -51,8 +51,8 @@ class Understanding:
             return Match(kind="EVENT", event="sys.long-utterance")
         known = [name for name in dict.fromkeys(scope) if name in self._intents]
         known.sort(key=lambda name: -(self._intents[name].priority or _NORMAL_PRIORITY))
-        self._classifier.threshold = self._threshold(flow)
-        guess = self._classifier.classify(text, [*known, *self._negative])
+        among = [*known, *self._negative]
+        guess = self._classifier.classify(text, among, threshold=self._threshold(flow))
         intent = None if guess.intent in self._negative else guess.intent
         trained = intent is not None and guess.exact
         if not trained and (answers := self.answers(empty, text)):
@@ -66,7 +66,7 @@ class Understanding:
         if not empty:
             return {}
         asked = empty[0]
-        found = self.recogniser.find(asked.entity_type.removeprefix("@"), text)
+        found = self.recogniser.find(asked.entity, text)
         if found and asked.is_list:
             return {asked.display_name: _given(found, True)}
         alike = (f for f in empty if f.entity_type == asked.entity_type)
@@ -77,14 +77,11 @@ class Understanding:
         """Return the values in a message whose intent is already known."""
         if intent not in self._intents:
             return {}
-        self._classifier.threshold = 0
-        return self._slots(intent, self._classifier.classify(text, [intent]))
+        return self._slots(intent, self._classifier.classify(text, [intent], threshold=0))
 
     def _slots(self, intent: str, guess: Prediction) -> dict[str, Given]:
         return {
-            p.id: _given(
-                self.recogniser.resolved(p.entity_type.removeprefix("@"), found), p.is_list
-            )
+            p.id: _given(self.recogniser.resolved(p.entity, found), p.is_list)
             for p in self._intents[intent].parameters
             if (found := guess.slots.get(p.id))
         }
@@ -102,15 +99,5 @@ def _given(found: Sequence[Found], is_list: bool) -> Given:
 
 
 def _examples(intent: IntentFile) -> Intent:
-    slots = {p.id: p.entity_type.removeprefix("@") for p in intent.parameters}
-    spelling = {name.lower(): name for name in slots}
-    utterances = []
-    for phrase in intent.training_phrases:
-        at, spans = 0, []
-        for part in phrase.parts:
-            if slot := spelling.get(part.parameter_id.lower()):
-                spans.append(Span(slot=slot, start=at, end=at + len(part.text)))
-            at += len(part.text)
-        if (text := "".join(part.text for part in phrase.parts)).strip():
-            utterances.append(Utterance(text=text, spans=tuple(spans)))
-    return Intent(id=intent.display_name, utterances=tuple(utterances), slots=slots)
+    slots = {p.id: p.entity for p in intent.parameters}
+    return Intent(id=intent.display_name, utterances=intent.utterances(slots), slots=slots)

@@ -37,6 +37,9 @@ class Sheet(NamedTuple):
         element = ", ".join(filter(None, (f"{kind} {name}", label)))
         return Place(file=self.page.file, line=part.line if part else None, element=element)
 
+    def field_place(self, field: Field) -> Place:
+        return self.place(field, f"parameter {field.display_name}")
+
     def questions(self) -> Iterator[tuple[str, Field]]:
         """Yield each field that is asked for, with its id."""
         fields = {

@@ -7,10 +7,9 @@ from typing import Any
 
 from botsim_core import Fixes, read_json
 from botsim_dialogflow.cx.export import Export
-from botsim_dialogflow.cx.parser.edits import write_json
 from botsim_dialogflow.cx.schema import IntentFile
+from botsim_dialogflow.shared.edits import add_synonyms, write_json
 from botsim_dialogflow.shared.records import Located
-from botsim_dialogflow.shared.synonyms import add_synonyms
 
 
 def write_fixes(export: Export, fixes: Fixes, out: Path) -> str:
@@ -56,7 +55,7 @@ def _parts(export: Export, intent: IntentFile, text: str) -> Iterator[dict[str, 
     """Annotate each listed value that only one of the intent's parameters could take."""
     owners: dict[str, set[str]] = {}
     for parameter in intent.parameters:
-        kind = export.entities.get(parameter.entity_type.removeprefix("@"))
+        kind = export.entities.get(parameter.entity)
         for entry in kind.entities if kind and kind.kind != "KIND_REGEXP" else ():
             for word in filter(None, entry.synonyms or (entry.value,)):
                 owners.setdefault(word.lower(), set()).add(parameter.id)

@@ -25,10 +25,10 @@ from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.names import END_SESSION, START_PAGE, node_id
 from botsim_dialogflow.cx.parser.elements import Listed, Sheet, group_id
 from botsim_dialogflow.cx.parser.fulfillments import Fulfillments, hands_over
+from botsim_dialogflow.cx.parser.intents import intents
 from botsim_dialogflow.cx.parser.omissions import omissions
 from botsim_dialogflow.cx.parser.parameters import Parameters
 from botsim_dialogflow.cx.parser.terms import parameter_slot
-from botsim_dialogflow.cx.parser.vocabulary import entity_id, intents
 from botsim_dialogflow.cx.schema import Field, Handler, Page
 from botsim_dialogflow.cx.syntax import PLACEHOLDER
 from botsim_dialogflow.shared.entities import Entities
@@ -172,7 +172,7 @@ class _Describer:
         prompt = self.actions(field.fill_behavior.initial_prompt_fulfillment, None)
         fields = self.page.form.parameters
         others = {
-            parameter_slot(other.display_name): entity_id(other.entity_type)
+            parameter_slot(other.display_name): other.entity
             for number, other in enumerate(fields)
             if (not other.required or number > fields.index(field))
             and other.entity_type != field.entity_type
@@ -180,11 +180,11 @@ class _Describer:
         return Question(
             id=name,
             slot=parameter_slot(field.display_name),
-            entity=entity_id(field.entity_type),
+            entity=field.entity,
             prompt=prompt,
             choices=tuple(b for say in prompt if isinstance(say, Say) for b in say.buttons),
             also_fills={s: e for s, e in others.items() if self._is_bounded(e)},
-            place=self.sheet.place(field, f"parameter {field.display_name}"),
+            place=self.sheet.field_place(field),
         )
 
     def _is_bounded(self, name: str) -> bool:

@@ -49,7 +49,7 @@ def lint(export: Export) -> Iterator[Finding]:
 def _parts(sheet: Sheet) -> Iterator[tuple[str, Place, Fulfillment, str]]:
     yield f"node:{sheet.id}", sheet.place(), sheet.page.entry_fulfillment, ""
     for name, field in sheet.questions():
-        place = sheet.place(field, f"parameter {field.display_name}")
+        place = sheet.field_place(field)
         yield f"question:{name}", place, field.fill_behavior.initial_prompt_fulfillment, ""
     for name, _, handler, _, place in sheet.handlers():
         yield f"transition:{name}", place, handler.trigger_fulfillment, handler.condition

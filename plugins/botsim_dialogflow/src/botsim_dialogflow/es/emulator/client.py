@@ -1,7 +1,7 @@
 """The emulator as a BotSIM client."""
 
 import botsim_core
-from botsim_core import BotsimError, BotTurn, Context, Traits, check_url
+from botsim_core import BotTurn, Context, Traits, check_url
 from botsim_dialogflow.es.emulator.session import Agent, Session
 from botsim_dialogflow.es.emulator.webhooks import HttpWebhook, MockWebhook
 from botsim_dialogflow.es.export import WELCOME, read_export
@@ -15,9 +15,7 @@ class EmulatorClient:
     """It calls only the address in its options, never the one in the export."""
 
     def __init__(self, options: EmulatorOptions, context: Context) -> None:
-        if context.source is None:
-            raise BotsimError("The client es-emulator needs the agent's export, and has none.")
-        export = read_export(context.source, context.parser_options.get("language", ""))
+        export = read_export(context.require_source(), context.parser_options.get("language", ""))
         self._agent = Agent(export)
         self._caller = WebhookCaller(options.header_env, options.webhook_timeout)
         self._address = options.webhook and check_url(options.webhook, "client.webhook")

@@ -55,7 +55,7 @@ class Understanding:
             found = [
                 one
                 for one in self._recogniser.find(parameter.entity, text)
-                if all(one.end <= other.start or other.end <= one.start for other in used)
+                if not any(map(one.overlaps, used))
             ]
             if found:
                 values[parameter.slot] = self._value(parameter, found)

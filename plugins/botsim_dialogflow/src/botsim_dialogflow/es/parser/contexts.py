@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from botsim_core import Action, Assign, Expr, If, Term
+from botsim_core import Action, Assign, Expr, If, Term, all_of
 from botsim_dialogflow.es.export import Export
 from botsim_dialogflow.es.names import context_slot
 from botsim_dialogflow.es.parser.texts import cited, is_set
@@ -11,8 +11,7 @@ from botsim_dialogflow.es.schema import IntentFile
 
 
 def active(contexts: Iterable[str]) -> Term:
-    tests = [is_set(context_slot(context)) for context in contexts]
-    return Expr("and", *tests) if len(tests) > 1 else next(iter(tests), True)
+    return all_of(is_set(context_slot(context)) for context in contexts)
 
 
 class Contexts:

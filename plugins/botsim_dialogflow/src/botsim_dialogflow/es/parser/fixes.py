@@ -9,7 +9,7 @@ from typing import Any
 
 from botsim_core import Fixes, read_json
 from botsim_dialogflow.es.export import Export, translations
-from botsim_dialogflow.shared.synonyms import add_synonyms
+from botsim_dialogflow.shared.edits import add_synonyms, write_json
 
 _ARCHIVE = "import.zip"
 
@@ -31,9 +31,7 @@ def write_fixes(export: Export, fixes: Fixes, out: Path) -> str:
         if (export.root / "package.json").exists():
             archive.writestr("package.json", json.dumps({"version": "1.0.0"}))
         for file, content in written.items():
-            (out / file).parent.mkdir(exist_ok=True)
-            text = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
-            (out / file).write_text(text, encoding="utf-8", errors="backslashreplace")
+            write_json(out / file, content)
             archive.write(out / file, file)
     return (
         f"In the agent's settings, under Export and Import, choose Import from ZIP and give "

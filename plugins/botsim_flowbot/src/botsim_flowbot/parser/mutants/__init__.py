@@ -5,7 +5,7 @@ from pathlib import Path
 
 from botsim_core import Mutant
 from botsim_flowbot.document import read_bot, read_editable
-from botsim_flowbot.parser.mutants.flow import block_mutants, skill_mutants
+from botsim_flowbot.parser.mutants.blocks import block_mutants, skill_mutants
 from botsim_flowbot.parser.mutants.language import entity_mutants, intent_mutants
 from botsim_flowbot.parser.mutants.site import Site
 from botsim_flowbot.parser.mutants.wording import fallback_mutants, wording_mutants

@@ -4,19 +4,15 @@ import re
 from collections.abc import Iterator
 
 from botsim_core import Mutant, pattern_error
-from botsim_flowbot.parser.mutants.site import Site, replaced, without
-from botsim_flowbot.records import FlowBot, FlowEntity, Request
+from botsim_flowbot.parser.mutants.site import Site, questions_for, replaced, without
+from botsim_flowbot.records import FlowBot, FlowEntity
 
 _COUNT = re.compile(r"(?<!\\)\{(\d+)(?:,(\d+))?\}")
 _MISHEARD = ("intent_missed", "intent_confused")
 
 
 def entity_mutants(root: Site, bot: FlowBot) -> Iterator[Mutant]:
-    askers = [(s, block) for s, block in bot.blocks() if isinstance(block, Request)]
-    questions = {
-        slot.name: [f"question:{s.id_of(b.name)}/ask" for s, b in askers if b.slot == slot.name]
-        for slot in bot.slots
-    }
+    questions = {slot.name: questions_for(bot, {slot.name}) for slot in bot.slots}
     for position, slot in enumerate(bot.slots):
         if questions[slot.name] and slot.entity != "sys.text":
             elements = (f"entity:{slot.entity}", *questions[slot.name])

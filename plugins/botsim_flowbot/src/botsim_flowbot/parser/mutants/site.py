@@ -11,6 +11,7 @@ from attrs import evolve, frozen
 
 from botsim_core import Mutant
 from botsim_flowbot.document import write_bot
+from botsim_flowbot.records import FlowBot, Request
 from botsim_flowbot.source import bot_file
 
 T = TypeVar("T")
@@ -72,3 +73,12 @@ class Site:
             else:
                 edited.mapping[key] = value
         write_bot(edited.data, bot_file(source))
+
+
+def questions_for(bot: FlowBot, slots: set[str]) -> list[str]:
+    """Return the elements of the questions that ask for these slots."""
+    return [
+        f"question:{skill.id_of(block.name)}/ask"
+        for skill, block in bot.blocks()
+        if isinstance(block, Request) and block.slot in slots
+    ]

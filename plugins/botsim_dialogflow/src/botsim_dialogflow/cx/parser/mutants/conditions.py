@@ -8,7 +8,7 @@ _BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _CONNECTIVES = {"AND": "OR", "OR": "AND"}
 
 
-def slips(condition: str) -> Iterator[tuple[str, str]]:
+def wrong_conditions(condition: str) -> Iterator[tuple[str, str]]:
     """Yield each operator's name with a condition that it makes of this one."""
     if not condition.strip():
         return

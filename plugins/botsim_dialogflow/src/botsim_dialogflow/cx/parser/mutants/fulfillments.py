@@ -1,31 +1,19 @@
 """Faults in a fulfillment's messages, presets, cases and webhook."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from botsim_core import quote
 from botsim_dialogflow.cx.export import Export
-from botsim_dialogflow.cx.parser.edits import Pointer
-from botsim_dialogflow.cx.parser.mutants.conditions import slips
+from botsim_dialogflow.cx.parser.mutants.conditions import wrong_conditions
+from botsim_dialogflow.cx.parser.mutants.pointer import Pointer
+from botsim_dialogflow.cx.parser.mutants.slip import ASTRAY, Slip
 from botsim_dialogflow.cx.schema import Cases, Fulfillment, Message
 
-# Whatever changes the course of a conversation may show as any of these.
-ASTRAY = ("wrong_route", "dead_end", "loop", "silent", "wrong_message")
 _VALUES = (*ASTRAY, "unfilled_placeholder", "entity_wrong")
 _PARAMETER = re.compile(r"\$(?:session\.params|intent\.params|flow)\.(?=\w)")
 _WRONG_TEXT = "Our offices have moved to the third floor."
-
-
-class Slip(NamedTuple):
-    """A mutant, less the element that it is in."""
-
-    operator: str
-    detail: str
-    plant: Callable[[Path], None]
-    causes: tuple[str, ...]
-    equivalent: str = ""
 
 
 def fulfillment_slips(export: Export, fulfillment: Fulfillment, at: Pointer) -> Iterator[Slip]:
@@ -70,7 +58,7 @@ def _of_block(export: Export, block: Cases, at: Pointer) -> Iterator[Slip]:
     for number, case in enumerate(block.cases):
         here = at.at("cases", number)
         spoken = export.in_language(c.message for c in case.case_content if c.message)
-        for operator, text in slips(case.condition) if spoken else ():
+        for operator, text in wrong_conditions(case.condition) if spoken else ():
             yield Slip(
                 operator, f"a case tests {quote(text)}", here.at("condition").set(text), ASTRAY
             )

@@ -1,16 +1,17 @@
 """Faults in the routes, handlers and form of a page."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from attrs import frozen
 
-from botsim_core import Mutant, Place, quote
+from botsim_core import Mutant, quote
 from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.names import END_SESSION
-from botsim_dialogflow.cx.parser.edits import Pointer
 from botsim_dialogflow.cx.parser.elements import Listed, Sheet
-from botsim_dialogflow.cx.parser.mutants.conditions import slips
-from botsim_dialogflow.cx.parser.mutants.fulfillments import ASTRAY, Slip, fulfillment_slips
+from botsim_dialogflow.cx.parser.mutants.conditions import wrong_conditions
+from botsim_dialogflow.cx.parser.mutants.fulfillments import fulfillment_slips
+from botsim_dialogflow.cx.parser.mutants.pointer import Pointer
+from botsim_dialogflow.cx.parser.mutants.slip import ASTRAY, Slip, as_mutants
 from botsim_dialogflow.cx.schema import Field, Handler
 
 _UNHEARD = ("intent_missed", "intent_confused", *ASTRAY)
@@ -28,12 +29,12 @@ class PageMutants:
         sheet, page = self.sheet, self.sheet.page
         file = Pointer(page.file)
         entry = fulfillment_slips(self.export, page.entry_fulfillment, file.at("entryFulfillment"))
-        yield from _mutants(entry, f"node:{sheet.id}", sheet.place())
+        yield from as_mutants(entry, f"node:{sheet.id}", sheet.place())
         for name, field in sheet.questions():
-            place = sheet.place(field, f"parameter {field.display_name}")
-            yield from _mutants(self._of_field(field), f"question:{name}", place)
+            place = sheet.field_place(field)
+            yield from as_mutants(self._of_field(field), f"question:{name}", place)
         for listed in sheet.handlers():
-            yield from _mutants(self._of_handler(listed), f"transition:{listed.id}", listed.place)
+            yield from as_mutants(self._of_handler(listed), f"transition:{listed.id}", listed.place)
 
     def _field_at(self, field: Field) -> Pointer:
         page = self.sheet.page
@@ -67,7 +68,7 @@ class PageMutants:
         yield Slip(
             "drop_handler" if handler.event else "drop_route", "it is gone", at.remove(), causes
         )
-        for operator, text in slips(handler.condition):
+        for operator, text in wrong_conditions(handler.condition):
             yield Slip(operator, f"it tests {quote(text)}", at.at("condition").set(text), causes)
         if handler.intent and (intent := self._another_intent()):
             yield Slip("change_intent", f"it takes {intent}", at.at("intent").set(intent), causes)
@@ -93,15 +94,3 @@ class PageMutants:
         names += [END_SESSION] if handler.target_page else []
         after = names.index(handler.target) + 1 if handler.target in names else 0
         return next((n for n in names[after:] + names[:after] if n != handler.target), "")
-
-
-def _mutants(found: Iterable[Slip], element: str, place: Place) -> Iterator[Mutant]:
-    for slip in found:
-        yield Mutant(
-            operator=slip.operator,
-            description=f"{place}: {slip.detail}",
-            plant=slip.plant,
-            elements=(element,),
-            causes=slip.causes,
-            equivalent=slip.equivalent,
-        )

@@ -1,11 +1,11 @@
 """Faults in entity types and training phrases."""
 
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 
-from botsim_core import Mutant, quote
+from botsim_core import Mutant, Place, quote
 from botsim_dialogflow.cx.export import Export
-from botsim_dialogflow.cx.parser.edits import Pointer
+from botsim_dialogflow.cx.parser.mutants.pointer import Pointer
+from botsim_dialogflow.cx.parser.mutants.slip import Slip, as_mutants
 from botsim_dialogflow.cx.schema import EntryFile, PhraseFile
 from botsim_dialogflow.shared.entity_types import EntityType, Entry
 from botsim_dialogflow.shared.records import read_record
@@ -20,28 +20,21 @@ def entity_mutants(export: Export) -> Iterator[Mutant]:
         for file in export.translations(kind, "entities"):
             entries = read_record(export.root / file, EntryFile, export.root).entities
             for number, entry in enumerate(entries[:_ENTRIES]):
-                at = Pointer(file, ("entities", number))
-                for operator, detail, plant in _of_entry(kind, entry, at):
-                    yield Mutant(
-                        operator=operator,
-                        description=f"{file}, entry {quote(entry.value)}: {detail}",
-                        plant=plant,
-                        elements=(f"entity:{name}",),
-                        causes=_MISHEARD,
-                    )
+                slips = _of_entry(kind, entry, Pointer(file, ("entities", number)))
+                place = Place(file=file, element=f"entry {quote(entry.value)}")
+                yield from as_mutants(slips, f"entity:{name}", place)
 
 
-def _of_entry(
-    kind: EntityType, entry: Entry, at: Pointer
-) -> Iterator[tuple[str, str, Callable[[Path], None]]]:
+def _of_entry(kind: EntityType, entry: Entry, at: Pointer) -> Iterator[Slip]:
     if kind.kind == "KIND_REGEXP":
         for operator, pattern in (("narrow", f"(?:{entry.value})-X"), ("widen", ".+")):
             plant = at.set({"value": pattern, "synonyms": [pattern]})
-            yield f"{operator}_pattern", f"it is {quote(pattern)}", plant
+            yield Slip(f"{operator}_pattern", f"it is {quote(pattern)}", plant, _MISHEARD)
         return
-    yield "drop_value", "it is gone", at.remove()
+    yield Slip("drop_value", "it is gone", at.remove(), _MISHEARD)
     if kind.kind == "KIND_MAP" and entry.synonyms:
-        yield "change_value", "it is stored as another", at.at("value").set("something else")
+        plant = at.at("value").set("something else")
+        yield Slip("change_value", "it is stored as another", plant, _MISHEARD)
 
 
 def phrase_mutants(export: Export) -> Iterator[Mutant]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from botsim_core import Finding
-from botsim_rasa.lint.findings import finding
+from botsim_rasa.parser.lint.findings import finding
 from botsim_rasa.project import Project
 from botsim_rasa.project.domain import CUSTOM, FROM_TEXT, Domain, Form, SlotMapping
 from botsim_rasa.project.scripts import Act, Hear, Loop, Script

@@ -13,7 +13,7 @@ from botsim_clara.parser.design import FALLBACK, Description
 from botsim_clara.parser.edits import with_replies, with_starters, with_value, without_member
 from botsim_clara.parser.entries import Entry, Member, Reply, wording
 from botsim_clara.parser.knowledge import CITATION
-from botsim_clara.parser.reply_mutations import ReplyMutations
+from botsim_clara.parser.mutants.replies import ReplyMutations
 from botsim_core import Mutant, quote, read_text
 
 _MISHEARD = ("intent_missed", "intent_confused", "wrong_route", "wrong_message")

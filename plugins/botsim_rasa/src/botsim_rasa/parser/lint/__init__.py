@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from botsim_core import BotDesign, Finding
-from botsim_rasa.lint import forms, nlu, responses, scripts
+from botsim_rasa.parser.lint import forms, nlu, responses, scripts
 from botsim_rasa.project import Project
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from botsim_core import Finding
-from botsim_rasa.lint.findings import finding
 from botsim_rasa.names import FALLBACK
+from botsim_rasa.parser.lint.findings import finding
 from botsim_rasa.project import Project
 from botsim_rasa.project.domain import Button, Domain
 from botsim_rasa.project.training import read_payload

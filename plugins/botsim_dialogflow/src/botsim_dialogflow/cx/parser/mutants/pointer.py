@@ -1,12 +1,12 @@
-"""Changes to the JSON files of an export."""
+"""A value in an export's JSON files, at which a fault is planted."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from botsim_core import read_json
 from botsim_dialogflow.cx.location import find_root
+from botsim_dialogflow.shared.edits import write_json
 
 
 class Pointer(NamedTuple):
@@ -34,10 +34,3 @@ class Pointer(NamedTuple):
             write_json(path, data)
 
         return plant
-
-
-def write_json(path: Path, data: Any) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    text = json.dumps(data, indent=2, ensure_ascii=False)
-    # Half a surrogate pair goes back as the escape that it came as.
-    path.write_text(f"{text}\n", encoding="utf-8", errors="backslashreplace")

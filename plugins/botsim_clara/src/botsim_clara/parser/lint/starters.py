@@ -6,6 +6,7 @@ from typing import Any
 
 from botsim_clara.commands import ANALYSIS, QUIT, RELOAD
 from botsim_clara.parser.entries import GENERAL, Entry, Slip, Starter, heard, wording
+from botsim_clara.parser.lint.findings import at_entry
 from botsim_clara.parser.matching import Matcher, Pick, allowed_edits, edits_to
 from botsim_clara.parser.scenes import START, Scene, Scenes
 from botsim_core import Finding, quote
@@ -16,18 +17,6 @@ _RESERVED = {
     RELOAD: "Clara takes it as the command to read its files again",
     ANALYSIS: "Clara takes it as the command to answer everyone from its diagnostics only",
 }
-
-
-def at_entry(entry: Entry, cause: str, problem: str, fix: str, **details: Any) -> Finding:
-    """Return a finding about an entry: an error, unless `details` say otherwise."""
-    return Finding(
-        cause=cause,
-        where=str(entry.place),
-        message=problem,
-        suggestion=fix,
-        element=f"intent:{entry.id}",
-        **{"severity": "error", **details},
-    )
 
 
 class StarterChecks:

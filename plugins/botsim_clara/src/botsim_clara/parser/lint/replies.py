@@ -5,9 +5,9 @@ from typing import Any
 
 from botsim_clara.parser.bot import Bot
 from botsim_clara.parser.entries import Entry, Reply, Slip
+from botsim_clara.parser.lint.findings import at_entry
 from botsim_clara.parser.matching import Matcher
 from botsim_clara.parser.scenes import Scenes
-from botsim_clara.parser.starter_checks import at_entry
 from botsim_core import Finding, quote
 
 

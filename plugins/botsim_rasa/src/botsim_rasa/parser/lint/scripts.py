@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from botsim_core import BotDesign, Finding
-from botsim_rasa.lint.findings import finding, transition_of
 from botsim_rasa.names import BUILT_IN_ACTIONS, DEACTIVATE, QUIET_ACTIONS, TWO_STAGE
+from botsim_rasa.parser.lint.findings import finding, transition_of
 from botsim_rasa.project import Project
 from botsim_rasa.project.scripts import Act, Checkpoint, Hear, Loop, Script, SlotsSet, Step
 
