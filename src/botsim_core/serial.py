@@ -80,7 +80,7 @@ def _tuple(kind: Any, owner: cattrs.Converter) -> Callable[[Any, Any], Any]:
 
 @cache
 def converter() -> cattrs.Converter:
-    from botsim_core.design.model import register_hooks
+    from botsim_core.design.shorthand import register_hooks
 
     result = cattrs.Converter(forbid_extra_keys=True, omit_if_default=True)
     result.register_structure_hook(str, _text)

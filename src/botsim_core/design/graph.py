@@ -1,5 +1,6 @@
 """The conversation graph: what can follow what, whatever the conditions."""
 
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import networkx as nx
@@ -58,3 +59,18 @@ class Graph:
             self.links, filter_node=lambda e: e != start and not e.startswith("inherited:")
         )
         return [element for layer in nx.bfs_layers(view, sources) for element in layer]
+
+
+def closure(starts: Iterable[str], following: Callable[[str], Iterable[str]]) -> set[str]:
+    """Return `starts` and all that follows them, over links that are in no graph.
+
+    `following` sees each element once, so it may keep notes on what it has seen.
+    """
+    found = set(starts)
+    todo = list(found)
+    while todo:
+        for element in following(todo.pop()):
+            if element not in found:
+                found.add(element)
+                todo.append(element)
+    return found

@@ -110,6 +110,18 @@ class Index:
         for transition in self.design.transitions:
             yield f"transition:{transition.id}", transition.actions
 
+    def each_action(self) -> Iterator[tuple[str, Action]]:
+        """Yield every action after its element, those inside an `If` too."""
+        return ((element, a) for element, actions in self.actions() for a in flatten(actions))
+
+    def terms(self) -> Iterator[tuple[str, Term]]:
+        """Yield each condition, and each value that is assigned, after its element."""
+        for transition in self.design.transitions:
+            yield f"transition:{transition.id}", transition.condition
+        for element, action in self.each_action():
+            if isinstance(action, If | Assign):
+                yield element, action.condition if isinstance(action, If) else action.value
+
     def _compile(self, owner: str, path: str, actions: Iterable[Action]) -> tuple[Step, ...]:
         steps: list[Step] = []
         for number, action in enumerate(actions):
@@ -175,12 +187,18 @@ class Index:
         return [f"intent:{route.intent}"] if route and route.intent else []
 
     @cached_property
+    def user_slots(self) -> frozenset[str]:
+        """The slots that a request or an answer can fill."""
+        requested = (slot for intent in self.design.intents for slot in intent.slots)
+        answered = (slot for q in self.questions.values() for slot in (q.slot, *q.also_fills))
+        return frozenset((*requested, *answered))
+
+    @cached_property
     def quiet_assigns(self) -> dict[str, list[tuple[Transition, Assign]]]:
         """By node, what its routes that lead nowhere set, of the slots that only actions set."""
-        heard = {slot for intent in self.design.intents for slot in intent.slots}
-        heard.update(s for q in self.questions.values() for s in (q.slot, *q.also_fills))
-        every = (action for _, actions in self.actions() for action in flatten(actions))
-        heard.update(slot for action in every if isinstance(action, Call) for slot in action.sets)
+        heard = self.user_slots.union(
+            *(a.sets for _, a in self.each_action() if isinstance(a, Call))
+        )
         return {
             node.id: [
                 (route, action)

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from attrs import field, frozen
-
-if TYPE_CHECKING:
-    import cattrs
 
 NO_MATCH = "no_match"
 NO_INPUT = "no_input"
@@ -296,35 +293,3 @@ def flatten(actions: Iterable[Action]) -> Iterator[Action]:
         yield action
         if isinstance(action, If):
             yield from flatten(action.then + action.otherwise)
-
-
-def _term_from(data: Any, _: Any = None) -> Term:
-    if isinstance(data, list | tuple) and data and isinstance(data[0], str):
-        return Expr(data[0], *map(_term_from, data[1:]))
-    if data is None or isinstance(data, str | int | float):
-        return data
-    raise ValueError(f'expected a value or ["operator", ...], found {data!r:.60}')
-
-
-def _term_to(term: Term) -> Any:
-    return [term.op, *map(_term_to, term.args)] if isinstance(term, Expr) else term
-
-
-def register_hooks(converter: cattrs.Converter) -> None:
-    """Teach a converter the short spellings: terms as lists, and plain phrases as strings."""
-    kinds = {"texts": Say, "slot": Assign, "call": Call, "condition": If}
-
-    def action_from(data: Any, _: Any) -> Any:
-        for key, kind in kinds.items():
-            if isinstance(data, dict) and key in data:
-                return converter.structure(data, kind)
-        raise ValueError(f"an action needs one of the keys {', '.join(kinds)}")
-
-    converter.register_structure_hook_func(lambda kind: kind == Term, _term_from)
-    converter.register_unstructure_hook_func(lambda kind: kind in (Term, Expr), _term_to)
-    converter.register_structure_hook_func(lambda kind: kind == Action, action_from)
-    utterance = converter.get_structure_hook(Utterance)
-    converter.register_structure_hook(
-        Utterance,
-        lambda data, kind: Utterance(text=data) if isinstance(data, str) else utterance(data, kind),
-    )

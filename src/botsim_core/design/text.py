@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -15,6 +16,7 @@ _CONTROL = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _LETTER = rf"[^\W{_UNSPACED}]"
+_NAMED = 5
 
 
 @lru_cache(maxsize=16384)
@@ -58,7 +60,22 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
 def quote(text: str, limit: int = 160) -> str:
     """Quote a text on one line, for a message to the user."""
-    flat = " ".join(text.split())
-    return f'"{flat if len(flat) <= limit else flat[: limit - 3] + "..."}"'
+    return f'"{shorten(" ".join(text.split()), limit)}"'
+
+
+def some(names: Iterable[str], joint: str = ", ") -> str:
+    """Name the first few, each once, and count the others."""
+    distinct = list(dict.fromkeys(names))
+    more = f" and {len(distinct) - _NAMED} more" if len(distinct) > _NAMED else ""
+    return joint.join(distinct[:_NAMED]) + more
+
+
+def listing(texts: Iterable[str]) -> str:
+    """Quote the first few texts, and count the others."""
+    return some(map(quote, texts))

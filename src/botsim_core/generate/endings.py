@@ -18,7 +18,7 @@ _FAR = 500
 
 
 class Endings:
-    """In a design with few ways out, every plan would otherwise search as far as it may."""
+    """Completes plans from one shared budget, or each would search far where ends are few."""
 
     def __init__(self, search: Search) -> None:
         self.search = search
@@ -41,6 +41,7 @@ class Endings:
 
 
 def _complete(search: Search, stop: Stop, scout: Scout) -> tuple[Stop, bool]:
+    """Search best first, by doubts and then by the way left. A move is made only in its turn."""
     order = count()
     heap: list[tuple[int, int, int, Stop, Move | None]] = [(0, 0, next(order), stop, None)]
     seen: set[Hashable] = set()

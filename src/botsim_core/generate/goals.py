@@ -1,7 +1,7 @@
 """The goals of a run: coverage first, then probes and habits, then any variations asked for."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, count, cycle, zip_longest
+from itertools import chain, count, cycle
 
 from attrs import evolve
 
@@ -9,6 +9,7 @@ from botsim_core.design.text import words
 from botsim_core.errors import BotsimError
 from botsim_core.generate.goal import Goal, Probe, UserAct
 from botsim_core.generate.habits import Habits, habit_goals
+from botsim_core.generate.interleaving import interleave
 from botsim_core.generate.loose import LooseGoals
 from botsim_core.generate.moves import phrase_act
 from botsim_core.generate.paraphrases import spread
@@ -68,4 +69,4 @@ def _probe_acts(planner: Planner, probes: Sequence[Probe]) -> Iterator[tuple[Pro
         act = UserAct(kind="intent", intent=probe.intent, text=probe.text, source=probe.source)
         others.setdefault(probe.intent, []).append((probe, act))
     for groups in (trained, list(others.values())):
-        yield from (pair for row in zip_longest(*groups) for pair in row if pair)
+        yield from interleave(groups)

@@ -1,12 +1,12 @@
 """Goals for the user's habits. They come on top of the others, which stay as they are."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import zip_longest
 from typing import TypeAlias
 
 from attrs import evolve
 
 from botsim_core.generate.goal import Goal
+from botsim_core.generate.interleaving import interleave
 from botsim_core.generate.plans import Planner
 from botsim_core.seeds import seeded
 
@@ -16,8 +16,7 @@ Habits: TypeAlias = Mapping[str, Sequence[str]]
 
 def habit_goals(planner: Planner, habits: Habits, seed: int) -> Iterator[Goal]:
     """Habits take turns, so that a short run samples them all."""
-    each = [_goals(planner, *habit, seed) for habit in habits.items()]
-    return (goal for row in zip_longest(*each) for goal in row if goal)
+    return interleave(_goals(planner, *habit, seed) for habit in habits.items())
 
 
 def _goals(planner: Planner, habit: str, places: Sequence[str], seed: int) -> Iterator[Goal]:

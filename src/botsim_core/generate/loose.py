@@ -3,7 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count, cycle, zip_longest
+from itertools import count, cycle
 from typing import Literal
 
 from attrs import evolve
@@ -11,6 +11,7 @@ from attrs import evolve
 from botsim_core.design.model import Question, Script
 from botsim_core.errors import BotsimError
 from botsim_core.generate.goal import Answer, Goal, Probe, UserAct
+from botsim_core.generate.interleaving import interleave
 from botsim_core.generate.paraphrases import spread
 from botsim_core.generate.plans import Planner
 from botsim_core.seeds import seeded
@@ -58,12 +59,12 @@ class LooseGoals:
 
     def _needed(self, openers: dict[str, list[Script]]) -> Iterator[Goal]:
         flows = [[(name, row) for row in range(self._rows(name))] for name in openers]
-        for name, row in (flow for each in zip_longest(*flows) for flow in each if flow):
+        for name, row in interleave(flows):
             yield self._goal(openers[name], row)
         by_intent: dict[str, list[Script]] = defaultdict(list)
         for script in (*self.index.design.scripts, *self.scripts):
             by_intent[script.intent].append(script)
-        for script in (s for each in zip_longest(*by_intent.values()) for s in each if s):
+        for script in interleave(by_intent.values()):
             probe = Probe(
                 intent=script.intent,
                 text=script.text,

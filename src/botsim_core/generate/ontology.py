@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from itertools import zip_longest
 from typing import Any
 
 from attrs import field, frozen
@@ -11,6 +10,7 @@ from attrs import field, frozen
 from botsim_core.design.entities import Vocabulary
 from botsim_core.design.index import Index
 from botsim_core.design.model import Question
+from botsim_core.generate.interleaving import interleave
 from botsim_core.generate.pattern_values import pattern_values
 from botsim_core.generate.system_values import hinted_type, system_values
 from botsim_core.seeds import seeded
@@ -86,8 +86,7 @@ def _samples(vocabulary: Vocabulary, texts: list[str]) -> tuple[Sample, ...]:
 def _texts(vocabulary: Vocabulary, seed: int) -> list[str]:
     """Each value's first wording comes before any value's second."""
     entity, rng = vocabulary.entity, seeded(seed, vocabulary.entity.id)
-    rounds = zip_longest(*(entry.wordings for entry in entity.values), fillvalue="")
-    texts = [text for wordings in rounds for text in wordings if text]
+    texts = [text for text in interleave(entry.wordings for entry in entity.values) if text]
     for pattern in vocabulary.patterns:
         found = pattern_values(pattern, rng, _GENERATED * 2)
         # The shortest and the longest show a wrong bound.

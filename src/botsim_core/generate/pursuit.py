@@ -23,8 +23,8 @@ _PATIENCE = 8
 _STATES = 12
 # Elements to measure the distance from. More would make large designs quadratic.
 _HORIZON = 1500
-_FAR = 60
-_STALE = 30
+# In links: the way from beyond the horizon, and what it costs to bring no new value, or to stay.
+_FAR, _STALE, _IDLE = 60, 30, 3
 
 
 def open_routes(index: Index, best: Mapping[Target, Stop]) -> dict[Hashable, list[Transition]]:
@@ -117,23 +117,18 @@ class Pursuit:
         return min(self.distance.get(element, back), back)
 
     def _options(self, stop: Stop) -> Iterator[tuple[int, Move]]:
+        """Yield each move that the user has, after an estimate of the way that it leaves."""
         state = stop.state
         node, here = self.index.nodes[state.node], self._left(state)
         scope = self.index.scope(node, state.question)
 
+        def after(route: Transition) -> int:
+            if (element := f"transition:{route.id}") in self.wanted:
+                return 0
+            return here + _IDLE if route.stays else self._left(state, element)
+
         def by(routes: Iterable[Transition]) -> int:
-            elements = ((f"transition:{route.id}", route.stays) for route in routes)
-            return min(
-                (
-                    0
-                    if element in self.wanted
-                    else here + 3
-                    if stays
-                    else self._left(state, element)
-                    for element, stays in elements
-                ),
-                default=here + 3,
-            )
+            return min(map(after, routes), default=here + _IDLE)
 
         if answer := self.moves.answer(state, stop.depth):
             yield here, answer

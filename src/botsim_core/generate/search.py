@@ -9,9 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import count
 
-from botsim_core.design.graph import Graph
+from botsim_core.design.graph import Graph, closure
 from botsim_core.design.index import Index
-from botsim_core.design.model import Assign, Expr, If, Term, flatten
+from botsim_core.design.model import Assign, Expr, If, Term
 from botsim_core.design.operators import slots_read
 from botsim_core.design.walk import Walker
 from botsim_core.generate.moves import Move, Moves
@@ -60,13 +60,8 @@ class Search:
 
     def _feeding(self, terms: Iterable[Term]) -> set[str]:
         """Return the slots that these terms read, and those that flow into them."""
-        queue = [slot for term in terms for slot in slots_read(term)]
-        found = set(queue)
-        for slot in queue:
-            new = self._feeds[slot] - found
-            found |= new
-            queue += new
-        return found
+        read = (slot for term in terms for slot in slots_read(term))
+        return closure(read, lambda slot: self._feeds[slot])
 
     def _round(self, starts: list[Stop], seen: set[Hashable], slots: set[str], budget: int) -> int:
         """Search outwards, shallow and sure stops first. Return what is left of the budget."""
@@ -149,14 +144,13 @@ def _feeders(index: Index) -> dict[str, set[str]]:
     """Return the slots that flow into each slot. Under "" are those that shape a message."""
     feeds: dict[str, set[str]] = defaultdict(set)
     constants: dict[str, set[Term]] = defaultdict(set)
-    for _, actions in index.actions():
-        for action in flatten(actions):
-            if isinstance(action, Assign):
-                feeds[action.slot] |= slots_read(action.value)
-                if not isinstance(action.value, Expr | None):
-                    constants[action.slot].add(action.value)
-            elif isinstance(action, If):
-                feeds[""] |= slots_read(action.condition)
+    for _, action in index.each_action():
+        if isinstance(action, Assign):
+            feeds[action.slot] |= slots_read(action.value)
+            if not isinstance(action.value, Expr | None):
+                constants[action.slot].add(action.value)
+        elif isinstance(action, If):
+            feeds[""] |= slots_read(action.condition)
     cited = {s for m in index.messages.values() for t in m.values.values() for s in slots_read(t)}
     feeds[""] |= {slot for slot in cited if len(constants[slot]) > 1}
     return feeds

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from botsim_core.design.entities import NUMERIC_TYPES
 from botsim_core.design.index import Index
-from botsim_core.design.model import Assign, Call, If, Question, Say, Term, flatten
+from botsim_core.design.model import Call, Question, Say, Term
 from botsim_core.design.operators import ORDERINGS, as_number, slots_read, subterms
 from botsim_core.design.state import Mock, State
 from botsim_core.design.text import show
@@ -35,19 +36,14 @@ _ZIPS = range(501, 99_951)
 
 def design_terms(index: Index) -> Iterator[Term]:
     """Yield every condition and value in a design."""
-    yield from (transition.condition for transition in index.design.transitions)
-    for _, actions in index.actions():
-        for action in flatten(actions):
-            if isinstance(action, Assign):
-                yield action.value
-            elif isinstance(action, If):
-                yield action.condition
-            elif isinstance(action, Say):
-                yield from action.values.values()
+    yield from (term for _, term in index.terms())
+    for _, action in index.each_action():
+        if isinstance(action, Say):
+            yield from action.values.values()
 
 
 class Steering:
-    """The planner's `Solver`."""
+    """The planner's `Solver`: it finds the answers and mock replies that fit a set of facts."""
 
     def __init__(self, index: Index, ontology: Ontology) -> None:
         self.index = index
@@ -57,8 +53,7 @@ class Steering:
         self._outcomes: dict[Hashable, tuple[Facts, dict[bool, Facts]]] = {}
         self._examples = {
             (action.call, slot): value
-            for _, actions in index.actions()
-            for action in flatten(actions)
+            for _, action in index.each_action()
             if isinstance(action, Call)
             for slot, value in action.examples.items()
         }
@@ -148,7 +143,7 @@ class Steering:
                     for sample in (*self.on_boundaries(question, facts), *samples)
                     if satisfies(self.index, sample.value, facts)
                 )
-                self._answers[key] = [s for s, _ in zip(fitting, range(_OPTIONS), strict=False)]
+                self._answers[key] = list(islice(fitting, _OPTIONS))
             elif self._asks_for_zip(question):
                 self._answers[key] = self._zip_codes(samples, facts)
             else:

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from botsim_core.design.index import Index
 from botsim_core.design.operators import describe
-from botsim_core.design.text import quote
-from botsim_core.remediate.suggestion import listing
+from botsim_core.design.text import listing, quote
 from botsim_core.simulate.episode import Fault
 
 

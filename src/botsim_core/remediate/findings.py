@@ -9,7 +9,7 @@ from attrs import evolve
 from botsim_core.design.finding import Finding
 from botsim_core.design.index import Index
 from botsim_core.design.overlay import Accepted
-from botsim_core.design.text import counted, normalise, words
+from botsim_core.design.text import counted, normalise, some, words
 from botsim_core.remediate.advice import advise
 from botsim_core.remediate.evidence import Evidence, example_of
 from botsim_core.remediate.gates import Excused
@@ -24,7 +24,6 @@ from botsim_core.simulate.judging.doubts import UNPROMISED
 # A fault's cause, element, subject, severity and, while it is open whether the route or the intent
 # is at fault, that route; or the number of the lint finding that it is.
 Root = tuple[str, str, str, str, str] | int
-_NAMED = 5
 
 
 class Findings:
@@ -172,9 +171,8 @@ class Findings:
         message, suggestion = advise(self.index, fault, texts)
         others = sorted(evidence.places - {fault.element})
         if others:
-            named = ", ".join(other.partition(":")[2] for other in others[:_NAMED])
-            message += f" The same happens at {counted(len(others), 'other place')}: {named}"
-            message += ", ..." if len(others) > _NAMED else "."
+            named = some(other.partition(":")[2] for other in others)
+            message += f" The same happens at {counted(len(others), 'other place')}: {named}."
         return Finding(
             cause=fault.cause,
             severity=fault.severity,

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from rapidfuzz import fuzz, process
 
 from botsim_core.design.index import Index
-from botsim_core.design.text import quote, words
+from botsim_core.design.text import listing, quote, words
 from botsim_core.remediate.evidence import Evidence
-from botsim_core.remediate.suggestion import Kind, Suggestion, listing
+from botsim_core.remediate.suggestion import Suggestion, about
 
 # A phrase is misplaced when it is this like one of another intent, and that much more than like any
 # of its own, on a scale of 100.
@@ -36,16 +37,7 @@ def phrase_fixes(index: Index, intent: str, roots: Iterable[Evidence]) -> Iterat
             else:
                 new[example.said] += count
 
-    def suggestion(kind: Kind, text: str, counts: Counter[str], target: str = "") -> Suggestion:
-        return Suggestion(
-            kind=kind,
-            element=f"intent:{intent}",
-            text=text,
-            episodes=counts.total(),
-            phrases=tuple(counts),
-            target=target,
-        )
-
+    suggestion = partial(about, f"intent:{intent}")
     for (rival, phrase), count in shared.items():
         yield _shared(index, intent, rival, phrase, count)
     for (rival, phrase), misses in strays.items():

@@ -1,12 +1,13 @@
 """The remedy for one finding, as far as its evidence and the design name one."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from rapidfuzz import fuzz, process
 
 from botsim_core.design.index import Index
-from botsim_core.design.model import Assign, Call, Expr, Question, flatten
+from botsim_core.design.model import Assign, Call, Expr, Question
 from botsim_core.design.operators import describe, slots_read
+from botsim_core.design.text import some
 from botsim_core.remediate.advice import part_of
 from botsim_core.remediate.evidence import Evidence
 from botsim_core.remediate.phrases import phrase_fixes
@@ -56,18 +57,13 @@ def _missing_route(index: Index, evidence: Evidence) -> str:
     asked = (question for question in node.questions[-1:] if question.slot in tested)
     if cases := [case for question in asked for case in _cases(index, question, evidence)]:
         return (
-            f"Add a route from the node {name} for {_some(cases, ' or ')}, or a last one with no "
-            f"condition. Its other answers lead to {_some(route.target for route in routes)}."
+            f"Add a route from the node {name} for {some(cases, ' or ')}, or a last one with no "
+            f"condition. Its other answers lead to {some(r.target for r in routes if r.target)}."
         )
     return (
         f"Add a last route, with no condition, to the node {name}. It goes on only when "
-        f"{_some((describe(route.condition) for route in routes), ' or ')}."
+        f"{some((describe(route.condition) for route in routes), ' or ')}."
     )
-
-
-def _some(texts: Iterable[str | None], joint: str = ", ") -> str:
-    distinct = [text for text in dict.fromkeys(texts) if text]
-    return joint.join([*distinct[:_SHOWN], *["others"] * (len(distinct) > _SHOWN)])
 
 
 def _cases(index: Index, question: Question, evidence: Evidence) -> Iterator[str]:
@@ -79,9 +75,8 @@ def _cases(index: Index, question: Question, evidence: Evidence) -> Iterator[str
 
 
 def _misspelt_slot(index: Index, fault: Fault) -> str:
-    slots = {question.slot for question in index.questions.values()}
-    slots.update(slot for intent in index.design.intents for slot in intent.slots)
-    for action in (action for _, actions in index.actions() for action in flatten(actions)):
+    slots = set(index.user_slots)
+    for _, action in index.each_action():
         slots.update([action.slot] if isinstance(action, Assign) else ())
         slots.update(action.sets if isinstance(action, Call) else ())
     name = fault.subject

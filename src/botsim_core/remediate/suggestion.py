@@ -1,17 +1,13 @@
 """One change to make, and the evidence for it."""
 
-from collections.abc import Iterable
+from collections import Counter
 from typing import Literal, TypeAlias
 
 from attrs import frozen
 
-from botsim_core.design.text import quote
-
 Kind: TypeAlias = Literal[
     "add_phrases", "move_phrase", "add_synonyms", "widen_pattern", "add_route", "deploy", "mend"
 ]
-
-_QUOTED = 5
 
 
 @frozen(kw_only=True)
@@ -31,8 +27,13 @@ class Suggestion:
     target: str = ""
 
 
-def listing(texts: Iterable[str]) -> str:
-    """Quote the first few texts, and count the others."""
-    distinct = list(dict.fromkeys(texts))
-    more = f" and {len(distinct) - _QUOTED} more" if len(distinct) > _QUOTED else ""
-    return ", ".join(map(quote, distinct[:_QUOTED])) + more
+def about(element: str, kind: Kind, text: str, said: Counter[str], target: str = "") -> Suggestion:
+    """Return a suggestion for these phrases or values, which came in so many episodes each."""
+    return Suggestion(
+        kind=kind,
+        element=element,
+        text=text,
+        episodes=said.total(),
+        phrases=tuple(said),
+        target=target,
+    )

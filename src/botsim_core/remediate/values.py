@@ -3,15 +3,16 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import groupby
 
 from rapidfuzz import fuzz, process
 
 from botsim_core.design.entities import Vocabulary
 from botsim_core.design.index import Index
-from botsim_core.design.text import normalise, quote
+from botsim_core.design.text import listing, normalise, quote
 from botsim_core.remediate.evidence import Evidence
-from botsim_core.remediate.suggestion import Kind, Suggestion, listing
+from botsim_core.remediate.suggestion import Suggestion, about
 
 # A wording is a synonym of a value that it is this like, on a scale of 100.
 _ALIKE = 75
@@ -36,16 +37,7 @@ def value_fixes(index: Index, entity: str, roots: Iterable[Evidence]) -> Iterato
             else:
                 promised[value] += count
 
-    def suggestion(kind: Kind, text: str, counts: Counter[str], target: str = "") -> Suggestion:
-        return Suggestion(
-            kind=kind,
-            element=f"entity:{entity}",
-            text=text,
-            episodes=counts.total(),
-            phrases=tuple(counts),
-            target=target,
-        )
-
+    suggestion = partial(about, f"entity:{entity}")
     if promised:
         text = f"Give the running bot the export's entity {entity}: {_why(vocabulary, promised)}."
         yield suggestion("deploy", text, promised)

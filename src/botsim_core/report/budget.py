@@ -7,8 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from jinja2.utils import htmlsafe_json_dumps
 
-from botsim_core.design.text import printable
-from botsim_core.report.terminal import shorten
+from botsim_core.design.text import printable, shorten
 
 T = TypeVar("T")
 

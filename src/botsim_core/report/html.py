@@ -14,8 +14,8 @@ from botsim_core.design.index import Index
 from botsim_core.remediate.coverage import homes
 from botsim_core.remediate.summary import Summary, finding_data
 from botsim_core.report.budget import displayed, page_json, within
+from botsim_core.report.digest import HEADLINES, steadiness
 from botsim_core.report.maps import graph_data, neighbours
-from botsim_core.report.terminal import HEADLINES, steadiness
 from botsim_core.report.transcripts import Selection
 from botsim_core.runfolder import Run
 from botsim_core.simulate.episode import OUTCOMES

@@ -8,10 +8,9 @@ from typing import Any
 
 from botsim_core.design.model import BotDesign, Expr, Node, Say, Transition, flatten
 from botsim_core.design.operators import describe
-from botsim_core.design.text import words
+from botsim_core.design.text import shorten, words
 from botsim_core.remediate.paths import END, routes_of
 from botsim_core.remediate.summary import Summary
-from botsim_core.report.terminal import shorten
 
 _POINTS, _NEIGHBOURS, _COMMON = 900, 10, 90
 

@@ -5,17 +5,16 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from botsim_core.design.finding import Finding
-from botsim_core.design.text import printable
+from botsim_core.design.text import printable, shorten
 from botsim_core.remediate.compare import Comparison
 from botsim_core.remediate.rates import Rate
 from botsim_core.remediate.summary import Summary
-from botsim_core.report.terminal import (
+from botsim_core.report.digest import (
     COMPARED,
     HEADLINES,
     asides,
     coverage_line,
     episodes_line,
-    shorten,
     steadiness,
     trend,
     worst,

@@ -130,9 +130,7 @@ class Talk:
         Any other value, such as a booking's number or the time, may rightly be new each time.
         """
         assert self.index is not None
-        slots = {question.slot for question in self.index.questions.values()}
-        slots.update(slot for intent in self.index.intents.values() for slot in intent.slots)
-        users = [Expr(op, slot) for op in ("slot", "said") for slot in slots]
+        users = [Expr(op, slot) for op in ("slot", "said") for slot in self.index.user_slots]
         return {
             template: [
                 gap

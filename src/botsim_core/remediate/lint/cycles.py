@@ -9,6 +9,7 @@ import networkx as nx
 from botsim_core.design.finding import Finding
 from botsim_core.design.model import Assign, Call, Node, Transition, flatten
 from botsim_core.design.operators import slots_read
+from botsim_core.design.text import some
 from botsim_core.remediate.lint.formulas import (
     Formula,
     Test,
@@ -20,7 +21,7 @@ from botsim_core.remediate.lint.formulas import (
 )
 from botsim_core.remediate.lint.proofs import Cycle, Proofs
 from botsim_core.remediate.lint.solving import Case, describe_case
-from botsim_core.remediate.lint.survey import Survey, notes_needed, some
+from botsim_core.remediate.lint.survey import Survey, notes_needed
 
 # How many of the cycles that share a node are tried.
 MAX_CYCLES = 8

@@ -8,12 +8,13 @@ from attrs import evolve
 from botsim_core.design.finding import Finding
 from botsim_core.design.model import NO_MATCH, Assign, Call, Expr, Node, Transition, flatten
 from botsim_core.design.operators import describe, slots_read
+from botsim_core.design.text import some
 from botsim_core.remediate.lint.formulas import Formula, Test, formula, join, rewrite, slot_of
 from botsim_core.remediate.lint.orphans import Orphans
 from botsim_core.remediate.lint.proofs import Proofs
 from botsim_core.remediate.lint.shadows import Idle, slots_changed
 from botsim_core.remediate.lint.solving import Case, describe_case
-from botsim_core.remediate.lint.survey import Survey, some
+from botsim_core.remediate.lint.survey import Survey
 
 _SYMPTOMS = ("silent",)
 

@@ -6,8 +6,8 @@ import networkx as nx
 
 from botsim_core.design.finding import Finding
 from botsim_core.design.model import Node
-from botsim_core.remediate.lint.survey import Survey, some
-from botsim_core.remediate.lint.uses import entity_uses
+from botsim_core.design.text import some
+from botsim_core.remediate.lint.survey import Survey
 
 
 class Orphans:
@@ -17,7 +17,7 @@ class Orphans:
         self.survey = survey
         design = survey.design
         routed = {transition.intent for transition in design.transitions}
-        wanted = {entity for _, entity in entity_uses(survey)}
+        wanted = {entity for _, entity in survey.entity_uses()}
         # Each orphan, by the element at which it would be entered, with all that it holds.
         self._parts: dict[str, list[str]] = {
             **dict(self._islands()),

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from botsim_core.design.finding import Finding
 from botsim_core.design.model import Intent, Term
-from botsim_core.design.text import quote, words
-from botsim_core.remediate.lint.survey import Survey, some
+from botsim_core.design.text import quote, some, words
+from botsim_core.remediate.lint.survey import Survey
 
 # An intent is compared with this many others that have the same phrase.
 MAX_RIVALS = 8

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from botsim_core.design.finding import Finding
+from botsim_core.design.text import some
 from botsim_core.remediate.lint.orphans import Orphans
 from botsim_core.remediate.lint.spelling import Speller
-from botsim_core.remediate.lint.survey import Survey, some
-from botsim_core.remediate.lint.uses import entity_uses
+from botsim_core.remediate.lint.survey import Survey
 
 # What is wrong, and how a conversation shows it.
 _KINDS = {
@@ -57,7 +57,7 @@ def _references(survey: Survey) -> Iterator[tuple[str, str, str]]:
             yield "node", transition.target, element
         if transition.intent is not None:
             yield "intent", transition.intent, element
-    yield from (("entity", name, element) for element, name in entity_uses(survey) if name)
+    yield from (("entity", name, element) for element, name in survey.entity_uses() if name)
     for node in survey.design.nodes:
         # A parser's own groups, whose names begin with a sign, may rightly be empty.
         groups = (name for name in (*node.shares, *node.inherits) if name[:1].isalnum())

@@ -7,9 +7,10 @@ from itertools import islice
 from botsim_core.design.finding import Finding
 from botsim_core.design.model import Expr, If, Node, Term, Transition, flatten
 from botsim_core.design.operators import describe, slots_read
+from botsim_core.design.text import some
 from botsim_core.remediate.lint.formulas import formula
 from botsim_core.remediate.lint.sources import is_internal
-from botsim_core.remediate.lint.survey import Survey, some
+from botsim_core.remediate.lint.survey import Survey
 
 _DEFAULTS = (True, Expr("answered"))
 
@@ -59,17 +60,18 @@ def _shadowed(survey: Survey, routes: list[Transition], rivals: tuple[Transition
     first, *others = routes
     verb = "comes first and takes" if len(rivals) == 1 else "come first and take"
     more = f" The same holds for {some(map(_named, others))}." if others else ""
-    catches_all = rivals[0].condition in _DEFAULTS and first.condition not in _DEFAULTS
+    if rivals[0].condition == first.condition:
+        fix = "Delete one of the two, or give them conditions that tell them apart."
+    elif rivals[0].condition in _DEFAULTS and first.condition not in _DEFAULTS:
+        fix = f"Move {_named(rivals[0])} to the end, or give it a condition."
+    else:
+        fix = f"Move it before {_named(rivals[0])}, or narrow that condition."
     return survey.finding(
         "shadowed_route",
         f"transition:{first.id}",
         f"No user takes {_named(first)}: {some(map(_named, rivals))} {verb} all its cases."
         f"{more}{_lost(survey, routes)}",
-        "Delete one of the two, or give them conditions that tell them apart."
-        if rivals[0].condition == first.condition
-        else f"Move {_named(rivals[0])} to the end, or give it a condition."
-        if catches_all
-        else f"Move it before {_named(rivals[0])}, or narrow that condition.",
+        fix,
         also=tuple(f"transition:{route.id}" for route in others),
     )
 

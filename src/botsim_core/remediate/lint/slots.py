@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from botsim_core.design.finding import Finding
+from botsim_core.design.graph import closure
 from botsim_core.design.model import NO_INPUT, NO_MATCH, Transition
 from botsim_core.design.operators import slots_read
+from botsim_core.design.text import some
 from botsim_core.remediate.lint.formulas import is_opaque
 from botsim_core.remediate.lint.spelling import Speller
-from botsim_core.remediate.lint.spreading import spread
-from botsim_core.remediate.lint.survey import Survey, some
-from botsim_core.remediate.lint.uses import terms
+from botsim_core.remediate.lint.survey import Survey
 
 
 def slots_never_set(survey: Survey) -> Iterator[Finding]:
@@ -21,7 +21,7 @@ def slots_never_set(survey: Survey) -> Iterator[Finding]:
     sources = survey.sources
     shown = [(m.owner, term) for m in survey.index.messages.values() for term in m.values.values()]
     readers: dict[str, dict[str, bool]] = defaultdict(dict)
-    for is_shown, uses in ((True, shown), (False, terms(survey))):
+    for is_shown, uses in ((True, shown), (False, survey.index.terms())):
         for element, term in uses:
             for slot in sorted(slots_read(term) - sources.written):
                 if element in survey.live and not slot.startswith("$"):
@@ -55,7 +55,7 @@ def _before_custom_code(survey: Survey) -> set[str]:
 
     if opened & {"design:opening", "design:each_turn", survey.graph.start}:
         return set()
-    return spread([survey.graph.start], following)
+    return closure([survey.graph.start], following)
 
 
 def _never_set(survey: Survey, slot: str, readers: dict[str, bool], meant: str | None) -> Finding:

@@ -5,12 +5,12 @@ from functools import cached_property
 from typing import Any
 
 from botsim_core.design.entities import NUMERIC_TYPES
+from botsim_core.design.graph import closure
 from botsim_core.design.index import Index
-from botsim_core.design.model import LOCAL, Assign, Call, Expr, flatten
+from botsim_core.design.model import LOCAL, Assign, Call, Expr
 from botsim_core.design.operators import as_number, slots_read
 from botsim_core.design.text import show
 from botsim_core.remediate.lint.formulas import is_opaque
-from botsim_core.remediate.lint.spreading import spread
 
 
 def is_internal(slot: str) -> bool:
@@ -43,15 +43,14 @@ class Sources:
             filled += [(question.slot, question.entity), *question.also_fills.items()]
         for slot, entity in filled:
             self.entities[slot][entity] = None
-        for element, actions in index.actions():
-            for action in flatten(actions):
-                if isinstance(action, Call):
-                    (self.guessed if action.open else self.returned).update(action.sets)
-                    self.open_calls.update([element] * action.open)
-                elif isinstance(action, Assign) and isinstance(action.value, Expr):
-                    self.computed[action.slot].append(action.value)
-                elif isinstance(action, Assign) and action.value is not None:
-                    self.constants[action.slot][action.value] = None
+        for element, action in index.each_action():
+            if isinstance(action, Call):
+                (self.guessed if action.open else self.returned).update(action.sets)
+                self.open_calls.update([element] * action.open)
+            elif isinstance(action, Assign) and isinstance(action.value, Expr):
+                self.computed[action.slot].append(action.value)
+            elif isinstance(action, Assign) and action.value is not None:
+                self.constants[action.slot][action.value] = None
         self.written = {*self.entities, *self.constants, *self.computed, *self.returned}
 
     @cached_property
@@ -65,7 +64,7 @@ class Sources:
                 found.add(slot)
             for name in read:
                 derived[name].append(slot)
-        return spread(found, lambda slot: derived.get(slot, ()))
+        return closure(found, lambda slot: derived.get(slot, ()))
 
     def is_settled(self, slot: str) -> bool:
         """The user or the design gives the slot its values, and nothing outside them does."""

@@ -7,23 +7,15 @@ from itertools import chain, islice
 from typing import Any
 
 from botsim_core.design.finding import Finding
-from botsim_core.design.graph import Graph
+from botsim_core.design.graph import Graph, closure
 from botsim_core.design.model import Assign, Expr, Node, Transition, flatten
+from botsim_core.design.operators import subterms
 from botsim_core.remediate.lint.shadows import Idle, idle_transitions
 from botsim_core.remediate.lint.solving import Solver
 from botsim_core.remediate.lint.sources import Sources, is_internal
-from botsim_core.remediate.lint.spreading import spread
 
 # A node's checks look at this many routes of the groups that it shares with other nodes.
 MAX_SHARED = 24
-_NAMED = 5
-
-
-def some(names: Iterable[str]) -> str:
-    """Name the first few, and count the others."""
-    distinct = list(dict.fromkeys(names))
-    more = f" and {len(distinct) - _NAMED} more" if len(distinct) > _NAMED else ""
-    return ", ".join(distinct[:_NAMED]) + more
 
 
 def notes_needed(transition: Transition) -> set[tuple[str, Any]]:
@@ -79,6 +71,18 @@ class Survey:
         routes = [route for route in (*own, *shared[:MAX_SHARED]) if route.id not in self.idle]
         return routes, len(shared) <= MAX_SHARED
 
+    def entity_uses(self) -> Iterator[tuple[str, str]]:
+        """Yield each element that names an entity, and that name."""
+        for question in self.index.questions.values():
+            for entity in (question.entity, *question.also_fills.values()):
+                yield f"question:{question.id}", entity
+        for intent in self.design.intents:
+            yield from ((f"intent:{intent.id}", entity) for entity in intent.slots.values())
+        for element, term in self.index.terms():
+            for test in subterms(term):
+                if test.op == "in_entity" and len(test.args) == 2 and isinstance(test.args[1], str):
+                    yield element, test.args[1]
+
     @cached_property
     def reached(self) -> set[str]:
         """What leads on from the start, whatever the export's own conditions say."""
@@ -115,4 +119,4 @@ class Survey:
                 yield from (f"question:{q.id}" for q in self.index.nodes[name].questions)
             yield from admitted(links.succ.get(element, ()))
 
-        return spread(["design:opening", "design:each_turn", self.graph.start], following)
+        return closure(["design:opening", "design:each_turn", self.graph.start], following)

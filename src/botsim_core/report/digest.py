@@ -1,0 +1,79 @@
+"""What every short report says of a run, in plain text that each lays out in its own way."""
+
+from collections.abc import Sequence
+
+from botsim_core.design.finding import Finding
+from botsim_core.design.text import counted, shorten
+from botsim_core.remediate.compare import Change
+from botsim_core.remediate.summary import Summary
+from botsim_core.simulate.episode import OUTCOMES
+
+HEADLINES = {0: "Passed", 1: "Failed", 3: "Inconclusive"}
+COMPARED = {0: "No regression", 1: "Regression"}
+_WARNINGS, _LISTED, _UNDECIDED = 5, 10, 3
+
+
+def steadiness(finding: Finding) -> str:
+    """Say what the repeats of a finding showed, or nothing if there were none."""
+    if not finding.tries:
+        return ""
+    kind = "Steady" if finding.failures == finding.tries else "Occasional"
+    share = finding.failures / finding.tries
+    return f"{kind}: it came back in {finding.failures} of {finding.tries} repeats ({share:.0%})."
+
+
+def worst(findings: Sequence[Finding], most: int) -> list[Finding]:
+    """Return up to `most` findings that were not accepted, of which only a few are warnings."""
+    errors, warnings = (
+        [f for f in findings if f.severity == severity and f.accepted is None]
+        for severity in ("error", "warning")
+    )
+    return [*errors, *warnings[:_WARNINGS]][:most]
+
+
+def asides(summary: Summary) -> dict[str, list[str]]:
+    """Return, by title, what fails no run and should still be seen. A crash may hide in it."""
+    accepted = [finding for finding in summary.findings if finding.accepted is not None]
+    lists = {
+        "Accepted": [f"{f.cause} at {f.where}: {f.accepted}" for f in accepted],
+        "Accepted, but not found in this run": [f"{a.id}: {a.reason}" for a in summary.unmatched],
+        "In the overlay, but not in the design": summary.stale,
+        "Users who had no place in the design, or none within --episodes": summary.idle_habits,
+    }
+    result = {
+        f"{title}: {len(items)}": [*items[:_LISTED]] for title, items in lists.items() if items
+    }
+    if summary.left_out:
+        full = summary.episodes["total"] + summary.left_out
+        result[f"Goals left out by --episodes: {summary.left_out}"] = [
+            "Faults that only they would show are missed."
+            + ("" if summary.partial else f" A full run has {full}.")
+        ]
+    # Where they are too many, the verdict itself tells of them.
+    enough = any(g.name == "min_conclusive" and g.state == "holds" for g in summary.verdict.gates)
+    if enough and (undecided := summary.undecided):
+        result[f"Episodes with no verdict: {sum(u.count for u in undecided)}"] = [
+            f"{u.cause} x{u.count}: {shorten(u.detail, 200)}" for u in undecided[:_UNDECIDED]
+        ]
+    return result
+
+
+def episodes_line(summary: Summary) -> str:
+    counts = ", ".join(f"{summary.episodes[name]} {name}" for name in OUTCOMES)
+    retried = f", {counted(summary.retries, 'request')} retried" if summary.retries else ""
+    return f"Episodes: {summary.episodes['total']} ({counts}), {summary.turns} turns{retried}"
+
+
+def coverage_line(summary: Summary) -> str:
+    parts = {name: getattr(summary.coverage, name) for name in ("nodes", "intents", "transitions")}
+    return "Covered: " + ", ".join(f"{s.covered}/{s.total} {name}" for name, s in parts.items())
+
+
+def trend(change: Change) -> str:
+    """Say which way a rate went, and whether chance could explain that."""
+    if change.before.value == change.after.value:
+        return "the same"
+    way = "worse" if change.worse else "better"
+    p = "p < 0.001" if change.p < 0.001 else f"p = {change.p:.3f}"
+    words = f"significantly {way}" if change.significant else f"{way}, but within chance"
+    return f"{words} ({p}){', an estimate' * change.estimated}"
