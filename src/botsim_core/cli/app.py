@@ -14,7 +14,7 @@ from typer.core import TyperCommand, TyperGroup
 from botsim_core.errors import BotsimError
 
 # Each command's module in this package, and its summary.
-_COMMANDS = {
+COMMANDS = {
     "demo": ("running", "Test an example bot that has planted faults."),
     "run": ("running", "Test a bot: every stage, from its export to the report."),
     "lint": ("lint", "Check an export without talking to the bot."),
@@ -45,7 +45,7 @@ class _Commands(TyperGroup):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._loaders: dict[str, Callable[[], Any]] = {}
-        for name, (module, summary) in _COMMANDS.items():
+        for name, (module, summary) in COMMANDS.items():
             self._offer(name, summary, partial(_own, module, name))
 
     def _offer(self, name: str, summary: str, load: Callable[[], Any]) -> None:

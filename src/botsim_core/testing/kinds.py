@@ -16,13 +16,16 @@ from botsim_core.errors import BotsimError, PluginError
 from botsim_core.testing import (
     clients,
     designs,
+    executors,
     extras,
     inputs,
-    language,
+    nlgs,
+    nlus,
     outages,
     package,
+    paraphrasers,
+    reporters,
     rules,
-    runs,
 )
 from botsim_core.testing.subject import Breach, Subject
 
@@ -30,12 +33,12 @@ _BY_KIND: Mapping[str, Sequence[Callable[[Subject], None]]] = {
     "package": package.CHECKS,
     "parser": (*designs.CHECKS, *inputs.CHECKS, *extras.CHECKS),
     "client": (*clients.CHECKS, *outages.CHECKS),
-    "nlu": language.NLU_CHECKS,
-    "nlg": language.NLG_CHECKS,
+    "nlu": nlus.CHECKS,
+    "nlg": nlgs.CHECKS,
     "policy rule": rules.CHECKS,
-    "paraphraser": language.PARAPHRASER_CHECKS,
-    "reporter": runs.REPORTER_CHECKS,
-    "executor": runs.EXECUTOR_CHECKS,
+    "paraphraser": paraphrasers.CHECKS,
+    "reporter": reporters.CHECKS,
+    "executor": executors.CHECKS,
 }
 CHECKS = {kind: {check.__name__: check for check in own} for kind, own in _BY_KIND.items()}
 

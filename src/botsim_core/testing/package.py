@@ -13,7 +13,7 @@ import attrs
 import typer
 
 import botsim_core
-from botsim_core.cli.app import _COMMANDS
+from botsim_core.cli.app import COMMANDS
 from botsim_core.compatibility import CORE, api_range, core_version, required_core
 from botsim_core.registry import GROUP, HOOKS, Entry
 from botsim_core.serial import converter, name_hint
@@ -186,7 +186,7 @@ def commands(subject: Subject) -> None:
     """Each command loads, under a name that the core does not use."""
     for command in (entry.component for entry in _entries(subject) if entry.kind == "command"):
         require(
-            command.name not in _COMMANDS,
+            command.name not in COMMANDS,
             f"The core's own `botsim {command.name}` hides the command.",
             "Give it another name.",
         )

@@ -1,12 +1,13 @@
 """The component under test, and the ways in which checks reach it."""
 
 import asyncio
+import inspect
 import json
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Coroutine, Iterator, Mapping
+from collections.abc import Coroutine, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -158,6 +159,21 @@ def on_new_loop(work: Coroutine[Any, Any, T]) -> T:
     """Unlike `asyncio.run`, this leaves the thread's own loop as other tests set it."""
     with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
         return runner.run(work)
+
+
+def call_together(method: Any, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
+    """Make the calls at once, as the conversations of a run do."""
+
+    async def work() -> list[Any]:
+        pending = [method(*arguments) for arguments in calls]
+        require(
+            all(map(inspect.isawaitable, pending)),
+            f"{method!r} is not asynchronous.",
+            "Define it with `async def`.",
+        )
+        return await asyncio.gather(*pending)
+
+    return on_new_loop(work())
 
 
 def files_of(source: Path) -> list[Path]:
