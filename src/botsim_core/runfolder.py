@@ -15,7 +15,7 @@ from botsim_core.design.designfile import read_design
 from botsim_core.design.finding import Finding
 from botsim_core.design.model import BotDesign
 from botsim_core.errors import BotsimError
-from botsim_core.files import read_json
+from botsim_core.files import check_format, read_json
 from botsim_core.generate.goal import Goal, Probe
 from botsim_core.generate.ontology import Ontology
 from botsim_core.serial import dump, load_record, to_json
@@ -84,11 +84,7 @@ class Run:
                 "Make one with `botsim run SOURCE --out DIR` or `botsim parse SOURCE --out DIR`."
             )
         data = read_json(path)
-        found = data.get("format") if isinstance(data, dict) else None
-        if isinstance(found, int) and found > FORMAT:
-            raise BotsimError(
-                f"{self.folder} has format {found}, newer than this BotSIM reads. Upgrade it."
-            )
+        check_format(data, FORMAT, str(self.folder))
         return load_record(data, Manifest, str(path))
 
     @cached_property
