@@ -201,7 +201,7 @@ def million():
 def workers():
     sound = Registry.discover().get("parser", "flowbot").demo.source.with_name("travel-sound.yaml")
     two, one = side_by_side(
-        *(partial(turns_a_second, sound, 10_000, f"--workers={n}") for n in (2, 1))
+        *(partial(turns_a_second, sound, 60_000, f"--workers={n}") for n in (2, 1)), rounds=3
     )
     work, theirs = "`--workers 2`, flowbot emulator", f"one worker, {one:,.0f}"
     row(work, f"{two:,.0f} turns/s", theirs, f"{two / one:.2f} times", "1.7 times")

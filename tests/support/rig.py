@@ -152,10 +152,14 @@ class Rig:
         return process
 
     def start_and_hold(self, args, at=100):
-        """Return a run's process once its four conversations all wait for the bot."""
+        """Return a run's process once its four conversations all wait for the bot.
+
+        A local bot's goals are handed out ahead, so a worker that starts late may get none.
+        """
+        waiting = 2 if "--set=client.local=True" in args else 4
         self.hold_at, self.held = len(self.heard) + at, 0
         process = self.start(args)
-        until(lambda: self.held == 4 or process.poll() is not None)
+        until(lambda: self.held >= waiting or process.poll() is not None)
         assert process.poll() is None, process.stdout.read()
         return process
 

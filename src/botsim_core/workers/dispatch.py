@@ -12,12 +12,13 @@ from attrs import define, evolve, field
 
 from botsim_core.errors import BotsimError
 from botsim_core.generate.goal import Goal
+from botsim_core.simulate.episode import Episode
 from botsim_core.simulate.outage import Outage, unplayed
 from botsim_core.simulate.simulator import Log, Simulator
 from botsim_core.simulate.wire import Share
 from botsim_core.threads import spawn
 from botsim_core.workers.luggage import pack
-from botsim_core.workers.messages import Order, Report
+from botsim_core.workers.messages import Order, Report, packed, unpacked
 from botsim_core.workers.process import GRACE_SECONDS, Worker, WorkerProcess
 
 WORKER_DIED = "a worker died during this conversation"
@@ -129,12 +130,12 @@ class Dispatcher:
             return
         job = self.order.job
         job = evolve(job, share=seat.share, run_id=f"{job.run_id}-{next(self.hires)}")
-        self._ask(seat, evolve(self.order, job=job))
+        self._ask(seat, pickle.dumps(evolve(self.order, job=job)))
 
-    def _ask(self, seat: Seat, request: Order | list[Goal]) -> None:
+    def _ask(self, seat: Seat, request: bytes) -> None:
         assert seat.worker is not None
         seat.asked_at = time.monotonic()
-        self.asked[spawn(seat.worker.exchange, pickle.dumps(request))] = seat
+        self.asked[spawn(seat.worker.exchange, request)] = seat
 
     def _listen(self) -> None:
         if not self.asked:
@@ -157,7 +158,8 @@ class Dispatcher:
                 self._lose(seat, "it stopped answering")
 
     def _hear(self, seat: Seat, report: Report) -> None:
-        for episode in report.episodes:
+        episodes = unpacked(report.episodes, list[Episode])
+        for episode in episodes:
             del seat.goals[episode.id]
             self.log.record(episode)
             self.outage.add(episode)
@@ -174,12 +176,12 @@ class Dispatcher:
         seat.ready, seat.failed_starts = True, 0
         # A live bot's goals are handed out only as they begin, so all that a worker holds are
         # in flight. Others are sent ahead, by what the worker gets through between two reports.
-        ahead = min(3 * len(report.episodes), _MOST_AHEAD) if self.local else 0
+        ahead = min(3 * len(episodes), _MOST_AHEAD) if self.local else 0
         new = self._next(seat, seat.share.concurrency + ahead - len(seat.goals))
         for goal in new:
             self.log.begin(goal)
             seat.goals[goal.id] = goal
-        self._ask(seat, new)
+        self._ask(seat, packed(new))
 
     def _next(self, seat: Seat, room: int) -> list[Goal]:
         if self.outage.reason or self._is_on_trial(seat):

@@ -1,16 +1,22 @@
 """What a run and its workers tell each other. Each request gets exactly one `Report`."""
 
-from collections.abc import Mapping
+import pickle
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
+import msgspec
 from attrs import field, frozen
 
+from botsim_core.generate.goal import Goal
 from botsim_core.simulate.episode import Episode
 from botsim_core.simulate.simulator import Job
+
+T = TypeVar("T", Goal, Episode)
 
 
 @frozen(kw_only=True)
 class Order:
-    """The first request. Each later one is a list of goals."""
+    """The first request. Each later one is a list of goals, as `packed` gives it."""
 
     job: Job = field(repr=False)
     # For a worker with a disk of its own: all that its working folder holds, by relative path.
@@ -21,5 +27,17 @@ class Order:
 class Report:
     """The episodes that ended since the last report, and what stopped the worker, if anything."""
 
-    episodes: tuple[Episode, ...] = ()
+    episodes: bytes
     error: Exception | None = None
+
+
+def packed(records: Sequence[T]) -> bytes:
+    """JSON is several times as quick as pickle, but cannot hold half a surrogate pair."""
+    try:
+        return msgspec.json.encode(records)
+    except (UnicodeError, TypeError):
+        return pickle.dumps(list(records))
+
+
+def unpacked(data: bytes, kind: type[list[T]]) -> list[T]:
+    return msgspec.json.decode(data, type=kind) if data.startswith(b"[") else pickle.loads(data)

@@ -23,7 +23,7 @@ from botsim_core.registry import Registry
 from botsim_core.simulate.episode import Episode
 from botsim_core.simulate.simulator import Simulator, at_once
 from botsim_core.simulate.wire import Wire
-from botsim_core.workers.messages import Order, Report
+from botsim_core.workers.messages import Order, Report, packed, unpacked
 from botsim_core.workers.process import GRACE_SECONDS, end_group
 
 # The longest that a request waits for episodes to end.
@@ -105,10 +105,10 @@ class Service:
             while True:
                 self.due.clear()
                 error = self.error
-                episodes = tuple(self.ended.popleft() for _ in range(len(self.ended)))
+                episodes = packed([self.ended.popleft() for _ in range(len(self.ended))])
                 pickle.dump(pickle.dumps(Report(episodes=episodes, error=error)), self.replies)
                 self.replies.flush()
-                goals = pickle.loads(pickle.load(self.requests))
+                goals = unpacked(pickle.load(self.requests), list[Goal])
                 # The loop of a worker that has failed is closed.
                 with suppress(RuntimeError):
                     self.take(goals)
