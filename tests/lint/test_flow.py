@@ -237,3 +237,28 @@ def test_custom_code_of_an_earlier_turn_may_have_set_the_way_out(bot, calls, sev
     bot.route("spin", "end", ["slot", "done"])
     bot.route("spin", "spin")
     assert bot.verdicts() == [("loop", severity, "node:spin")]
+
+
+@pytest.mark.parametrize(
+    ("dialogs", "intents", "paired", "unused"),
+    [
+        (["hotel"], ["BookHotel", "spare"], {"hotel": "BookHotel"}, ["spare"]),
+        (["hotel", "car"], ["rent_car", "hotel"], {"hotel": "hotel", "car": "rent_car"}, []),
+        (["hotel"], ["need_a_room"], {"hotel": "need_a_room"}, []),
+        (["hotel"], ["book_hotel", "cancel_hotel"], {}, ["book_hotel", "cancel_hotel"]),
+        (["hotel", "car"], ["spare"], {}, ["spare"]),
+        ([""], ["spare"], {}, ["spare"]),
+    ],
+)
+def test_a_removed_trigger_is_one_finding_if_its_intent_can_be_told(
+    bot, dialogs, intents, paired, unused
+):
+    bot.finish()
+    for dialog in dialogs:
+        bot.node(f"{dialog}/first", dialog=dialog, final=True)
+    for intent in intents:
+        bot.intent(intent, f"{intent} please")
+    found = {finding.element: finding for finding in bot.lint()}
+    assert found.keys() == {f"node:{d}/first" for d in dialogs} | {f"intent:{i}" for i in unused}
+    for dialog, intent in paired.items():
+        assert f"for the intent {intent}," in found[f"node:{dialog}/first"].suggestion

@@ -1,5 +1,7 @@
 """What nothing uses: parts of the graph that cannot be reached, intents and entities."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 import networkx as nx
@@ -68,8 +70,34 @@ class Orphans:
                 members.sort(key=lambda e: links.in_degree(e) > 0)
                 yield min(own, key=lambda e: links.in_degree(e) > 0), members
 
+    def _claim_triggers(self) -> dict[str, str]:
+        """Return, by island, the unused intent that was its way in before a route was removed.
+
+        That is the only one named like it or, for a whole dialog, the only one that there is.
+        """
+        nodes, reached = self.survey.index.nodes, self.survey.reached
+        islands = [nodes[e[5:]] for e in self._parts if e.startswith("node:")]
+        intents = [e[7:] for e in self._parts if e.startswith("intent:")]
+        by_word: dict[str, set[str]] = defaultdict(set)
+        for intent in intents:
+            for word in _name_words(intent):
+                by_word[word].add(intent)
+        suitors: dict[str, list[Node]] = defaultdict(list)
+        for node in islands:
+            named = [by_word[word] for word in _name_words(node.dialog or node.id)]
+            if named and len(alike := set.intersection(*named)) == 1:
+                suitors[alike.pop()].append(node)
+        if len(islands) == len(intents) == 1:
+            live = {node.dialog for node in nodes.values() if f"node:{node.id}" in reached}
+            suitors[intents[0]] = suitors[intents[0]] or islands * (islands[0].dialog not in live)
+        return {
+            f"node:{own[0].id}": intent
+            for intent, own in suitors.items()
+            if len(own) == 1 and self.claim(f"intent:{intent}")
+        }
+
     def findings(self) -> Iterator[Finding]:
-        finding = self.survey.finding
+        finding, triggers = self.survey.finding, self._claim_triggers()
         for element, members in self._parts.items():
             kind, _, name = element.partition(":")
             if kind == "intent":
@@ -87,17 +115,23 @@ class Orphans:
                 fix = f"Add {source} to the nodes that should have them, or delete it."
                 yield finding("unreachable", element, message, fix, also=tuple(members[2:]))
             else:
-                yield self._unreachable(element, [e for e in members if e != element])
+                yield self._unreachable(element, members, triggers.get(element))
 
-    def _unreachable(self, element: str, others: list[str]) -> Finding:
+    def _unreachable(self, element: str, members: list[str], intent: str | None) -> Finding:
         survey, name = self.survey, element[5:]
-        nodes = [e[5:] for e in others if e.startswith("node:")]
+        nodes = [e[5:] for e in members if e.startswith("node:") and e != element]
         rest = some(node for node in nodes if node not in survey.index.implicit_nodes)
         unless = ", unless custom code sends users there" * survey.is_open
-        return survey.finding(
-            "unreachable",
-            element,
-            f"Nothing leads from the start to {name}{rest and ', nor to '}{rest}.",
-            f"Add a route to {name}, or delete {'them' if rest else 'it'}{unless}.",
-            also=tuple(f"node:{node}" for node in nodes),
-        )
+        message = f"Nothing leads from the start to {name}{rest and ', nor to '}{rest}."
+        fix = f"Add a route to {name}, or delete {'them' if rest else 'it'}{unless}."
+        also = [f"node:{node}" for node in nodes]
+        if intent is not None:
+            message += f" No route takes the intent {intent} either."
+            fix = f"Add a route to {name} for the intent {intent}, or delete them{unless}."
+            also.append(f"intent:{intent}")
+        return survey.finding("unreachable", element, message, fix, also=tuple(also))
+
+
+def _name_words(name: str) -> set[str]:
+    """Cut `book_hotel`, `Book hotel` and `bookHotel` into the same words."""
+    return {word.casefold() for word in re.findall(r"[A-Z]+(?![a-z])|[^\W_][^\WA-Z_]*", name)}
