@@ -60,6 +60,8 @@ FAULTS = {
         ("stable_ids", "parser.py", "{name}/in", "{hash(name)}", "in another process"),
         ("references", "parser.py", "target=name", "target=name.title()", "Did you mean"),
         ("references", "parser.py", "entity=name", "entity=skill.slot", "the entity 'size'"),
+        ("references", "parser.py", '"no_match"', '"nomatch"', "Did you mean 'no_match'"),
+        ("references", "parser.py", '"no_match"', '"NO-INPTU"', "Did you mean 'no_input'"),
         ("places", "parser.py", "values=values, place=place", "values=values", "has no place"),
         ("places", "parser.py", "file=source.name", "file=str(source)", "relative_to"),
         ("places", "parser.py", 'element="fallback"', "line=0", "Count lines from 1"),

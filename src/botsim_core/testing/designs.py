@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 from botsim_core.design.checks import check_design
 from botsim_core.design.designfile import design_data, read_design
 from botsim_core.design.entities import SYSTEM_TYPES
 from botsim_core.design.index import Index
-from botsim_core.design.model import BotDesign
+from botsim_core.design.model import NO_INPUT, NO_MATCH, BotDesign
 from botsim_core.design.parser import Linter
 from botsim_core.errors import BotsimError
 from botsim_core.patterns import pattern_error
@@ -145,7 +148,7 @@ def _is_reported(subject: Subject, name: str) -> bool:
 
 
 def references(subject: Subject) -> None:
-    """In the design of a sound export, every name leads to a part."""
+    """In the design of a sound export, every name leads to a part, and no event is misspelt."""
     known = parts(subject.design)
     for element, kind, name in _references(subject.design):
         if name and f"{kind}:{name}" not in known and not _is_reported(subject, name):
@@ -156,6 +159,26 @@ def references(subject: Subject) -> None:
                 "Add that part, or refer to it by its id. If the export itself is at fault, pass a "
                 "sound one as source=.",
             )
+    for route in subject.design.transitions:
+        meant = _built_in_like(route.event or "")
+        require(
+            meant in (None, route.event),
+            f"transition:{route.id} handles the event {route.event!r}, which no user raises. "
+            f"Did you mean {meant!r}?",
+            "Name the built-in events by NO_MATCH and NO_INPUT.",
+        )
+
+
+def _built_in_like(event: str) -> str | None:
+    """Return the built-in event that differs only in letter case, marks or one slip."""
+    found = process.extractOne(
+        event,
+        (NO_MATCH, NO_INPUT),
+        scorer=OSA.distance,
+        processor=lambda name: "".join(filter(str.isalpha, name.casefold())),
+        score_cutoff=1,
+    )
+    return found[0] if found else None
 
 
 def places(subject: Subject) -> None:
