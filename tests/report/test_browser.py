@@ -125,6 +125,23 @@ def test_hostile_text_stays_text_in_every_view(view, hostile, markup):
         expect(page.locator("#view")).to_contain_text("Probes that it missed")
 
 
+def test_a_long_name_of_an_intent_wraps_only_between_its_words(view, play, Shop, shop):
+    words = ["subscriptions.", "acknowledgement_", "of_", "cancellation", "Requests"]
+    shop["intents"].append({"id": "".join(words), "utterances": ["did you get my notice"]})
+    shop["transitions"].append({"id": "notice", "source": "menu", "intent": "".join(words)})
+    page = view(play(Shop()).folder, "intents")
+    page.set_viewport_size({"width": 1280, "height": 800})
+    lines = page.locator("#view tbody th a", has_text=words[0]).evaluate(
+        """name => [...name.childNodes].filter(part => part instanceof Text).map(part => {
+            const range = new Range();
+            range.selectNode(part);
+            return [part.data, range.getClientRects().length];
+        })"""
+    )
+    assert dict(lines) == dict.fromkeys(words, 1)
+    assert page.locator("#view .scroll").evaluate("card => card.scrollWidth <= card.clientWidth")
+
+
 def test_every_view_opens_when_the_bot_was_never_reached(view, play):
     page = view(play(lambda session, text: 1 / 0).folder)
     expect(page.locator("h1:visible")).to_have_text("Inconclusive")

@@ -29,7 +29,7 @@ function intentTable(parameters) {
   const rows = intents.map(([name, figures]) =>
     h(
       "tr.stacked",
-      h("th", { scope: "row" }, link("intents", { name, split: parameters.split }, name)),
+      h("th", { scope: "row" }, link("intents", { name, split: parameters.split }, breakable(name))),
       h("td", bar(figures.episodes), h("small", counted(figures.episodes.total, "episode"))),
       Object.keys(INTENT_COLUMNS).map((column) => h("td.n", rate(figures[column]))),
     ),

@@ -42,6 +42,9 @@ const clipped = (text, most) => (text.length > most ? `${text.slice(0, most / 3)
 const tile = (name, ...value) => h("div", h("span", name), h("strong", value));
 const key = (tone, text) => h("span", h(`i.${tone}`), text);
 
+// Let a long name wrap between its words, as in `order.track_parcel` and `TrackParcel`.
+const breakable = (name) => name.split(/(?<=[_./])(?=\p{L})|(?<=\p{Ll})(?=\p{Lu})/u).flatMap((word, n) => [n > 0 && h("wbr"), word]);
+
 function rate({ count, total, low, high }) {
   if (!total) return "–";
   const whole = d3.format(".0%");
