@@ -84,6 +84,24 @@ def test_a_person_must_be_offered_and_not_just_mentioned(play, Cafe, cafe, reply
     assert [episode["outcome"] for episode in at_questions] == [outcome] * 3
 
 
+@pytest.mark.parametrize("always", [False, True])
+def test_a_wrong_route_is_the_users_stumble_unless_others_meet_it_too(play, Cafe, always):
+    bot = Cafe("digression")
+
+    def reply(session, text):
+        slots = bot.sessions.get(session)
+        if "open" in text and slots == {}:
+            del bot.sessions[session]
+        elif slots and (always or "open" in text):
+            slots["day"] = "Monday"
+        return [bot("", text)[0]] if "open" in text else bot(session, text)
+
+    findings = play(reply, "digression").findings
+    warnings = [(f["subject"], f["count"]) for f in findings if f["severity"] == "warning"]
+    assert warnings == [("digression", 1 if always else 2)]
+    assert any(finding["cause"] == "wrong_route" for finding in findings) == always
+
+
 def test_a_team_may_give_its_own_words(play, Cafe):
     words = ['policy.human.phrases=["Mensch"]', 'policy.human.replies=["Ich verbinde"]']
     bot = Cafe()

@@ -46,6 +46,7 @@ class Evidence:
 
     def absorb(self, other: "Evidence") -> None:
         self.count += other.count
+        self.places |= other.places
         self._examples += other._examples
         if _rank(other.fault, other.episode) < _rank(self.fault, self.episode):
             self.fault, self.episode = other.fault, other.episode
@@ -68,5 +69,7 @@ def example_of(fault: Fault, episode: Episode) -> Example:
     return Example(fault.said, fault.value, probe.source, probe.seed, probe.split == "eval")
 
 
-def _rank(fault: Fault, episode: Episode) -> tuple[bool, int, int, str]:
-    return fault.severity != "error", len(episode.transcript), len(episode.id), episode.id
+def _rank(fault: Fault, episode: Episode) -> tuple[bool, bool, int, int, str]:
+    """A wish that was let down says more than the wrong route that followed from it."""
+    length = len(episode.transcript)
+    return fault.severity != "error", fault.wish is None, length, len(episode.id), episode.id

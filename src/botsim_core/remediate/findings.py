@@ -40,6 +40,10 @@ class Findings:
             for element in dict.fromkeys((finding.element, *finding.also)):
                 self._lint_at[element].append(number)
         self._gathered: dict[Root, Evidence] = {}
+        # For each root, the habits after whose acts it came, with "" for any other episode.
+        self._habits: dict[Root, set[str]] = defaultdict(set)
+        # The root of each habit's stumbles.
+        self._stumbles: dict[str, Root] = {}
         self._routes = Routes(index)
         self._wordings = Wordings(index)
         # By their roots, and by whether they are probes that were missed.
@@ -51,6 +55,10 @@ class Findings:
             if root not in self._gathered:
                 self._gathered[root] = Evidence(fault, episode)
             self._gathered[root].add(fault, episode)
+            self._habits[root].add(episode.habit if fault.doubt == UNPROMISED else "")
+            if fault.wish and episode.habit:
+                known = self._stumbles.get(episode.habit, root)
+                self._stumbles[episode.habit] = min(known, root, key=str)
         self._routes.add(episode)
         if self.index.overlay.accepted and error_class(episode):
             probe = episode.probe
@@ -71,9 +79,15 @@ class Findings:
         return next(self._explaining(fault, example_of(fault, episode).seed), own)
 
     def _settled(self, root: Root) -> Root:
-        if isinstance(root, int) or not root[4]:
+        """Return the root that it comes to, by what only the whole run shows."""
+        if isinstance(root, int):
             return root
         cause, intent, subject, severity, route = root
+        if cause == "wrong_route" and len(habits := self._habits.get(root, ())) == 1:
+            # A bot that goes astray only after one habit's act has stumbled over that act.
+            return self._stumbles.get(min(habits), root)
+        if not route:
+            return root
         if self._routes.is_gone(intent, route):
             return "intent_missed", route, "", severity, ""
         return cause, intent, subject, severity, ""
