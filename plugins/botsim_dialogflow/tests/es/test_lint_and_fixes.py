@@ -66,3 +66,11 @@ def test_fixes_imported_into_a_copy_mend_it(es, tmp_path, old):
     assert es.replies(agent, "gimme ça") == ["Pardon?"]
     for mended in (imported, copied):
         assert es.replies(mended, "gimme ça", "huge", "buy") == ["Size?", "A large.", "Size?"]
+
+
+def test_fixes_add_no_phrase_that_is_blank_or_there_already(es, tmp_path):
+    agent = es.agent(es.intent("buy", ["buy"], "Sold."))
+    (out := tmp_path / "fixes").mkdir()
+    EsParser().write_fixes(agent, Fixes(phrases={"buy": ("buy", "get", " ", "get")}), out)
+    (intent,) = EsParser().parse(shutil.copytree(out, agent, dirs_exist_ok=True)).intents
+    assert [utterance.text for utterance in intent.utterances] == ["buy", "get"]

@@ -9,6 +9,7 @@ from typing import Any
 
 from botsim_core import Fixes, read_json
 from botsim_dialogflow.es.export import Export, translations
+from botsim_dialogflow.es.phrases import examples
 from botsim_dialogflow.shared.edits import add_synonyms, write_json
 
 _ARCHIVE = "import.zip"
@@ -19,7 +20,9 @@ def write_fixes(export: Export, fixes: Fixes, out: Path) -> str:
     written: dict[str, Any] = {}
     for name, phrases in fixes.phrases.items():
         if intent := export.intents.get(name):
-            written.update(_edited(export, intent.file, "userSays", partial(_add_phrases, phrases)))
+            known = {utterance.text for utterance in examples(intent).utterances}
+            new = [text for text in dict.fromkeys(phrases) if text.strip() and text not in known]
+            written.update(_edited(export, intent.file, "userSays", partial(_add_phrases, new)))
     for name, synonyms in fixes.synonyms.items():
         if entity := export.entities.get(name):
             written.update(_edited(export, entity.file, "entries", partial(add_synonyms, synonyms)))
@@ -56,6 +59,6 @@ def _edited(
         yield f"{path.parent.name}/{name}", items
 
 
-def _add_phrases(phrases: tuple[str, ...], known: list[Any]) -> None:
+def _add_phrases(phrases: list[str], known: list[Any]) -> None:
     for text in phrases:
         known.append({"data": [{"text": text, "userDefined": False}], "isTemplate": False})
