@@ -7,9 +7,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from botsim_core import BotsimError
-from botsim_dialogflow import cx
 from botsim_dialogflow.es.location import is_export
 from botsim_dialogflow.es.parser import EsParser
+from botsim_dialogflow.plugin import botsim_parsers
 
 JUNK = st.recursive(
     st.none()
@@ -52,7 +52,7 @@ def test_a_zip_as_windows_and_macos_save_it_gives_the_same_design(botsim, pizzer
 
 
 def test_the_editions_do_not_take_each_other_s_exports(pizzeria):
-    (platform,) = cx.PLATFORMS
+    platform, _ = botsim_parsers()
     assert is_export(pizzeria)
     assert not platform.recognises(pizzeria)
     assert not is_export(platform.demo.source)

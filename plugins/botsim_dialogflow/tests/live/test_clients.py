@@ -148,4 +148,4 @@ def test_a_mistake_in_the_set_up_is_explained(botsim, pizzeria, client, agent, a
 
 def test_without_google_s_libraries_the_extra_is_named(botsim, monkeypatch):
     monkeypatch.setitem(sys.modules, "botsim_dialogflow.live.download", None)
-    assert "botsim-dialogflow[live]" in botsim("dialogflow", "export", "projects/p").err
+    assert "botsim_dialogflow[live]" in botsim("dialogflow", "export", "projects/p").err
