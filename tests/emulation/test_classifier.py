@@ -113,3 +113,10 @@ def test_mocks_come_in_order_and_the_last_repeats():
     mocks = Mocks({"stock": [first, last]})
     assert [mocks.next("stock") for _ in range(3)] == [first, last, last]
     assert mocks.next("other") is None
+
+
+def test_a_threshold_for_one_message_leaves_the_classifier_s_own():
+    pay = Intent(id="pay", utterances=(Utterance(text="pay my bill"),))
+    classifier, text = IntentClassifier([pay], threshold=0.99), "I want to pay the bill"
+    assert classifier.classify(text, threshold=0).intent == "pay"
+    assert classifier.classify(text).intent is None
