@@ -40,7 +40,17 @@ def test_a_plugin_changes_no_run_until_it_is_chosen(install, play, Shop):
     install(PLUGIN)
     for flags, shouts in (([], False), (["--set", "nlg.name=shout"], True)):
         assert play(bot := Shop(), *flags).code == 0
-        assert any(text == "late!" for _, text in bot.heard) == shouts
+        assert any(text.endswith("!") for _, text in bot.heard) == shouts
+
+
+def test_an_nlg_that_words_every_answer_excuses_no_refused_value(install, play, Shop):
+    class Deaf(Shop):
+        def ask(self, pattern, *texts):
+            return super().ask(pattern.replace("|late", ""), *texts)
+
+    install(PLUGIN)
+    run = play(Deaf(), "--set", "nlg.name=shout")
+    assert (run.code, ("failed", "entity_missed") in run.verdicts()) == (1, True)
 
 
 @pytest.mark.parametrize(

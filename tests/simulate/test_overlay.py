@@ -38,6 +38,17 @@ def test_a_slots_own_template_ranks_above_the_common_one(play, Shop):
     assert any(text.startswith("use A") for text in heard(bot))
 
 
+@pytest.mark.parametrize(("bare", "outcome"), [("", "failed"), ('"{value}",', "warned")])
+def test_a_sentence_is_promised_where_it_replaces_the_bare_value(play, Shop, bare, outcome):
+    class Terse(Shop):
+        def ask(self, pattern, *texts):
+            return super().ask(f"^(?:{pattern})$" if "late" in pattern else pattern, *texts)
+
+    overlay(f'[templates]\n"inform.reason" = [{bare} "it came {{value}}"]')
+    verdicts = play(Terse(), "--episodes", 150).verdicts() - PASSED
+    assert min(result for result, _ in verdicts) == outcome
+
+
 def test_a_template_must_hold_its_value(play, Shop):
     overlay('[templates]\ninform = ["that one"]')
     run = play(Shop())

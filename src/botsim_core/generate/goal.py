@@ -90,6 +90,8 @@ class Goal:
     finish: bool = True
     # Answers come in sentences, not as bare values.
     worded: bool = False
+    # It tries a value, so no NLG may reword its answers: that would excuse a refusal.
+    strict: bool = False
     # The design has no way out of where this goal leads.
     trapped: bool = False
     # The `Habit` that this user has, and the question or node at which it sets in.

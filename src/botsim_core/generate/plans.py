@@ -36,6 +36,7 @@ class Plan:
     finish: bool = True
     trapped: bool = False
     worded: bool = False
+    strict: bool = False
     pinned: Mapping[Unknown, Sample] = field(factory=dict)
 
 
@@ -111,7 +112,7 @@ class Planner:
                 for number, sample in enumerate(self.steering.on_boundaries(question, facts)):
                     key = (question.id, sample.text, repr(facts))
                     if key not in tried and number and not sample.text.startswith("-"):
-                        yield evolve(plan, pinned={unknown: sample})
+                        yield evolve(plan, pinned={unknown: sample}, strict=True)
                     tried.add(key)
 
     def _values(self) -> Iterator[Plan]:
@@ -124,7 +125,7 @@ class Planner:
             moves = [self.moves.fixed_answer(stop.state, stop.depth, s) for s in samples]
             moves += map(self.moves.refusal, self.ontology.near_misses.get(question.entity, ()))
             for move in moves:
-                yield from self._through(stop, move)
+                yield from (evolve(plan, strict=True) for plan in self._through(stop, move))
             if self.index.vocabulary(question.entity).entity.system != "text":
                 for plan in self._through(stop, self.moves.answer(stop.state, stop.depth)):
                     yield evolve(plan, worded=True)
@@ -201,6 +202,7 @@ class Planner:
             mocks=self.steering.mocks(state),
             finish=plan.finish,
             worded=plan.worded,
+            strict=plan.strict and not fresh,
             trapped=plan.trapped,
         )
 

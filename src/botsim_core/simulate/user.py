@@ -111,14 +111,16 @@ class User:
             act = evolve(act, text=text)
         elif act.kind == "inform" and not act.text:
             sentence = self.goal.worded and not self.unplanned
-            text = draft_text(act.answers, self.index.overlay, seed, sentence=sentence)
-            if type(self.nlg) is not TemplateNLG:
+            draft = text = draft_text(act.answers, self.index.overlay, seed, sentence=sentence)
+            if type(self.nlg) is not TemplateNLG and not self.goal.strict:
                 prompt = turn.messages[-1] if turn.messages else ""
                 worded = await self.nlg.word(
-                    Draft(answers=act.answers, text=text, prompt=prompt, seed=seed)
+                    Draft(answers=act.answers, text=draft, prompt=prompt, seed=seed)
                 )
-                text = worded if keeps_values(worded, act.answers) else text
-            bare = text == ", ".join([answer.text for answer in act.answers])
-            act = evolve(act, text=text, source=act.source if bare else "generated")
+                text = worded if keeps_values(worded, act.answers) else draft
+            # A team's templates that replace the bare value are as much a promise as it is.
+            bare = ", ".join([answer.text for answer in act.answers])
+            promised = text == bare or (text == draft and not sentence)
+            act = evolve(act, text=text, source=act.source if promised else "generated")
         self.situation.history.append(act)
         return act
