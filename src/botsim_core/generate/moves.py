@@ -46,7 +46,8 @@ class Moves:
     def __init__(self, index: Index, ontology: Ontology) -> None:
         self.index = index
         self.ontology = ontology
-        self._requests: dict[str, list[Move]] = {}
+        # By intent, and by the entity of the question that is open.
+        self._requests: dict[tuple[str, str | None], list[Move]] = {}
 
     @cached_property
     def _tested(self) -> set[str]:
@@ -98,12 +99,16 @@ class Moves:
 
     def requests(self, intent_id: str, question: Question | None) -> list[Move]:
         """Say an intent. At a question, phrases that could pass for an answer are left out."""
-        if intent_id not in self._requests:
-            intent = self.index.intents.get(intent_id)
-            self._requests[intent_id] = self._group(intent) if intent else []
-        moves = self._requests[intent_id]
-        if question is None:
-            return moves
+        key = intent_id, question.entity if question else None
+        if key not in self._requests:
+            if question is not None:
+                self._requests[key] = self._no_answers(self.requests(intent_id, None), question)
+            else:
+                intent = self.index.intents.get(intent_id)
+                self._requests[key] = self._group(intent) if intent else []
+        return self._requests[key]
+
+    def _no_answers(self, moves: list[Move], question: Question) -> list[Move]:
         vocabulary, language = self.index.vocabulary(question.entity), self.index.design.language
         result = []
         for move in moves:

@@ -19,6 +19,8 @@ from botsim_core.generate.stops import Scout, Stop, Target
 # Courses to walk for one group of routes, since the last success.
 _BUDGET = 300
 _PATIENCE = 8
+# To weigh this many moves costs as much as to walk one course.
+_MOVES = 40
 # States to keep at one place: enough for a counter to run up.
 _STATES = 12
 # Elements to measure the distance from. More would make large designs quadratic.
@@ -99,7 +101,9 @@ class Pursuit:
             if move is None and kept[stop.place] < _STATES:
                 kept[stop.place] += 1
                 cost -= self._left(stop.state)
-                for left, option in self._options(stop):
+                options = list(self._options(stop))
+                scout.spent += len(options) // _MOVES
+                for left, option in options:
                     heapq.heappush(heap, (cost + left, next(order), stop, option))
             for new in scout.follow(stop, move):
                 yield new
