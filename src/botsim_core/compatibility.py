@@ -21,9 +21,8 @@ def core_version() -> Version:
 
 
 def api_range() -> str:
-    """Return the releases that keep today's API: a minor series before 1.0, then a major one."""
-    major, minor = core_version().major, core_version().minor
-    return f">={major}.{minor},<{major + 1 if major else f'0.{minor + 1}'}"
+    """Return the releases that have today's API. No later one takes anything away."""
+    return f">={core_version().major}.{core_version().minor}"
 
 
 def required_core(distribution: metadata.Distribution) -> SpecifierSet:
@@ -39,7 +38,7 @@ def required_core(distribution: metadata.Distribution) -> SpecifierSet:
 
 
 def check_api(distribution: metadata.Distribution | None) -> None:
-    """Refuse a plugin for another API. pip only warns when an upgrade of the core strands one."""
+    """Refuse a plugin for another API. pip only warns when a change of the core strands one."""
     if distribution is None:
         return
     wanted = required_core(distribution)

@@ -34,7 +34,7 @@ FAULTS = {
     ("package", "botsim-acme"): [
         ("loading", "pyproject.toml", "points.botsim]", "points.botsin]", "no entry point"),
         ("loading", "plugin.py", "def botsim_clients", "def botsim_client", "Did you mean"),
-        ("api_version", "pyproject.toml", ",<", ",!=", "among its dependencies"),
+        ("api_version", "pyproject.toml", "core>=", "core!=0.0.1,!=9", "among its dependencies"),
         ("light_start", "plugin.py", "NAME = ", "import aiohttp\nNAME = ", "wait for aiohttp"),
         ("light_start", "plugin.py", "NAME = ", "print('hi')\nNAME = ", "Print nothing"),
         ("light_start", "plugin.py", "NAME = ", f"{RANDOM}.seed(1)\nNAME = ", "seeds `random`"),

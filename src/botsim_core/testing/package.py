@@ -14,7 +14,7 @@ import typer
 
 import botsim_core
 from botsim_core.cli.app import COMMANDS
-from botsim_core.compatibility import CORE, api_range, core_version, required_core
+from botsim_core.compatibility import CORE, api_range, required_core
 from botsim_core.registry import GROUP, HOOKS, Entry
 from botsim_core.serial import converter, name_hint
 from botsim_core.testing.subject import Breach, Subject, in_new_process, installed, require
@@ -74,11 +74,10 @@ def loading(subject: Subject) -> None:
 
 
 def api_version(subject: Subject) -> None:
-    """The package requires the releases of the core that have its API, and no later ones."""
-    wanted, now = required_core(_distribution(subject)), core_version()
+    """The package states the oldest release of the core that it works with."""
     require(
-        subject.name == CORE or not wanted.contains(f"{now.major + 100}"),
-        f"It would be loaded by any later {CORE}, whatever its API.",
+        subject.name == CORE or not required_core(_distribution(subject)).contains("0"),
+        f"It would be loaded by a {CORE} that is too old for it.",
         f'List "{CORE}{api_range()}" among its dependencies, and install it again.',
     )
 
