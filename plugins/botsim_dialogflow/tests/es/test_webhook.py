@@ -25,7 +25,7 @@ async def talk(es, agent, answer, *texts, **options):
         return web.json_response(answer) if isinstance(answer, dict) else answer
 
     async with RawTestServer(handle) as server:
-        turns = await es.converse(agent, *texts, webhook=str(server.make_url("/")), **options)
+        turns = await es.converse(agent, *texts, webhook_url=str(server.make_url("/")), **options)
     return turns, requests
 
 

@@ -14,7 +14,7 @@ class ParserOptions:
 @frozen(kw_only=True)
 class EmulatorOptions:
     # An address to call in place of mocks.
-    webhook: str = field(default="", repr=False)
+    webhook_url: str = field(default="", repr=False)
     # For each header that those calls send, the environment variable that holds its value.
     header_env: Mapping[str, str] = field(factory=dict)
     webhook_timeout: float = 5.0

@@ -18,7 +18,7 @@ class EmulatorClient:
         export = read_export(context.require_source(), context.parser_options.get("language", ""))
         self._agent = Agent(export)
         self._caller = WebhookCaller(options.header_env, options.webhook_timeout)
-        self._address = options.webhook and check_url(options.webhook, "client.webhook")
+        self._address = options.webhook_url and check_url(options.webhook_url, "client.webhook_url")
         mocked = not self._address
         self.traits = Traits(
             max_text=MAX_TEXT,
