@@ -94,6 +94,14 @@ def _root(
     """Test a chatbot from its export alone. Start with `botsim demo`."""
 
 
+def command_line() -> TyperGroup:
+    app = typer.Typer(
+        cls=_Commands, add_completion=False, no_args_is_help=True, rich_markup_mode=None
+    )
+    app.callback()(_root)
+    return typer.main.get_group(app)
+
+
 def main(args: Sequence[str] | None = None) -> None:
     """Run the command line, and exit."""
     # At the default, the collector scans the conversations in flight again and again.
@@ -101,12 +109,8 @@ def main(args: Sequence[str] | None = None) -> None:
     # A bot's words may be more than the terminal's encoding can spell.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    app = typer.Typer(
-        cls=_Commands, add_completion=False, no_args_is_help=True, rich_markup_mode=None
-    )
-    app.callback()(_root)
     try:
-        typer.main.get_command(app).main(args, prog_name="botsim")
+        command_line().main(args, prog_name="botsim")
     except (BotsimError, OSError) as error:
         from botsim_core.design.text import printable
 
