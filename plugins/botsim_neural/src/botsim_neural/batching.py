@@ -9,13 +9,14 @@ from typing import Generic, TypeVar
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
+_REMEMBERED = 50_000
+
 
 class Batcher(Generic[K, V]):
     """Remembers what `work` gave. What is asked for while it is busy makes up its next batch."""
 
-    def __init__(self, work: Callable[[list[K]], Iterable[V]], capacity: int = 50_000) -> None:
+    def __init__(self, work: Callable[[list[K]], Iterable[V]]) -> None:
         self._work = work
-        self._capacity = capacity
         self._known: dict[K, V] = {}
         self._waiting: deque[K] = deque()
         # A thread of its own, since clients need the loop's pool while the model is busy.
@@ -29,7 +30,7 @@ class Batcher(Generic[K, V]):
         return await asyncio.wrap_future(self._thread.submit(self._compute, keys))
 
     def _compute(self, keys: Sequence[K]) -> list[V]:
-        if len(self._known) > self._capacity:
+        if len(self._known) > _REMEMBERED:
             self._known = {key: self._known[key] for key in keys if key in self._known}
         wanted = [*keys, *(self._waiting.popleft() for _ in range(len(self._waiting)))]
         if missing := [key for key in dict.fromkeys(wanted) if key not in self._known]:

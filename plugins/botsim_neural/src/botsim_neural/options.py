@@ -12,8 +12,7 @@ RATE = [ge(0.0), le(1.0)]
 Engine: TypeAlias = Literal["torch", "ctranslate2"]
 
 
-def holds_text(_: object, __: object, prompt: str | None) -> None:
-    """Validate a prompt."""
+def _holds_text(_: object, __: object, prompt: str | None) -> None:
     if prompt is not None and "{text}" not in prompt:
         raise ValueError("'prompt' must hold {text}, where the sentence to reword goes")
 
@@ -45,7 +44,7 @@ class T5Options:
 
     model: str = GENERATOR
     embedding_model: str = EMBEDDER
-    prompt: str | None = field(default=None, validator=holds_text)
+    prompt: str | None = field(default=None, validator=_holds_text)
     beams: int = field(default=16, validator=[ge(1), le(100)])
     min_similarity: float = field(default=0.8, validator=RATE)
     engine: Engine = "torch"

@@ -65,7 +65,7 @@ class Rewriter:
         lengths = [len(tokenizer.tokenize(printable(text))) for text in texts]
         limit = min(max(lengths) * 3 // 2 + 8, MAX_TOKENS)
         if self._options.engine == "ctranslate2":
-            translator = self._model.load(_translator_loader(self._converted()))
+            translator = self._model.load(_translator_loader(self._cache / "ctranslate2"))
             sources = tokenizer(prompts, truncation=True).input_ids
             results = translator.translate_batch(
                 [tokenizer.convert_ids_to_tokens(ids) for ids in sources],
@@ -87,9 +87,6 @@ class Rewriter:
             )
             rows = output.view(len(texts), beams, -1).tolist()
         return [tokenizer.batch_decode(row, skip_special_tokens=True) for row in rows]
-
-    def _converted(self) -> Path:
-        return self._cache / "ctranslate2"
 
     def _file(self, text: str) -> Path:
         key = digest(self._options.engine, self._options.beams, self._prompted(text))

@@ -45,7 +45,7 @@ class Folder:
     def last_checkpoint(self) -> Path | None:
         """The trainer writes its state last, so a checkpoint without one was cut off."""
         whole = (state.parent for state in self.checkpoints.glob("*/trainer_state.json"))
-        return max(whole, key=step_of, default=None)
+        return max(whole, key=_step_of, default=None)
 
     def note(self, score: Score, *parts: Any) -> None:
         """Record a score. If it is the best, save the `parts`: a network and its tokenizer."""
@@ -64,5 +64,5 @@ class Folder:
         self.record = record
 
 
-def step_of(checkpoint: Path) -> int:
+def _step_of(checkpoint: Path) -> int:
     return int(checkpoint.name.rpartition("-")[2])
