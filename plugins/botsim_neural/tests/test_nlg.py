@@ -108,3 +108,10 @@ def test_an_unknown_speaker_is_refused_with_its_line(tmp_path):
     path.write_text("speaker,text\nbot,Size?\nAnn,large\n")
     with pytest.raises(BotsimError, match="line 3: the speaker is 'Ann'"):
         read_logs([path])
+
+
+def test_a_conversation_that_is_named_on_its_first_row_only_is_refused(tmp_path):
+    path = tmp_path / "logs.csv"
+    path.write_text("conversation,speaker,text\n1,bot,Size?\n,user,large\n")
+    with pytest.raises(BotsimError, match="line 3: the conversation is empty"):
+        read_logs([path])

@@ -30,7 +30,14 @@ def read_logs(paths: Iterable[Path]) -> Counter[Exchange]:
     exchanges: Counter[Exchange] = Counter()
     for path in paths:
         prompts: dict[str, str] = {}
-        for where, row in read_table(path, _COLUMNS, optional=[_CONVERSATION], blanks=["text"]):
+        rows = read_table(path, _COLUMNS, optional=[_CONVERSATION], blanks=["text"])
+        named = any(row["conversation"] for _, row in rows)
+        for where, row in rows:
+            if named and not row["conversation"]:
+                raise BotsimError(
+                    f"{where}: the conversation is empty, though other rows name theirs. Fill it "
+                    "in on every row."
+                )
             speaker, text = row["speaker"].casefold(), " ".join(row["text"].split())
             if speaker in _BOTS:
                 prompts[row["conversation"]] = text
