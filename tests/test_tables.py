@@ -83,6 +83,7 @@ def test_places_count_the_lines_of_a_cell_and_optional_columns_may_be_absent(tmp
         ("a.csv", "intent,text,Text\n", "line 1: two columns are named 'text'"),
         ("a.csv", CLEAN.encode("utf-16"), "Save it as UTF-8"),
         ("a.jsonl", '{"intent": "a", "text": "b"}\n{', "line 2: broken JSON"),
+        ("a.jsonl", '{"text": "a", "text": "b"}', "line 1: the key 'text' stands twice"),
         ("a.jsonl", '{"intent": "a"}', "line 1: expected an object with intent and text"),
         ("a.jsonl", '{"intent": {"name": "a"}, "text": "b"}', "intent must be text"),
         ("a.jsonl", '{"a":' * 5000, "nested deeper"),

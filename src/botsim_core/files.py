@@ -4,6 +4,8 @@ import io
 import json
 import re
 import tomllib
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,12 @@ from botsim_core.errors import BotsimError
 _DEEP_KEY = re.compile(
     rf"""\.(?:[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.){{{limits.NESTING}}}"""
 )
+_JSON_TOKEN = re.compile(r'(?P<text>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*+:)?|[{}]')
+
+
+class RepeatedKeyError(Exception):
+    def __str__(self) -> str:
+        return f"the key {self.args[0]!r:.60} stands twice in one object. Keep one."
 
 
 def read_text(path: Path) -> str:
@@ -32,9 +40,13 @@ def read_text(path: Path) -> str:
 
 
 def read_json(path: Path) -> Any:
-    """Return the content of a JSON file."""
+    """Return the content of a JSON file. A key that stands twice in one object is refused."""
+    text = read_text(path)
     try:
-        return within_nesting(json.loads(read_text(path)), path)
+        return within_nesting(json.loads(text, object_pairs_hook=json_object), path)
+    except RepeatedKeyError:
+        line, key = next(_repeated_keys(text))
+        raise BotsimError(f"{path}, line {line}: {RepeatedKeyError(key)}") from None
     except json.JSONDecodeError as error:
         raise BotsimError(
             f"{path}, line {error.lineno}, column {error.colno}: broken JSON: {error.msg}."
@@ -43,6 +55,27 @@ def read_json(path: Path) -> Any:
         raise BotsimError(f"{path}: broken JSON: {error}.") from None
     except RecursionError:
         raise too_deep(path) from None
+
+
+def json_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Left to itself, `json` would keep the last value of a key and drop the others."""
+    if len(result := dict(pairs)) < len(pairs):
+        raise RepeatedKeyError(Counter(key for key, _ in pairs).most_common(1)[0][0])
+    return result
+
+
+def _repeated_keys(text: str) -> Iterator[tuple[int, str]]:
+    """Yield the line and the key of each repeat. `json` does not tell where it met one."""
+    objects: list[set[str]] = []
+    for token in _JSON_TOKEN.finditer(text):
+        if token[0] == "{":
+            objects.append(set())
+        elif token[0] == "}":
+            objects.pop()
+        elif token["colon"]:
+            if (key := json.loads(token["text"])) in objects[-1]:
+                yield text.count("\n", 0, token.start()) + 1, key
+            objects[-1].add(key)
 
 
 def read_toml(path: Path) -> dict[str, Any]:

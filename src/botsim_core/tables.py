@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 from botsim_core import limits
 from botsim_core.design.text import normalise, show
 from botsim_core.errors import BotsimError
-from botsim_core.files import read_json, read_text, too_deep
+from botsim_core.files import RepeatedKeyError, json_object, read_json, read_text, too_deep
 from botsim_core.sources import open_zip
 
 Column: TypeAlias = str | tuple[str, ...]
@@ -137,20 +137,15 @@ class _Header:
         )
 
 
-def _too_long(path: Path) -> BotsimError:
-    return BotsimError(f"{path} is over the limit of {limits.SHEET_ROWS:,} rows a sheet.")
-
-
-def _sheet_text(path: Path) -> str:
-    text = read_text(path)
-    if text.count("\n") > limits.SHEET_ROWS:
-        raise _too_long(path)
-    return text
+def _check_rows(path: Path, count: int) -> None:
+    if count > limits.SHEET_ROWS:
+        raise BotsimError(f"{path} is over the limit of {limits.SHEET_ROWS:,} rows a sheet.")
 
 
 def _separated(path: Path, header: _Header) -> list[Row]:
     """The separator is the one that splits the header into the wanted columns."""
-    text = _sheet_text(path)
+    text = read_text(path)
+    _check_rows(path, text.count("\n"))
     for separator in _SEPARATORS:
         loose = _lines(path, text, separator, strict=False)
         titles = islice((row for row in loose if any(map(_text, row[1]))), _TITLE_ROWS)
@@ -177,14 +172,18 @@ def _lines(path: Path, text: str, separator: str, *, strict: bool) -> Iterator[_
 
 
 def _records(path: Path) -> Iterator[tuple[str, Any]]:
-    text = _sheet_text(path)
+    text = read_text(path)
     if text.lstrip().startswith("["):
-        yield from ((f"{path}, item {n}", item) for n, item in enumerate(read_json(path), 1))
+        _check_rows(path, len(items := read_json(path)))
+        yield from ((f"{path}, item {n}", item) for n, item in enumerate(items, 1))
         return
+    _check_rows(path, text.count("\n"))
     for number, line in enumerate(text.split("\n"), 1):
         try:
             if line.strip():
-                yield f"{path}, line {number}", json.loads(line)
+                yield f"{path}, line {number}", json.loads(line, object_pairs_hook=json_object)
+        except RepeatedKeyError as error:
+            raise BotsimError(f"{path}, line {number}: {error}") from None
         except ValueError as error:
             raise BotsimError(
                 f"{path}, line {number}: broken JSON: {getattr(error, 'msg', error)}. Each line "
@@ -224,8 +223,7 @@ def _sheet(path: Path, sheet: Any) -> Iterator[_Cells]:
     sheet.reset_dimensions()
     count = 0
     for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
-        if number > limits.SHEET_ROWS:
-            raise _too_long(path)
+        _check_rows(path, number)
         if (count := count + len(cells)) > limits.SHEET_CELLS:
             raise BotsimError(f"{path} is over the limit of {limits.SHEET_CELLS:,} cells a sheet.")
         if cells.count(None) < len(cells):

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from botsim_core import BotsimError, read_overlay, read_text, read_yaml
+from botsim_core import BotsimError, read_json, read_overlay, read_text, read_yaml
 from botsim_core.config import load_settings
-from botsim_core.design.designfile import read_design
+from botsim_core.design.designfile import DesignParser, design_data, read_design
 from botsim_core.simulate.nlu_scores import read_labelled
 
 LABELLED = {"acts": {"ask": ["Größe?"]}, "cases": [{"message": "Größe?", "act": "ask"}]}
@@ -56,6 +56,23 @@ def test_a_word_that_is_no_choice_gets_the_choices(saved, shop):
     message = r"transitions\[0\].move: expected one of goto, call, .*leave, found 'finish'"
     with pytest.raises(BotsimError, match=message):
         read_design(saved(json.dumps(shop)))
+
+
+def test_a_transition_from_a_misspelt_source_is_warned_of_once(saved, shop):
+    assert DesignParser().parse(saved(json.dumps(shop))).warnings == ()
+    shop["transitions"][0]["source"] = shop["start"] + "e"
+    design = DesignParser().parse(saved(json.dumps(shop)))
+    (warning,) = design.warnings
+    assert f"is never taken. Did you mean {shop['start']!r}?" in warning.message
+    assert warning.place == design.transitions[0].place
+    assert DesignParser().parse(saved(json.dumps(design_data(design)))) == design
+
+
+def test_a_json_key_that_stands_twice_is_refused_with_its_line(saved):
+    once = '{"é": {"é": "é", "b": "\\": }"},\n"b": [{"é": 1}, {"é": 2}]'
+    assert read_json(saved(once + "}")).keys() == {"é", "b"}
+    with pytest.raises(BotsimError, match="file.txt, line 3: the key 'é' stands twice"):
+        read_json(saved(once + ',\n"\\u00e9" : 2}'))
 
 
 def test_a_path_that_is_written_as_a_number_is_a_name(saved, tmp_path):

@@ -5,9 +5,9 @@ from typing import Any
 
 from attrs import evolve
 
-from botsim_core.design.model import BotDesign, Place
+from botsim_core.design.model import BotDesign, DesignWarning, Place
 from botsim_core.files import check_format, read_json
-from botsim_core.serial import dump, load_record
+from botsim_core.serial import dump, load_record, name_hint
 
 FORMAT = 1
 _LISTS = ("intents", "entities", "nodes", "transitions", "warnings")
@@ -38,6 +38,15 @@ def recognises(source: Path) -> bool:
     return isinstance(data, dict) and "nodes" in data and "transitions" in data
 
 
+def _sources(design: BotDesign) -> dict[str, None]:
+    """Return every name that a transition may start from."""
+    return {
+        name: None
+        for node in design.nodes
+        for name in (node.id, *(q.id for q in node.questions), *node.shares, *node.inherits)
+    }
+
+
 class DesignParser:
     """Reads a design that a person or an earlier run wrote."""
 
@@ -53,8 +62,20 @@ class DesignParser:
             evolve(node, questions=tuple(placed(q, "question") for q in node.questions))
             for node in design.nodes
         ]
+        # A parser's transitions, which have their places, may rightly be of a group that is unused.
+        sources = _sources(design)
+        strays = (
+            DesignWarning(
+                message=f"The source {t.source!r} is no node, no question and no group that a node "
+                f"uses, so the transition is never taken. {name_hint(t.source, sources)}",
+                place=placed(t, "transition").place,
+            )
+            for t in design.transitions
+            if t.source not in sources and not t.place.file
+        )
         return evolve(
             design,
+            warnings=(*design.warnings, *strays),
             intents=tuple(placed(intent, "intent") for intent in design.intents),
             entities=tuple(placed(entity, "entity") for entity in design.entities),
             nodes=tuple(placed(node, "node") for node in nodes),
