@@ -6,7 +6,7 @@ from pathlib import Path
 from botsim_core import BotsimError
 
 # Looking for the key, not parsing, lets a broken file be recognised and get a precise message.
-_MARK = re.compile(rb"""(?:^(?:\xef\xbb\xbf)?|[{,]\s*)["']?flowbot["']?\s*:""", re.MULTILINE)
+_MARK = re.compile(rb"""(?:^(?:\xef\xbb\xbf)?|\r|[{,]\s*)["']?flowbot["']?\s*:""", re.MULTILINE)
 _SCANNED_BYTES = 1 << 22
 
 
