@@ -105,6 +105,36 @@ def test_every_form_of_an_export_gives_its_design(design_of, export, tmp_path):
         assert json.loads(unicodedata.normalize("NFC", found)) == clean, source.name
 
 
+def test_line_ends_of_an_old_mac_give_the_same_design(design_of, export, tmp_path):
+    saved = {name: text.replace(b"\n", b"\r") for name, text in export.items()}
+    clean = design_of(as_folder(export, tmp_path / "clean"))
+    assert design_of(as_folder(saved, tmp_path / "saved")) == clean
+
+
+def test_a_broken_pattern_is_warned_of_once(design_of, shop, tmp_path):
+    shop["entities"][0]["patterns"] = ["(a", "b", "(a"]
+    design = design_of(as_folder({"design.json": json.dumps(shop).encode()}, tmp_path / "first"))
+    (warning,) = design["warnings"]
+    assert warning["message"].startswith("The pattern '(a' is not valid")
+    assert warning["place"] == design["entities"][0]["place"]
+    # As from a parser that keeps the pattern, and warns of it too.
+    warning["message"] = f"Left out. {warning['message']}"
+    again = as_folder({"design.json": json.dumps(design).encode()}, tmp_path / "again")
+    assert design_of(again)["warnings"] == [warning]
+
+
+def test_a_broken_pattern_is_not_laid_at_the_types_that_include_it(design_of, tmp_path):
+    files = {
+        "agent.json": {"language": "en"},
+        "intents/hi.json": {"name": "hi"},
+        "entities/any.json": {"name": "any", "isEnum": True, "entries": [{"value": "@code"}]},
+        "entities/code.json": {"name": "code", "isRegexp": True, "entries": [{"value": "(a"}]},
+    }
+    source = as_folder({name: json.dumps(data).encode() for name, data in files.items()}, tmp_path)
+    warnings = design_of(source)["warnings"]
+    assert [w["place"]["file"] for w in warnings if "'(a'" in w["message"]] == ["code.json"]
+
+
 def test_names_in_an_old_code_page_stay_apart(tmp_path):
     path = as_zip({"бот/да": b"yes", "бот/но": b"no"}, tmp_path / "bot.zip", "cp866")
     with open_source(path) as folder:

@@ -170,7 +170,7 @@ def test_patterns_conditions_and_replies(capped, file, shop, serve):
         route = {"condition": condition, "triggerFulfillment": reply}
         flow = {"displayName": "Main", "transitionRoutes": [route]}
         file(f"{name}/flows/Main/Main.json", json.dumps(flow))
-        file(f"{name}/agent.json", json.dumps({"displayName": "A", "startFlow": "Main"}))
+        file(f"{name}/agent.json", json.dumps({"startFlow": "Main", "defaultLanguageCode": "en"}))
         return name
 
     packed = gzip.compress(b" " * (64 * limits.MEGABYTE)) * 32

@@ -1,14 +1,21 @@
 """The checks that every parser's design must pass."""
 
 from collections import Counter
+from collections.abc import Iterator
 
-from botsim_core.design.model import BotDesign
+from attrs import evolve
+
+from botsim_core.design.model import BotDesign, DesignWarning
 from botsim_core.errors import BotsimError
+from botsim_core.patterns import pattern_error
 from botsim_core.serial import name_hint
 
 
 def check_design(design: BotDesign, where: str) -> BotDesign:
-    """Refuse a design that cannot be walked. References that dangle are for lint to report."""
+    """Refuse a design that cannot be walked, and add a warning for each pattern that is unusable.
+
+    References that dangle are for lint to report.
+    """
     nodes = [node.id for node in design.nodes]
     questions = [question.id for node in design.nodes for question in node.questions]
     for kind, ids in {
@@ -22,4 +29,12 @@ def check_design(design: BotDesign, where: str) -> BotDesign:
     if design.start not in nodes:
         hint = name_hint(design.start, nodes)
         raise BotsimError(f"{where}: the start node {design.start!r} does not exist. {hint}")
-    return design
+    return evolve(design, warnings=(*design.warnings, *_unusable_patterns(design)))
+
+
+def _unusable_patterns(design: BotDesign) -> Iterator[DesignWarning]:
+    """The parser may have warned already, and so may the run that stored a `design.json`."""
+    for entity in design.entities:
+        for error in dict.fromkeys(filter(None, map(pattern_error, entity.patterns))):
+            if not any(error in w.message and w.place == entity.place for w in design.warnings):
+                yield DesignWarning(message=error, place=entity.place)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
-from botsim_core import Entity, EntityValue, Finding, Place
+from botsim_core import Entity, EntityValue, Finding, Place, pattern_error
 from botsim_dialogflow.shared.entity_types import MENTION, EntityType, system_type
 
 # Words for system entities that the core cannot make up, or that stand inside a composite entry.
@@ -99,7 +99,8 @@ class Entities:
         return Entity(
             id=name,
             values=tuple(dict.fromkeys([*values, *(v for e in included for v in e.values)])),
-            patterns=tuple(pattern for entity in included for pattern in entity.patterns),
+            # A broken pattern stays with its own type, so that it is reported once, and there.
+            patterns=tuple(p for e in included for p in e.patterns if not pattern_error(p)),
             system=next((entity.system for entity in included if entity.system), ""),
             open=loose or any(entity.open or entity.system for entity in included),
             place=place,
