@@ -94,6 +94,21 @@ def test_a_broken_file_is_named_with_its_line(botsim, pizzeria, name, right, wro
     assert problem in result.err
 
 
+@pytest.mark.parametrize("number", ["2.0", '"2"'])
+def test_a_whole_number_may_be_written_as_protobuf_allows(pizzeria, number):
+    clean, path = EsParser().parse(pizzeria), pizzeria / "intents/order.json"
+    path.write_text(path.read_text().replace('"lifespan": 2', f'"lifespan": {number}'))
+    assert repr(EsParser().parse(pizzeria)) == repr(clean)
+    path.write_text(path.read_text().replace(f'"lifespan": {number}', '"lifespan": 2.5'))
+    with pytest.raises(BotsimError, match="lifespan: expected a whole number"):
+        EsParser().parse(pizzeria)
+
+
+def test_an_intent_without_a_name_is_refused(es):
+    with pytest.raises(BotsimError, match=r"a\.json: its name is empty"):
+        EsParser().parse(es.agent(files={"intents/a.json": {"name": ""}}))
+
+
 def test_two_intents_of_one_name_are_refused(pizzeria):
     shutil.copy(pizzeria / "intents/hours.json", pizzeria / "intents/hours copy.json")
     with pytest.raises(BotsimError, match=r"hours copy\.json.*the same name, 'hours'"):
@@ -136,3 +151,18 @@ def test_no_damage_to_an_export_ends_in_a_traceback(pizzeria, data):
         assert path.name in str(error)
     finally:
         path.write_text(text)
+
+
+PIECES = [*"$#{}.- é", "$size", "${size}", "#cart.size", "#WELCOME.a", ".original", ".0", "size"]
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=5).map("".join)
+
+
+@settings(max_examples=50, suppress_health_check=list(HealthCheck))
+@given(TEXTS, TEXTS, TEXTS)
+def test_no_reference_ends_in_a_traceback(es, reply, value, default):
+    other = es.parameter("other", value=value, defaultValue=default)
+    takes = [es.parameter("size", "@size", f"Size? {reply}"), other]
+    buy = es.intent("buy", ["buy", "a [big](size) one"], reply, takes=takes, sets={"cart": 2})
+    agent, parser = es.agent(buy, entities={"size": {"large": ["big"]}}), EsParser()
+    assert all(finding.where for finding in parser.lint(agent, parser.parse(agent)))
+    assert es.replies(agent, "buy", "big", "a big one")[0].startswith("Size?")

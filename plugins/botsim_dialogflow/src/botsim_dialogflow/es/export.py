@@ -125,6 +125,8 @@ def _definitions(
         if _TRANSLATION.fullmatch(path.stem):
             continue
         record = read_record(path, kind, root)
+        if not record.name.strip():
+            raise BotsimError(f"{path}: its name is empty. Give it one.")
         if (twin := seen.setdefault(record.name, path)) != path:
             raise BotsimError(
                 f"{path} and {twin} have the same name, {record.name!r}. Remove or rename one."

@@ -102,6 +102,13 @@ def _only(kinds: Any, name: str, then: Callable[[Any, Any], Any]) -> Callable[[A
     return structure
 
 
+def _whole(value: Any, _: Any) -> int:
+    """As in protobuf's JSON, `2.0` and `"2"` are whole numbers too."""
+    if not isinstance(value, int) and not re.fullmatch(r"-?[0-9]{1,18}(\.0)?", str(value)):
+        raise ValueError("expected a whole number")
+    return value if isinstance(value, int) else int(str(value).removesuffix(".0"))
+
+
 def _is_generic(origin: type, kind: Any) -> bool:
     return bool(get_origin(kind) == origin)
 
@@ -123,10 +130,10 @@ def _converter() -> cattrs.Converter:
     for kind, kinds, name in (
         (str, str, "text"),
         (bool, bool, "true or false"),
-        (int, int, "a whole number"),
         (float, int | float, "a number"),
     ):
         converter.register_structure_hook(kind, _only(kinds, name, lambda value, _: value))
+    converter.register_structure_hook(int, _whole)
     converter.register_structure_hook_func(
         partial(_is_generic, dict), _only(dict, "an object", lambda value, _: value)
     )
