@@ -152,3 +152,25 @@ async def test_no_damaged_export_ends_in_a_traceback(make_shop, tmp_path, edits)
     await chat.start()
     for text in ("Rent a bike", "Cargo", "Main Menu", "Book Repair", "1"):
         await chat.send(text)
+
+
+TYPES = {"Word": "Text", "Count": "Number", "Sure": "Boolean", "Day": "Date", "All": "Object[]"}
+NAMES = st.sampled_from([*TYPES, "count", "Nowhere", "_LastCustomerInput", "$Context.A", ""])
+OPERATORS = """Equals NotEquals GreaterThan GreaterThanOrEqualTo LessThan LessThanOrEqualTo Contains
+    IsSet IsNotSet Unheard""".split()
+VALUES = WORDS | st.sampled_from(["2", "2.5", "USD 3", "²", "nan", "{!Count}", "{!All.Name}"])
+
+
+@settings(max_examples=30, suppress_health_check=list(HealthCheck))
+@given(
+    st.lists(st.tuples(NAMES, st.sampled_from(OPERATORS), VALUES), min_size=1, max_size=4),
+    st.sampled_from([None, "And", "Or", "1 AND (2"]),
+    st.dictionaries(st.sampled_from(list(TYPES)), VALUES),
+)
+async def test_no_condition_ends_in_a_traceback(e, bot, talk, tests, logic, values):
+    rule = e.rule(*tests, e.say("It holds."), logic=logic)
+    steps = [*(e.set(*pair) for pair in values.items()), rule, e.say("Done."), e.wait]
+    source, parser = bot(e.dialog("Welcome", *steps), types=TYPES), EinsteinParser(ParserOptions())
+    assert all(finding.suggestion for finding in parser.lint(source, parser.parse(source)))
+    (opening,) = await talk(source)
+    assert opening.messages in (["Done."], ["It holds.", "Done."])

@@ -118,6 +118,7 @@ def test_a_generated_sound_bot_is_never_blamed(rng, trace):
         path = Path(folder, "bot.json")
         path.write_text(json.dumps(sound_bot(rng)))
         summary = run(path, Path(folder, "out"), settings={"run.trace": trace})
+    assert summary.episodes["passed"]
     assert [finding for finding in summary.findings if finding.severity == "error"] == []
 
 
