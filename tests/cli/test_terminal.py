@@ -60,3 +60,21 @@ def test_a_short_run_says_what_it_left_out(play, Shop):
     short = play(Shop(), "--episodes", 5)
     assert (short.summary["left_out"], f"A full run has {size}." in short.out) == (size - 5, True)
     assert "left out" not in full.out + play(Shop(), "--episodes", size).out
+
+
+@pytest.mark.parametrize("command", ["run", "chat"])
+def test_a_run_folder_in_place_of_the_export_is_named_as_one(botsim, play, Shop, command):
+    result = botsim(command, play(Shop(), "--episodes", 1).folder)
+    assert (result.code, "is a run folder" in result.err) == (2, True)
+
+
+def test_init_leaves_the_client_open_where_the_platform_has_none(botsim, play, Shop):
+    play(Shop(), "--episodes", 1)
+    assert "set client.url or client.target in" in botsim("init", "design.json").out
+    assert botsim("run", "design.json", "--set", "client.target=the_bot:reply").code == 0
+
+
+def test_accepting_all_of_no_errors_writes_no_overlay(botsim, play, Shop, tmp_path):
+    result = botsim("accept", play(Shop()).folder, "--all", "--reason", "Known.")
+    assert (result.code, "No error finding" in result.out) == (0, True)
+    assert not (tmp_path / "botsim.overlay.toml").exists()

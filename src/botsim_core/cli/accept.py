@@ -34,6 +34,9 @@ def accept(
     known = {finding.id: finding for finding in summary.findings}
     open_errors = (f.id for f in known.values() if f.severity == "error" and f.accepted is None)
     names = list(dict.fromkeys(findings or open_errors))
+    if not names:
+        show("No error finding is left to accept. To accept a warning, give its id.")
+        return
     with pipeline_for(config, set_) as pipeline:
         path = Path(pipeline.read_settings(folder).run.overlay)
         overlay = accept_findings(read_overlay(path), summary, names, reason)

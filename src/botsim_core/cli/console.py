@@ -11,6 +11,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 from rich.text import Text
 
 from botsim_core.config import read_assignments
+from botsim_core.errors import BotsimError
 from botsim_core.pipeline.api import Pipeline
 from botsim_core.remediate.summary import Summary
 from botsim_core.report.terminal import plain, summary_lines
@@ -28,6 +29,20 @@ def show(*lines: Text | str) -> None:
 def show_summary(run: Run, summary: Summary) -> None:
     show(*summary_lines(summary, run.folder))
     show(f"Report: {run.folder / ('report.html' if run.has('report.html') else 'summary.json')}")
+
+
+@contextmanager
+def expecting_export(source: Path) -> Iterator[None]:
+    """Explain a failure on a run folder, which is otherwise taken for the design that it holds."""
+    try:
+        yield
+    except BotsimError as error:
+        if not ((source / "manifest.json").is_file() and (source / "design.json").is_file()):
+            raise
+        raise BotsimError(
+            f"{error}\n{source} is a run folder. Give the bot's export, or play the folder's goals "
+            "with `botsim simulate`."
+        ) from error
 
 
 def _interrupt(*_: object) -> None:

@@ -1,5 +1,6 @@
 """`botsim init`: settings and an overlay to start from."""
 
+import shlex
 from pathlib import Path
 
 import attrs
@@ -27,6 +28,12 @@ seed = 0
 {client}
 [gates]
 min_conclusive = 0.9
+"""
+# With no name, the key that is set chooses the client.
+_ANY_CLIENT = """\
+# Set one: the address of your bot, or a Python function that answers for it.
+# url = "http://localhost:8000/chat"
+# target = "mybot:reply"
 """
 _OVERLAY = """\
 # Your corrections. They survive a new export of the bot.
@@ -56,17 +63,21 @@ def init(source: o.Source, platform: o.Platform = None, client: o.Client = None)
     with pipeline_for(NO_FILE, (), platform=platform) as pipeline:
         settings, registry = configured(pipeline)
         with open_export(source, settings, registry) as export:
-            name = client or export.platform.client or "http"
-            lines = {
-                "parser": _section(export.platform.name, export.platform.options),
-                "client": _section(name, registry.get("client", name).options),
-            }
+            lines = {"parser": _section(export.platform.name, export.platform.options)}
+            if name := client or export.platform.client:
+                options = registry.get("client", name).options
+                lines["client"] = _section(name, options)
+                required = (f for f in attrs.fields(options) if f.default is attrs.NOTHING)
+                needs = ", ".join(f"client.{field.name}" for field in required)
+            else:
+                lines["client"], needs = _ANY_CLIENT, "client.url or client.target"
             texts = {FILE: _SETTINGS.format(**lines), settings.run.overlay: _overlay(export)}
     for path, text in texts.items():
         if not Path(path).exists():
             Path(path).write_text(text, encoding="utf-8")
             show(f"Wrote {path}")
-    show(f"Next: botsim run {source}")
+    first = f"set {needs} in {FILE}, then " if needs else ""
+    show(f"Next: {first}{shlex.join(['botsim', 'run', str(source)])}")
 
 
 def _section(name: str, options: type) -> str:

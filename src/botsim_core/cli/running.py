@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from botsim_core.cli import options as o
-from botsim_core.cli.console import pipeline_for, show, show_summary
+from botsim_core.cli.console import expecting_export, pipeline_for, show, show_summary
 from botsim_core.components import Platform
 from botsim_core.config import NO_FILE
 from botsim_core.errors import BotsimError
@@ -39,18 +39,21 @@ def run(
     Exits 0 when the gates hold, 1 when one fails, 2 on misuse or unreadable input, and 3 when too
     few episodes were conclusive.
     """
-    with pipeline_for(
-        config,
-        set_,
-        platform=platform,
-        client=client,
-        episodes=episodes,
-        seed=seed,
-        concurrency=concurrency,
-        workers=workers,
-        utterances=utterances,
-        no_trace=no_trace,
-    ) as pipeline:
+    with (
+        expecting_export(source),
+        pipeline_for(
+            config,
+            set_,
+            platform=platform,
+            client=client,
+            episodes=episodes,
+            seed=seed,
+            concurrency=concurrency,
+            workers=workers,
+            utterances=utterances,
+            no_trace=no_trace,
+        ) as pipeline,
+    ):
         folder, summary = pipeline.run(
             source, out, against=against, resume=resume, overwrite=overwrite
         )

@@ -24,8 +24,14 @@ def parse(
     with pipeline_for(config, set_, platform=platform, client=client, seed=seed) as pipeline:
         design = pipeline.parse(source, out, overwrite=overwrite).design
     show(*(f"Not represented: {w.message} ({w.place})" for w in design.warnings))
-    kinds = ("intents", "entities", "nodes", "transitions")
-    counts = ", ".join(f"{len(getattr(design, kind))} {kind}" for kind in kinds)
+    # As in the coverage, what the parser added does not count.
+    sizes = {
+        "intents": len(design.intents),
+        "entities": len(design.entities),
+        "nodes": sum(not node.implicit for node in design.nodes),
+        "transitions": sum(not transition.implicit for transition in design.transitions),
+    }
+    counts = ", ".join(f"{size} {kind}" for kind, size in sizes.items())
     show(f"{design.name}: {counts}, in {out / 'design.json'}")
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from botsim_core.cli import options as o
-from botsim_core.cli.console import pipeline_for, show
+from botsim_core.cli.console import expecting_export, pipeline_for, show
 from botsim_core.design.finding import Line
 from botsim_core.errors import BotsimError, TransportError
 from botsim_core.generate.goal import Goal
@@ -64,7 +64,9 @@ def _recorded(run: Run, name: str) -> tuple[Goal, Episode | None]:
         name = finding.episode
     goal = next((goal for goal in run.goals() if goal.id == name), None)
     if goal is None:
-        raise BotsimError(f"{run.folder} has no episode {name!r}. Its report names them.")
+        raise BotsimError(
+            f"{run.folder} has no episode or finding {name!r}. Its report names them."
+        )
     return goal, next((logged for logged in run.episodes() if logged.id == name), None)
 
 
@@ -81,7 +83,10 @@ def chat(
     trace: Annotated[bool, typer.Option("--trace", help="Show intent, node and slots.")] = False,
 ) -> None:
     """Talk to a bot yourself. Leave with Ctrl-D."""
-    with pipeline_for(config, set_, platform=platform, client=client) as pipeline:
+    with (
+        expecting_export(source),
+        pipeline_for(config, set_, platform=platform, client=client) as pipeline,
+    ):
         settings, registry = configured(pipeline)
         with open_export(source, settings, registry) as export:
             job = Job(
@@ -105,6 +110,8 @@ def chat(
 
 
 async def _chat(channel: Channel, trace: bool) -> None:
+    if sys.stdin.isatty():
+        show(plain("Leave with Ctrl-D.", "dim"))
     try:
         turn = await channel.start()
         _show_turn(turn, trace)

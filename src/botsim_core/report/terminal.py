@@ -64,12 +64,12 @@ def summary_lines(summary: Summary, folder: Path) -> Iterator[Text]:
     """The verdict comes last, where the eye rests."""
     shown = worst(summary.findings, _SHOWN)
     yield from finding_lines(shown)
+    accepted = [finding for finding in summary.findings if finding.accepted is not None]
+    if hidden := len(summary.findings) - len(shown) - len(accepted):
+        yield plain(f"The report has {counted(hidden, 'more finding')}.\n", "dim")
     if example := next((finding for finding in shown if finding.episode), None):
         command = shlex.join(["botsim", "replay", str(folder), example.id])
         yield plain(f"To see one happen: {command}\n", "dim")
-    accepted = [finding for finding in summary.findings if finding.accepted is not None]
-    if hidden := len(summary.findings) - len(shown) - len(accepted):
-        yield plain(f"The report has {hidden} more.\n", "dim")
     for title, items in asides(summary).items():
         yield plain(title, "bold")
         yield from (plain(f"  {item}", "dim") for item in items)
