@@ -97,6 +97,13 @@ def test_an_unreachable_server(play):
     assert (run.code, run.verdicts(), run.errors) == (3, {("error", "transport")}, [])
     assert (run.out + run.err).count(f"cannot connect to {address}") == 1
     assert run.summary["episodes"]["total"] == len(run.lines("goals.jsonl"))
+    assert run.summary["coverage"]["nodes"]["covered"] == 0
+
+
+def test_a_run_that_cannot_start_leaves_no_folder(botsim, shop):
+    Path("design.json").write_text(json.dumps(shop))
+    assert botsim("run", "design.json", "--set", "client.target=absent:reply").code == 2
+    assert list(Path("botsim-runs").glob("*")) == []
 
 
 def test_an_earlier_run_is_overwritten_only_when_asked(botsim, play, Shop):

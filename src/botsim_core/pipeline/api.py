@@ -12,7 +12,7 @@ from botsim_core.config import Settings, load_settings, storable
 from botsim_core.design.designfile import design_data
 from botsim_core.errors import BotsimError, PluginError
 from botsim_core.pipeline.choices import check_choices, with_client
-from botsim_core.pipeline.folders import check_free, locked, new_folder
+from botsim_core.pipeline.folders import check_free, locked, run_in
 from botsim_core.pipeline.parsing import Export, open_export
 from botsim_core.pipeline.stages import Progress, Stages
 from botsim_core.registry import Registry
@@ -113,8 +113,8 @@ class Pipeline:
                 settings = with_client(settings, export.platform, registry)
             if against is not None:
                 _check_against(against, export, settings)
-            stages = Stages(Run(out or new_folder()), settings, registry, self.progress)
-            with locked(stages.run):
+            with run_in(out) as folder, locked(folder):
+                stages = Stages(folder, settings, registry, self.progress)
                 if earlier and earlier.has("episodes.jsonl"):
                     _check_unchanged(earlier, settings, export, against)
                     return earlier, _finish(stages, resume=True)

@@ -10,7 +10,6 @@ from botsim_core.components import Platform
 from botsim_core.config import Settings, storable
 from botsim_core.errors import BotsimError
 from botsim_core.registry import Registry
-from botsim_core.serial import name_hint
 
 
 def executor_name(settings: Settings) -> str:
@@ -42,11 +41,10 @@ def with_client(settings: Settings, platform: Platform, registry: Registry) -> S
             if key in choice.options and key not in known:
                 name = implied
     if name is None:
-        clients = [client.name for client in registry.of_kind("client")]
         raise BotsimError(
             f"The platform {platform.name} has no client of its own. Choose one, such as "
             "`--client http --set client.url=ADDRESS` or `--client python --set "
-            f"client.target=MODULE:FUNCTION`. {name_hint('', clients)}"
+            "client.target=MODULE:FUNCTION`. `botsim plugins list` shows the others."
         )
     registry.options("client", name, choice.options)
     return attrs.evolve(settings, client=attrs.evolve(choice, name=name))

@@ -1,9 +1,11 @@
 """Choosing and guarding the folder that a run writes."""
 
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from os import PathLike
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -14,14 +16,23 @@ from botsim_core.runfolder import STAGES, Run
 RUNS = Path("botsim-runs")
 
 
-def new_folder() -> Path:
-    """Make a folder that no other run has."""
+@contextmanager
+def run_in(out: str | PathLike[str] | None) -> Iterator[Run]:
+    """With no `out`, make a folder that no other run has, and remove it if nothing comes of it."""
+    if out:
+        yield Run(out)
+        return
     try:
         RUNS.mkdir(exist_ok=True)
         prefix = datetime.now().strftime("%Y%m%d-%H%M%S-")
-        return RUNS / Path(tempfile.mkdtemp(prefix=prefix, dir=RUNS)).name
+        run = Run(RUNS / Path(tempfile.mkdtemp(prefix=prefix, dir=RUNS)).name)
     except OSError as error:
         raise BotsimError(f"Cannot write {RUNS}: {error.strerror}. Use --out.") from None
+    try:
+        yield run
+    finally:
+        if not run.has("manifest.json"):
+            shutil.rmtree(run.folder, ignore_errors=True)
 
 
 @contextmanager

@@ -179,6 +179,7 @@ class Dialog:
         if goal.habit and not watch and not detail:
             detail = f"the habit {goal.habit} had no occasion to show"
         intents = (act.intent for act in goal.agenda if act.intent)
+        reached = any(line.speaker == "bot" or not transport for line in self.transcript)
         return Episode(
             id=goal.id,
             outcome=outcome,
@@ -191,7 +192,7 @@ class Dialog:
             taken=self._taken(),
             faults=tuple(judge.faults),
             detail=detail,
-            covered=tuple(sorted(judge.covered)) if self.transcript else (),
+            covered=tuple(sorted(judge.covered)) if reached else (),
             entities=tuple(self.entities),
             completed=self.completed or bool(watch and watch.over),
             turns=self.turns,
