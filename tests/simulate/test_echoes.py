@@ -105,3 +105,84 @@ def test_a_value_of_free_spelling_that_seems_another_warns(
 
     assert [verdicts(echo) for echo in right] == [{("passed", None)}] * len(right)
     assert verdicts(wrong) == {("warned", "entity_wrong")}
+
+
+@pytest.fixture
+def echoing(play, Shop, shop):
+    """Return the verdicts on a bot that is told `said`, and ends with `reply`."""
+
+    def verdicts(entity, said, template, reply, *before):
+        shop["entities"][2] = {"id": "reason", **entity}
+        shop["transitions"] = [t for t in shop["transitions"] if "refund" in t["id"]]
+        shop["transitions"][-1]["actions"] = [*before, *[{"texts": template}] * bool(template)]
+        Path("botsim.overlay.toml").write_text(f'[values]\nreason = ["{said}"]')
+
+        class Bot(Shop):
+            def refund(self):
+                yield from self.ask(re.escape(said), "Is it damaged, late or unwanted?")
+                return [reply]
+
+        return play(Bot(), "--episodes", 1).verdicts("refund")
+
+    return verdicts
+
+
+CODE, DATE = {"patterns": [r"\d{6}"]}, {"system": "date"}
+PASSED, DENIED = ("passed", None), ("failed", "wrong_message")
+
+
+@pytest.mark.parametrize(
+    ("entity", "said", "written", "verdict"),
+    [
+        (CODE, "552394", "552394 NOT", DENIED),
+        (CODE, "552394", "552394. Sorry, the order service crashed. Once", DENIED),
+        (CODE, "552394", "552394 was lost by us and is", ("failed", "entity_wrong")),
+        (CODE, "552394", "No. 552394", PASSED),
+        (CODE, "552394", "552,394.00 US dollars", PASSED),
+        (CODE, "001946", "1946", ("warned", "entity_wrong")),
+        ({"patterns": [r"\d+"]}, "001946", "1946", PASSED),
+        ({"patterns": [r"\d{20}"]}, "5" * 20, "5" * 19 + "6", ("failed", "entity_wrong")),
+        ({"patterns": [r"A\d"]}, "A1", "A1 not", DENIED),
+        (DATE, "May 17, 2027", "May 17, 2027 could not be", DENIED),
+        (DATE, "May 17, 2027", "2027-05-17 wasn't", DENIED),
+        (DATE, "May 17, 2027", "Monday, the 17th of May", PASSED),
+        (DATE, "May 17, 2027", "None", ("failed", "unfilled_placeholder")),
+        ({"system": "text"}, "no ice", "no ice", PASSED),
+        ({"system": "boolean"}, "nope", "no", PASSED),
+        (
+            {"values": [{"value": "tea", "synonyms": ["tea, no milk"]}]},
+            "tea",
+            "tea, no milk",
+            PASSED,
+        ),
+    ],
+)
+def test_a_placeholder_takes_the_value_and_not_words_that_undo_it(
+    echoing, entity, said, written, verdict
+):
+    reply = f"Order {written} confirmed."
+    assert echoing(entity, said, "Order {reason} confirmed.", reply) == {verdict}
+
+
+@pytest.mark.parametrize(
+    ("words", "verdict"),
+    [
+        ("not shipped yet.", PASSED),
+        ("unavailable. The order service crashed.", ("warned", "webhook_failed")),
+    ],
+)
+def test_a_webhooks_words_may_be_negative_but_not_a_crash(echoing, words, verdict):
+    reply = f"Your order is {words}"
+    sets, speaks = {"call": "c", "sets": ["status"]}, {"call": "c", "speaks": True}
+    assert echoing(CODE, "552394", "Your order is {status}.", reply, sets) == {verdict}
+    assert echoing(CODE, "552394", "", reply, speaks) == {verdict}
+    assert echoing(CODE, "552394", "Goodbye.", f"{reply} Goodbye.", speaks) == {verdict}
+
+
+@pytest.mark.parametrize("template", ["The fee is $5.", "The fee is ${reason}."])
+@pytest.mark.parametrize(
+    ("fee", "passes"), [("$5", True), ("5 $", True), ("£5", False), ("5%", False)]
+)
+def test_a_currency_sign_is_no_mere_punctuation(echoing, template, fee, passes):
+    verdicts = echoing({"system": "integer"}, "5", template, f"The fee is {fee}!")
+    assert (verdicts == {PASSED}) == passes

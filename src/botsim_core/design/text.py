@@ -32,6 +32,12 @@ def words(text: str) -> str:
     return " ".join(_WORD.findall(plain)) or plain
 
 
+@lru_cache(maxsize=16384)
+def signs(text: str) -> frozenset[str]:
+    """Return the currency and per cent signs, which `words` drops though they carry meaning."""
+    return frozenset(c for c in normalise(text) if c == "%" or unicodedata.category(c) == "Sc")
+
+
 def wordings_pattern(wordings: list[str]) -> re.Pattern[str]:
     """Compile a search for any of `wordings` as whole words, longest first, in any case."""
     ordered = sorted({w.strip() for w in wordings if w.strip()}, key=lambda w: (-len(w), w))

@@ -130,6 +130,15 @@ def _entity_of(index: Index, reading: Reading, slot: str) -> str:
 def _flaw_fault(flaw: Flaw, reading: Reading, evidence: Evidence) -> Fault:
     gap, held, path = flaw.gap, flaw.gap.held, reading.path
     owner = gap.message.owner if gap.message else f"node:{path.state.node}"
+    if flaw.kind == "crash":
+        place = path.called[-1].element if path.called and gap.message is None else owner
+        doubt = "only the words of its reply, which the design does not fix, tell of that"
+        return _fault("webhook_failed", place, reading, evidence, observed=flaw.text, doubt=doubt)
+    if flaw.kind == "denied":
+        due = next(
+            _due(said) for said in (*reading.before.owed, *path.said) if said.message is gap.message
+        )
+        return _fault("wrong_message", owner, reading, evidence, expected=due, observed=flaw.text)
     # A slot that the turn goes on to clear tells nothing of what it held.
     lasts = path.state.slots.get(gap.slot) is held and not path.state.ended
     if held.setter and lasts and evidence.slots is not None and not gap.slot.startswith("$"):

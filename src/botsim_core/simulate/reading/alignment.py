@@ -9,10 +9,12 @@ from botsim_core.design.templates import Template
 from botsim_core.design.text import normalise
 from botsim_core.design.unknowns import Held
 from botsim_core.simulate.reading.echo import Echoes, Flaw, Gap, gaps_of, spelling
+from botsim_core.simulate.reading.phrasing import tells_of_crash
 from botsim_core.simulate.reading.reader import Reader
 
 _NEAR, _FLAW, _ASTRAY = 1, 2, 10
 _JOINED_TRIES = 32
+_WILDCARD = Gap(None, "", Held(None))
 
 
 class Fit(NamedTuple):
@@ -82,7 +84,11 @@ class Aligner:
         """A wildcard takes only what is no other message of the design."""
         message = said.message
         if message is None:
-            return None if self.reader.verbatim(text) else EXACT
+            if self.reader.verbatim(text):
+                return None
+            if tells_of_crash(text):
+                return Fit(_FLAW, (Flaw("crash", _WILDCARD, text, text),))
+            return EXACT
         if _verbatim(said, text) or message in self.reader.verbatim(text):
             return EXACT
         if self.reader.verbatim(text):
@@ -130,7 +136,7 @@ class Aligner:
                     gaps += gaps_of(said, template)
                 elif said.message is None and len(texts) == 1:
                     parts.append("")
-                    gaps.append(Gap(None, "", Held(None)))
+                    gaps.append(_WILDCARD)
             # A placeholder at the edge of a message would swallow a neighbour that is astray.
             if len(texts) > 1 and len(due) > 1 and len(texts) >= len(due) and gaps:
                 continue

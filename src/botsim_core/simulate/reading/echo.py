@@ -5,21 +5,25 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from botsim_core.design.entities import Vocabulary
 from botsim_core.design.index import Index, Message
 from botsim_core.design.model import Expr
-from botsim_core.design.operators import as_number
 from botsim_core.design.state import Said, State
 from botsim_core.design.templates import Template, capture
-from botsim_core.design.text import normalise, show, words
+from botsim_core.design.text import normalise, show, signs, words
 from botsim_core.design.unknowns import Held, Unknown
 from botsim_core.patterns import find_pattern
-from botsim_core.simulate.reading.respelling import is_lost, is_respelt
+from botsim_core.simulate.reading.phrasing import tells_of_crash
+from botsim_core.simulate.reading.respelling import denies, is_lost, is_respelt, is_same_figure
 
 _HOLE = re.compile(r"none|null|undefined|nan|\$?\{+[\w.$ -]*\}+|%\(\w+\)s|%s")
-_NOT_A_DIGIT = re.compile(r"[^\d.-]")
 _TRUTHS = {True: ("yes", "true"), False: ("no", "false")}
+# Types whose values a bot may rightly write with a word of negation, as "no" for "nope".
+_ANY_WORDS = {"", "boolean", "text"}
 
-Kind: TypeAlias = Literal["empty", "other", "unlike"]
+# A placeholder is left empty, holds another value, or seems to. Or its words turn the message
+# round, as in "Order 5 NOT confirmed", or are a webhook's and tell of a crash.
+Kind: TypeAlias = Literal["empty", "other", "unlike", "denied", "crash"]
 
 
 class Gap(NamedTuple):
@@ -37,7 +41,7 @@ class Gap(NamedTuple):
 
 
 class Flaw(NamedTuple):
-    """A placeholder that was left empty, or was filled with another value, or seems to be."""
+    """What is wrong with the words `found` in a placeholder of `text`."""
 
     kind: Kind
     gap: Gap
@@ -67,12 +71,17 @@ class Echoes:
     def __init__(self, index: Index) -> None:
         self.unfilled = index.design.unfilled
         self._systems: dict[str, set[str]] = defaultdict(set)
+        self._patterned: dict[str, dict[str, Vocabulary]] = defaultdict(dict)
         for question in index.questions.values():
-            self._systems[question.slot].add(index.vocabulary(question.entity).entity.system or "")
+            vocabulary = index.vocabulary(question.entity)
+            self._systems[question.slot].add(vocabulary.entity.system or "")
+            if vocabulary.patterns:
+                self._patterned[question.slot][question.entity] = vocabulary
         self._synonyms: dict[str, set[str]] = defaultdict(set)
         for entity in index.design.entities:
             for entry in entity.values:
                 self._synonyms[words(entry.value)].update(map(words, entry.synonyms))
+        self._listed = set(self._synonyms).union(*self._synonyms.values())
 
     def same(self, held: Held, found: Any) -> bool:
         """Tell whether `found` is the value held. If the design does not fix that, it may be."""
@@ -86,9 +95,7 @@ class Echoes:
             return bool(given) or not due
         if isinstance(held.value, bool):
             return given in _TRUTHS[held.value]
-        number = as_number(held.value)
-        figure = as_number(_NOT_A_DIGIT.sub("", show(found)))
-        return number is not None and figure is not None and abs(number - figure) < 0.006
+        return is_same_figure(due, show(found))
 
     def check(
         self, parts: Sequence[str], gaps: Sequence[Gap], text: str, state: State
@@ -107,7 +114,8 @@ class Echoes:
                 return flaws
         # Punctuation alone makes no other message.
         bare = [words(part) if any(c.isalnum() for c in part) else "" for part in fixed]
-        if any(bare) and (found := capture(bare, words(text))) is not None:
+        has_signs = signs("".join(fixed)) <= signs(text)
+        if any(bare) and has_signs and (found := capture(bare, words(text))) is not None:
             return list(self._flaws(bare, free, found, text, state))
         return None
 
@@ -149,14 +157,49 @@ class Echoes:
     ) -> Iterator[Flaw]:
         for run in _runs(parts):
             given = " ".join(found[at] for at in run).strip()
-            for gap in (gaps[at] for at in run):
+            own = [gaps[at] for at in run]
+            if not self._is_hole(given, text) and (kind := self._turn(own, gaps, given)):
+                yield Flaw(kind, own[-1], given, text)
+                continue
+            for gap in own:
                 if kind := self._flaw(gap, given, len(run) > 1, text, state):
                     yield Flaw(kind, gap, given, text)
 
+    def _turn(self, own: Sequence[Gap], gaps: Sequence[Gap], given: str) -> Kind | None:
+        """Tell whether the words in the place of the gaps `own` say that all is not well."""
+        values = " ".join(f"{g.held.text} {spelling(g.held) or ''}" for g in own)
+        if not denies(values, given) or words(given) in self._listed:
+            return None
+        if any(spelling(gap.held) is not None and self.same(gap.held, given) for gap in own):
+            return None
+        # A webhook's words may well be negative, and nothing tells where they end.
+        if all(self._stands_in(gap, given) for gap in own) and all(map(_is_known, gaps)):
+            return "denied"
+        free = any(spelling(gap.held) is None for gap in own)
+        return "crash" if free and tells_of_crash(given) and not tells_of_crash(values) else None
+
+    def _stands_in(self, gap: Gap, given: str) -> bool:
+        """The value is there, or is of a type that no negation could be a spelling of."""
+        if (due := spelling(gap.held)) is None and _ANY_WORDS.isdisjoint(
+            self._systems.get(gap.slot) or {""}
+        ):
+            return True
+        forms = {words(due or ""), words(gap.held.text)} - {""}
+        return any(f" {form} " in f" {words(given)} " for form in forms)
+
+    def _drops_zeros(self, gap: Gap, due: str, given: str) -> bool:
+        """A code was kept as a number, which its own pattern would not take."""
+        if not due.startswith("0") or given != due.lstrip("0") or gap.held.origin != "user":
+            return False
+        own = [v for v in self._patterned.get(gap.slot, {}).values() if v.matches_whole(due)]
+        return bool(own) and not any(vocabulary.matches_whole(given) for vocabulary in own)
+
     def _flaw(self, gap: Gap, given: str, shared: bool, text: str, state: State) -> Kind | None:
         held, due = gap.held, spelling(gap.held)
-        if gap.message is None or (due is not None and self.same(held, given)):
+        if gap.message is None:
             return None
+        if due is not None and self.same(held, given):
+            return "unlike" if self._drops_zeros(gap, due, given) else None
         if due and given and held.origin == "user" and is_respelt(due, given):
             return None
         if not given or self._is_hole(given, text):
@@ -179,6 +222,11 @@ class Echoes:
             return True
         span = find_pattern(self.unfilled, text) if self.unfilled else None
         return span is not None and words(text[span[0] : span[1]]) in words(given)
+
+
+def _is_known(gap: Gap) -> bool:
+    held = gap.held
+    return spelling(held) is not None or (held.origin == "user" and bool(held.text))
 
 
 def _filled(

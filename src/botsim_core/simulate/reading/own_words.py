@@ -7,11 +7,15 @@ from itertools import combinations
 from botsim_core.design.index import Message
 from botsim_core.design.text import normalise
 from botsim_core.patterns import find_pattern
-from botsim_core.simulate.reading.phrasing import contradicts, is_crash, is_refusal
+from botsim_core.simulate.reading.phrasing import (
+    SENTENCE_END,
+    contradicts,
+    is_refusal,
+    tells_of_crash,
+)
 from botsim_core.simulate.reading.reader import Reader
 
 _CLAUSE_END = re.compile(r"[,;.!?] ")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _SENTENCES = 12
 
 
@@ -40,17 +44,17 @@ def has_signs(reader: Reader, texts: Iterable[str], signs: str, question: str) -
 
 def has_failed(text: str) -> bool:
     """It says that the user was not understood, or that something broke down."""
-    return is_refusal(text) or any(map(is_crash, _SENTENCE_END.split(text)))
+    return is_refusal(text) or tells_of_crash(text)
 
 
 def _tails(text: str) -> list[str]:
     """Return a message, and each of its tails that begins with a sentence."""
-    return [text, *(text[found.end() :] for found in _SENTENCE_END.finditer(text))]
+    return [text, *(text[found.end() :] for found in SENTENCE_END.finditer(text))]
 
 
 def _runs(text: str) -> list[str]:
     """Return each run of whole sentences in a message. Of a long one, only the tails."""
-    bounds = [0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]
+    bounds = [0, *(found.end() for found in SENTENCE_END.finditer(text)), len(text)]
     if len(bounds) > _SENTENCES:
         return _tails(text)
     return [text[start:end].rstrip() for start, end in combinations(bounds, 2)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rapidfuzz import fuzz
 
-from botsim_core.design.text import words
+from botsim_core.design.text import signs, words
 
 _FILLER = frozenset(
     """ok okay alright all right sure great good fine perfect got it thanks thank you one a just
@@ -33,6 +33,7 @@ _CRASHED = re.compile(
     r"|an error (has )?occurred|something (went|has gone) wrong( on our \w+)?$"
     r"|(service|server|system|i) (has |have |just )*crashed)"
 )
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _NUMBER = re.compile(r"\d+")
 _TWIN_RATIO = 70
 
@@ -52,18 +53,24 @@ def is_crash(sentence: str) -> bool:
     return _CRASHED.match(words(sentence)) is not None
 
 
+def tells_of_crash(text: str) -> bool:
+    """One of its sentences does."""
+    return any(map(is_crash, SENTENCE_END.split(text)))
+
+
 def contradicts(expected: str, observed: str) -> bool:
     """One of the two tells of a negation or a failure, and the other does not."""
-    return _is_negative(expected) != _is_negative(observed)
+    return is_negative(expected) != is_negative(observed)
 
 
-def _is_negative(text: str) -> bool:
+def is_negative(text: str) -> bool:
+    """It tells of a negation or a failure."""
     return _NEGATION.search(_ALL_WELL.sub("", words(text))) is not None
 
 
 def changes_figures(expected: str, observed: str) -> bool:
-    """Each holds a number that the other lacks."""
-    due, given = set(_NUMBER.findall(expected)), set(_NUMBER.findall(observed))
+    """Each holds a number, or a sign such as a currency's, that the other lacks."""
+    due, given = ({*_NUMBER.findall(text), *signs(text)} for text in (expected, observed))
     return bool(due - given and given - due)
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from botsim_core.design.index import Index, Message
 from botsim_core.design.model import NO_INPUT, NO_MATCH
 from botsim_core.design.templates import Template
-from botsim_core.design.text import normalise, words
+from botsim_core.design.text import normalise, signs, words
 from botsim_core.simulate.nlu import NLU
 from botsim_core.simulate.reading.phrasing import changes_figures, contradicts, is_filler, side_of
 
@@ -25,13 +25,13 @@ class Reader:
     def __init__(self, index: Index, nlu: NLU) -> None:
         self.nlu = nlu
         self._blame_threshold: float = getattr(nlu, "blame_threshold", 0.0)
-        self._plain: dict[str, list[Message]] = defaultdict(list)
+        self._plain: dict[tuple[str, frozenset[str]], list[Message]] = defaultdict(list)
         self._open: list[tuple[Template, Message]] = []
         self._wordings: dict[str, list[str]] = {}
         for message in index.messages.values():
             for template in message.templates:
                 if not template.names:
-                    self._plain[words(template.parts[0])].append(message)
+                    self._plain[words(template.parts[0]), signs(template.parts[0])].append(message)
                 elif not template.is_blank:
                     self._open.append((template, message))
             if wordings := [_named(t) for t in message.templates if not t.is_blank]:
@@ -54,7 +54,7 @@ class Reader:
 
     def verbatim(self, text: str) -> list[Message]:
         """Return the messages that have these very words, with no placeholder."""
-        return self._plain.get(words(text), [])
+        return self._plain.get((words(text), signs(text)), [])
 
     def _is_small_talk(self, text: str) -> bool:
         for template in self._small_talk:

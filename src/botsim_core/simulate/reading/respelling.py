@@ -1,8 +1,11 @@
 """Other ways in which a message may rightly write the user's own value."""
 
 import re
+from decimal import Decimal
 
+from botsim_core.design.operators import as_number
 from botsim_core.design.text import NUMBER_WORDS, normalise, words
+from botsim_core.simulate.reading.phrasing import is_negative, tells_of_crash
 
 _SPELT = {str(number): word for number, word in enumerate(NUMBER_WORDS)}
 _MASK = re.compile(r"[*\u2022]{2,}(?:[ -][*\u2022]+)*[ -]?")
@@ -12,6 +15,30 @@ _DAY = re.compile(r"[A-Z][a-z]+ ([1-9][0-9]?), [0-9]{4}")
 _HOUR = re.compile(r"([1-9][0-9]?):[0-9]{2} [ap]m")
 # A timestamp may be in another time zone, or run its parts together.
 _STAMP = re.compile(r"[0-9]t[0-9]|[0-9]{5}|utc|gmt")
+_NOT_A_DIGIT = re.compile(r"[^\d.-]")
+_LETTERS = re.compile(r"[^\W\d]+")
+_NUMERO = re.compile(r"\bno\. ?(?=\d)", re.IGNORECASE)
+# As many as in "US dollars".
+_UNIT_WORDS = 2
+_HALF_A_CENT = Decimal("0.006")
+
+
+def is_same_figure(due: str, given: str) -> bool:
+    """Tell whether `given` is the number `due`, in any format and with at most a unit."""
+    figure = _NOT_A_DIGIT.sub("", _NUMERO.sub("", given))
+    if as_number(due) is None or as_number(figure) is None:
+        return False
+    # A float would take two long codes for one.
+    equal = abs(Decimal(due) - Decimal(figure)) < _HALF_A_CENT
+    return equal and len(_LETTERS.findall(given)) <= _UNIT_WORDS and not denies(due, given)
+
+
+def denies(value: str, given: str) -> bool:
+    """Tell whether the words in a value's place add a negation or a failure to it."""
+    return any(
+        tells(_NUMERO.sub("", given)) and not tells(value)
+        for tells in (is_negative, tells_of_crash)
+    )
 
 
 def is_respelt(due: str, given: str) -> bool:
