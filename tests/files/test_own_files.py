@@ -58,6 +58,16 @@ def test_a_word_that_is_no_choice_gets_the_choices(saved, shop):
         read_design(saved(json.dumps(shop)))
 
 
+@pytest.mark.parametrize("kind", ["node", "transition"])
+def test_a_misspelt_operator_is_refused_unless_a_parser_gave_it(saved, shop, kind):
+    part = shop[f"{kind}s"][1]
+    part["actions"] = [{"texts": "{n}", "values": {"n": ["not", ["gte", ["opaque", "x"], 7]]}}]
+    with pytest.raises(BotsimError, match=f"{kind} {part['id']} .* 'gte'. Did you mean 'gt' or"):
+        DesignParser().parse(saved(json.dumps(shop)))
+    part["place"] = {"file": "bot.xml", "element": "step"}
+    assert DesignParser().parse(saved(json.dumps(shop))).warnings == ()
+
+
 def test_a_transition_from_a_misspelt_source_is_warned_of_once(saved, shop):
     assert DesignParser().parse(saved(json.dumps(shop))).warnings == ()
     shop["transitions"][0]["source"] = shop["start"] + "e"

@@ -1,11 +1,14 @@
 """`design.json`, and the parser that takes it as a source."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve
+from attrs import astuple, evolve, has
 
-from botsim_core.design.model import BotDesign, DesignWarning, Place
+from botsim_core.design.model import BotDesign, DesignWarning, Expr, Node, Place, Transition
+from botsim_core.design.operators import OPERATORS
+from botsim_core.errors import BotsimError
 from botsim_core.files import check_format, read_json
 from botsim_core.serial import dump, load_record, name_hint
 
@@ -47,12 +50,44 @@ def _sources(design: BotDesign) -> dict[str, None]:
     }
 
 
+def _operators(part: Any) -> Iterator[str]:
+    if isinstance(part, Expr):
+        yield part.op
+    if has(type(part)):
+        part = astuple(part, recurse=False)
+    elif isinstance(part, Mapping):
+        part = tuple(part.values())
+    for inner in part if isinstance(part, tuple) else ():
+        yield from _operators(inner)
+
+
+def _check_operators(design: BotDesign, path: Path) -> None:
+    """Either result of an unknown operator is right, so a misspelt one would pass a broken bot.
+
+    A parser's parts, which have their places, may hold operators of its platform.
+    """
+    kinds: dict[str, Sequence[Node | Transition]] = {
+        "node": design.nodes,
+        "transition": design.transitions,
+    }
+    for kind, parts in kinds.items():
+        for part in (part for part in parts if not part.place.file):
+            for op in _operators(part):
+                if op not in OPERATORS and op != "opaque":
+                    raise BotsimError(
+                        f"{path}: the {kind} {part.id} has the unknown operator {op!r}. "
+                        f"{name_hint(op, OPERATORS)} For a value that could be anything, "
+                        'write ["opaque", "TEXT"].'
+                    )
+
+
 class DesignParser:
     """Reads a design that a person or an earlier run wrote."""
 
     def parse(self, source: Path) -> BotDesign:
         path = _file(source)
         design = read_design(path)
+        _check_operators(design, path)
 
         def placed(item: Any, kind: str) -> Any:
             place = Place(file=path.name, element=f"{kind} {item.id}")

@@ -102,6 +102,10 @@ FUNCTIONS: dict[str, Any] = {
     "object": lambda *pairs: dict(zip(pairs[::2], pairs[1::2], strict=True)),
     "member": _member,
 }
+# Every operator that has a meaning. Any other is opaque.
+OPERATORS = frozenset(
+    {*"slot said and or not if answered just_filled user_text".split(), *COMPARISONS, *FUNCTIONS}
+)
 
 
 def subterms(term: Term) -> Iterator[Expr]:
