@@ -55,6 +55,20 @@ def test_other_goals_cannot_be_resumed(cut_off):
     assert (result.code, "changes its goals" in result.err) == (2, True)
 
 
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ("--set", "client.target=the_bot:other"),
+        ("--client", "http", "--set", "client.url=http://127.0.0.1:9"),
+    ],
+)
+def test_another_bot_is_not_credited_with_earlier_episodes(botsim, play, Shop, flags):
+    run = play(Shop())
+    for command in (("run", "design.json", "--out", run.folder), ("simulate", run.folder)):
+        result = botsim(*command, "--resume", *flags)
+        assert (result.code, "changes its client" in result.err) == (2, True)
+
+
 def test_a_comparison_says_that_the_later_run_is_partial(botsim, cut_off, play, Shop):
     whole = play(Shop())
     assert "was cut off" in botsim("compare", whole.folder, cut_off()[0].folder).out

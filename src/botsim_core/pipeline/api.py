@@ -170,11 +170,16 @@ def _check_unchanged(
         keys = ("seed", "episodes", "utterances")
         return [data.get("goals"), data.get("paraphraser"), *map(data["run"].get, keys)]
 
-    manifest = run.manifest
+    def bot(data: Mapping[str, Any]) -> list[Any]:
+        """An address may change, as when the bot was started again."""
+        return [data.get("client", {}).get(key) for key in ("name", "target")]
+
+    manifest, now = run.manifest, storable(settings)
     changed = {
         "design": export
         and to_json(design_data(run.design)) != to_json(design_data(export.design)),
-        "goals": to_json(planning(manifest.settings)) != to_json(planning(storable(settings))),
+        "goals": to_json(planning(manifest.settings)) != to_json(planning(now)),
+        "client": bot(manifest.settings) != bot(now),
         "export under test": against is not None and manifest.against != str(against.resolve()),
     }
     if what := next((name for name, differs in changed.items() if differs), None):
