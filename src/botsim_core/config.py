@@ -1,7 +1,8 @@
 """Settings: flags, then `--set`, then `botsim.toml`."""
 
+import logging
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from attrs import field, frozen
 from attrs.validators import ge, gt, le, optional
 
 from botsim_core import limits
+from botsim_core.design.text import some
 from botsim_core.errors import BotsimError
 from botsim_core.files import check_format, parse_toml, read_toml, too_deep
 from botsim_core.serial import dump, load_record
@@ -123,6 +125,8 @@ _SECTIONS = attrs.fields_dict(Settings)
 _CHOICES = [name for name, section in _SECTIONS.items() if section.type is Choice]
 # Sections in which a table of its own holds one component's options.
 _TABLED = ("policy", "report")
+# Sections that change no episode.
+_AFTERWARDS = ("gates", "report")
 # Keys of `run` that name a file, relative to the settings file.
 _PATHS = ("overlay", "utterances")
 _NAME_LISTS = {"policy": "rules", "report": "formats", "plugins": "disabled"}
@@ -137,7 +141,8 @@ def load_settings(
     """Merge settings. `given` has dotted keys and ranks highest.
 
     With no `config`, `botsim.toml` in the working folder is read if it is there. A run's `stored`
-    settings rank above that file, and below a file that was named.
+    settings rank below a file that was named. They rank above the working folder's, which may be
+    another bot's or have been overruled by flags, except in how episodes are gated and reported.
     """
     if config is not None and config != NO_FILE and not config.is_file():
         raise BotsimError(f"The settings file {config} does not exist.")
@@ -149,9 +154,20 @@ def load_settings(
     if config is not None and config != NO_FILE:
         run = {"overlay": RunSettings().overlay, **run}
         in_file["run"] = run | {k: str(path.parent / str(run[k])) for k in _PATHS if k in run}
-    layers = [stored or {}, in_file] if config else [in_file, stored or {}]
     own = (_nested(key, value) for key, value in (given or {}).items() if value is not None)
-    layers.append(reduce(_merge, own, {}))
+    flags: dict[str, Any] = reduce(_merge, own, {})
+    if config or not (stored and in_file):
+        return _layered(stored or {}, in_file, flags)
+    afterwards = {name: in_file[name] for name in _AFTERWARDS if name in in_file}
+    settings = _layered(in_file, stored, afterwards, flags)
+    if keys := list(_differences(storable(settings), storable(_layered(stored, in_file, flags)))):
+        note = "The run folder's own %s holds. To use that of %s, add `--config %s`."
+        logging.getLogger(__name__).warning(note, some(keys), FILE, FILE)
+    return settings
+
+
+def _layered(*layers: Mapping[str, Any]) -> Settings:
+    """Each layer ranks above the one before it."""
     merged: dict[str, Any] = {}
     for layer in layers:
         for section in _CHOICES:
@@ -165,6 +181,16 @@ def load_settings(
         merged = _merge(merged, layer)
         _structure(merged, "Settings")
     return _structure(merged, "Settings")
+
+
+def _differences(one: Mapping[str, Any], other: Mapping[str, Any]) -> Iterator[str]:
+    """Yield the dotted keys whose values differ."""
+    for key in {**one, **other}:
+        mine, theirs = one.get(key, {}), other.get(key, {})
+        if isinstance(mine, dict) and isinstance(theirs, dict):
+            yield from (f"{key}.{rest}" for rest in _differences(mine, theirs))
+        elif mine != theirs:
+            yield key
 
 
 def storable(settings: Settings) -> dict[str, Any]:

@@ -72,7 +72,7 @@ def simulate(
     resume: o.Resume = False,
     overwrite: o.Overwrite = False,
 ) -> None:
-    """Play the goals. Exits 0 once they are played: `botsim run` is the one that has gates."""
+    """Play the goals, with no gates: `botsim run` has those. Exits 3 if no bot answered."""
     with pipeline_for(
         config, set_, client=client, concurrency=concurrency, workers=workers, no_trace=no_trace
     ) as pipeline:
