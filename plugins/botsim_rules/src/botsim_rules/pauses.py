@@ -17,9 +17,9 @@ from botsim_core import (
     Transition,
     UserAct,
     Wish,
+    flatten,
 )
 from botsim_rules.options import AskingOptions
-from botsim_rules.survey import flat
 from botsim_rules.user import User
 
 _A_QUESTION = re.compile(r"(what|when|where|who|why|which|how|do you|are you)\b", re.IGNORECASE)
@@ -76,7 +76,7 @@ class Digression(User):
         queue, seen = [first], {self.survey.design.start}
         actions: list[Action] = []
         for way in queue:
-            actions += flat(way.actions)
+            actions += flatten(way.actions)
             node = self.survey.nodes.get(way.target or "")
             if way.move in ("end", "leave"):
                 return False
@@ -84,7 +84,7 @@ class Digression(User):
                 if node.questions or (node.waits and not node.final):
                     return False
                 seen.add(node.id)
-                actions += flat(node.actions)
+                actions += flatten(node.actions)
                 queue += self.survey.routes(node)
         speaks = any(isinstance(action, Say) and action.texts for action in actions)
         return speaks and not any(isinstance(action, Call) for action in actions)

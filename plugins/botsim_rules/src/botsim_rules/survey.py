@@ -2,21 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 from botsim_core import (
-    Action,
     BotDesign,
     Entity,
     Expr,
-    If,
     Node,
     Question,
     Say,
     Term,
     Transition,
     find_pattern,
+    flatten,
     pattern_error,
 )
 
@@ -29,11 +28,6 @@ _YES_NO = {"yes", "no", "true", "false"}
 
 def words(text: str) -> str:
     return " ".join(re.findall(r"[\w']+", text.casefold().replace("’", "'")))
-
-
-def flat(actions: Iterable[Action]) -> Iterator[Action]:
-    for action in actions:
-        yield from flat(action.then + action.otherwise) if isinstance(action, If) else [action]
 
 
 def _read(term: Term, *, compared: bool = False) -> Iterator[str]:
@@ -138,7 +132,7 @@ class Survey:
         ]
         return {
             slot
-            for say in flat(actions)
+            for say in flatten(actions)
             if isinstance(say, Say)
             for name in re.findall(r"\{([^{}]+)\}", " ".join(say.texts))
             for slot in _read(say.values.get(name, Expr("slot", name)))
