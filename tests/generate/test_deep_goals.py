@@ -90,6 +90,18 @@ def test_a_page_thirty_turns_in_is_reached_past_every_way_out(plan):
     assert ["go", *["next"] * 29, "quit"] in planned.requests()
 
 
+def test_a_follow_up_is_reached_among_hundreds_of_answers(plan):
+    names = [f"topic{n}" for n in range(400)]
+    nodes = [page("first"), *(page(name, inherits=["all"]) for name in names)]
+    nodes[0]["inherits"] = ["all"]
+    nodes[-1]["actions"].append({"slot": "thanked", "value": True})
+    routes = [route(f"to_{name}", "all", name, intent=name) for name in names]
+    routes.append(ending("farewell", "all", ["ne", slot("thanked"), None], intent="quit"))
+    planned = plan(nodes, routes, [{"id": name, "utterances": [name]} for name in names])
+    assert planned.gaps == {}
+    assert ["go", names[-1], "quit"] in planned.requests()
+
+
 def test_early_answers_are_chosen_for_a_branch_twenty_turns_later(plan):
     pages = [
         page(f"f{n}", asks=[(f"colour{n}", "colour"), (f"count{n}", "count")]) for n in range(10)

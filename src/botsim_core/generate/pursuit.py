@@ -65,6 +65,7 @@ class Pursuit:
         self.graph = graph
         self.moves = moves
         self.scout = Scout(walker, _BUDGET, _PATIENCE)
+        self._weighed = 0
         self.wanted = {f"transition:{route.id}" for route in routes}
         layers = nx.bfs_layers(graph.links.reverse(copy=False), sorted(self.wanted))
         found = ((element, depth) for depth, layer in enumerate(layers) for element in layer)
@@ -77,6 +78,11 @@ class Pursuit:
             self.conditions += (route.condition for route in self.index.routes(node))
             self.conditions += (Expr("slot", question.slot) for question in node.questions)
         self._read = slots_read(routes[0].condition) or slots_read(Expr("and", *self.conditions))
+
+    @property
+    def cost(self) -> int:
+        """In courses. Weighing moves counts only here, or many intents would end it at once."""
+        return self.scout.spent + self._weighed // _MOVES
 
     def run(self, bases: Iterable[Stop], slots: set[str]) -> Iterator[Stop]:
         """Yield each stop that is come to. `slots` are all that flow into the conditions."""
@@ -102,7 +108,7 @@ class Pursuit:
                 kept[stop.place] += 1
                 cost -= self._left(stop.state)
                 options = list(self._options(stop))
-                scout.spent += len(options) // _MOVES
+                self._weighed += len(options)
                 for left, option in options:
                     heapq.heappush(heap, (cost + left, next(order), stop, option))
             for new in scout.follow(stop, move):

@@ -113,10 +113,11 @@ class Search:
                 tried[group] += 1
                 pursuit = Pursuit(self.graph, self.walker, self.moves, routes)
                 slots = self._feeding(pursuit.conditions)
-                bases = [s for node in pursuit.nodes for s in self._at_node[node].values()]
-                bases += [s for slot in sorted(slots) for s in self._with_value[slot].values()]
+                # Of stops that are as near, those with a value that the routes test go first.
+                bases = [s for slot in sorted(slots) for s in self._with_value[slot].values()]
+                bases += [s for node in pursuit.nodes for s in self._at_node[node].values()]
                 novel = [stop for stop in pursuit.run(bases, slots) if self._record(stop)]
-                budget = self._round(novel, seen, set(), budget - pursuit.scout.spent)
+                budget = self._round(novel, seen, set(), budget - pursuit.cost)
             if self._elements == known:
                 return
 
