@@ -132,7 +132,7 @@ def _flaw_fault(flaw: Flaw, reading: Reading, evidence: Evidence) -> Fault:
     owner = gap.message.owner if gap.message else f"node:{path.state.node}"
     if flaw.kind == "crash":
         place = path.called[-1].element if path.called and gap.message is None else owner
-        doubt = "only the words of its reply, which the design does not fix, tell of that"
+        doubt = "the design does not fix what a webhook says"
         return _fault("webhook_failed", place, reading, evidence, observed=flaw.text, doubt=doubt)
     if flaw.kind == "denied":
         due = next(
