@@ -88,20 +88,10 @@ def test_a_number_may_be_written_out(play, Shop, shop, count, verdict):
         ("money", "$1250", ["1,250.00 USD", "125000 cents"], "$0"),
     ],
 )
-def test_a_value_of_free_spelling_that_seems_another_warns(
-    play, Shop, shop, system, said, right, wrong
-):
-    shop["entities"][2] = {"id": "reason", "system": system}
-    shop["transitions"] = [t for t in shop["transitions"] if "refund" in t["id"]]
-    Path("botsim.overlay.toml").write_text(f'[values]\nreason = ["{said}"]')
-
+def test_a_value_of_free_spelling_that_seems_another_warns(echoing, system, said, right, wrong):
     def verdicts(echo):
-        class Bot(Shop):
-            def refund(self):
-                yield from self.ask(re.escape(said), "Is it damaged, late or unwanted?")
-                return [f"You get your money back, as it was {echo}."]
-
-        return play(Bot(), "--episodes", 1).verdicts("refund")
+        template = "You get your money back, as it was {reason}."
+        return echoing({"system": system}, said, template, template.format(reason=echo))
 
     assert [verdicts(echo) for echo in right] == [{("passed", None)}] * len(right)
     assert verdicts(wrong) == {("warned", "entity_wrong")}

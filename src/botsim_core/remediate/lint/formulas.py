@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 from botsim_core.design.model import Expr, Node, Term
 from botsim_core.design.operators import (
     COMPARISONS,
-    FUNCTIONS,
     MIRRORED,
+    OPERATORS,
     ORDERINGS,
     as_number,
     compare,
@@ -19,8 +19,6 @@ from botsim_core.design.text import show
 
 # Past this many earlier routes, it is left open whether they all fail.
 MAX_EARLIER = 12
-_KNOWN = {*COMPARISONS, *FUNCTIONS, "slot", "said", "and", "or", "not", "if"}
-_KNOWN |= {"answered", "just_filled", "user_text"}
 
 
 class Test(NamedTuple):
@@ -49,7 +47,7 @@ def slot_of(subject: Expr) -> str | None:
 
 
 def is_opaque(term: Term) -> bool:
-    return any(expression.op not in _KNOWN for expression in subterms(term))
+    return any(expression.op not in OPERATORS for expression in subterms(term))
 
 
 def formula(term: Term, node: Node | None = None, *, truth: bool = True) -> Formula:

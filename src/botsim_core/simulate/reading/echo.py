@@ -158,7 +158,7 @@ class Echoes:
         for run in _runs(parts):
             given = " ".join(found[at] for at in run).strip()
             own = [gaps[at] for at in run]
-            if not self._is_hole(given, text) and (kind := self._turn(own, gaps, given)):
+            if (kind := self._turn(own, gaps, given)) and not self._is_hole(given, text):
                 yield Flaw(kind, own[-1], given, text)
                 continue
             for gap in own:

@@ -20,7 +20,8 @@ _LETTERS = re.compile(r"[^\W\d]+")
 _NUMERO = re.compile(r"\bno\. ?(?=\d)", re.IGNORECASE)
 # As many as in "US dollars".
 _UNIT_WORDS = 2
-_HALF_A_CENT = Decimal("0.006")
+# A little over half a cent.
+_ROUNDING = Decimal("0.006")
 
 
 def is_same_figure(due: str, given: str) -> bool:
@@ -29,16 +30,14 @@ def is_same_figure(due: str, given: str) -> bool:
     if as_number(due) is None or as_number(figure) is None:
         return False
     # A float would take two long codes for one.
-    equal = abs(Decimal(due) - Decimal(figure)) < _HALF_A_CENT
+    equal = abs(Decimal(due) - Decimal(figure)) < _ROUNDING
     return equal and len(_LETTERS.findall(given)) <= _UNIT_WORDS and not denies(due, given)
 
 
 def denies(value: str, given: str) -> bool:
     """Tell whether the words in a value's place add a negation or a failure to it."""
-    return any(
-        tells(_NUMERO.sub("", given)) and not tells(value)
-        for tells in (is_negative, tells_of_crash)
-    )
+    given = _NUMERO.sub("", given)
+    return any(tells(given) and not tells(value) for tells in (is_negative, tells_of_crash))
 
 
 def is_respelt(due: str, given: str) -> bool:
