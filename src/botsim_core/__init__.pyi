@@ -83,6 +83,7 @@ from .simulate.client import BotTurn as BotTurn
 from .simulate.client import Client as Client
 from .simulate.client import Conversation as Conversation
 from .simulate.client import Halt as Halt
+from .simulate.client import LiveCall as LiveCall
 from .simulate.client import Session as Session
 from .simulate.client import Trace as Trace
 from .simulate.client import Traits as Traits

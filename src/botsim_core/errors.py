@@ -13,13 +13,23 @@ class TransportError(Exception):
     """A client could not exchange a message with the bot.
 
     Set `unprocessed` only when the bot certainly did not act on the message (a failed connect, a
-    429). The core then sends it again, after `retry_after` seconds if that is given. The text is
-    logged, so it must hold no secret.
+    429). The core then sends it again, after `retry_after` seconds if that is given. Set `crashed`
+    when the bot itself broke down on the message (an exception, a 5xx): that is an error finding,
+    where any other failure only loses the conversation. `status` is the HTTP status, if there was
+    one. The text is logged, so it must hold no secret.
     """
 
     def __init__(
-        self, message: str, *, unprocessed: bool = False, retry_after: float | None = None
+        self,
+        message: str,
+        *,
+        unprocessed: bool = False,
+        retry_after: float | None = None,
+        crashed: bool = False,
+        status: int | None = None,
     ) -> None:
         super().__init__(message)
+        self.crashed = crashed
+        self.status = status
         self.unprocessed = unprocessed
         self.retry_after = retry_after

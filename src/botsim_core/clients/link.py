@@ -59,6 +59,8 @@ class HttpLink:
             raise TransportError(
                 f"{_origin(url)} answered HTTP {reply.status}",
                 unprocessed=reply.status == 429,
+                crashed=reply.status >= 500,
+                status=reply.status,
                 retry_after=_seconds(reply.headers.get("Retry-After", "")),
             )
         return reply

@@ -38,6 +38,23 @@ class Halt:
 
 
 @frozen(kw_only=True)
+class LiveCall:
+    """A call that went to the bot's own webhook or code, and not to a mock.
+
+    `broke` is a crash, a 5xx, no answer in time or a reply that cannot be read. It is an error even
+    if a handler hides it. `refused` is a 4xx, which may be the right reply to a made-up value.
+    """
+
+    # Its name in the design.
+    call: str
+    result: Literal["answered", "refused", "broke"] = "answered"
+    # What went wrong, to follow the call's name, as in "answered HTTP 500". It holds no secret.
+    detail: str = ""
+    # The messages in its reply, whether or not the user got to read them.
+    texts: Sequence[str] = ()
+
+
+@frozen(kw_only=True)
 class BotTurn:
     """All that the bot sent in reply to one message."""
 
@@ -48,6 +65,10 @@ class BotTurn:
     halt: Halt | None = None
     # What an emulator skipped in this turn. The rest is judged, but the episode cannot pass.
     omitted: str = ""
+    # How many messages came that have no words, such as cards, images or a transfer.
+    cards: int = 0
+    # The turn's calls to real webhooks, as far as the client can see them.
+    live_calls: Sequence[LiveCall] = ()
 
 
 @frozen(kw_only=True)

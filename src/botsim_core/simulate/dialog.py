@@ -50,7 +50,8 @@ class Dialog:
             finally:
                 await self.channel.close()
         except TransportError as error:
-            return self._episode(str(error) or "the bot could not be reached")
+            episode = self._episode(str(error) or "the bot could not be reached")
+            return evolve(episode, undelivered=error.unprocessed and not self.channel.delivered)
         return self._episode(None)
 
     async def _talk(self) -> None:

@@ -32,6 +32,9 @@ class Fault:
     observed: str = ""
     # Why it is only a warning.
     doubt: str = ""
+    # That doubt is about BotSIM's own stand-in or wording, so this counts in the metrics and the
+    # suggestions, and makes no finding.
+    analytics_only: bool = False
     # The design itself leads to it, so the bot did as it was told.
     designed: bool = False
     # Only the trace shows it: an action did not set or clear the slot, or make the call, `subject`.
@@ -76,3 +79,5 @@ class Episode:
     seconds: float = 0.0
     # Requests that were made again, after a failed connect or a 429.
     retries: int = 0
+    # It was lost before the bot got any of it, so it may be played again.
+    undelivered: bool = False

@@ -104,6 +104,8 @@ class Channel:
         self.retries = 0
         # The time spent waiting for replies to messages, without pacing and back-off.
         self.seconds = 0.0
+        # The bot has answered a message, or has greeted the user.
+        self.delivered = False
 
     async def start(self) -> BotTurn:
         """Open the conversation, and return what the bot says unasked."""
@@ -155,6 +157,7 @@ class Channel:
         began = time.perf_counter()
         result = await self.wire.timed(step(*args))
         self.seconds += time.perf_counter() - began
+        self.delivered |= paced
         return result
 
 
