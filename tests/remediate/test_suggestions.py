@@ -1,11 +1,13 @@
 import re
 
 import pytest
+from attrs import evolve
 from hypothesis import given
 from hypothesis import strategies as st
 
-from botsim_core import BotDesign, load_record
+from botsim_core import BotDesign, Finding, Seed, load_record
 from botsim_core.design.index import Index
+from botsim_core.generate.rewording import RuleParaphraser
 from botsim_core.remediate.findings import Findings
 from botsim_core.remediate.suggestions import fixes_of, suggest
 from botsim_core.remediate.values import pattern_for
@@ -18,7 +20,7 @@ def suggested(shop):
         findings = Findings(index, ())
         for episode in episodes:
             findings.add(episode)
-        return suggest(index, findings.result())
+        return suggest(index, findings.stumbles())
 
     return result
 
@@ -32,6 +34,32 @@ def test_missed_phrases_are_added_and_ranked_by_episodes(suggested, probed):
     assert [(s.kind, s.episodes) for s in fixes] == [("add_phrases", 2), ("add_phrases", 1)]
     phrases = {intent: set(texts) for intent, texts in fixes_of(fixes).phrases.items()}
     assert phrases == {"refund": {"money back", "repay me"}, "hours": {"still there?"}}
+
+
+def test_an_estimate_makes_no_finding_and_still_makes_a_suggestion(index, probed):
+    episode = probed("refund", "", "money back")
+    fault = evolve(episode.faults[0], severity="warning", analytics_only=True)
+    episode = evolve(episode, outcome="warned", faults=(fault,))
+    words = {"where": "w", "message": "m", "suggestion": "s", "element": "intent:refund"}
+    findings = Findings(index, [Finding(cause="intent_missed", severity="warning", **words)])
+    findings.add(episode)
+    assert [(f.message, f.episode, seen) for f, seen in findings.result()] == [("m", None, None)]
+    assert findings.id_of(findings.root(fault, episode)) == ""
+    assert fixes_of(suggest(index, findings.stumbles())).phrases == {"refund": ("money back",)}
+
+
+@pytest.mark.parametrize("seed", ["Alexa", "I want a refund for my order", "환불해주세요"])
+def test_a_mechanical_change_is_never_a_phrase_to_add(suggested, probed, seed):
+    [texts] = RuleParaphraser(0, "en").paraphrase([Seed(intent="refund", text=seed)], 10)
+    texts.append("give me my money back")
+    fixes = suggested(*(probed("refund", "", t, source="generated", seed=seed) for t in texts))
+    assert [phrase for fix in fixes for phrase in fix.phrases] == ["give me my money back"]
+    assert sum(fix.episodes for fix in fixes) == len(texts)
+
+
+def test_a_value_that_was_misspelt_on_purpose_is_not_suggested(suggested, failed):
+    typo = {"said": "DMAAGED!!", "value": "damaged", "doubt": "unpromised", "severity": "warning"}
+    assert suggested(failed("entity_missed", "entity:reason", **typo)) == ()
 
 
 def test_nothing_comes_from_the_eval_split(suggested, probed):

@@ -4,6 +4,8 @@ import random
 import re
 from collections.abc import Iterator, Sequence
 
+from rapidfuzz.distance import OSA
+
 from botsim_core.design.text import words
 from botsim_core.generate.paraphrases import Seed
 from botsim_core.seeds import seeded
@@ -40,6 +42,18 @@ class RuleParaphraser:
                 for change in rng.sample(self.changes, len(self.changes))
             ]
             yield [text for text in dict.fromkeys(results) if text != seed.text]
+
+
+def is_mechanical(text: str, seed: str) -> bool:
+    """Tell whether `text` is only `seed` with a typo, a filler, or another case or word order.
+
+    That tests a bot, and would spoil its training data. The texts decide, whoever wrote them.
+    """
+    if not seed or text == seed:
+        return False
+    new, old = words(text), words(seed)
+    padded = (words(f"{filler} {seed}") for filler in ("", *_OPENERS, *_CLOSERS))
+    return OSA.distance(new, old) < 2 or sorted(new.split()) in (sorted(p.split()) for p in padded)
 
 
 def _typo(seed: Seed, rng: random.Random) -> str:

@@ -24,6 +24,8 @@ from botsim_core.simulate.judging.doubts import UNPROMISED
 # A fault's cause, element, subject, severity and, while it is open whether the route or the intent
 # is at fault, that route; or the number of the lint finding that it is.
 Root = tuple[str, str, str, str, str] | int
+# In place of the severity, for faults that count only in the analytics.
+_ANALYTICS = "analytics"
 
 
 class Findings:
@@ -56,7 +58,7 @@ class Findings:
                 self._gathered[root] = Evidence(fault, episode)
             self._gathered[root].add(fault, episode)
             self._habits[root].add(episode.habit if fault.doubt == UNPROMISED else "")
-            if fault.wish and episode.habit:
+            if fault.wish and episode.habit and not fault.analytics_only:
                 known = self._stumbles.get(episode.habit, root)
                 self._stumbles[episode.habit] = min(known, root, key=str)
         self._routes.add(episode)
@@ -67,6 +69,10 @@ class Findings:
 
     def root(self, fault: Fault, episode: Episode) -> Root:
         """Misses that were promised stay apart from those that were not. Other faults do not."""
+        if fault.analytics_only:
+            wished = fault.wish and (episode.habit or fault.wish.did)
+            element = "" if wished else fault.element
+            return fault.cause, element, wished or fault.subject, _ANALYTICS, ""
         if fault.wish:
             # One habit meets the same lack at many questions, and one change mends them all.
             return fault.cause, "", episode.habit or fault.wish.did, "wish", ""
@@ -80,7 +86,7 @@ class Findings:
 
     def _settled(self, root: Root) -> Root:
         """Return the root that it comes to, by what only the whole run shows."""
-        if isinstance(root, int):
+        if isinstance(root, int) or _is_analytics(root):
             return root
         cause, intent, subject, severity, route = root
         if cause == "wrong_route" and len(habits := self._habits.get(root, ())) == 1:
@@ -136,13 +142,21 @@ class Findings:
 
     def result(self) -> list[tuple[Finding, Evidence | None]]:
         """Return the findings, worst first. One that only lint saw has no evidence."""
-        found = ((finding, self._evidence.get(root)) for root, finding in self._found.items())
+        found = (
+            (finding, self._evidence.get(root))
+            for root, finding in self._found.items()
+            if not _is_analytics(root)
+        )
         return sorted(found, key=lambda item: _rank(item[0]))
 
+    def stumbles(self) -> list[tuple[Finding, Evidence]]:
+        """Return all that episodes showed. What counts only in the analytics is among it."""
+        return [(self._found[root], evidence) for root, evidence in self._evidence.items()]
+
     def id_of(self, root: Root) -> str:
-        """Return the id of the finding that a root became, or "" if no episode had it."""
+        """Return the id of the finding that a root became, or "" if it became none."""
         finding = self._found.get(self._settled(root))
-        return finding.id if finding else ""
+        return finding.id if finding and not _is_analytics(root) else ""
 
     def unmatched(self) -> tuple[Accepted, ...]:
         """Return the overlay's acceptances that name none of the findings."""
@@ -160,7 +174,7 @@ class Findings:
     @cached_property
     def _found(self) -> dict[Root, Finding]:
         reasons = {accepted.id: accepted.reason for accepted in self.index.overlay.accepted}
-        keys, seen = Keys(self.index), Counter[str]()
+        keys, seen = Keys(self.index), Counter[tuple[str, bool]]()
         found = {}
         for root in dict.fromkeys([*range(len(self.lint)), *sorted(self._evidence, key=str)]):
             evidence = self._evidence.get(root)
@@ -172,10 +186,10 @@ class Findings:
                 fix = remedy(self.index, evidence) or finding.suggestion
                 finding = evolve(finding, suggestion=fix)
             # Accepting one finding must not accept a second of its kind at the same place.
-            seen[finding.id] += 1
-            if seen[finding.id] > 1:
-                finding = evolve(finding, key=f"{finding.key} #{seen[finding.id]}")
-            reason = next((reasons[name] for name in _ids(finding) if name in reasons), None)
+            seen[name := (finding.id, _is_analytics(root))] += 1
+            if seen[name] > 1:
+                finding = evolve(finding, key=f"{finding.key} #{seen[name]}")
+            reason = next((reasons[i] for i in _ids(finding) if i in reasons), None)
             found[root] = evolve(finding, accepted=reason)
         return found
 
@@ -198,6 +212,10 @@ class Findings:
             also=tuple(others),
             key="wish" if fault.wish else "",
         )
+
+
+def _is_analytics(root: Root) -> bool:
+    return isinstance(root, tuple) and root[3] == _ANALYTICS
 
 
 def _ids(finding: Finding) -> tuple[str, ...]:

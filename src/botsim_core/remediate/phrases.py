@@ -4,10 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from attrs import evolve
 from rapidfuzz import fuzz, process
 
 from botsim_core.design.index import Index
 from botsim_core.design.text import listing, quote, words
+from botsim_core.generate.rewording import is_mechanical
 from botsim_core.remediate.evidence import Evidence
 from botsim_core.remediate.suggestion import Suggestion, about
 
@@ -20,6 +22,8 @@ def phrase_fixes(index: Index, intent: str, roots: Iterable[Evidence]) -> Iterat
     """Sort the misses of one intent by their remedy. Each episode counts for one suggestion."""
     new: Counter[str] = Counter()
     trained: Counter[str] = Counter()
+    # The training phrase that each of BotSIM's own distortions was made from.
+    seeds: dict[str, str] = {}
     # By the other intent, and the training phrase that is at issue.
     shared: Counter[tuple[str, str]] = Counter()
     strays: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
@@ -27,6 +31,8 @@ def phrase_fixes(index: Index, intent: str, roots: Iterable[Evidence]) -> Iterat
         taken = evidence.fault.subject
         for example, count in evidence.usable.items():
             origin = example.seed or example.said
+            if example.source == "generated" and is_mechanical(example.said, example.seed):
+                seeds[example.said] = example.seed
             rivals = [i for i in index.phrase_owners.get(words(origin), ()) if i != intent]
             if taken in rivals or (rivals and example.source == "real"):
                 shared[taken if taken in rivals else rivals[0], origin] += count
@@ -51,7 +57,14 @@ def phrase_fixes(index: Index, intent: str, roots: Iterable[Evidence]) -> Iterat
             f"Make the bot ignore letter case and punctuation, since it missed {listing(spelt)} "
             f"of {intent}."
         )
-        yield suggestion("mend", text, spelt)
+        yield evolve(suggestion("mend", text, spelt), phrases=())
+    if distorted := Counter({text: new.pop(text) for text in list(new) if text in seeds}):
+        text = (
+            f"With a typo, a filler or another word order, the bot missed "
+            f"{listing(seeds[text] for text in distorted)} of {intent}. Switch on spelling "
+            "correction, or give the intent more phrases in your users' own words."
+        )
+        yield evolve(suggestion("mend", text, distorted), phrases=())
     if trained:
         text = (
             f"The intent {intent} already has {listing(trained)}. Train the running bot on this "

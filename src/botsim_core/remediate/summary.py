@@ -113,7 +113,7 @@ def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
         left_out=manifest.left_out,
         idle_habits=tuple(name for name, goals in manifest.habits.items() if not goals),
         undecided=undecided,
-        suggestions=suggest(index, ((f, evidence) for f, evidence in result if evidence)),
+        suggestions=suggest(index, findings.stumbles()),
         metrics=metrics,
     )
 

@@ -30,6 +30,9 @@ def value_fixes(index: Index, entity: str, roots: Iterable[Evidence]) -> Iterato
     for evidence in roots:
         for example, count in evidence.usable.items():
             value = example.value or example.said
+            if normalise(value) not in normalise(example.said or value):
+                # The user misspelt it on purpose.
+                continue
             if not (normalise(value) in vocabulary.meanings or vocabulary.matches_whole(value)):
                 unlisted[value] += count
             elif evidence.fault.doubt:

@@ -77,7 +77,7 @@ class Selection:
     def _linked(self, transcript: dict[str, Any]) -> dict[str, Any]:
         """Which finding a root becomes is known only once all episodes are in."""
         ids = {self._findings.id_of(root) for root in transcript["findings"]}
-        return transcript | {"findings": sorted(ids)}
+        return transcript | {"findings": sorted(ids - {""})}
 
     def lines_of(self, finding: Finding) -> list[dict[str, Any]]:
         """Return a finding's shortest transcript, in which only its own fault is marked."""
