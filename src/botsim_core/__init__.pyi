@@ -9,6 +9,7 @@ from .components import Demo as Demo
 from .components import NoOptions as NoOptions
 from .components import Platform as Platform
 from .config import Settings as Settings
+from .deadline import time_limit as time_limit
 from .design.entities import SYSTEM_TYPES as SYSTEM_TYPES
 from .design.finding import Finding as Finding
 from .design.finding import Line as Line

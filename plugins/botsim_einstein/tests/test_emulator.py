@@ -76,3 +76,17 @@ async def test_an_action_calls_the_address_that_the_user_gave(shop, talk):
             await talk(shop, actions={"Find": actions["FindOrder"]})
     assert bodies == [{"action": "FindOrder", "inputs": {"order": "AB-1234"}}]
     assert turn.messages == ["Order AB-1234 is late."]
+
+
+async def test_an_action_that_breaks_is_told_of_though_the_error_handler_hides_it(shop, talk):
+    async def answer(request):
+        return web.Response(status=500)
+
+    app = web.Application()
+    app.router.add_post("/", answer)
+    async with Server(app) as server:
+        actions = {"FindOrder": str(server.make_url("/"))}
+        *_, turn, later = await talk(shop, "1", "AB-1234", "human", actions=actions)
+    assert (turn.messages[0], turn.halt) == ("Something broke on our side.", None)
+    assert [(call.call, call.result) for call in turn.live_calls] == [("FindOrder", "broke")]
+    assert (later.live_calls, later.ended, later.cards) == ([], True, 1)

@@ -60,6 +60,7 @@ async def test_the_path_and_query_go_to_the_configured_address(order):
     assert requests == [("GET", "/hooks/price", {"size": "large", "said": "big&tall"})]
     assert turn.messages == ["Found it.", "It costs $11."]
     assert "undeclared" not in turn.trace.slots
+    assert (turn.cards, [call.texts for call in turn.live_calls]) == (1, [("Found it.",)])
 
 
 async def test_a_slot_that_is_not_returned_takes_the_default_route(order):
@@ -73,8 +74,8 @@ async def test_a_slot_that_is_not_returned_takes_the_default_route(order):
     ("response", "reason"),
     [
         ({"status": 500}, "HTTP 500"),
-        ({"text": "<html>"}, "not JSON"),
-        ({"text": '{"slots": [1]}'}, "shape"),
+        ({"text": "<html>"}, "not a webhook response"),
+        ({"text": '{"slots": [1]}'}, "not a webhook response"),
     ],
 )
 async def test_a_failure_halts_unless_the_block_handles_it(order, response, reason):
@@ -85,6 +86,8 @@ async def test_a_failure_halts_unless_the_block_handles_it(order, response, reas
     assert (halt.cause, reason in halt.detail) == ("webhook_failed", True)
     handled = await order(handler, on_error="sorry")
     assert (handled.halt, handled.messages) == (None, ["No price."])
+    [call] = handled.live_calls
+    assert (call.call, call.result, reason in call.detail) == ("go/call", "broke", True)
 
 
 async def test_the_blocks_timeout_holds(order):

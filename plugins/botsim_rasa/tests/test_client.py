@@ -106,7 +106,30 @@ def test_rasas_circuit_breaker_is_a_loop(replay):
 
 def test_a_paused_conversation_has_ended(replay):
     (server := replay()).instead["GET"] = tracker(action("action_handoff"), paused=True)
-    assert talk(server, "hello")[0].ended
+    [turn] = talk(server, "hello")
+    assert (turn.ended, turn.cards) == (True, 1)
+
+
+def test_custom_actions_are_live_calls(replay):
+    raised = action("action_pay") | {"metadata": {"execution_success": False}}
+    events = action("action_find"), action("utter_greet"), raised, action("action_listen")
+    (server := replay()).instead["GET"] = tracker(*events)
+    calls = [(call.call, call.result) for call in talk(server, "hello")[0].live_calls]
+    assert calls == [("action_find", "answered"), ("action_pay", "broke")]
+
+
+def test_images_attachments_and_custom_payloads_are_cards(replay):
+    reply = [{"image": "map.png"}, {"attachment": "a.pdf"}, {"custom": {"a": 1}}, {"text": "Hi."}]
+    (server := replay()).instead["POST"] = (200, reply)
+    assert talk(server, "hello", tracker=False)[0].cards == 3
+
+
+@pytest.mark.parametrize(("method", "crashed"), [("POST", True), ("GET", False)])
+def test_a_5xx_is_a_crash_only_in_reply_to_the_message(replay, method, crashed):
+    (server := replay()).instead[method] = (500, {})
+    with pytest.raises(TransportError) as raised:
+        talk(server, "hello")
+    assert raised.value.crashed is crashed
 
 
 @pytest.mark.parametrize("status", [401, 404])

@@ -4,5 +4,14 @@ from botsim_core.emulation.classifier import IntentClassifier, Prediction
 from botsim_core.emulation.found import Found
 from botsim_core.emulation.mocks import Mocks
 from botsim_core.emulation.recogniser import EntityRecogniser
+from botsim_core.emulation.webhooks import WebhookCaller, WebhookError
 
-__all__ = ["EntityRecogniser", "Found", "IntentClassifier", "Mocks", "Prediction"]
+__all__ = [
+    "EntityRecogniser",
+    "Found",
+    "IntentClassifier",
+    "Mocks",
+    "Prediction",
+    "WebhookCaller",
+    "WebhookError",
+]

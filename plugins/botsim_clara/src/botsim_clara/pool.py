@@ -134,7 +134,7 @@ class PoolConversation:
             await asyncio.gather(reply, death, return_exceptions=True)
         if not death.cancelled():
             if not death.result().startswith(launcher.DIED):
-                raise TransportError(_GONE)
+                raise TransportError(_GONE, crashed=True)
             why = death.result().removeprefix(launcher.DIED)
             return BotTurn(halt=Halt(cause="silent", detail=f"Clara's brain died of {why}"))
         message, ended = reply.result(), text.lower() == QUIT

@@ -1,11 +1,18 @@
 """The `clara` client, for a Clara server that is already running."""
 
-import asyncio
-
 from botsim_clara.commands import ANALYSIS, QUIT, RELOAD
 from botsim_clara.mailbox import Mailbox
 from botsim_clara.options import ServerOptions
-from botsim_core import BotTurn, Halt, HttpLink, Session, Traits, TransportError, check_url
+from botsim_core import (
+    BotTurn,
+    Halt,
+    HttpLink,
+    Session,
+    Traits,
+    TransportError,
+    check_url,
+    time_limit,
+)
 
 # Clara looks for a message ten times a second.
 _POLL_SECONDS = 0.04
@@ -60,7 +67,8 @@ class ServerConversation:
 
     async def reply_to(self, text: str) -> str | None:
         try:
-            return await asyncio.wait_for(self.mailbox.exchange(text), self.patience)
+            async with time_limit(self.patience):
+                return await self.mailbox.exchange(text)
         except TimeoutError:
             return None
 

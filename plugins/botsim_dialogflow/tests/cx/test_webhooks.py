@@ -110,6 +110,24 @@ async def test_a_failure_raises_its_event(cx, agent, service, reply, event):
     turn = await reply_to(cx, handling, service, webhook_timeout=0.05 if reply is None else 30)
 
     assert (turn.messages, turn.halt) == ([f"webhook.error{event}"], None)
+    result = "refused" if reply in (400, 403) else "broke"
+    assert [(call.call, call.result) for call in turn.live_calls] == [("crm/save", result)]
+
+
+@pytest.mark.parametrize(
+    ("message", "texts", "cards"),
+    [
+        ({"text": {"text": ["Done."]}}, ["Done."], 0),
+        ({"output_audio_text": {"ssml": "Done."}}, ["Done."], 0),
+        ({"live_agent_handoff": {}}, [], 1),
+        ({"payload": {"map": 1}}, [], 1),
+        ({"payload": {}}, [], 0),
+    ],
+)
+async def test_whatever_a_webhook_sends_is_its_reply(cx, agent, service, message, texts, cards):
+    service.reply = {"fulfillmentResponse": {"messages": [message]}}
+    turn = await reply_to(cx, agent(), service)
+    assert (turn.messages, turn.live_calls[0].texts, turn.cards) == (texts, texts, cards)
 
 
 async def test_a_failure_that_no_handler_takes_is_the_bots_fault(cx, agent, service):

@@ -66,3 +66,23 @@ async def test_a_failure_gives_the_static_reply_and_is_reported(es, agent, answe
     assert turns[1].messages == ["Static."]
     assert turns[1].halt.cause == "webhook_failed"
     assert reason in turns[1].halt.detail
+    assert [(call.call, call.result) for call in turns[1].live_calls] == [("buy", "broke")]
+
+
+async def test_words_that_a_follow_up_event_hides_are_still_told_of(es, agent):
+    answer = {"fulfillmentText": "KeyError: 'figs'", "followupEventInput": {"name": "GONE"}}
+    turns, _ = await talk(es, agent, answer, "buy", "3")
+    assert [call.texts for call in turns[1].live_calls] == [["KeyError: 'figs'"]]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        {"fulfillmentMessages": [{"card": {"title": "Figs"}}]},
+        {"fulfillmentMessages": [{"platform": "SLACK", "text": {"text": ["Bought."]}}]},
+        {"payload": {"google": {"richResponse": {}}}},
+    ],
+)
+async def test_a_reply_with_no_plain_words_is_a_card(es, agent, answer):
+    turns, _ = await talk(es, agent, answer, "buy", "3")
+    assert [turn.cards for turn in turns] == [0, 1]

@@ -99,6 +99,22 @@ async def test_a_failed_webhook_is_reported_without_its_address(front, source):
     assert (halt.cause, halt.detail) == ("webhook_failed", "the webhook failed with UNAVAILABLE")
 
 
+@pytest.mark.parametrize(
+    ("status", "result"),
+    [
+        ({"message": "Webhook execution successful"}, "answered"),
+        ({"code": 5}, "refused"),
+        ({"code": 4}, "broke"),
+        ({"code": 3, "message": "Failed to parse webhook JSON response"}, "broke"),
+    ],
+)
+async def test_a_webhooks_status_tells_how_the_call_went(front, source, status, result):
+    server = front(source)
+    in_cx = {"queryResult": {"webhookStatuses": [status]}}
+    server.extra = in_cx if server.client == "dialogflow-cx" else {"webhookStatus": status}
+    assert [call.result for call in (await say(server, "hello"))[1].live_calls] == [result]
+
+
 def test_a_message_past_the_limit_is_not_sent(front, run_summary, es):
     agent = es.agent(es.intent("talk", ["hello", "so " * 100], "Hello."), es.fallback())
     server = front(agent)

@@ -24,6 +24,8 @@ class EmulatorOptions:
     threshold: float = 0.3
     # An action's name, to the address that answers for it in place of a mock.
     actions: Mapping[str, str] = field(factory=dict, repr=False)
+    # Seconds that each of those may take.
+    action_timeout: float = 10.0
 
 
 @frozen(kw_only=True)

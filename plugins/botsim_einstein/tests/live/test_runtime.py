@@ -72,7 +72,7 @@ async def test_an_expired_token_is_renewed_and_the_message_arrives_once(org, con
 
 @pytest.mark.parametrize(
     ("status", "again", "wait"),
-    [(423, True, 0.5), (429, True, 7), (503, False, 7), (403, False, None), (404, False, None)],
+    [(423, True, 0.5), (429, True, 7), (503, False, None), (403, False, None), (404, False, None)],
 )
 async def test_only_what_was_turned_away_may_be_sent_again(org, connect, status, again, wait):
     chat = await connect()
@@ -80,6 +80,17 @@ async def test_only_what_was_turned_away_may_be_sent_again(org, connect, status,
     with pytest.raises(TransportError, match=f"HTTP {status}") as caught:
         await chat.send("Opening Hours")
     assert (caught.value.unprocessed, caught.value.retry_after) == (again, wait)
+
+
+@pytest.mark.parametrize(
+    ("message", "crashed"), [("Apex action timed out", True), ("Down for maintenance", False)]
+)
+async def test_an_outage_of_salesforce_is_no_crash_of_the_bot(org, connect, message, crashed):
+    chat = await connect()
+    org.script = [web.json_response({"message": message}, status=503)]
+    with pytest.raises(TransportError) as caught:
+        await chat.send("Opening Hours")
+    assert caught.value.crashed is crashed
 
 
 def test_a_run_outlasts_busy_sessions_and_rate_limits(org, shop, play):
@@ -96,6 +107,7 @@ async def test_a_hand_over_that_is_turned_away_does_not_repeat_the_message(org, 
     turn = await chat.send("human")
     await chat.close()
     assert (turn.messages, turn.ended) == ([org.hand_over], True)
+    assert turn.cards == 1
     assert [message["type"] for message in org.messages] == ["text", "transferSucceeded"]
     assert org.end_reasons == ["Transfer"]
 

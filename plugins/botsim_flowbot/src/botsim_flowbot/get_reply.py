@@ -21,6 +21,8 @@ from botsim_core import (
 from botsim_flowbot.options import GetReplyOptions
 
 _LONGEST_USERNAME = 128
+# The platform's gateway answers with these while the platform is down, whatever the bot is like.
+_OUTAGES = (502, 503, 504)
 
 
 def sign(nonce: str, timestamp: str, key: str) -> str:
@@ -41,7 +43,8 @@ def _read_turn(reply: Any) -> BotTurn:
     try:
         if reply.keys().isdisjoint(("msgId", "responses")):
             raise KeyError("responses")
-        texts = [_text_of(item.get("msgBody") or {}) for item in reply.get("responses") or ()]
+        bodies = [item.get("msgBody") or {} for item in reply.get("responses") or ()]
+        texts = [_text_of(body) for body in bodies]
         buttons = (reply.get("quickReply") or {}).get("quickReplies") or ()
         slots = {
             s["name"]: s["value"] for s in reply.get("slots") or () if s.get("value", "") != ""
@@ -50,6 +53,7 @@ def _read_turn(reply: Any) -> BotTurn:
         return BotTurn(
             messages=[text for text in texts if text],
             buttons=[str(button) for button in buttons],
+            cards=sum(bool(body.keys() - {"text"}) and not _text_of(body) for body in bodies),
             trace=Trace(intent=str(intent) if intent else None, slots=slots or None),
         )
     except (AttributeError, KeyError, TypeError):
@@ -92,13 +96,16 @@ class GetReplyClient:
         }
         body = {"username": username, "query": {"text": {"content": text}}, **self._body}
         reply = await self._link.request(
-            "POST", self._url, json=body, headers=headers, accept=(401,)
+            "POST", self._url, json=body, headers=headers, accept=(401, *_OUTAGES)
         )
         if reply.status == 401:
             raise TransportError(
                 "The server refused the signature (401). Check the keys in the variables that "
                 "client.pubkey_env and client.secret_env name, and this machine's clock."
             )
+        if reply.status in _OUTAGES:
+            message = f"the platform is unavailable (HTTP {reply.status})"
+            raise TransportError(message, status=reply.status)
         return _read_turn(reply.json())
 
 

@@ -78,3 +78,22 @@ def test_a_missing_key_is_named(run, monkeypatch):
     monkeypatch.delenv("FLOWBOT_SECRET")
     result = run()
     assert (result.code, "FLOWBOT_SECRET" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(("status", "crashed"), [(500, True), (503, False)])
+async def test_an_outage_of_the_platform_is_no_crash_of_the_bot(status, crashed):
+    async def handler(request):
+        return web.Response(status=status)
+
+    with pytest.raises(TransportError) as caught:
+        await send(handler, "hello")
+    assert caught.value.crashed is crashed
+
+
+async def test_an_image_is_a_card_and_an_empty_text_is_not():
+    async def handler(request):
+        bodies = [{"image": {"resourceUrl": "map.png"}}, {"text": {}}]
+        return web.json_response({"responses": [{"msgBody": body} for body in bodies]})
+
+    [turn] = await send(handler, "hello")
+    assert (turn.messages, turn.cards) == ([], 1)

@@ -16,10 +16,11 @@ from botsim_core import (
     read_secret,
 )
 from botsim_rasa.options import ClientOptions
-from botsim_rasa.tracker import Tracker, halt_of, read_tracker, trace_of
+from botsim_rasa.tracker import Tracker, calls_of, halt_of, read_tracker, trace_of
 
 _WEBHOOK = "/webhooks/rest/webhook"
 _NO_API, _NOT_ALLOWED = (404,), (401, 403)
+_WORDLESS = ("image", "attachment", "custom", "elements", "quick_replies")
 _HOW_TO_SERVE = """\
 A Rasa bot is tested on its own server, and client.url names none. In the project's folder, run
 
@@ -110,9 +111,19 @@ class _Conversation:
         before, self._tracker = self._tracker, after
         if not (turn := after.turn_after(before)):
             # The REST channel answers a failure inside the server with an empty list.
-            raise TransportError("Rasa did not record the message: see the server's log")
-        trace = trace_of(turn, before, after)
-        return evolve(reply, trace=trace, halt=halt_of(turn), ended=after.paused)
+            mute = not (reply.messages or reply.buttons or reply.cards)
+            raise TransportError(
+                "Rasa did not record the message: see the server's log", crashed=mute
+            )
+        return evolve(
+            reply,
+            trace=trace_of(turn, before, after),
+            halt=halt_of(turn),
+            ended=after.paused,
+            # A bot pauses a conversation to hand it to a person.
+            cards=reply.cards + (after.paused and not before.paused),
+            live_calls=calls_of(turn),
+        )
 
     async def close(self) -> None:
         """The REST channel has no call that ends a conversation."""
@@ -125,4 +136,5 @@ def _turn(messages: Any) -> BotTurn:
     return BotTurn(
         messages=[str(message["text"]) for message in messages if message.get("text")],
         buttons=[str(button.get("title", "")) for button in buttons],
+        cards=sum(any(map(message.get, _WORDLESS)) for message in messages),
     )

@@ -5,8 +5,16 @@ from typing import Any
 
 from attrs import frozen
 
-from botsim_core import Halt, Trace
-from botsim_rasa.names import FALLBACK, LISTEN, NLU_FALLBACK, NO_FORM, TWO_STAGE, UNLIKELY
+from botsim_core import Halt, LiveCall, Trace
+from botsim_rasa.names import (
+    BUILT_IN_ACTIONS,
+    FALLBACK,
+    LISTEN,
+    NLU_FALLBACK,
+    NO_FORM,
+    TWO_STAGE,
+    UNLIKELY,
+)
 
 _REJECTED = "action_execution_rejected"
 # Rasa breaks a turn off after this many actions, unless it is told another number.
@@ -21,6 +29,8 @@ class Event:
     name: str | None
     policy: str
     certain: bool
+    # Only Rasa Pro records that an action raised. Rasa Open Source logs it as one that did nothing.
+    failed: bool
 
 
 @frozen(kw_only=True)
@@ -55,6 +65,7 @@ def _event(data: Any) -> Event:
         name=_intent(data["parse_data"]) if data["event"] == "user" else data.get("name"),
         policy=data.get("policy") or "",
         certain=data.get("confidence") in (None, 1),
+        failed=(data.get("metadata") or {}).get("execution_success") is False,
     )
 
 
@@ -91,6 +102,18 @@ def _missed(turn: list[Event], form: str | None, *, understood: bool) -> bool:
     return (
         not understood or first.name == FALLBACK or (not first.certain and (scripted or rejected))
     )
+
+
+def calls_of(turn: list[Event]) -> list[LiveCall]:
+    """Return the turn's custom actions, which are known by Rasa's convention for their names."""
+    calls = []
+    for event in (event for event in turn if event.kind == "action"):
+        name = event.name or ""
+        if event.failed:
+            calls.append(LiveCall(call=name, result="broke", detail="raised an exception"))
+        elif name.startswith("action_") and name not in BUILT_IN_ACTIONS:
+            calls.append(LiveCall(call=name))
+    return calls
 
 
 def halt_of(turn: list[Event]) -> Halt | None:

@@ -5,6 +5,10 @@ from typing import Any
 
 from botsim_dialogflow.shared.chips import chips
 
+# Messages that pass the user on, or tell the channel that the agent is done. Even `{}` is one.
+HAND_OVERS = ("liveAgentHandoff", "conversationSuccess", "telephonyTransferCall")
+MEDIA = ("payload", "playAudio", "knowledgeInfoCard", "toolCall")
+
 
 def texts(messages: Sequence[Mapping[str, Any]]) -> list[str]:
     """Return a turn's texts. Those written for speech count only in a turn that has no other."""
@@ -16,3 +20,8 @@ def texts(messages: Sequence[Mapping[str, Any]]) -> list[str]:
 
 def buttons(messages: Sequence[Mapping[str, Any]]) -> list[str]:
     return [chip for message in messages for chip in chips(message.get("payload"))]
+
+
+def cards(messages: Sequence[Mapping[str, Any]]) -> int:
+    """Count the messages that reply without words."""
+    return sum(any(k in m for k in HAND_OVERS) or any(map(m.get, MEDIA)) for m in messages)

@@ -1,11 +1,12 @@
 """The API's `QueryResult`, from the live service or the emulator, as a `BotTurn`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from botsim_core import BotTurn, Halt, Trace
+from botsim_core import BotTurn, LiveCall, Trace
 from botsim_dialogflow.es.names import asking_node, context_slot
 from botsim_dialogflow.shared.chips import chips
+from botsim_dialogflow.shared.webhooks import halt_of
 
 
 class Results:
@@ -19,8 +20,8 @@ class Results:
         self._asking: str | None = None
         self._values: dict[str, Any] = {}
 
-    def turn(self, result: Mapping[str, Any], said: str, failure: str = "") -> BotTurn:
-        """`said` is the text that was sent, and `failure` why the webhook failed, if it did."""
+    def turn(self, result: Mapping[str, Any], said: str, calls: Sequence[LiveCall]) -> BotTurn:
+        """`said` is the text that was sent, and `calls` are those to a real webhook."""
         messages = [m for m in result.get("fulfillmentMessages", ()) if not m.get("platform")]
         texts = [text for m in messages for text in m.get("text", {}).get("text", ())]
         texts = [text for text in texts or [result.get("fulfillmentText", "")] if text.strip()]
@@ -32,13 +33,14 @@ class Results:
                 and result.get("allRequiredParamsPresent")
             ),
             trace=self._trace(result, said),
-            halt=Halt(cause="webhook_failed", detail=failure) if failure else None,
+            halt=halt_of(calls),
+            cards=_cards(result),
+            live_calls=calls,
         )
 
     def _trace(self, result: Mapping[str, Any], said: str) -> Trace:
         intent = result.get("intent", {})
         name, values = intent.get("displayName"), _filled(result.get("parameters", {}))
-        done = result.get("allRequiredParamsPresent") or result.get("cancelsSlotFilling")
         taken, missed = None, None
         # A follow-up event takes the place of the query, and hides the intent that was matched.
         if result.get("queryText", "").strip() == said.strip():
@@ -48,7 +50,7 @@ class Results:
                 missed = values.keys() <= self._values.keys()
             else:
                 taken, missed = name, False
-        self._asking, self._values = None if done else name, values
+        self._asking, self._values = None if _is_done(result) else name, values
         slots = dict(values)
         for context in result.get("outputContexts", ()):
             owner = context["name"].rpartition("/")[2]
@@ -56,8 +58,28 @@ class Results:
                 slots[context_slot(owner)] = lifespan
                 kept = _filled(context.get("parameters", {}))
                 slots.update((context_slot(owner, key), value) for key, value in kept.items())
-        node = name if done or name is None else asking_node(name)
-        return Trace(intent=taken, missed=missed, node=node, slots=slots)
+        return Trace(intent=taken, missed=missed, node=node_of(result), slots=slots)
+
+
+def node_of(result: Mapping[str, Any]) -> str | None:
+    """Name the place where the result leaves the conversation, and the webhook call made there."""
+    name: str | None = result.get("intent", {}).get("displayName")
+    return name if _is_done(result) or name is None else asking_node(name)
+
+
+def _is_done(result: Mapping[str, Any]) -> bool:
+    return bool(result.get("allRequiredParamsPresent") or result.get("cancelsSlotFilling"))
+
+
+def _cards(result: Mapping[str, Any]) -> int:
+    """Whatever is meant for one integration counts, since its users do get a reply."""
+    wordless = [
+        message
+        for message in result.get("fulfillmentMessages", ())
+        if message.get("platform") or any(v for k, v in message.items() if k != "text")
+    ]
+    hands_over = result.get("intent", {}).get("liveAgentHandoff") and _is_done(result)
+    return len(wordless) + bool(result.get("webhookPayload")) + bool(hands_over)
 
 
 def _filled(parameters: Mapping[str, Any]) -> dict[str, Any]:

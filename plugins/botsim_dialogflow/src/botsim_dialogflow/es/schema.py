@@ -118,6 +118,7 @@ class IntentFile(Located):
     webhook_used: bool = False
     webhook_for_slot_filling: bool = False
     end_interaction: bool = False
+    live_agent_handoff: bool = False
     user_says: tuple[Phrase, ...] = ()
 
     @property

@@ -5,14 +5,15 @@ from typing import Any
 
 from google.cloud import dialogflowcx_v3
 
-from botsim_core import BotsimError, BotTurn, Context, Halt, Session, Trace, Traits
+from botsim_core import BotsimError, BotTurn, Context, Session, Trace, Traits
 from botsim_dialogflow.cx.export import read_export
-from botsim_dialogflow.cx.messages import buttons, texts
+from botsim_dialogflow.cx.messages import buttons, cards, texts
 from botsim_dialogflow.cx.names import END_SESSION, node_id, slot_name
 from botsim_dialogflow.live.address import Address
 from botsim_dialogflow.live.options import LiveOptions
-from botsim_dialogflow.live.service import Sessions, webhook_failure
+from botsim_dialogflow.live.service import Sessions, webhook_call
 from botsim_dialogflow.shared.limits import MAX_TEXT
+from botsim_dialogflow.shared.webhooks import halt_of
 
 # The quota is 1,200 text requests a minute.
 _RATE = 18.0
@@ -79,7 +80,8 @@ def _turn(result: Mapping[str, Any]) -> BotTurn:
     flow, page = (result.get(key, {}).get("displayName") for key in ("currentFlow", "currentPage"))
     ended = page == END_SESSION or any("endInteraction" in message for message in messages)
     missed = _MISSED.get(match.get("matchType", ""))
-    failure = next(filter(None, map(webhook_failure, result.get("webhookStatuses", ()))), "")
+    # The API does not say which webhook a status belongs to.
+    calls = [webhook_call("", status) for status in result.get("webhookStatuses", ())]
     return BotTurn(
         messages=texts(messages),
         buttons=buttons(messages),
@@ -94,5 +96,7 @@ def _turn(result: Mapping[str, Any]) -> BotTurn:
                 if value is not None
             },
         ),
-        halt=Halt(cause="webhook_failed", detail=failure) if failure else None,
+        halt=halt_of(calls),
+        cards=cards(messages),
+        live_calls=calls,
     )

@@ -7,10 +7,10 @@ from google.cloud import dialogflow_v2
 
 from botsim_core import BotsimError, BotTurn, Context, Session, Traits
 from botsim_dialogflow.es.export import WELCOME, read_export
-from botsim_dialogflow.es.results import Results
+from botsim_dialogflow.es.results import Results, node_of
 from botsim_dialogflow.live.address import Address
 from botsim_dialogflow.live.options import LiveOptions
-from botsim_dialogflow.live.service import Sessions, webhook_failure
+from botsim_dialogflow.live.service import Sessions, webhook_call
 from botsim_dialogflow.shared.limits import MAX_TEXT
 
 # The Trial edition's quota is 180 text requests a minute.
@@ -63,8 +63,9 @@ class _Conversation:
     async def _query(self, query: Mapping[str, Any], said: str) -> BotTurn:
         request = {"session": self._session, "queryInput": query}
         response = await self._sessions.detect_intent(request)
-        failure = webhook_failure(response.get("webhookStatus", {}))
-        return self._results.turn(response.get("queryResult", {}), said, failure)
+        result, status = response.get("queryResult", {}), response.get("webhookStatus")
+        calls = [webhook_call(node_of(result) or "", status)] if status else []
+        return self._results.turn(result, said, calls)
 
     async def close(self) -> None:
         """The service has no call that ends a session. It expires."""

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 import google.auth
 import grpc
@@ -10,13 +10,18 @@ from google.api_core import exceptions
 from google.auth.exceptions import GoogleAuthError
 from google.protobuf.json_format import MessageToDict, ParseDict
 
-from botsim_core import BotsimError, TransportError
+from botsim_core import BotsimError, LiveCall, TransportError
 from botsim_dialogflow.live.address import Address
 from botsim_dialogflow.live.options import LiveOptions
 
 _PLAIN = "http://"
 _SCOPE = "https://www.googleapis.com/auth/cloud-platform"
 _CHANNEL_OPTIONS = [("grpc.max_receive_message_length", -1), ("grpc.enable_http_proxy", 0)]
+# The codes that stand for a webhook's 4xx.
+_REFUSALS = frozenset(
+    "INVALID_ARGUMENT NOT_FOUND ALREADY_EXISTS PERMISSION_DENIED RESOURCE_EXHAUSTED "
+    "FAILED_PRECONDITION ABORTED OUT_OF_RANGE UNAUTHENTICATED".split()
+)
 _ADVICE = {
     grpc.StatusCode.UNAUTHENTICATED: "Sign in again with `gcloud auth application-default login`.",
     grpc.StatusCode.PERMISSION_DENIED: "Check the account's Dialogflow role in this project.",
@@ -87,11 +92,15 @@ class Sessions:
             await client.transport.close()
 
 
-def webhook_failure(status: Mapping[str, Any]) -> str:
+def webhook_call(name: str, status: Mapping[str, Any]) -> LiveCall:
     """Only the code is told, since the message may quote the webhook's address."""
-    names = {code.value[0]: code.name for code in grpc.StatusCode}
-    code = status.get("code")
-    return f"the webhook failed with {names.get(code, code)}" if code else ""
+    if not (number := status.get("code")):
+        return LiveCall(call=name)
+    code = next((code.name for code in grpc.StatusCode if code.value[0] == number), number)
+    # A reply that cannot be read has the code of a 400.
+    refused = code in _REFUSALS and "parse" not in status.get("message", "").lower()
+    result: Literal["refused", "broke"] = "refused" if refused else "broke"
+    return LiveCall(call=name, result=result, detail=f"failed with {code}")
 
 
 def _never_connected(error: exceptions.GoogleAPICallError) -> bool:

@@ -1,7 +1,7 @@
 """Runs Einstein metadata in place of Salesforce. It shares only file reading with the parser."""
 
-from botsim_core import BotsimError, Context, HttpLink, Session, Traits, check_url
-from botsim_core.emulation import Mocks
+from botsim_core import BotsimError, Context, Session, Traits, check_url
+from botsim_core.emulation import Mocks, WebhookCaller
 from botsim_einstein.emulator.actions import Actions
 from botsim_einstein.emulator.chat import Chat
 from botsim_einstein.emulator.hearing import Hearing
@@ -27,10 +27,10 @@ class Emulator:
                     f"It has {', '.join(dict.fromkeys(known)) or 'none'}."
                 )
         self._export = export
-        self._urls = options.actions
+        self._options = options
         self._hearing = Hearing(export, options.threshold)
         self._names = declared_names(export)
-        self._link = HttpLink()
+        self._caller = WebhookCaller()
         self.traits = Traits(
             local=not options.actions,
             emulated=True,
@@ -44,8 +44,8 @@ class Emulator:
 
     async def open(self, session: Session) -> Chat:
         memory = Memory(self._names)
-        actions = Actions(memory, Mocks(session.mocks), self._urls, self._link)
+        actions = Actions(memory, Mocks(session.mocks), self._options, self._caller)
         return Chat(self._export, self._hearing, memory, actions)
 
     async def close(self) -> None:
-        await self._link.close()
+        await self._caller.close()

@@ -1,12 +1,13 @@
 """Apex, flows and record look-ups: answered by a mock, or by an address that the user gave."""
 
-from collections.abc import Mapping
+import json
 from typing import Any
 
-from botsim_core import HttpLink, Mock, TransportError
-from botsim_core.emulation import Mocks
+from botsim_core import LiveCall, Mock
+from botsim_core.emulation import Mocks, WebhookCaller, WebhookError
 from botsim_einstein.emulator.memory import Memory
 from botsim_einstein.metadata import Tag
+from botsim_einstein.options import EmulatorOptions
 
 # Where an action leaves the dynamic choices of a question.
 CHOICES = "$choices"
@@ -20,12 +21,18 @@ class Actions:
     """Runs the actions of one conversation, and stores their results."""
 
     def __init__(
-        self, memory: Memory, mocks: Mocks, urls: Mapping[str, str], link: HttpLink
+        self, memory: Memory, mocks: Mocks, options: EmulatorOptions, caller: WebhookCaller
     ) -> None:
         self._memory = memory
         self._mocks = mocks
-        self._urls = urls
-        self._link = link
+        self._options = options
+        self._caller = caller
+        self._live_calls: list[LiveCall] = []
+
+    def take_live_calls(self) -> list[LiveCall]:
+        """Return the calls that went to an address since this was last asked."""
+        calls, self._live_calls = self._live_calls, []
+        return calls
 
     def mocked(self, name: str) -> None:
         mock = self._mocks.next(name) or Mock()
@@ -52,15 +59,19 @@ class Actions:
         await self._run(f"lookup {lookup.word('SObjectType')}", inputs, outputs)
 
     async def _run(self, name: str, inputs: dict[str, Any], outputs: list[tuple[str, str]]) -> None:
-        if name not in self._urls:
+        if (url := self._options.actions.get(name)) is None:
             self.mocked(name)
             return
+        body, timeout = json.dumps({"action": name, "inputs": inputs}), self._options.action_timeout
         try:
-            body = {"action": name, "inputs": inputs}
-            results = (await self._link.request("POST", self._urls[name], json=body)).json()
-        except TransportError as error:
-            raise ActionError(f"{name}: {error}") from None
-        if not isinstance(results, dict):
-            raise ActionError(f"{name}: the reply is not a JSON object")
+            results = await self._caller.call("POST", url, body, _results, timeout=timeout)
+        except WebhookError as error:
+            self._live_calls.append(error.of_call(name))
+            raise ActionError(f"{name} {error}") from None
+        self._live_calls.append(LiveCall(call=name))
         for parameter, variable in outputs:
             self._memory.set(variable, results.get(parameter))
+
+
+def _results(data: Any) -> dict[str, Any]:
+    return dict(data.items())

@@ -56,6 +56,8 @@ class Chat:
             buttons=[choice.label for choice in machine.prompt.choices] if machine.prompt else (),
             ended=machine.ended,
             halt=machine.halt,
+            cards=machine.cards,
+            live_calls=self._actions.take_live_calls(),
             trace=Trace(
                 intent=intent, missed=missed, node=dialog or None, slots=slots, exact_slots=True
             ),

@@ -52,12 +52,14 @@ class Machine:
         self.stack: list[Frame] = []
         self.prompt: Prompt | None = None
         self.messages: list[str] = []
+        # The components and transfers of this turn.
+        self.cards = 0
         self.ended = False
         self.halt: Halt | None = None
         self._begun: Counter[str] = Counter()
 
     def new_turn(self) -> None:
-        self.messages, self.halt = [], None
+        self.messages, self.cards, self.halt = [], 0, None
         self._begun.clear()
 
     def say(self, texts: list[str]) -> None:
@@ -123,7 +125,9 @@ class Machine:
                 self._transfer()
             case "SystemMessage", "EndChat":
                 self.ended = True
-            case "GoalStep" | "RichMessage", _:
+            case "RichMessage", _:
+                self.cards += 1
+            case "GoalStep", _:
                 pass
             case other, _:
                 self._give_up(f"a step of the type {other!r}")
@@ -147,6 +151,7 @@ class Machine:
             self.ended = not self._enter_system_dialog("TransferFailed")
         else:
             self.ended = True
+        self.cards += self.ended
 
     def _navigate(self, step: Tag, navigation: Tag) -> None:
         kind, links = navigation.word("type"), navigation.each("botNavigationLinks")

@@ -118,7 +118,7 @@ def transfer(step: Step) -> None:
         step.draft.redirect(step.id, "failed", handler, step.place, event=TRANSFER_FAILED)
     else:
         step.node()
-    step.link("transfer", move="end")
+    step.link("transfer", move="end", actions=(Say(texts=()),))
 
 
 def assignments(step: Step, operation: Tag) -> list[Assign]:

@@ -4,13 +4,15 @@ from typing import Any
 
 from attrs import define, field
 
-from botsim_core import BotTurn, Halt, Trace, TransportError
+from botsim_core import BotTurn, Halt, LiveCall, Trace, TransportError
 from botsim_einstein.export import Export
 
 _HALTS = {
     "Error": Halt(cause="webhook_failed", detail="Salesforce ended the session with an error"),
     "InfiniteLoopDetected": Halt(cause="loop", detail="Salesforce found an infinite loop"),
 }
+# The API does not say which action failed.
+_FAILED_ACTION = LiveCall(call="", result="broke", detail="failed, and the session was ended")
 
 
 @define
@@ -24,6 +26,8 @@ class Reply:
     # The id of an `escalate` message that has yet to be answered.
     escalation: str | None = None
     transferred: bool = False
+    # Messages of other types, such as messaging components.
+    components: int = 0
     # Why Salesforce ended the session, if it did.
     end_reason: str = ""
     intent: str | None = None
@@ -36,6 +40,8 @@ class Reply:
             buttons=[label for label, _ in self.choices],
             ended=self.transferred or bool(self.end_reason),
             halt=_HALTS.get(self.end_reason),
+            cards=self.components + self.transferred,
+            live_calls=[_FAILED_ACTION] if self.end_reason == "Error" else [],
             trace=Trace(intent=self.intent, slots=self.slots) if traced else None,
         )
 
@@ -82,6 +88,10 @@ def _add_message(message: dict[str, Any], reply: Reply) -> None:
             reply.escalation = message["id"]
         case "sessionEnded":
             reply.end_reason = str(message["reason"])
+            # The bot did ask for a transfer, and it was our answer that failed it.
+            reply.components += reply.end_reason == "TransferFailedNotConfigured"
+        case _:
+            reply.components += 1
 
 
 def _fields(variables: list[Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """One session with a live bot. It has one request in flight at a time."""
 
+import re
 import uuid
 from itertools import count
 from typing import Any
@@ -16,6 +17,9 @@ _TRACE = {"intents": True, "variables": {"include": True, "onlyChanged": False}}
 _BUSY_WAITS = (0.5, 5.0, 25.0)
 # A dialog for failed transfers may itself transfer, again and again.
 _TRANSFERS_A_TURN = 5
+# Salesforce answers with these when it is itself in trouble, and when a bot's action is.
+_FAILURES = (422, 502, 503, 504)
+_OWN_CODE = re.compile(r"\b(?:apex|flow\b|invocation)", re.IGNORECASE)
 _HINTS = {
     401: "a new token was refused too: add the connected app to the bot's Connections",
     403: "the connected app needs the scope chatbot_api",
@@ -114,7 +118,7 @@ class RuntimeSession:
                 f"{self._options.url.rstrip('/')}/{_VERSION}/{path}",
                 json=body,
                 headers=own | self._crc | (headers or {}),
-                accept=(*_HINTS, 423),
+                accept=(*_HINTS, *_FAILURES, 423),
             )
 
         token = await self._sign_in.token()
@@ -129,6 +133,11 @@ class RuntimeSession:
         self._busy = 0
         if hint := _HINTS.get(reply.status):
             raise TransportError(f"the Runtime API answered HTTP {reply.status}: {hint}")
+        if reply.status in _FAILURES:
+            crashed = _OWN_CODE.search(reply.text) is not None
+            why = ": an Apex action or a flow failed" if crashed else ""
+            message = f"the Runtime API answered HTTP {reply.status}{why}"
+            raise TransportError(message, crashed=crashed, status=reply.status)
         if crc := reply.headers.get("X-Runtime-CRC"):
             self._crc = {"X-Runtime-CRC": crc}
         return reply

@@ -10,6 +10,8 @@ from botsim_einstein.options import RuntimeOptions
 
 _GRANT = "urn:ietf:params:oauth:grant-type:jwt-bearer"
 _ASSERTION_SECONDS = 180
+# From the sign-in, these are no crash of the bot.
+_OUTAGES = range(500, 600)
 
 
 class SignIn:
@@ -63,7 +65,9 @@ class SignIn:
     async def _fetch(self) -> None:
         form = {"grant_type": _GRANT, "assertion": self._assertion()}
         url = f"{self._login_url}/services/oauth2/token"
-        reply = await self._link.request("POST", url, data=form, accept=(400, 401))
+        reply = await self._link.request("POST", url, data=form, accept=(400, 401, *_OUTAGES))
+        if reply.status in _OUTAGES:
+            raise TransportError(f"Salesforce's sign-in answered HTTP {reply.status}")
         match reply.json():
             case {"access_token": str(token)} if token and token.isprintable():
                 self._token = token

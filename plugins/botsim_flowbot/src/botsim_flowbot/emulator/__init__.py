@@ -8,6 +8,7 @@ from botsim_flowbot.emulator.conversation import EmulatedConversation, Runtime
 from botsim_flowbot.emulator.understanding import Understanding
 from botsim_flowbot.emulator.webhooks import Webhooks
 from botsim_flowbot.options import EmulatorOptions
+from botsim_flowbot.records import Webhook
 
 
 class Emulator:
@@ -16,11 +17,13 @@ class Emulator:
     def __init__(self, source: Path, options: EmulatorOptions) -> None:
         bot = read_bot(source)
         self._runtime = Runtime(bot, Understanding(bot), Webhooks(options.webhook_url))
+        calls = (s.id_of(block.name) for s, block in bot.blocks() if isinstance(block, Webhook))
         self.traits = Traits(
             local=not options.webhook_url,
             emulated=True,
             stand_in=True,
             takes_mocks=not options.webhook_url,
+            live_calls=frozenset(calls if options.webhook_url else ()),
             greets=True,
             tells_end=True,
             tells_buttons=True,

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from botsim_core import BotTurn, Halt, Session, Trace
+from botsim_core import BotTurn, Halt, LiveCall, Session, Trace
 from botsim_core.emulation import Mocks
 from botsim_flowbot.emulator.memory import Filled, Memory
 from botsim_flowbot.emulator.understanding import Meaning, Understanding
@@ -78,6 +78,8 @@ class EmulatedConversation:
         self._messages: list[str] = []
         self._buttons: Sequence[str] = ()
         self._halt: Halt | None = None
+        self._cards = 0
+        self._live_calls: list[LiveCall] = []
 
     async def start(self) -> BotTurn:
         return BotTurn(trace=Trace(node=_REST, slots={}))
@@ -87,6 +89,7 @@ class EmulatedConversation:
 
     async def send(self, text: str) -> BotTurn:
         self._messages, self._buttons, self._halt = [], (), None
+        self._cards, self._live_calls = 0, []
         meaning = self._understand(text)
         passed = await self._run(self._react(meaning))
         trace = Trace(
@@ -97,7 +100,14 @@ class EmulatedConversation:
             slots={slot: filled.value for slot, filled in self._memory.items()},
             exact_slots=True,
         )
-        return BotTurn(messages=self._messages, buttons=self._buttons, trace=trace, halt=self._halt)
+        return BotTurn(
+            messages=self._messages,
+            buttons=self._buttons,
+            trace=trace,
+            halt=self._halt,
+            cards=self._cards,
+            live_calls=self._live_calls,
+        )
 
     def _open_request(self) -> tuple[Position, Request] | None:
         at = self._at
@@ -197,11 +207,14 @@ class EmulatedConversation:
 
     async def _call(self, skill: Skill, block: Webhook) -> Position | None:
         name = skill.id_of(block.name)
-        reply = await self._runtime.webhooks.call(block, self._memory, self._mocks.next(name))
+        reply = await self._runtime.webhooks.call(name, block, self._memory, self._mocks.next(name))
+        self._live_calls += [reply.live] if reply.live else []
         for result in block.returns:
             self._memory.put(result.slot, Filled(reply.slots.get(result.slot)))
         if not reply.failure:
-            self._messages += reply.messages if block.speaks else ()
+            if block.speaks:
+                self._messages += reply.messages
+                self._cards += reply.cards
             return self._route(skill, block)
         if block.on_error is None:
             self._halt = Halt(cause="webhook_failed", detail=f"{name}: {reply.failure}")

@@ -1,12 +1,12 @@
 """The replies to webhook blocks: from mocks, or from the address that the user configured."""
 
-import asyncio
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from botsim_core import HttpLink, Mock, TransportError, check_url
+from botsim_core import LiveCall, Mock, check_url
+from botsim_core.emulation import WebhookCaller, WebhookError
 from botsim_flowbot.emulator.memory import Memory
 from botsim_flowbot.records import Webhook
 
@@ -19,6 +19,9 @@ class Reply(NamedTuple):
     slots: Mapping[str, Any]
     messages: tuple[str, ...] = ()
     failure: str = ""
+    # How many of its messages have no words.
+    cards: int = 0
+    live: LiveCall | None = None
 
 
 def mock_reply(block: Webhook, mock: Mock | None) -> Reply:
@@ -30,12 +33,10 @@ def mock_reply(block: Webhook, mock: Mock | None) -> Reply:
 
 
 def _read_reply(body: Any) -> Reply:
-    try:
-        slots = {entry["name"]: entry["value"] for entry in body.get("slots") or ()}
-        texts = [m["data"]["content"] for m in body.get("msg_body") or () if m["type"] == "text"]
-    except (AttributeError, KeyError, TypeError):
-        return Reply({}, failure="its reply does not have the shape of 'slots' and 'msg_body'")
-    return Reply({name: v for name, v in slots.items() if v != ""}, tuple(map(str, texts)))
+    slots = {s["name"]: s["value"] for s in body.get("slots") or () if s["value"] != ""}
+    messages = body.get("msg_body") or ()
+    texts = tuple(str(m["data"]["content"]) for m in messages if m["type"] == "text")
+    return Reply(slots, texts, cards=len(messages) - len(texts))
 
 
 class Webhooks:
@@ -45,23 +46,23 @@ class Webhooks:
         if address:
             check_url(address, "client.webhook_url")
         self._address, _, self._query = address.partition("?")
-        self._link = HttpLink() if address else None
+        self._caller = WebhookCaller() if address else None
 
-    async def call(self, block: Webhook, memory: Memory, mock: Mock | None) -> Reply:
-        if self._link is None:
+    async def call(self, name: str, block: Webhook, memory: Memory, mock: Mock | None) -> Reply:
+        if self._caller is None:
             return mock_reply(block, mock)
         rest = memory.splice(_ORIGIN.sub("", block.url), lambda value: quote(value, safe=""))
         path, _, query = rest.partition("#")[0].partition("?")
         query = "&".join(filter(None, (self._query, query)))
         url = f"{self._address.rstrip('/')}{path}{query and '?'}{query}"
         try:
-            async with asyncio.timeout(block.timeout):
-                return _read_reply((await self._link.request(block.method, url)).json())
-        except TimeoutError:
-            return Reply({}, failure=f"no reply came within {block.timeout:g} s")
-        except TransportError as error:
-            return Reply({}, failure=str(error))
+            reply = await self._caller.call(
+                block.method, url, "", _read_reply, timeout=block.timeout
+            )
+        except WebhookError as error:
+            return Reply({}, failure=f"the webhook {error}", live=error.of_call(name))
+        return reply._replace(live=LiveCall(call=name, texts=reply.messages))
 
     async def close(self) -> None:
-        if self._link is not None:
-            await self._link.close()
+        if self._caller is not None:
+            await self._caller.close()

@@ -5,11 +5,11 @@ from botsim_core import LOCAL, BotsimError, BotTurn, Context, Trace, Traits, che
 from botsim_dialogflow.cx.emulator.session import Agent, Session
 from botsim_dialogflow.cx.emulator.webhooks import HttpWebhooks, MockWebhooks, Webhooks
 from botsim_dialogflow.cx.export import read_export
-from botsim_dialogflow.cx.messages import buttons, texts
+from botsim_dialogflow.cx.messages import buttons, cards, texts
 from botsim_dialogflow.cx.names import END_SESSION, call_name, node_id
 from botsim_dialogflow.cx.options import EmulatorOptions
 from botsim_dialogflow.shared.limits import MAX_TEXT
-from botsim_dialogflow.shared.webhooks import WebhookCaller
+from botsim_dialogflow.shared.webhooks import caller_with
 
 
 class EmulatorClient:
@@ -25,7 +25,7 @@ class EmulatorClient:
         self._agent = Agent(export, options.generated_text)
         self._options = options
         self._parameters = context.parser_options.get("parameters", {})
-        self._caller = WebhookCaller(options.header_env, options.webhook_timeout)
+        self._caller = caller_with(options.header_env)
         used = (f for _, page in export.sheets() for f in page.fulfillments())
         self.traits = Traits(
             max_text=MAX_TEXT,
@@ -46,6 +46,7 @@ class EmulatorClient:
         webhooks: Webhooks = HttpWebhooks(
             caller=self._caller,
             addresses=self._options.webhooks,
+            timeout=self._options.webhook_timeout,
             others=MockWebhooks(session.mocks),
         )
         native = Session(self._agent, name=session.id, seed=session.seed, webhooks=webhooks)
@@ -84,6 +85,8 @@ class _Conversation:
             ),
             halt=reply.halt,
             omitted=reply.omitted,
+            cards=cards(reply.messages),
+            live_calls=reply.live_calls,
         )
 
     async def close(self) -> None:

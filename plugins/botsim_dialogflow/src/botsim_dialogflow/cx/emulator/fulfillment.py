@@ -5,6 +5,7 @@ from typing import Any
 
 from attrs import define, field
 
+from botsim_core import LiveCall
 from botsim_dialogflow.cx.emulator.memory import Memory
 from botsim_dialogflow.cx.emulator.webhooks import Request, Response, Webhooks
 from botsim_dialogflow.cx.export import Export
@@ -27,6 +28,7 @@ class Fulfiller:
     wordings: list[list[str]] = field(factory=list)
     # The webhook and tag of each call.
     calls: list[tuple[str, str]] = field(factory=list)
+    live_calls: list[LiveCall] = field(factory=list)
     # The first thing whose words only a language model could have given.
     omitted: str = ""
 
@@ -50,6 +52,7 @@ class Fulfiller:
             request = Request(webhook=webhook, tag=fulfillment.tag, memory=memory, about=about)
             self.calls.append((name, fulfillment.tag))
             response = await self.webhooks.call(request)
+            self.live_calls += [response.live] if response.live else []
             for parameter, value in response.parameters.items():
                 memory.set(parameter, value)
         if response.replaces:

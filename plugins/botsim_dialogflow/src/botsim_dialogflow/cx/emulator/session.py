@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from attrs import field, frozen
 
-from botsim_core import BotsimError, Halt
+from botsim_core import BotsimError, Halt, LiveCall
 from botsim_dialogflow.cx.emulator.fulfillment import Fulfiller
 from botsim_dialogflow.cx.emulator.memory import Memory, NotEmulated
 from botsim_dialogflow.cx.emulator.pages import Spots
@@ -35,6 +35,7 @@ class Reply:
     entered: Sequence[tuple[str, str]] = ()
     # The webhook and tag of each call that it made.
     calls: Sequence[tuple[str, str]] = ()
+    live_calls: Sequence[LiveCall] = ()
     match: Match
     parameters: Mapping[str, Any] = field(factory=dict)
     flow_parameters: Mapping[str, Any] = field(factory=dict)
@@ -133,6 +134,7 @@ class Session:
             page=END_SESSION if position.ended else position.spot.name,
             entered=[(spot.flow.name, spot.name) for spot in turn.entered],
             calls=fulfiller.calls,
+            live_calls=fulfiller.live_calls,
             match=turn.match,
             parameters=dict(memory.session),
             flow_parameters=dict(memory.flow),

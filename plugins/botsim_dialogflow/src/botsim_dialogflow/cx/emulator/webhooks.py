@@ -6,15 +6,16 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, Protocol
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
-from botsim_core import LOCAL, Mock
-from botsim_core.emulation import Mocks
+from botsim_core import LOCAL, LiveCall, Mock
+from botsim_core.emulation import Mocks, WebhookCaller, WebhookError
 from botsim_dialogflow.cx.emulator.functions import FAILURES, select
 from botsim_dialogflow.cx.emulator.memory import Memory
+from botsim_dialogflow.cx.messages import HAND_OVERS, MEDIA, texts
 from botsim_dialogflow.cx.names import call_name
 from botsim_dialogflow.cx.schema import Webhook
-from botsim_dialogflow.shared.webhooks import WebhookCaller, WebhookError, at
+from botsim_dialogflow.shared.webhooks import at
 
 INVALID = "sys.invalid-parameter"
 _EVENTS: dict[str | int, str] = {
@@ -48,6 +49,7 @@ class Response:
     invalid: str = ""
     # Why a real service failed.
     failure: str = ""
+    live: LiveCall | None = None
 
 
 class Webhooks(Protocol):
@@ -73,21 +75,28 @@ class HttpWebhooks:
 
     caller: WebhookCaller
     addresses: Mapping[str, str] = field(repr=False)
+    timeout: float
     others: Webhooks
 
     async def call(self, request: Request) -> Response:
-        webhook, name = request.webhook, request.webhook.display_name
+        name = request.webhook.display_name
         if name not in self.addresses:
             return await self.others.call(request)
-        url = self.addresses[name]
+        call = call_name(name, request.tag)
         try:
-            if webhook.is_flexible:
-                method, body = webhook.service.http_method, _flexible_body(request)
-                return await self.caller.call(method, url, body, partial(_mapped, webhook))
-            return await self.caller.call("POST", url, _standard_body(request), _standard)
+            response = await self._post(self.addresses[name], request)
         except WebhookError as error:
             event = "webhook.error" + _EVENTS.get(error.kind, "")
-            return Response(event=event, failure=f"the webhook {name} {error}")
+            failure = f"the webhook {name} {error}"
+            return Response(event=event, failure=failure, live=error.of_call(call))
+        return evolve(response, live=LiveCall(call=call, texts=texts(response.messages)))
+
+    async def _post(self, url: str, request: Request) -> Response:
+        webhook, call = request.webhook, partial(self.caller.call, timeout=self.timeout)
+        if webhook.is_flexible:
+            method, body = webhook.service.http_method, _flexible_body(request)
+            return await call(method, url, body, partial(_mapped, webhook))
+        return await call("POST", url, _standard_body(request), _standard)
 
 
 def _standard_body(request: Request) -> str:
@@ -131,8 +140,12 @@ def _standard(data: Any) -> Response:
             messages.append({"text": {"text": [str(said[0])]}})
         elif said:
             raise ValueError("text.text must be a list")
-        elif payload := at(message, "payload"):
-            messages.append({"payload": payload})
+        elif audio := at(message, "outputAudioText"):
+            spoken = at(audio, "text") or at(audio, "ssml") or ""
+            messages.append({"outputAudioText": {"text": str(spoken)}})
+        else:
+            parts = {kind: at(message, kind) for kind in (*MEDIA, *HAND_OVERS)}
+            messages += ({kind: part} for kind, part in parts.items() if part is not None)
     return Response(
         parameters=dict(at(data, "sessionInfo", "parameters") or {}),
         messages=messages,

@@ -1,14 +1,17 @@
 """The emulator as a BotSIM client."""
 
+from collections.abc import Iterator
+
 import botsim_core
 from botsim_core import BotTurn, Context, Traits, check_url
 from botsim_dialogflow.es.emulator.session import Agent, Session
 from botsim_dialogflow.es.emulator.webhooks import HttpWebhook, MockWebhook
-from botsim_dialogflow.es.export import WELCOME, read_export
+from botsim_dialogflow.es.export import WELCOME, Export, read_export
+from botsim_dialogflow.es.names import asking_node
 from botsim_dialogflow.es.options import EmulatorOptions
 from botsim_dialogflow.es.results import Results
 from botsim_dialogflow.shared.limits import MAX_TEXT
-from botsim_dialogflow.shared.webhooks import WebhookCaller
+from botsim_dialogflow.shared.webhooks import caller_with
 
 
 class EmulatorClient:
@@ -17,9 +20,10 @@ class EmulatorClient:
     def __init__(self, options: EmulatorOptions, context: Context) -> None:
         export = read_export(context.require_source(), context.parser_options.get("language", ""))
         self._agent = Agent(export)
-        self._caller = WebhookCaller(options.header_env, options.webhook_timeout)
-        self._address = options.webhook_url and check_url(options.webhook_url, "client.webhook_url")
-        mocked = not self._address
+        self._caller = caller_with(options.header_env)
+        url = options.webhook_url and check_url(options.webhook_url, "client.webhook_url")
+        self._webhook = HttpWebhook(self._caller, url, options.webhook_timeout) if url else None
+        mocked = not url
         self.traits = Traits(
             max_text=MAX_TEXT,
             local=mocked,
@@ -27,19 +31,27 @@ class EmulatorClient:
             stand_in=True,
             verbatim=mocked,
             takes_mocks=mocked,
+            live_calls=frozenset(() if mocked else _calls(export)),
             greets=export.greeter is not None,
             tells_end=True,
             tells_buttons=True,
         )
 
     async def open(self, session: botsim_core.Session) -> "_Conversation":
-        address = self._address
-        webhook = HttpWebhook(self._caller, address) if address else MockWebhook(session.mocks)
+        webhook = self._webhook or MockWebhook(session.mocks)
         native = Session(self._agent, name=session.id, seed=session.seed, webhook=webhook)
         return _Conversation(native, self.traits.greets)
 
     async def close(self) -> None:
         await self._caller.close()
+
+
+def _calls(export: Export) -> Iterator[str]:
+    for intent in export.intents.values():
+        if intent.webhook_used:
+            yield intent.name
+        if intent.webhook_for_slot_filling:
+            yield asking_node(intent.name)
 
 
 class _Conversation:
@@ -52,11 +64,11 @@ class _Conversation:
         if not self._greets:
             return BotTurn()
         reply = await self._session.raise_event(WELCOME.upper())
-        return self._results.turn(reply.result, "", reply.failure)
+        return self._results.turn(reply.result, "", reply.live_calls)
 
     async def send(self, text: str) -> BotTurn:
         reply = await self._session.send(text)
-        return self._results.turn(reply.result, text, reply.failure)
+        return self._results.turn(reply.result, text, reply.live_calls)
 
     async def close(self) -> None:
         """A session holds nothing but memory."""

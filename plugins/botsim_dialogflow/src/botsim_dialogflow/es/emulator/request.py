@@ -56,8 +56,15 @@ class Request:
                 yield self._text(message.variants)
             if message.replies:
                 yield {"quickReplies": {"title": message.title, "quickReplies": [*message.replies]}}
+            elif message.title:
+                yield {"card": {"title": message.title, "imageUri": message.image_url}}
+            elif message.image_url:
+                yield {"image": {"imageUri": message.image_url}}
             if isinstance(message.payload, dict):
                 yield {"payload": message.payload}
+        if not replies and (others := self.export.messages(self.intent)):
+            # Stands for the replies that only an integration shows, or only under a condition.
+            yield {"payload": {message.platform or "conditional": {} for message in others}}
 
     def _lacks_a_value(self, text: str) -> bool:
         empty = self.intent.parameters.keys() - self.values.keys()

@@ -4,6 +4,7 @@ import random
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
+from botsim_core import LiveCall
 from botsim_dialogflow.es.emulator.contexts import Contexts
 from botsim_dialogflow.es.emulator.request import Request
 from botsim_dialogflow.es.emulator.understanding import Match, Understanding
@@ -20,8 +21,7 @@ _MAX_FOLLOWUPS = 3
 class Reply(NamedTuple):
     # The API's `QueryResult`, as JSON.
     result: dict[str, Any]
-    # Why the webhook failed, if it did.
-    failure: str = ""
+    live_calls: tuple[LiveCall, ...] = ()
 
 
 class Agent:
@@ -104,16 +104,20 @@ class Session:
             body = {"session": self._path, "queryResult": self._result(request, query, messages)}
             name = intent.name if done else asking_node(intent.name)
             response = await self._webhook.call(name, body | {"originalDetectIntentRequest": {}})
+        calls = (response.live,) if response.live else ()
         for context, (lifespan, values) in response.contexts.items():
             self._contexts.set(context, lifespan, {k: Value.of(v) for k, v in values.items()})
         if response.event and followups < _MAX_FOLLOWUPS:
             self._open = None
             next_up = self._for_event(response.event, response.event_parameters, response.contexts)
-            return await self._fulfil(next_up, response.event, followups + 1)
+            reply = await self._fulfil(next_up, response.event, followups + 1)
+            return Reply(reply.result, calls + reply.live_calls)
         result = self._result(request, query, list(response.messages) or messages)
+        if response.payload:
+            result["webhookPayload"] = response.payload
         if done and intent.end_interaction:
             self._contexts.reset()
-        return Reply(result, response.failure)
+        return Reply(result, calls)
 
     def _set_contexts(self, request: Request) -> None:
         if request.intent.response.reset_contexts:
@@ -144,6 +148,7 @@ class Session:
                 "displayName": intent.name,
                 "isFallback": intent.fallback_intent,
                 "endInteraction": intent.end_interaction,
+                "liveAgentHandoff": intent.live_agent_handoff,
             },
             "intentDetectionConfidence": request.confidence,
         }

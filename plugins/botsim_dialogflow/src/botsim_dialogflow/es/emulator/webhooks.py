@@ -4,12 +4,12 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
-from botsim_core import Mock
-from botsim_core.emulation import Mocks
+from botsim_core import LiveCall, Mock
+from botsim_core.emulation import Mocks, WebhookCaller, WebhookError
 from botsim_dialogflow.es.names import MOCK_LIFESPAN
-from botsim_dialogflow.shared.webhooks import WebhookCaller, WebhookError, at
+from botsim_dialogflow.shared.webhooks import at
 
 
 @frozen(kw_only=True)
@@ -20,7 +20,9 @@ class Response:
     contexts: Mapping[str, tuple[int, Mapping[str, Any]]] = field(factory=dict)
     event: str = ""
     event_parameters: Mapping[str, Any] = field(factory=dict)
-    failure: str = ""
+    # What is meant for an integration, such as a phone gateway.
+    payload: Mapping[str, Any] = field(factory=dict)
+    live: LiveCall | None = None
 
 
 class Webhook(Protocol):
@@ -43,27 +45,33 @@ class MockWebhook:
 class HttpWebhook:
     caller: WebhookCaller
     address: str = field(repr=False)
+    timeout: float
 
     async def call(self, name: str, request: Mapping[str, Any]) -> Response:
         try:
-            return await self.caller.call("POST", self.address, json.dumps(request), _response)
+            response = await self.caller.call(
+                "POST", self.address, json.dumps(request), _response, timeout=self.timeout
+            )
         except WebhookError as error:
-            return Response(failure=f"the webhook {error}")
+            return Response(live=error.of_call(name))
+        texts = [text for m in response.messages for text in m.get("text", {}).get("text", ())]
+        return evolve(response, live=LiveCall(call=name, texts=texts))
 
 
 def _response(data: Any) -> Response:
     messages: list[dict[str, Any]] = []
+    payload = dict(at(data, "payload") or {})
     for message in at(data, "fulfillmentMessages") or ():
-        if at(message, "platform") not in (None, "PLATFORM_UNSPECIFIED"):
-            continue
-        if texts := _texts(at(message, "text", "text")):
+        if (platform := at(message, "platform")) not in (None, "PLATFORM_UNSPECIFIED"):
+            payload.setdefault(str(platform), message)
+        elif texts := _texts(at(message, "text", "text")):
             messages.append({"text": {"text": texts[:1]}})
         elif replies := _texts(at(message, "quickReplies", "quickReplies")):
             messages.append({"quickReplies": {"quickReplies": replies}})
-        elif payload := at(message, "payload"):
-            messages.append({"payload": payload})
-    if not messages and (text := at(data, "fulfillmentText")):
-        messages.append({"text": {"text": _texts([text])}})
+        elif kind := next((k for k in ("payload", "card", "image") if at(message, k)), None):
+            messages.append({kind: at(message, kind)})
+    if not any("text" in m for m in messages) and (text := at(data, "fulfillmentText")):
+        messages.insert(0, {"text": {"text": _texts([text])}})
     contexts = {
         at(context, "name").rpartition("/")[2].lower(): (
             int(at(context, "lifespanCount") or 0),
@@ -73,6 +81,7 @@ def _response(data: Any) -> Response:
     }
     return Response(
         messages=messages,
+        payload=payload,
         contexts=contexts,
         event=(at(data, "followupEventInput", "name") or "").lower(),
         event_parameters=dict(at(data, "followupEventInput", "parameters") or {}),

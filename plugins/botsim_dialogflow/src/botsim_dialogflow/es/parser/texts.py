@@ -42,7 +42,7 @@ class Texts:
                 map(self._may_lack_a_value, message.variants or [""])
             )
             yield self._say(message.variants, self.intent.webhook_used or dropped, buttons)
-        if not replies and self.export.messages(self.intent):
+        if not replies and (self.export.messages(self.intent) or self.intent.live_agent_handoff):
             yield Say(texts=())
 
     def prompt(self, parameter: Parameter) -> Say:
