@@ -139,6 +139,29 @@ def test_a_gap_at_a_boundary(bot, low, high, gap):
     assert [("days = 7" in f.message, f.severity) for f in bot.lint()] == [(True, "error")] * gap
 
 
+A, B = ["slot", "a"], ["slot", "b"]
+
+
+@pytest.mark.parametrize("other", [B, ["add", B, 1], ["opaque", "today"], "2030-01-01"])
+@pytest.mark.parametrize(
+    ("first", "second", "swapped", "gap"),
+    [
+        ("le", "gt", False, False),
+        ("lt", "le", True, False),
+        ("eq", "ne", True, False),
+        ("lt", "gt", False, True),
+        ("le", "ge", True, True),
+    ],
+)
+def test_two_comparisons_of_the_same_two_values(bot, other, first, second, swapped, gap):
+    bot.finish()
+    bot.entity("count", system="integer")
+    bot.task("rent", asks={"a": "count", "b": "count"})
+    bot.route("rent", "end", [first, A, other])
+    bot.route("rent", "end", [second, other, A] if swapped else [second, A, other])
+    assert ("dead_end" in [finding.cause for finding in bot.lint()]) == gap
+
+
 def test_a_value_that_an_earlier_node_sifts_out_is_no_error(bot):
     bot.route("order", "again", size_is("small"))
     bot.finish()

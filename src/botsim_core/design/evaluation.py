@@ -5,11 +5,20 @@ the code that walks it can be written as if nothing were unknown.
 """
 
 from collections.abc import Hashable, Sequence
+from itertools import dropwhile, islice
 from typing import Any, Protocol
 
 from botsim_core.design.index import Index
 from botsim_core.design.model import Expr, Node, Question, Term
-from botsim_core.design.operators import COMPARISONS, FUNCTIONS, MIRRORED
+from botsim_core.design.operators import (
+    COMPARISONS,
+    FUNCTIONS,
+    MIRRORED,
+    ORDERINGS,
+    RELATIONS,
+    slots_read,
+    subterms,
+)
 from botsim_core.design.state import Path
 from botsim_core.design.text import show
 from botsim_core.design.unknowns import (
@@ -59,6 +68,8 @@ class Evaluation:
         self._read_call = False
         self._owner = ""
         self._tested = 0
+        # By two terms and the values that they read, how the first may yet stand to the second.
+        self._relations: dict[Hashable, set[str]] = {}
 
     def choose(self, count: int, about: Hashable = None) -> int:
         if self._made == len(self.choices):
@@ -159,10 +170,7 @@ class Evaluation:
             self._read_call |= held.origin == "call" or (held.value is None and self.state.opened)
             return held.value
         if op in COMPARISONS and len(args) == 2:
-            left, right = self._value(args[0]), self._value(args[1])
-            result = (
-                not self._test("eq", left, right) if op == "ne" else self._test(op, left, right)
-            )
+            result = self._compare(term)
             if self._owner:
                 self._tested += 1
                 self.path.tests.append((self._owner, self._tested, result))
@@ -184,6 +192,44 @@ class Evaluation:
         if op == "user_text":
             return self.unknown(present=True) if self.text is None else self.text
         return self._function(op, args) if op in FUNCTIONS else self._opaque(args)
+
+    def _compare(self, term: Expr) -> bool:
+        """Only a missing value fails both `a <= b` and `a > b`.
+
+        A planner makes up none to strand a user. A judge must reckon with one all the same.
+        """
+        op, left, right = term.op, self._value(term.args[0]), self._value(term.args[1])
+        unknowns = [value for value in (left, right) if isinstance(value, Unknown)]
+        # The facts about one value already tell what it can equal.
+        if not (self.solver and op in RELATIONS and (op in ORDERINGS or len(unknowns) == 2)):
+            return self._test(op, left, right)
+        if any(u.origin == "design" for u in unknowns) and not self._has_route_for_the_rest():
+            for held in (self.held(Expr("slot", slot)) for slot in sorted(slots_read(term))):
+                self.fill(held.value if held.origin == "call" else None)
+        possible, allowed = self._relations_for(term)
+        is_due = possible <= allowed and not self._has_route_for_the_rest()
+        result = self._test(op, left, right, True if is_due else None)
+        possible &= allowed if result else possible - allowed
+        return result
+
+    def _relations_for(self, term: Expr) -> tuple[set[str], set[str]]:
+        """Return how a comparison's sides may yet stand to each other, and how they must."""
+        op, (one, other) = term.op, term.args
+        values = (self.state.slots.get(slot, _EMPTY).value for slot in sorted(slots_read(term)))
+        read = tuple(value if isinstance(value, Hashable) else id(value) for value in values)
+        if (other, one, read) in self._relations:
+            op, one, other = MIRRORED.get(op, op), other, one
+        return self._relations.setdefault((one, other, read), set("<=>")), set(RELATIONS[op])
+
+    def _has_route_for_the_rest(self) -> bool:
+        """A later route of the node takes all other cases, or looks for a missing value."""
+        routes = self.index.routes(self.index.nodes[self.state.node])
+        later = dropwhile(lambda route: route.id != self._owner, routes)
+        return any(
+            route.condition in (True, Expr("answered"))
+            or any(e.op == "eq" and None in e.args for e in subterms(route.condition))
+            for route in islice(later, 1, None)
+        )
 
     def _was_filled(self, slot: str) -> bool:
         if self.just_filled.get(slot, False) is None:
@@ -220,7 +266,10 @@ class Evaluation:
         facts = self.state.facts.get(unknown, ())
         return facts[-1].other if is_settled(facts) else unknown
 
-    def _test(self, op: str, left: Any, right: Any) -> bool:
+    def _test(self, op: str, left: Any, right: Any, due: bool | None = None) -> bool:
+        """`due` is the result to take where both are possible."""
+        if op == "ne":
+            return not self._test("eq", left, right, None if due is None else not due)
         if isinstance(left, Unknown) and isinstance(right, Unknown):
             # A webhook's value gives way, so that the user's answer is the one that is steered.
             if left.origin == "call" and right.origin == "user":
@@ -231,11 +280,11 @@ class Evaluation:
             op, left, right = MIRRORED[op], right, left
         right = self.concrete(right)
         if isinstance(left, Unknown) and not isinstance(right, Unknown):
-            return self._assume(left, op, right)
+            return self._assume(left, op, right, due)
         result = None if isinstance(right, Unknown) else holds(self.index, op, left, right)
         if result is None:
             self.path.guessed = True
-            return self.choose(2) == 0
+            return self.choose(2) == 0 if due is None else due
         return result
 
     def _as_number(self, unknown: Unknown) -> Any:
@@ -245,7 +294,7 @@ class Evaluation:
             self._learn(unknown, facts[-1])
         return self.concrete(unknown)
 
-    def _assume(self, unknown: Unknown, op: str, other: Any) -> bool:
+    def _assume(self, unknown: Unknown, op: str, other: Any, due: bool | None) -> bool:
         known = self.state.facts.get(unknown, ())
         steered = self.solver is not None and self.solver.controls(unknown)
         if self.solver and steered:
@@ -256,7 +305,7 @@ class Evaluation:
             [(truth, facts)] = ways.items()
         else:
             self.path.guessed |= not steered or not ways
-            truth = self.choose(2) == 0
+            truth = self.choose(2) == 0 if due is None else due
             facts = ways.get(truth) or with_fact(known, Fact(op, other, truth))
         self.state.facts = {**self.state.facts, unknown: facts}
         return truth

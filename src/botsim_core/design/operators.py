@@ -18,6 +18,8 @@ ORDERINGS: dict[str, Callable[[float, float], bool]] = {
 }
 COMPARISONS = frozenset({"eq", "ne", "contains", "matches", "in_entity", *ORDERINGS})
 MIRRORED = {"eq": "eq", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+# How the left side may stand to the right where each comparison holds.
+RELATIONS = {"lt": "<", "le": "<=", "eq": "=", "ne": "<>", "ge": ">=", "gt": ">"}
 _SIGNS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 
 

@@ -13,7 +13,7 @@ from botsim_core.remediate.lint.formulas import Formula, Test, formula, join, re
 from botsim_core.remediate.lint.orphans import Orphans
 from botsim_core.remediate.lint.proofs import Proofs
 from botsim_core.remediate.lint.shadows import Idle, slots_changed
-from botsim_core.remediate.lint.solving import Case, describe_case
+from botsim_core.remediate.lint.solving import Case, describe_case, is_worded
 from botsim_core.remediate.lint.survey import Survey
 
 _SYMPTOMS = ("silent",)
@@ -89,7 +89,8 @@ def _missing_case(survey: Survey, node: Node, routes: list[Transition]) -> Findi
             return not test.truth
         return test
 
-    stuck = rewrite(join(formula(r.condition, node, truth=False) for r in leaving), once_answered)
+    failing = (formula(route.condition, node, truth=False, steady=True) for route in leaving)
+    stuck = rewrite(join(failing), once_answered)
     case, _ = survey.solver.example(stuck, trusting=True)
     slots = [slot_of(subject) for subject in case or ()]
     # Which values the design's own slots have together depends on the way here.
@@ -99,7 +100,7 @@ def _missing_case(survey: Survey, node: Node, routes: list[Transition]) -> Findi
     marks = {(a.slot, a.value) for r in leaving for a in r.actions if isinstance(a, Assign)}
     if any(value is not None and (slot_of(s), value) in marks for s, value in case.items()):
         return None
-    return _gap(survey, node, routes, case if all(slots) else {})
+    return _gap(survey, node, routes, case if all(slot_of(s) or is_worded(s) for s in case) else {})
 
 
 def _gap(survey: Survey, node: Node, routes: list[Transition], case: Case) -> Finding:

@@ -19,6 +19,8 @@ from botsim_core.design.text import show
 
 # Past this many earlier routes, it is left open whether they all fail.
 MAX_EARLIER = 12
+# The subject of a test between two values: below, at or above 0 as the first is to the second.
+ORDER = "order"
 
 
 class Test(NamedTuple):
@@ -50,19 +52,25 @@ def is_opaque(term: Term) -> bool:
     return any(expression.op not in OPERATORS for expression in subterms(term))
 
 
-def formula(term: Term, node: Node | None = None, *, truth: bool = True) -> Formula:
-    """Say that `term` has this truth. `node` is where it is tested, if that is known."""
+def formula(
+    term: Term, node: Node | None = None, *, truth: bool = True, steady: bool = False
+) -> Formula:
+    """Say that `term` has this truth. `node` is where it is tested, if that is known.
+
+    With `steady`, an opaque expression has one value wherever it stands.
+    """
     if not isinstance(term, Expr):
         return (show(term).lower() == "true") is truth
     op, args = term.op, term.args
     if op in ("and", "or"):
-        return join((formula(a, node, truth=truth) for a in args), every=(op == "and") is truth)
+        parts = (formula(arg, node, truth=truth, steady=steady) for arg in args)
+        return join(parts, every=(op == "and") is truth)
     if op == "not" and len(args) == 1:
-        return formula(args[0], node, truth=not truth)
+        return formula(args[0], node, truth=not truth, steady=steady)
     if op == "answered" and node is not None:
         filled = (Test(Expr("slot", q.slot), "eq", None, not truth) for q in node.questions)
         return join(filled, every=truth)
-    if is_opaque(term):
+    if is_opaque(term) and not steady:
         return None
     if op in COMPARISONS and len(args) == 2:
         return _comparison("eq" if op == "ne" else op, args[0], args[1], truth is (op != "ne"))
@@ -80,6 +88,10 @@ def _comparison(op: str, left: Term, right: Term, truth: bool) -> Formula:
     )
     if isinstance(left, Expr) and is_simple:
         return Test(left, op, right, truth)
+    if op in MIRRORED:
+        if repr(left) > repr(right):
+            op, left, right = MIRRORED[op], right, left
+        return Test(Expr(ORDER, left, right), op, 0, truth)
     return Test(Expr(op, left, right), "eq", True, truth)
 
 

@@ -9,10 +9,10 @@ from typing import Any
 from attrs import define, field, frozen
 
 from botsim_core.design.model import Expr
-from botsim_core.design.operators import ORDERINGS, as_number, describe, whole
+from botsim_core.design.operators import ORDERINGS, as_number, describe, slots_read, whole
 from botsim_core.design.unknowns import Fact, between, boundaries, holds
 from botsim_core.errors import BotsimError
-from botsim_core.remediate.lint.formulas import Formula, Test, rewrite, slot_of, tests
+from botsim_core.remediate.lint.formulas import ORDER, Formula, Test, rewrite, slot_of, tests
 from botsim_core.remediate.lint.sources import Sources, is_internal, value_key
 
 # Each try is one pass over the formula, so no condition costs more than its size times this.
@@ -57,15 +57,24 @@ def passes(sources: Sources, value: Any, test: Test) -> bool | None:
     return None if result is None else result is test.truth
 
 
+def is_worded(subject: Expr) -> bool:
+    """It is a slot of the export, or the order of two values that read such slots."""
+    slots = slots_read(subject) if subject.op in ("slot", ORDER) else ()
+    return bool(slots) and not any(map(is_internal, slots))
+
+
 def describe_case(case: Case) -> str:
     """Write what a case says about the export's slots, if anything."""
 
     def words(subject: Expr, value: Any) -> str:
+        if subject.op == ORDER:
+            sign = "ne" if value is OTHER else "gt" if value > 0 else "lt" if value else "eq"
+            return describe(Expr(sign, *subject.args))
         if value is None or value is OTHER:
             return f"{describe(subject)} {'is empty' if value is None else 'has any other value'}"
         return describe(Expr("eq", subject, value))
 
-    own = [subject for subject in case if not is_internal(slot_of(subject) or "$")]
+    own = [subject for subject in case if is_worded(subject)]
     return " and ".join(words(subject, case[subject]) for subject in own[:4])
 
 
