@@ -84,6 +84,10 @@ class Run:
                 "Make one with `botsim run SOURCE --out DIR` or `botsim parse SOURCE --out DIR`."
             )
         data = read_json(path)
+        if not _is_manifest(data):
+            raise BotsimError(
+                f"{self.folder} is not a run folder: BotSIM did not write its manifest.json."
+            )
         check_format(data, FORMAT, str(self.folder))
         return load_record(data, Manifest, str(path))
 
@@ -161,6 +165,19 @@ class Run:
             scratch.unlink(missing_ok=True)
 
 
+def is_run(run: Run) -> bool:
+    """Whether BotSIM wrote the folder's `manifest.json`. Much else has a file of that name."""
+    path = run.folder / "manifest.json"
+    try:
+        return path.is_file() and _is_manifest(read_json(path))
+    except BotsimError:
+        return False
+
+
+def _is_manifest(data: Any) -> bool:
+    return isinstance(data, dict) and data.keys() >= {"format", "botsim"}
+
+
 def count_goals(run: Run) -> int:
     """Read every goal, so that a mistake in an edited file shows before any is played."""
     names: set[str] = set()
@@ -211,8 +228,13 @@ def json_line(record: Any) -> str:
         return to_json(data) + "\n"
 
 
+def files_from(stage: str) -> list[str]:
+    """Return the files of a stage and of those after it."""
+    stages = list(STAGES)
+    return [name for later in stages[stages.index(stage) :] for name in STAGES[later]]
+
+
 def clear(run: Run, stage: str) -> None:
     """Delete the files of a stage and of those after it, the manifest last."""
-    stages = list(STAGES)
-    for name in reversed([name for s in stages[stages.index(stage) :] for name in STAGES[s]]):
+    for name in reversed(files_from(stage)):
         (run.folder / name).unlink(missing_ok=True)

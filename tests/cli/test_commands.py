@@ -153,6 +153,7 @@ def test_options_that_are_given_reach_the_client_that_replaces_the_files(play, S
 
 def test_one_call_runs_the_pipeline(play, Shop):
     play(Shop(), "--episodes", 1)
+    Path("own.toml").touch()
     settings = {
         "client.target": "the_bot:reply",
         "run.episodes": 5,

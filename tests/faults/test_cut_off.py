@@ -3,11 +3,14 @@
 import asyncio
 import os
 import resource
+import shutil
 import signal
+import socket
 import threading
 from contextlib import closing
 from pathlib import Path
 
+import orders
 import pytest
 from rig import is_gone, summary, transcripts, until, workers_of
 
@@ -70,6 +73,27 @@ def test_a_killed_live_run_sends_nothing_again(botsim, rig, workers):
     assert len(set(Path("run/started.txt").read_text().split()) & {*transcripts("run")}) == 60
 
 
+@pytest.mark.parametrize("marked", [True, False])
+def test_resuming_plays_what_the_bot_never_saw(botsim, rig, marked):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        address = f"client.url=http://127.0.0.1:{unheard.getsockname()[1]}"
+        assert botsim(*rig.command(episodes=4, client=address)).code == 3
+    log = Path("run/episodes.jsonl")
+    if not marked:
+        log.write_text(log.read_text().replace(',"undelivered":true', ""))
+    # A kill on the way must not turn those that are left into conversations that were cut off.
+    rig.hold_at = 1
+    process = rig.start(rig.command("--resume", "--concurrency=1", episodes=4))
+    until(lambda: rig.held)
+    process.kill()
+    process.wait()
+    rig.hold_at = None
+    botsim(*rig.command("--resume", episodes=4))
+    counts = summary("run")["episodes"]
+    assert (counts["passed"], counts["error"], len(rig.sessions)) == (3, 1, 4)
+
+
 @pytest.mark.parametrize(
     ("name", "old", "new", "flags", "message"),
     [
@@ -106,13 +130,57 @@ def assert_partial(rig, process):
 
 
 @pytest.mark.parametrize(
+    ("workers", "local", "number"),
+    [
+        (1, False, signal.SIGINT),
+        (2, False, signal.SIGINT),
+        (2, True, signal.SIGINT),
+        (1, False, signal.SIGTERM),
+    ],
+)
+def test_ctrl_c_lets_open_conversations_finish(botsim, rig, unbroken, workers, local, number):
+    command = rig.command("--workers", workers, local=local, episodes=120)
+    process = rig.start_and_hold(command)
+    rig.interrupt(process, number)
+    if local:
+        # Its workers hold goals ahead, until they hear that the run is stopping.
+        rig.fault = lambda request, number: asyncio.sleep(0.1)
+    rig.hold_at = None
+    assert_partial(rig, process)
+    assert len(rig.sessions) == summary("run")["episodes"]["passed"] < 60
+    rig.fault = None
+    assert botsim(*command, "--resume", "--workers=1").code == 0
+    assert len(rig.sessions) == 120
+    assert transcripts("run") == unbroken(episodes=120)
+
+
+def test_ctrl_c_lets_a_function_return(rig):
+    Path("slow.py").write_text(
+        "import orders, signal\n"
+        "heard = []\n"
+        "def reply(session, text):\n"
+        "    heard.append(text)\n"
+        "    if len(heard) == 2:\n"
+        "        signal.raise_signal(signal.SIGINT)\n"
+        "    return orders.reply(session, text)\n"
+    )
+    shutil.copy(orders.__file__, ".")
+    assert_partial(
+        rig, rig.start(rig.command("--concurrency=1", client="client.target=slow:reply"))
+    )
+    assert [outcome for outcome, *_ in transcripts("run").values()] == ["passed"]
+
+
+@pytest.mark.parametrize(
     ("workers", "number"), [(1, signal.SIGINT), (2, signal.SIGINT), (1, signal.SIGTERM)]
 )
-def test_ctrl_c_does_not_wait_for_the_bot(botsim, rig, unbroken, workers, number):
+def test_a_second_ctrl_c_or_a_lone_sigterm_cuts_them_off(botsim, rig, unbroken, workers, number):
     flags = ("--workers", workers, "--set=run.timeout=3600")
     process = rig.start_and_hold(rig.command(*flags, local=True))
     children = workers_of(process.pid)
-    os.killpg(process.pid, number)
+    rig.interrupt(process, number)
+    if number == signal.SIGINT:
+        os.killpg(process.pid, number)
     assert_partial(rig, process)
     assert all(map(is_gone, children))
     rig.hold_at = None
@@ -121,7 +189,7 @@ def test_ctrl_c_does_not_wait_for_the_bot(botsim, rig, unbroken, workers, number
 
 
 @pytest.mark.parametrize(("waits", "threads"), [(False, False), (False, True), (True, False)])
-def test_ctrl_c_does_not_wait_for_a_function_nor_judge_its_apology(rig, waits, threads):
+def test_a_second_ctrl_c_cuts_a_function_off_and_does_not_judge_its_apology(rig, waits, threads):
     Path("stuck.py").write_text(
         "import asyncio, pathlib, time\n"
         f"{'async ' * waits}def reply(session, text):\n"
@@ -134,16 +202,18 @@ def test_ctrl_c_does_not_wait_for_a_function_nor_judge_its_apology(rig, waits, t
     flags = ("--set=run.timeout=3600", f"--set=client.threads={threads}")
     process = rig.start(rig.command(*flags, client="client.target=stuck:reply"))
     until(Path("called").exists)
+    rig.interrupt(process)
     process.send_signal(signal.SIGINT)
     assert_partial(rig, process)
     assert transcripts("run") == {}
 
 
-def test_ctrl_c_stops_a_run_that_a_notebook_began(rig):
+def test_ctrl_c_stops_a_run_that_a_notebook_began(rig, caplog):
     async def interrupt(request, number):
         if number == 20:
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-            await asyncio.sleep(3600)
+            while "Stopping once" not in caplog.text:
+                await asyncio.sleep(0.005)
 
     async def cell():
         settings = {"client.url": rig.url, "run.concurrency": 1}
@@ -157,7 +227,8 @@ def test_ctrl_c_stops_a_run_that_a_notebook_began(rig):
             loop.run_until_complete(cell())
     finally:
         signal.signal(signal.SIGINT, before)
-    assert (len(rig.heard), summary("run")["partial"]) == (20, True)
+    assert summary("run")["partial"]
+    assert summary("run")["episodes"]["passed"] == len(rig.sessions)
 
 
 @pytest.mark.parametrize(

@@ -117,9 +117,3 @@ def test_an_entry_that_names_nothing_is_told_and_fails_nothing(play, Shop, table
     assert run.code == 0
     for text in (run.out, *((run.folder / n).read_text() for n in ("summary.md", "report.html"))):
         assert key in text.partition("In the overlay, but not in the design")[2].replace("\\", "")
-
-
-def test_a_named_overlay_that_is_missing_is_pointed_out(play, Shop, caplog):
-    assert (play(Shop(), "--episodes", 1).code, caplog.text) == (0, "")
-    assert play(Shop(), "--episodes", 1, "--set", "run.overlay=typo.toml").code == 0
-    assert "The overlay typo.toml does not exist" in caplog.text

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -162,6 +163,11 @@ class Rig:
         until(lambda: self.held >= waiting or process.poll() is not None)
         assert process.poll() is None, process.stdout.read()
         return process
+
+    def interrupt(self, process, number=signal.SIGINT):
+        """Signal a run as a terminal would, and wait until it says that it is stopping."""
+        os.killpg(process.pid, number)
+        assert "Stopping once" in process.stdout.readline()
 
     def finish(self, process):
         output = process.communicate(timeout=DEADLINE)[0]

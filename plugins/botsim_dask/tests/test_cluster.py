@@ -101,9 +101,18 @@ def test_the_run_outlives_a_dask_worker(rig, cluster, unbroken, local):
         assert (counts["passed"], counts["error"], len(rig.sessions)) == (58, 2, 60)
 
 
-def test_ctrl_c_leaves_nothing_running_on_the_cluster(rig, cluster):
+def test_ctrl_c_lets_the_clusters_conversations_finish(rig, cluster):
+    process = rig.start_and_hold(rig.command(*cluster.flags))
+    rig.interrupt(process)
+    rig.hold_at = None
+    assert rig.finish(process)[0] == 130
+    assert summary("run")["episodes"]["passed"] == len(rig.sessions) < 60
+
+
+def test_a_second_ctrl_c_leaves_nothing_running_on_the_cluster(rig, cluster):
     process = rig.start_and_hold(rig.command(*cluster.flags))
     children = [child for worker in cluster.workers for child in workers_of(worker.pid)]
+    rig.interrupt(process)
     process.send_signal(signal.SIGINT)
     assert (rig.finish(process)[0], len(children)) == (130, 2)
     assert all(map(is_gone, children))

@@ -219,6 +219,7 @@ def test_signing_in_stopping_a_run_and_words_that_stay_text(serve, visit, bot, d
     admin.sees("Talking to the bot", "progress")
     until(lambda: len(bot.heard) > bot.budget)
     admin.click("Cancel")
+    admin.click("Cut them off")
     admin.sees("The run was cancelled.", "cancelled")
     bot.release()
     admin.click("Resume")

@@ -22,7 +22,8 @@ def test_progress_cancel_and_resume(api_with, bot, until):
     api.post(f"{path}/resume", 409)
 
     assert api.post(f"/jobs/{waiting['id']}/cancel")["state"] == "cancelled"
-    api.post(f"{path}/cancel")
+    for _ in range(2):
+        api.post(f"{path}/cancel")
     api.ended(job, "cancelled")
     result = api.get(run)["result"]
     assert (result["unfinished"], result["episodes"]) == (True, played)
@@ -33,6 +34,19 @@ def test_progress_cancel_and_resume(api_with, bot, until):
     done = api.ended(api.post(f"{path}/resume"))
     assert (api.get(run)["result"]["unfinished"], api.get(run)["result"]["episodes"]) == (False, 20)
     assert "ended already" in api.post(f"/jobs/{done['id']}/cancel", 409)["error"]
+
+
+def test_cancelling_lets_the_open_conversation_finish(api_with, bot, until, capfd):
+    api, bot.budget = api_with(offers=[bot.offer(local=False)]), 12
+    job = api.start(api.project(), settings=SETTINGS)
+    until(lambda: len(bot.heard) > bot.budget)
+    api.post(f"/jobs/{job['id']}/cancel")
+    until(lambda: "Stopping once" in capfd.readouterr().err)
+    bot.release()
+    api.ended(job, "cancelled")
+    result = api.get(f"/runs/{job['run_id']}")["result"]
+    assert result["episodes"] == len({message["session"] for message in bot.heard}) < 20
+    assert (result["unfinished"], result["unreached"]) == (True, 0)
 
 
 def test_a_job_is_stopped_at_its_limit(api_with, bot):

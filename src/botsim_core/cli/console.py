@@ -15,7 +15,8 @@ from botsim_core.errors import BotsimError
 from botsim_core.pipeline.api import Pipeline
 from botsim_core.remediate.summary import Summary
 from botsim_core.report.terminal import plain, summary_lines
-from botsim_core.runfolder import Run
+from botsim_core.runfolder import Run, is_run
+from botsim_core.stopping import interrupt
 
 _SECTIONS = {"platform": "parser.name", "client": "client.name"}
 
@@ -37,19 +38,12 @@ def expecting_export(source: Path) -> Iterator[None]:
     try:
         yield
     except BotsimError as error:
-        if not ((source / "manifest.json").is_file() and (source / "design.json").is_file()):
+        if not is_run(Run(source)):
             raise
         raise BotsimError(
             f"{error}\n{source} is a run folder. Give the bot's export, or play the folder's goals "
             "with `botsim simulate`."
         ) from error
-
-
-def _interrupt(*_: object) -> None:
-    # A shell starts a background job deaf to Ctrl-C.
-    if not callable(signal.getsignal(signal.SIGINT)):
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.raise_signal(signal.SIGINT)
 
 
 @contextmanager
@@ -72,7 +66,7 @@ def pipeline_for(
             bar.update(task, description=stage, completed=done, total=total or None)
 
     # A CI job that is cancelled gets its partial report too.
-    before = signal.signal(signal.SIGTERM, _interrupt)
+    before = signal.signal(signal.SIGTERM, interrupt)
     try:
         yield Pipeline(config=config, settings=given, progress=advance)
     except KeyboardInterrupt:

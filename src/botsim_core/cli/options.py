@@ -31,5 +31,5 @@ Utterances = Annotated[
 ]
 NoTrace = Annotated[bool, Option("--no-trace", help="Judge from the bot's text alone.")]
 Resume = Annotated[bool, Option("--resume", help="Go on with a run that was cut off.")]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace earlier results in the folder.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the folder's earlier run.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -1,5 +1,6 @@
 """`botsim run` and `botsim demo`."""
 
+from contextlib import chdir
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,7 @@ from botsim_core.cli.console import expecting_export, pipeline_for, show, show_s
 from botsim_core.components import Platform
 from botsim_core.config import NO_FILE
 from botsim_core.errors import BotsimError
+from botsim_core.pipeline.folders import run_in
 from botsim_core.registry import Registry
 from botsim_core.serial import name_hint
 
@@ -72,17 +74,22 @@ def demo(
     chosen = _with_demo(platform)
     assert chosen.demo is not None
     settings = [f"{key}={value}" for key, value in chosen.demo.settings.items()]
-    with pipeline_for(NO_FILE, settings, platform=chosen.name) as pipeline:
-        folder, summary = pipeline.run(
-            chosen.demo.source, out, against=chosen.demo.against, overwrite=overwrite
-        )
+    source = chosen.demo.source.resolve()
+    against = chosen.demo.against and chosen.demo.against.resolve()
+    # The working folder's overlay and modules are another bot's, so the demo works in its own.
+    with (
+        run_in(out) as folder,
+        chdir(folder.folder),
+        pipeline_for(NO_FILE, settings, platform=chosen.name) as pipeline,
+    ):
+        summary = pipeline.run(source, Path.cwd(), against=against, overwrite=overwrite)[1]
     show_summary(folder, summary)
     show(f"These faults were planted in {chosen.demo.source}. Now try `botsim run YOUR_EXPORT`.")
 
 
 def _with_demo(name: str) -> Platform:
     """A family's name, before the hyphen, stands for the first of its platforms that has a demo."""
-    registry = Registry.discover()
+    registry = Registry.discover(disabled=())
     platforms: dict[str, Platform] = {p.name: p for p in registry.of_kind("parser") if p.demo}
     for candidate in (name, *(known for known in platforms if known.startswith(f"{name}-"))):
         if candidate in platforms:

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any, TypeVar
 
+from botsim_core.stopping import Stop
+
 T = TypeVar("T")
 
 # A function that catches the break, and carries on, is broken off again this much later.
@@ -19,7 +21,7 @@ class _BreakOff(BaseException):
 
 
 class Alarm:
-    """Ends a call at the time-out or on Ctrl-C. Off the main thread, and on Windows, it cannot."""
+    """Ends a call that is overdue or cut off. Off the main thread, and on Windows, it cannot."""
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
@@ -63,7 +65,11 @@ class Alarm:
 
     def _ring(self, number: int, frame: FrameType | None) -> None:
         if number == signal.SIGINT and self._replaced:
-            self._replaced[number](number, frame)
+            handler = self._replaced[number]
+            may_finish = isinstance(handler, Stop) and not handler.asked
+            handler(number, frame)
+            if may_finish:
+                return
             self._interrupted = True
         if self._calling:
             self._rang = True

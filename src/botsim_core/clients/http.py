@@ -18,8 +18,6 @@ from botsim_core.simulate.client import BotTurn
 
 _FIELD = re.compile(r"\$\{(\w+)\}|\{(session|text)\}")
 _BODY = {"session": "{session}", "text": "{text}"}
-# A shorter value is no secret, and hiding it would garble ordinary replies.
-_SECRET_LENGTH = 6
 
 
 class HttpClient(PlainClient):
@@ -37,7 +35,6 @@ class HttpClient(PlainClient):
             for name, _ in _FIELD.findall(repr(getattr(options, key)))
             if name
         }
-        self.hidden = [v for v in self.variables.values() if len(v) >= _SECRET_LENGTH]
         sample = {"session": "session", "text": "text"}
         check_url(self._fill(options.url, sample), "client.url")
         for name, value in self._fill(options.headers, sample).items():
@@ -69,16 +66,10 @@ class HttpClient(PlainClient):
             raise TransportError(f"the reply has no {self.options.messages!r} (client.messages)")
         buttons = self.buttons(data)
         return BotTurn(
-            messages=self._texts(messages, "client.messages"),
-            buttons=self._texts(buttons, "client.buttons") if buttons else (),
+            messages=texts_of(messages, "what client.messages finds in the reply"),
+            buttons=texts_of(buttons, "what client.buttons finds in the reply") if buttons else (),
             ended=self.ended(data) is True,
         )
-
-    def _texts(self, found: Any, setting: str) -> list[str]:
-        texts = texts_of(found, f"what {setting} finds in the reply")
-        for value in self.hidden:
-            texts = [text.replace(value, "[secret]") for text in texts]
-        return texts
 
     async def close(self) -> None:
         await self.link.close()

@@ -12,12 +12,20 @@ from botsim_core.config import Settings, load_settings, storable
 from botsim_core.design.designfile import design_data
 from botsim_core.errors import BotsimError, PluginError
 from botsim_core.pipeline.choices import check_choices, with_client
-from botsim_core.pipeline.folders import check_free, locked, run_in
+from botsim_core.pipeline.folders import (
+    check_apart,
+    check_own,
+    drafting,
+    locked,
+    replace_run,
+    run_in,
+)
+from botsim_core.pipeline.overlays import check_overlay, is_named
 from botsim_core.pipeline.parsing import Export, open_export
 from botsim_core.pipeline.stages import Progress, Stages
 from botsim_core.registry import Registry
 from botsim_core.remediate.summary import Summary
-from botsim_core.runfolder import Run, Unwritable, clear
+from botsim_core.runfolder import Run, is_run
 from botsim_core.serial import to_json
 from botsim_core.sources import open_source
 
@@ -36,24 +44,31 @@ class Pipeline:
     progress: Progress | None = None
 
     def read_settings(self, folder: StrPath | None = None) -> Settings:
-        """Return the settings that a stage would use, once they are checked."""
-        return configured(self, None if folder is None else Run(folder))[0]
+        """Return the settings that a stage would use, once they are checked.
+
+        The overlay that they name need not exist yet.
+        """
+        return _loaded(self, None if folder is None else Run(folder))[0]
 
     @contextmanager
-    def _holding(self, folder: StrPath) -> Iterator[Stages]:
-        stages = stages_of(self, Run(folder))
-        with locked(stages.run):
+    def _holding(self, folder: StrPath, *, reporting: bool = False) -> Iterator[Stages]:
+        run = Run(folder)
+        stages = Stages(run, *configured(self, run, reporting=reporting), self.progress)
+        with locked(run):
+            check_own(run)
             yield stages
 
     def parse(self, source: StrPath, out: StrPath, *, overwrite: bool = False) -> Run:
         """Start a run folder with the design, the act map, the ontology and what lint finds."""
         settings, registry = configured(self)
         source, run = Path(source), Run(out)
-        with open_export(source, settings, registry) as export, locked(run):
+        with open_export(source, settings, registry) as export:
             if settings.client.name or settings.client.options:
                 settings = with_client(settings, export.platform, registry)
-            check_free(run, source, overwrite=overwrite)
-            Stages(run, settings, registry, self.progress).parse(export)
+            check_apart(run, [source])
+            with run_in(run.folder), locked(run), drafting(run, overwrite=overwrite) as draft:
+                Stages(draft, settings, registry, self.progress).parse(export)
+                replace_run(run, draft)
         return run
 
     def paraphrase(self, folder: StrPath) -> int:
@@ -90,7 +105,7 @@ class Pipeline:
 
     def report(self, folder: StrPath) -> Summary:
         """Write the summary and the reports from the episodes so far."""
-        with self._holding(folder) as stages:
+        with self._holding(folder, reporting=True) as stages:
             return stages.report()
 
     def run(
@@ -106,38 +121,45 @@ class Pipeline:
         source, against = Path(source), None if against is None else Path(against)
         if resume and out is None:
             raise BotsimError("--resume needs --out, the folder of the run to go on with.")
-        earlier = Run(out) if out and resume and Run(out).has("manifest.json") else None
+        earlier = Run(out) if out and resume and is_run(Run(out)) else None
         settings, registry = configured(self, earlier)
         with open_export(source, settings, registry) as export:
             if not (earlier and earlier.manifest.withheld):
                 settings = with_client(settings, export.platform, registry)
             if against is not None:
                 _check_against(against, export, settings)
+            if out:
+                check_apart(Run(out), [source, against, settings.run.utterances])
             with run_in(out) as folder, locked(folder):
-                stages = Stages(folder, settings, registry, self.progress)
                 if earlier and earlier.has("episodes.jsonl"):
+                    check_own(earlier)
                     _check_unchanged(earlier, settings, export, against)
-                    return earlier, _finish(stages, resume=True)
-                check_free(stages.run, source, overwrite=overwrite or earlier is not None)
-                try:
+                    return earlier, _finish(Stages(folder, settings, registry, self.progress), True)
+                with drafting(folder, overwrite=overwrite or earlier is not None) as draft:
+                    stages = Stages(draft, settings, registry, self.progress)
                     stages.parse(export, against)
                     stages.goals()
-                    return stages.run, _finish(stages, resume=False)
-                except (Unwritable, PluginError):
-                    raise
-                except BotsimError:
-                    # A mistake in the settings must not leave a folder that blocks the next try.
-                    if not overwrite and next(stages.run.episodes(), None) is None:
-                        clear(stages.run, "parse")
-                    raise
+                    return folder, _finish(stages, resume=False, into=folder)
 
 
-def configured(pipeline: Pipeline, run: Run | None = None) -> tuple[Settings, Registry]:
-    config = None if pipeline.config is None else Path(pipeline.config)
+def _loaded(pipeline: Pipeline, run: Run | None) -> tuple[Settings, Registry]:
     stored = run.manifest.settings if run else None
-    settings = load_settings(config, pipeline.settings, stored=stored)
+    settings = load_settings(_config(pipeline), pipeline.settings, stored=stored)
     registry = Registry.discover(settings.plugins.disabled)
     check_choices(settings, registry)
+    return settings, registry
+
+
+def _config(pipeline: Pipeline) -> Path | None:
+    return None if pipeline.config is None else Path(pipeline.config)
+
+
+def configured(
+    pipeline: Pipeline, run: Run | None = None, *, reporting: bool = False
+) -> tuple[Settings, Registry]:
+    settings, registry = _loaded(pipeline, run)
+    named = is_named(_config(pipeline), pipeline.settings, stored=run is not None)
+    check_overlay(settings, named=named, reporting=reporting)
     return settings, registry
 
 
@@ -145,11 +167,11 @@ def stages_of(pipeline: Pipeline, run: Run) -> Stages:
     return Stages(run, *configured(pipeline, run), pipeline.progress)
 
 
-def _finish(stages: Stages, resume: bool) -> Summary:
+def _finish(stages: Stages, resume: bool, into: Run | None = None) -> Summary:
     try:
-        stages.simulate(resume=resume)
+        stages.simulate(resume=resume, into=into)
     except (KeyboardInterrupt, PluginError):
-        if stages.run.has("episodes.jsonl"):
+        if stages.started:
             with suppress(BotsimError):
                 stages.report()
         raise

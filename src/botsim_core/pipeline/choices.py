@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 
 import attrs
 
-from botsim_core.components import Platform
+from botsim_core.clients.secrets import secrets_of_option
+from botsim_core.components import NoOptions, Platform
 from botsim_core.config import Settings, storable
 from botsim_core.errors import BotsimError
 from botsim_core.registry import Registry
@@ -53,11 +54,13 @@ def with_client(settings: Settings, platform: Platform, registry: Registry) -> S
 def remembered(settings: Settings, registry: Registry) -> tuple[dict[str, Any], tuple[str, ...]]:
     """Return the settings to store, and the names of the client's options that are left out."""
     data, client = storable(settings), settings.client
-    fields = attrs.fields_dict(registry.get("client", client.name).options) if client.name else {}
+    options = registry.get("client", client.name).options if client.name else NoOptions
+    fields = attrs.fields_dict(options)
     withheld = tuple(
         key
         for key, value in client.options.items()
         if _may_be_secret(value, marked=key not in fields or not fields[key].repr)
+        or secrets_of_option(options, key, value)
     )
     for key in withheld:
         del data["client"][key]

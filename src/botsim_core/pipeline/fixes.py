@@ -7,6 +7,7 @@ from botsim_core.components import Context
 from botsim_core.config import NO_FILE, load_settings
 from botsim_core.design.parser import Fixes, FixWriter
 from botsim_core.errors import BotsimError
+from botsim_core.pipeline.folders import made
 from botsim_core.registry import Registry
 from botsim_core.remediate.suggestions import fixes_of
 from botsim_core.remediate.summary import read_summary
@@ -29,13 +30,13 @@ def write_fixes(run: Run, out: Path, source: Path | None = None) -> str:
         raise BotsimError(f"{out} is not an empty folder. Use another --out.")
     if not suggestions:
         return "The run gives nothing to suggest, so nothing was written."
-    out.mkdir(parents=True, exist_ok=True)
-    try:
-        how = _importable(run, source, fixes_of(suggestions), out / "import")
-    except BaseException:
-        shutil.rmtree(out / "import", ignore_errors=True)
-        raise
-    write_sheet(suggestions, out / "suggestions.csv")
+    with made(out):
+        try:
+            how = _importable(run, source, fixes_of(suggestions), out / "import")
+        except BaseException:
+            shutil.rmtree(out / "import", ignore_errors=True)
+            raise
+        write_sheet(suggestions, out / "suggestions.csv")
     return f"{out / 'suggestions.csv'} lists every suggestion.\n{how}"
 
 

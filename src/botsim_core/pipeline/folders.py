@@ -1,66 +1,145 @@
 """Choosing and guarding the folder that a run writes."""
 
-import shutil
+import os
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from os import PathLike
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from botsim_core.errors import BotsimError
-from botsim_core.runfolder import STAGES, Run
+from botsim_core.errors import BotsimError, PluginError
+from botsim_core.runfolder import Run, Unwritable, clear, files_from, is_run
 
 RUNS = Path("botsim-runs")
+_LOCK = ".botsim.lock"
+
+
+@contextmanager
+def made(folder: Path) -> Iterator[None]:
+    """Make a folder and its parents. Those that were made, and stay empty, are removed again."""
+    new = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
+    try:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise _unusable(folder, error) from None
+        yield
+    finally:
+        for path in new:
+            with suppress(OSError):
+                path.rmdir()
+
+
+def _unusable(folder: Path, error: OSError) -> BotsimError:
+    return BotsimError(f"Cannot use {folder} as a folder: {error.strerror}. Use another --out.")
 
 
 @contextmanager
 def run_in(out: str | PathLike[str] | None) -> Iterator[Run]:
-    """With no `out`, make a folder that no other run has, and remove it if nothing comes of it."""
-    if out:
-        yield Run(out)
-        return
-    try:
-        RUNS.mkdir(exist_ok=True)
-        prefix = datetime.now().strftime("%Y%m%d-%H%M%S-")
-        run = Run(RUNS / Path(tempfile.mkdtemp(prefix=prefix, dir=RUNS)).name)
-    except OSError as error:
-        raise BotsimError(f"Cannot write {RUNS}: {error.strerror}. Use --out.") from None
-    try:
-        yield run
-    finally:
-        if not run.has("manifest.json"):
-            shutil.rmtree(run.folder, ignore_errors=True)
+    """With no `out`, make a folder that no other run has. If nothing comes of it, none is left."""
+    with made(Path(out or RUNS)):
+        if out:
+            yield Run(out)
+            return
+        try:
+            prefix = datetime.now().strftime("%Y%m%d-%H%M%S-")
+            run = Run(RUNS / Path(tempfile.mkdtemp(prefix=prefix, dir=RUNS)).name)
+        except OSError as error:
+            raise _unusable(RUNS, error) from None
+        try:
+            yield run
+        finally:
+            with suppress(OSError):
+                run.folder.rmdir()
 
 
 @contextmanager
 def locked(run: Run) -> Iterator[None]:
-    """Hold a folder, making it if need be. The system frees the lock of a process that dies."""
-    lock = FileLock(run.folder / ".lock", timeout=0)
+    """Hold a folder. The system frees the lock of a process that dies."""
+    path = run.folder / _LOCK
+    lock = FileLock(path, timeout=0)
     try:
-        run.folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except Timeout:
         raise BotsimError(f"Another run is writing {run.folder}. Wait, or use another.") from None
     except OSError as error:
-        raise BotsimError(f"Cannot use {run.folder} as a folder: {error.strerror}.") from None
+        raise _unusable(run.folder, error) from None
     try:
         yield
     finally:
+        # Once released, the file may be another run's lock.
+        with suppress(OSError):
+            path.unlink()
         lock.release()
 
 
-def check_free(run: Run, source: Path, *, overwrite: bool) -> None:
-    """Refuse a folder in which a new run would replace something unasked."""
-    own = [run.folder / name for names in STAGES.values() for name in names]
-    if source.resolve() in (path.resolve() for path in (run.folder, *own)):
+def check_apart(run: Run, inputs: Iterable[str | Path | None]) -> None:
+    """Refuse a folder in which a run would replace what it reads."""
+    own = {(run.folder / name).resolve() for name in ("", *files_from("parse"))}
+    if any(path and Path(path).resolve() in own for path in inputs):
         raise BotsimError(f"A run in {run.folder} would write over its source. Use another --out.")
-    if run.has("manifest.json") and not overwrite:
+
+
+def check_own(run: Run) -> None:
+    """Refuse a folder in which a file with one of a run's names is somebody else's."""
+    unwritten = []
+    if not is_run(run):
+        unwritten = files_from("parse")
+    elif run.manifest.state == "prepared" and not run.has("episodes.jsonl"):
+        unwritten = files_from("simulate")
+    if name := next((name for name in unwritten if os.path.lexists(run.folder / name)), None):
         raise BotsimError(
-            f"{run.folder} holds an earlier run. Use another --out, go on with it with --resume, "
-            "or replace it with --overwrite."
+            f"A run would write over {run.folder / name}, which BotSIM did not write. Move that "
+            "file, or use another folder."
         )
-    if not overwrite and (found := next((path for path in own if path.exists()), None)):
-        raise BotsimError(f"A run would write over {found}. Use another --out, or --overwrite.")
+
+
+@contextmanager
+def drafting(run: Run, *, overwrite: bool) -> Iterator[Run]:
+    """Yield the folder in which to prepare a new run for `run`. A refusal leaves `run` as it was.
+
+    Where there is an earlier run, that is a scratch folder, which `replace_run` puts in its place.
+    """
+    check_own(run)
+    with ExitStack() as stack:
+        if not is_run(run):
+            stack.enter_context(_cleared_if_refused(run))
+            yield run
+        elif overwrite:
+            yield Run(
+                stack.enter_context(
+                    tempfile.TemporaryDirectory(prefix="botsim-", ignore_cleanup_errors=True)
+                )
+            )
+        else:
+            raise BotsimError(
+                f"{run.folder} holds an earlier run. Use another --out, go on with it with "
+                "--resume, or replace it with --overwrite."
+            )
+
+
+@contextmanager
+def _cleared_if_refused(run: Run) -> Iterator[None]:
+    """A mistake in the settings must not leave a folder that blocks the next try."""
+    try:
+        yield
+    except BotsimError as error:
+        reported = isinstance(error, PluginError) and run.has("summary.json")
+        if not (isinstance(error, Unwritable) or reported or next(run.episodes(), None)):
+            clear(run, "parse")
+        raise
+
+
+def replace_run(run: Run, draft: Run) -> None:
+    """Put the files of `draft` in place of the earlier run's."""
+    if draft is run:
+        return
+    clear(run, "parse")
+    # Copied, since the draft may be on another disk and its goals are still being read.
+    for name in filter(draft.has, files_from("parse")):
+        with (draft.folder / name).open(encoding="utf-8", newline="") as lines:
+            run.write(name, lines)
+    run.design = draft.design

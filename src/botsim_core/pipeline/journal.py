@@ -1,7 +1,8 @@
 """The episode log, which outlasts a kill at any moment."""
 
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
@@ -13,46 +14,82 @@ from botsim_core.simulate.outage import NOT_TRIED, unplayed
 from botsim_core.workers.dispatch import WORKER_DIED
 
 _CUT_OFF = "the run was cut off during this conversation (see run.rerun_cut_off)"
+# How a client tells of a message that the bot did not take, in logs that have no `undelivered`.
+_REFUSED = re.compile(r"cannot connect to |\S+ answered HTTP 429$")
 
 
 class Journal(ExitStack):
     """Appends episodes. With a live bot it also notes each goal before its first message.
 
+    It leaves the folder alone until there is something to log, and then calls `start` first.
     `rerun` starts again a live bot's conversations that were cut off.
     """
 
-    def __init__(self, run: Run, *, live: bool, rerun: bool) -> None:
+    def __init__(
+        self, run: Run, start: Callable[[], None], *, resume: bool, live: bool, rerun: bool
+    ) -> None:
         super().__init__()
         self.run = run
+        self._start = start
+        self._live = live
         self._may_rerun = rerun or not live
+        # A client may yet refuse its settings as it connects, so only an episode ousts a result.
+        self._replaces = not resume and run.has("episodes.jsonl")
+        self._begun: list[str] = []
         self._done: set[str] = set()
+        self._again: set[str] = set()
         self._cut_off: set[str] = set()
+        self._episodes: BinaryIO | None = None
+        self._started: BinaryIO | None = None
         self.count = 0
         self.any_failed = False
-        self._take_stock()
-        self._episodes = self._open("episodes.jsonl")
-        self._started = self._open("started.txt") if live else None
+        if resume:
+            self._take_stock()
 
     def _take_stock(self) -> None:
-        """The log is written anew only if it must be, since a disk may have no room for two."""
-        run, outdated = self.run, False
-        for name in filter(run.has, ("episodes.jsonl", "started.txt")):
-            _drop_torn_line(run.folder / name)
-        for episode in run.episodes():
+        for episode in self.run.episodes():
             if self._stands(episode):
                 self._done.add(episode.id)
                 self._tally(episode)
             else:
-                outdated = True
-        if outdated:
-            run.write("episodes.jsonl", map(json_line, filter(self._stands, run.episodes())))
-        if run.has("started.txt") and not self._may_rerun:
-            with (run.folder / "started.txt").open(encoding="utf-8") as lines:
-                self._cut_off = {name for line in lines if (name := line[:-1]) not in self._done}
+                self._again.add(episode.id)
+        if not self._may_rerun:
+            self._cut_off = set(self._started_ids()) - self._done - self._again
+
+    def _started_ids(self) -> Iterator[str]:
+        if self.run.has("started.txt"):
+            with (self.run.folder / "started.txt").open(encoding="utf-8", errors="replace") as file:
+                yield from (line[:-1] for line in file if line.endswith("\n"))
 
     def _stands(self, episode: Episode) -> bool:
+        if episode.outcome != "error":
+            return True
         lost = episode.detail.startswith((_CUT_OFF, WORKER_DIED))
-        return not episode.detail.startswith(NOT_TRIED) and not (lost and self._may_rerun)
+        return not _never_reached_the_bot(episode) and not (lost and self._may_rerun)
+
+    def open(self) -> BinaryIO:
+        """Make the folder ready for episodes, unless it is."""
+        if self._episodes is None:
+            self._start()
+            self._tidy()
+            self._episodes = self._open("episodes.jsonl")
+            self._started = self._open("started.txt") if self._live else None
+        if self._started is not None and self._begun:
+            _append(self._started, "".join(f"{name}\n" for name in self._begun))
+            self._begun.clear()
+        return self._episodes
+
+    def _tidy(self) -> None:
+        """The log is written anew only if it must be, since a disk may have no room for two."""
+        run = self.run
+        for name in filter(run.has, ("episodes.jsonl", "started.txt")):
+            _drop_torn_line(run.folder / name)
+        if self._again:
+            # First, or a kill in between would leave these goals as begun and cut off.
+            if run.has("started.txt"):
+                kept = (name for name in self._started_ids() if name not in self._again)
+                run.write("started.txt", (f"{name}\n" for name in kept))
+            run.write("episodes.jsonl", map(json_line, filter(self._stands, run.episodes())))
 
     def _open(self, name: str) -> BinaryIO:
         try:
@@ -69,16 +106,25 @@ class Journal(ExitStack):
                 yield goal
 
     def begin(self, goal: Goal) -> None:
-        if self._started is not None:
-            _append(self._started, goal.id + "\n")
+        if self._live:
+            self._begun.append(goal.id)
+        if self._episodes is not None or not self._replaces:
+            self.open()
 
     def record(self, episode: Episode) -> None:
-        _append(self._episodes, json_line(episode))
+        _append(self.open(), json_line(episode))
         self._tally(episode)
 
     def _tally(self, episode: Episode) -> None:
         self.count += 1
         self.any_failed |= episode.outcome == "failed"
+
+
+def _never_reached_the_bot(episode: Episode) -> bool:
+    if episode.undelivered or episode.detail.startswith(NOT_TRIED):
+        return True
+    unanswered = episode.turns <= 1 and all(line.speaker == "user" for line in episode.transcript)
+    return unanswered and _REFUSED.match(episode.detail) is not None
 
 
 def _drop_torn_line(path: Path) -> None:

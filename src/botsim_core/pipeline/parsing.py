@@ -1,13 +1,12 @@
 """Reading an export: its platform, its design, and what lint finds in it."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
 from botsim_core.components import Context, Platform
-from botsim_core.config import RunSettings, Settings
+from botsim_core.config import Settings
 from botsim_core.design.checks import check_design
 from botsim_core.design.finding import Finding
 from botsim_core.design.graph import Graph
@@ -34,12 +33,7 @@ class Export:
         self.parser: Parser = registry.build("parser", self.platform.name, choice.options, context)
         with registry.blaming("parser", self.platform.name):
             self.design = check_design(self.parser.parse(path), str(source))
-        overlay = Path(settings.run.overlay)
-        # No error, since `botsim accept` is to create it.
-        if overlay.name != RunSettings().overlay and not overlay.exists():
-            note = "The overlay %s does not exist, so no correction applies (run.overlay)."
-            logging.getLogger(__name__).warning(note, overlay)
-        self.index = Index(self.design, read_overlay(overlay))
+        self.index = Index(self.design, read_overlay(Path(settings.run.overlay)))
         self.graph = Graph(self.index)
 
     @cached_property

@@ -27,6 +27,7 @@ from botsim_core.generate.ontology import build_ontology
 from botsim_core.generate.paraphrases import make_paraphrases
 from botsim_core.generate.plans import Planner
 from botsim_core.pipeline.choices import executor_name, remembered, with_client
+from botsim_core.pipeline.folders import replace_run
 from botsim_core.pipeline.journal import Journal
 from botsim_core.pipeline.parsing import Export
 from botsim_core.pipeline.reproductions import reproduce
@@ -63,6 +64,8 @@ class Stages:
         self.progress: Progress = progress or (lambda stage, done, total: None)
         # How many goals these stages wrote themselves.
         self._planned = 0
+        # `simulate` has begun to write its log.
+        self.started = False
 
     @cached_property
     def graph(self) -> Graph:
@@ -83,9 +86,9 @@ class Stages:
         write_json(self.run, "manifest.json", manifest)
 
     def parse(self, export: Export, against: Path | None = None) -> None:
+        """Fill a folder that holds no run."""
         run, lint = self.run, export.lint
         ontology = build_ontology(export.index, self.settings.run.seed)
-        clear(run, "parse")
         run.design, self.graph = export.design, export.graph
         manifest = Manifest(
             format=FORMAT,
@@ -113,29 +116,32 @@ class Stages:
         return len(probes)
 
     def goals(self) -> int:
-        if not self.run.has("paraphrases.jsonl"):
-            self.paraphrase()
-        self.progress("goals", 0, 0)
-        settings, probes = self.settings, list(self.run.paraphrases())
+        settings, probes = self.settings, []
+        # What may be refused comes before anything is written.
         if path := settings.run.utterances:
             from botsim_core.generate.utterances import read_probes
 
-            probes[:0] = read_probes(Path(path), self.graph.index, settings.goals.eval_share)
+            probes = read_probes(Path(path), self.graph.index, settings.goals.eval_share)
         habits = dict(self._habits())
+        if not self.run.has("paraphrases.jsonl"):
+            self.paraphrase()
+        self.progress("goals", 0, 0)
+        probes += self.run.paraphrases()
         planner = Planner(self.graph, self.run.ontology, settings.goals)
         needed, variations = make_goals(planner, probes, habits, settings.run.seed)
         size = settings.run.episodes
         goals = needed if size is None else islice(chain(needed, variations), size)
-        clear(self.run, "goals")
         counts: Counter[str] = Counter()
 
         def lines() -> Iterator[str]:
             for goal in goals:
                 counts[goal.habit] += 1
                 yield json_line(goal)
+            gaps, left_out = unplanned(planner), sum(1 for _ in needed)
+            # Only now that the planning has succeeded may the earlier goals and episodes go.
+            clear(self.run, "goals")
             # The goals file appears last, so a folder that has it is ready to simulate.
-            write_json(self.run, "unplanned.json", unplanned(planner))
-            left_out = sum(1 for _ in needed)
+            write_json(self.run, "unplanned.json", gaps)
             own = {name: counts[name] for name in habits}
             self._note(
                 goals=counts.total(),
@@ -205,8 +211,9 @@ class Stages:
                 )
             yield simulator
 
-    def simulate(self, *, resume: bool = False) -> None:
-        run, registry = self.run, self.registry
+    def simulate(self, *, resume: bool = False, into: Run | None = None) -> None:
+        """Play the goals. With `into`, this folder is a draft that takes the place of that run."""
+        run, registry, target = self.run, self.registry, into or self.run
         total = self._planned or count_goals(run)
         manifest, digest = run.manifest, digest_of(run)
         if resume and manifest.digest not in ("", digest):
@@ -226,19 +233,27 @@ class Stages:
                 "executor", name, self.settings.executor.options, self._context
             )
             plugged = not type(executor).__module__.startswith("botsim_core.")
-            clear(run, "report" if resume else "simulate")
-            self._note(
-                goals=total,
-                state="running",
-                digest=digest,
-                client=self.settings.client.name,
-                emulated=traits.emulated,
-                stand_in=traits.stand_in,
-                takes_silence=traits.takes_silence,
-                takes_mocks=traits.takes_mocks,
-            )
+
+            def start() -> None:
+                replace_run(target, run)
+                self.run = target
+                clear(target, "report" if resume else "simulate")
+                self._note(
+                    goals=total,
+                    state="running",
+                    digest=digest,
+                    client=self.settings.client.name,
+                    emulated=traits.emulated,
+                    stand_in=traits.stand_in,
+                    takes_silence=traits.takes_silence,
+                    takes_mocks=traits.takes_mocks,
+                )
+                self.started = True
+
             rerun = self.settings.run.rerun_cut_off
-            with Journal(run, live=not traits.local, rerun=rerun) as journal:
+            with Journal(
+                target, start, resume=resume, live=not traits.local, rerun=rerun
+            ) as journal:
                 clock = Timekeeper(
                     journal,
                     manifest.simulation_seconds if resume else 0.0,
@@ -249,13 +264,15 @@ class Stages:
                     with registry.blaming("executor", name) if plugged else nullcontext():
                         executor.run(simulator, journal.pending(run.goals()), clock.log)
                 except BaseException:
-                    with suppress(BotsimError):
-                        self._note(simulation_seconds=clock.seconds)
+                    if self.started:
+                        with suppress(BotsimError):
+                            self._note(simulation_seconds=clock.seconds)
                     raise
+                journal.open()
                 self._note(state="finished", simulation_seconds=clock.seconds)
             self.progress("reproduce", 0, 0)
-            if journal.any_failed and (found := list(reproduce(run, simulator))):
-                run.write("reproductions.jsonl", map(json_line, found))
+            if journal.any_failed and (found := list(reproduce(target, simulator))):
+                target.write("reproductions.jsonl", map(json_line, found))
 
     def report(self) -> Summary:
         run, settings = self.run, self.settings

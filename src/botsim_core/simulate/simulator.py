@@ -4,14 +4,18 @@ import asyncio
 import copy
 import traceback
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
 from attrs import frozen
 
+from botsim_core.clients.secrets import secrets_of_option, secrets_of_variable
+from botsim_core.clients.settings import secrets_read
 from botsim_core.components import Context
 from botsim_core.config import DEFAULT_RULES, Settings
+from botsim_core.design.designfile import design_data
 from botsim_core.design.index import Index
 from botsim_core.design.model import BotDesign
 from botsim_core.design.overlay import Overlay
@@ -20,15 +24,18 @@ from botsim_core.generate.goal import Goal
 from botsim_core.generate.ontology import Ontology
 from botsim_core.registry import Registry
 from botsim_core.seeds import stable_hash
+from botsim_core.serial import dump, to_json
 from botsim_core.simulate.client import Client, Session
 from botsim_core.simulate.dialog import Dialog
 from botsim_core.simulate.episode import Episode
 from botsim_core.simulate.judging.bench import Bench
 from botsim_core.simulate.judging.judge import Judge
+from botsim_core.simulate.masking import Mask, MaskedClient
 from botsim_core.simulate.outage import Outage
 from botsim_core.simulate.policy import Habit
 from botsim_core.simulate.user import User
 from botsim_core.simulate.wire import Channel, Share, Wire
+from botsim_core.stopping import Stop
 from botsim_core.threads import run_aside
 
 T = TypeVar("T")
@@ -119,10 +126,17 @@ class Simulator:
             timeout=settings.run.timeout,
             parser_options=settings.parser.options,
         )
-        choice = settings.client
-        client: Client = self._build("client", choice.name or "", choice.options, context)
+        name, options = settings.client.name or "", settings.client.options
+        kind = self.registry.get("client", name).options
+        secrets = {s for key, value in options.items() for s in secrets_of_option(kind, key, value)}
+        with secrets_read() as variables, Mask(secrets).errors():
+            client: Client = self._build("client", name, options, context)
         self.reads_export = "read" in vars(context)
-        return client
+        secrets.update(*map(secrets_of_variable, variables))
+        job = self.job
+        known = [design_data(job.design), dump(job.overlay), dump(job.ontology)] if secrets else []
+        self._mask = Mask(secrets, public=to_json(known))
+        return MaskedClient(client, self._mask) if self._mask else client
 
     def _build(self, kind: str, name: str, options: Mapping[str, Any], context: Context) -> Any:
         built = self.registry.build(kind, name, options, context)
@@ -130,20 +144,29 @@ class Simulator:
         return built
 
     def run(self, goals: Iterable[Goal], log: Log) -> None:
-        """Play every goal, and hand each episode to `log` as it ends."""
-        self.within_loop(lambda wire: self._play_all(iter(goals), log, wire))
+        """Play every goal, and hand each episode to `log` as it ends.
 
-    def within_loop(self, work: Callable[[Wire], Awaitable[T]]) -> T:
+        After Ctrl-C the open conversations finish, and then `KeyboardInterrupt` is raised.
+        """
+        stop = Stop()
+        self.within_loop(lambda wire: self._play_all(iter(goals), log, wire, stop), stop)
+        if stop.asked:
+            raise KeyboardInterrupt
+
+    def within_loop(self, work: Callable[[Wire], Awaitable[T]], stop: Stop | None = None) -> T:
         """Run `work` on a new event loop, and close the client after it."""
+        listening = stop.listening if stop else nullcontext
 
         async def main() -> T:
             asyncio.get_running_loop().set_exception_handler(_unless_interrupted)
-            try:
-                timeout = self.settings.run.timeout
-                return await work(Wire(timeout, self.traits.rate, self.job.share))
-            finally:
-                with self.registry.blaming("client", self.settings.client.name or ""):
-                    await self.client.close()
+            # Within the loop, so that a second Ctrl-C reaches the handler that cancels this task.
+            with listening(), self._mask.errors():
+                try:
+                    timeout = self.settings.run.timeout
+                    return await work(Wire(timeout, self.traits.rate, self.job.share))
+                finally:
+                    with self.registry.blaming("client", self.settings.client.name or ""):
+                        await self.client.close()
 
         try:
             asyncio.get_running_loop()
@@ -151,14 +174,15 @@ class Simulator:
             pass
         else:
             # A notebook's own loop is running, and one thread holds only one.
-            return run_aside(main())
+            with listening():
+                return run_aside(main())
         return asyncio.run(main())
 
-    async def _play_all(self, goals: Iterator[Goal], log: Log, wire: Wire) -> None:
+    async def _play_all(self, goals: Iterator[Goal], log: Log, wire: Wire, stop: Stop) -> None:
         outage = Outage(self.index)
 
         async def work() -> None:
-            while not outage.reason and (goal := next(goals, None)):
+            while not (outage.reason or stop.asked) and (goal := next(goals, None)):
                 log.begin(goal)
                 episode = await self.play(goal, wire)
                 log.record(episode)
@@ -167,7 +191,8 @@ class Simulator:
                 await asyncio.sleep(0)
 
         await at_once(self.concurrency, work)
-        outage.give_up(goals, log.record)
+        if not stop.asked:
+            outage.give_up(goals, log.record)
 
     async def play(self, goal: Goal, wire: Wire, *, attempt: int = 0) -> Episode:
         """Play a goal in a new conversation. Each `attempt` seeds the bot anew, not the user."""

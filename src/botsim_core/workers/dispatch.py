@@ -16,9 +16,10 @@ from botsim_core.simulate.episode import Episode
 from botsim_core.simulate.outage import Outage, unplayed
 from botsim_core.simulate.simulator import Log, Simulator
 from botsim_core.simulate.wire import Share
+from botsim_core.stopping import Stop
 from botsim_core.threads import spawn
 from botsim_core.workers.luggage import pack
-from botsim_core.workers.messages import Order, Report, packed, unpacked
+from botsim_core.workers.messages import GIVE_BACK, Order, Report, packed, unpacked
 from botsim_core.workers.process import GRACE_SECONDS, Worker, WorkerProcess
 
 WORKER_DIED = "a worker died during this conversation"
@@ -99,6 +100,7 @@ class Dispatcher:
         self.asked: dict[Future[bytes], Seat] = {}
         self.hires = count(1)
         self.last_failure = ""
+        self.stop = Stop()
 
     def run(self, workers: int) -> None:
         concurrency = self.simulator.concurrency
@@ -109,19 +111,22 @@ class Dispatcher:
         try:
             for seat in self.seats if self.waiting else ():
                 self._fill(seat)
-            while self._has_goals() or any(seat.goals for seat in self.seats):
-                self._listen()
+            with self.stop.listening():
+                while self._has_goals() or any(seat.goals for seat in self.seats):
+                    self._listen()
         finally:
             _dismiss(seat.worker for seat in self.seats if seat.worker)
+        if self.stop.asked:
+            raise KeyboardInterrupt
         self.outage.give_up((*self.suspects, *self.waiting), self.log.record)
         self.outage.give_up(self.goals, self.log.record)
 
     def _has_goals(self) -> bool:
-        return bool(self.waiting or self.suspects) and not self.outage.reason
+        return bool(self.waiting or self.suspects) and not (self.outage.reason or self.stop.asked)
 
     def _fill(self, seat: Seat) -> None:
         seat.worker, seat.ready = None, False
-        if seat.failed_starts >= _STARTS:
+        if seat.failed_starts >= _STARTS or self.stop.asked:
             return
         try:
             seat.worker = self.hire()
@@ -174,6 +179,12 @@ class Dispatcher:
         if report.error is not None:
             raise report.error
         seat.ready, seat.failed_starts = True, 0
+        if self.stop.asked:
+            for name in report.given_back:
+                del seat.goals[name]
+            # A live bot's goals are logged as begun, and a worker holds none that it cannot begin.
+            self._ask(seat, GIVE_BACK if self.local else packed([]))
+            return
         # A live bot's goals are handed out only as they begin, so all that a worker holds are
         # in flight. Others are sent ahead, by what the worker gets through between two reports.
         ahead = min(3 * len(episodes), _MOST_AHEAD) if self.local else 0

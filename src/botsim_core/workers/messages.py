@@ -13,6 +13,9 @@ from botsim_core.simulate.simulator import Job
 
 T = TypeVar("T", Goal, Episode)
 
+# A request, in place of goals, for those that the worker has not begun.
+GIVE_BACK = b""
+
 
 @frozen(kw_only=True)
 class Order:
@@ -29,6 +32,7 @@ class Report:
 
     episodes: bytes
     error: Exception | None = None
+    given_back: tuple[str, ...] = ()
 
 
 def packed(records: Sequence[T]) -> bytes:

@@ -23,7 +23,7 @@ from botsim_core.registry import Registry
 from botsim_core.simulate.episode import Episode
 from botsim_core.simulate.simulator import Simulator, at_once
 from botsim_core.simulate.wire import Wire
-from botsim_core.workers.messages import Order, Report, packed, unpacked
+from botsim_core.workers.messages import GIVE_BACK, Order, Report, packed, unpacked
 from botsim_core.workers.process import GRACE_SECONDS, end_group
 
 # The longest that a request waits for episodes to end.
@@ -39,10 +39,11 @@ class Service:
         self.scratch: str | None = None
         self.goals: asyncio.Queue[Goal] = asyncio.Queue()
         self.ended: deque[Episode] = deque()
+        self.given_back: deque[str] = deque()
         self.error: Exception | None = None
         # A report is due: the worker is ready, has failed, or is running out of goals.
         self.due = threading.Event()
-        self.take: Callable[[list[Goal]], object] = lambda goals: None
+        self.take: Callable[[bytes], object] = lambda request: None
         self.cancel: Callable[[], object] = self.exit
 
     def run(self) -> NoReturn:
@@ -85,11 +86,15 @@ class Service:
                     self.due.set()
                 await asyncio.sleep(0)
 
-        def take(goals: list[Goal]) -> None:
-            for goal in goals:
-                self.goals.put_nowait(goal)
+        def take(request: bytes) -> None:
+            if request == GIVE_BACK:
+                while not self.goals.empty():
+                    self.given_back.append(self.goals.get_nowait().id)
+            else:
+                for goal in unpacked(request, list[Goal]):
+                    self.goals.put_nowait(goal)
 
-        self.take = lambda goals: loop.call_soon_threadsafe(take, goals)
+        self.take = lambda request: loop.call_soon_threadsafe(take, request)
         self.cancel = lambda: loop.call_soon_threadsafe(task.cancel)
         self.due.set()
         await at_once(simulator.concurrency, work)
@@ -106,12 +111,14 @@ class Service:
                 self.due.clear()
                 error = self.error
                 episodes = packed([self.ended.popleft() for _ in range(len(self.ended))])
-                pickle.dump(pickle.dumps(Report(episodes=episodes, error=error)), self.replies)
+                back = tuple(self.given_back.popleft() for _ in range(len(self.given_back)))
+                report = Report(episodes=episodes, error=error, given_back=back)
+                pickle.dump(pickle.dumps(report), self.replies)
                 self.replies.flush()
-                goals = unpacked(pickle.load(self.requests), list[Goal])
+                request = pickle.load(self.requests)
                 # The loop of a worker that has failed is closed.
                 with suppress(RuntimeError):
-                    self.take(goals)
+                    self.take(request)
                 self.due.wait(_REPORT_SECONDS)
         self._stop()
 

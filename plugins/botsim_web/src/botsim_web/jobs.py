@@ -39,8 +39,10 @@ _NEEDS = {
     "report": ("episodes.jsonl", "simulate"),
     "fixes": ("summary.json", "report"),
 }
-# Seconds that a job has for its partial report, by the state that it is to end in.
-_GRACE = {"cancelled": 60, "failed": 60, "interrupted": 8}
+# By the state that a job is to end in: the seconds that its open conversations have to finish, and
+# those that it then has for its partial report.
+_PATIENCE = {"cancelled": 300, "failed": 60, "interrupted": 3}
+_GRACE = {"cancelled": 60, "failed": 60, "interrupted": 5}
 _TICK = 0.25
 # The core's advice, as it reads with no command line.
 _REWORDED = {
@@ -65,6 +67,8 @@ class _Task:
     future: Future[None] | None = None
     # Set to stop the job: the state in which it is to end.
     stop: str | None = None
+    # It was cancelled twice, so its open conversations are not waited for.
+    cut_off: bool = False
 
 
 class Jobs:
@@ -131,7 +135,9 @@ class Jobs:
             grant = Grant(flags={}, env=None)
         else:
             grant = self.offers.grant(row.settings, export.demo if export else None)
-        flags = grant.flags | {"run.overlay": str(store.overlay(row.project))}
+        if not (overlay := store.overlay(row.project)).exists():
+            store.edit_overlay(row.project, lambda empty: empty)
+        flags = grant.flags | {"run.overlay": str(overlay)}
         if utterances:
             flags["run.utterances"] = str(store.file(utterances))
         source, other = (str(store.file(u)) if u else None for u in (export, against))
@@ -139,10 +145,13 @@ class Jobs:
         return Order(kind=kind, folder=folder, source=source, against=other, flags=flags), grant
 
     def cancel(self, job: Job) -> None:
+        """Stop a job once its open conversations have ended. A second call cuts them off."""
         with self.store.lock:
             if job.id not in self._tasks:
                 raise Conflict("The job has ended already.")
-            self._stop(self._tasks[job.id], "cancelled")
+            task = self._tasks[job.id]
+            task.cut_off = task.stop is not None
+            self._stop(task, task.stop or "cancelled")
 
     def close(self) -> None:
         """Interrupt every job, and wait until no process is left."""
@@ -176,9 +185,12 @@ class Jobs:
 
     def _attend(self, task: _Task, scratch: Path) -> dict[str, Any]:
         self.store.change(task.job, state="running", started_at=now())
+        folder = self.store.folder(task.row)
+        reported = _reported(folder)
         process = Process(task.order, task.grant.env, scratch)
         began, error = time.monotonic(), None
         stopped: float | None = None
+        cut: float | None = None
         saved: dict[str, Any] = {}
         try:
             while not process.has_ended(_TICK):
@@ -188,7 +200,14 @@ class Jobs:
                 if task.stop and stopped is None:
                     stopped = time.monotonic()
                     process.interrupt()
-                if task.stop and stopped and time.monotonic() - stopped > _GRACE[task.stop]:
+                elif task.stop and stopped and cut is None:
+                    # Past the conversations, a second interrupt would only lose the report.
+                    if process.news.get("step") != "simulate":
+                        cut = time.monotonic()
+                    elif task.cut_off or time.monotonic() - stopped > _PATIENCE[task.stop]:
+                        cut = time.monotonic()
+                        process.interrupt()
+                if task.stop and cut and time.monotonic() - cut > _GRACE[task.stop]:
                     break
                 if (progress := _progress(process)) != saved:
                     # The episodes are safe in their folder, whatever the database does.
@@ -202,7 +221,9 @@ class Jobs:
             state = "interrupted" if status < 0 else "failed"
             error = f"The job's process ended with status {status}. The server's log may say why."
         if state == "done" and task.job.kind == "fixes":
-            shutil.move(scratch / "fixes.zip", self.store.folder(task.row) / "fixes.zip")
+            shutil.move(scratch / "fixes.zip", folder / "fixes.zip")
+        elif _reported(folder) != reported:
+            (folder / "fixes.zip").unlink(missing_ok=True)
         error = None if state == "done" else process.news.get("error", error)
         return {**_progress(process), "state": state, "error": error and self.readable(error)}
 
@@ -223,6 +244,12 @@ class Jobs:
             if reading:
                 reading.save(db, row)
             db.execute(update(Job).where(Job.id == job.id).values(finished_at=now(), **outcome))
+
+
+def _reported(folder: Path) -> int | None:
+    """Return when the summary was written, from which the fixes are made."""
+    summary = folder / "summary.json"
+    return summary.stat().st_mtime_ns if summary.exists() else None
 
 
 def _progress(process: Process) -> dict[str, Any]:

@@ -66,7 +66,7 @@ class Process:
             self._process.stdin.flush()
 
     def interrupt(self) -> None:
-        """Act as Ctrl-C does: what was played is reported."""
+        """Act as Ctrl-C does: the first lets open conversations finish, and a second does not."""
         self._send("\n")
 
     def has_ended(self, seconds: float) -> bool:

@@ -21,7 +21,7 @@ class Reading:
     def __init__(self, run: Run) -> None:
         self.manifest = run.manifest if run.has("manifest.json") else None
         self.summary = read_summary(run) if run.has("summary.json") else None
-        self.head = _head(self.summary) if self.summary else {}
+        self.head = _head(self.summary, run) if self.summary else {}
         self.measures = list(_measures(self.summary)) if self.summary else []
         figures = (figure for row in (self.head, *self.measures) for figure in row.values())
         if not all(0 <= figure < 2**63 for figure in figures if isinstance(figure, int | float)):
@@ -47,13 +47,14 @@ class Reading:
             db.execute(insert(Measure), [{"run_id": row.id, **m} for m in self.measures])
 
 
-def _head(summary: Summary) -> dict[str, Any]:
+def _head(summary: Summary, run: Run) -> dict[str, Any]:
     open_ = [finding.severity for finding in summary.findings if finding.accepted is None]
     counts, reasons = summary.episodes, list(summary.verdict.reasons)
+    refused = counts["error"] > 0 and any(episode.undelivered for episode in run.episodes())
     return {
         **{key: getattr(summary, key) for key in "bot platform client emulated left_out".split()},
         **{key: counts[key] for key in ("passed", "failed", "warned", "inconclusive")},
-        "unfinished": summary.partial or summary.untried > 0,
+        "unfinished": summary.partial or summary.untried > 0 or refused,
         "exit_code": summary.verdict.exit_code,
         "reasons": reasons,
         "errors": open_.count("error"),

@@ -1,7 +1,7 @@
 """The process of one job. It knows neither the database nor the token.
 
 It reads an `Order` from stdin, and writes its progress and its outcome to stdout, a JSON line each.
-Any further input asks it to stop. The end of its input means that the server is gone, however that
+Each further byte acts as Ctrl-C. The end of its input means that the server is gone, however that
 came about, and it then ends at once with all that it started.
 """
 
@@ -68,7 +68,6 @@ def _work(order: Order, pipeline: Pipeline) -> None:
     if order.kind == "fixes":
         _fixes(run, against or source)
         return
-    (run.folder / "fixes.zip").unlink(missing_ok=True)
     if order.kind == "report":
         pipeline.report(run.folder)
         return

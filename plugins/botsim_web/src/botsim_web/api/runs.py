@@ -131,14 +131,17 @@ def get_job(service: Service, job: Job) -> Any:
 
 @route("POST", "/jobs/<job>/cancel", 202)
 def cancel_job(service: Service, job: Job) -> Any:
-    """Stop a job. The episodes that had ended are kept and reported."""
+    """Stop a job once its open conversations have ended, and report what was played.
+
+    A second request cuts those conversations off.
+    """
     service.jobs.cancel(job)
     return columns(service.store.get(Job, job.id))
 
 
 @route("POST", "/jobs/<job>/resume", 202)
 def resume_job(service: Service, job: Job) -> Any:
-    """Go on, as a new job, with one that stopped early or during which the bot went down."""
+    """Go on, as a new job, with one that stopped early or whose bot could not be reached."""
     run = service.store.get(RunRow, job.run_id)
     unfinished = job.kind in TALKING and run.result and run.result.unfinished
     if job.state in ACTIVE or (job.state == "done" and not unfinished):

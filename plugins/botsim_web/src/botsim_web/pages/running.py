@@ -70,7 +70,11 @@ def _progress(desk: Desk, number: int, id: str) -> None:
     with st.container(border=True):
         st.subheader(f"Run {number} is {'stopping' if stopping else 'under way'}")
         st.progress(min(share, 1.0), text)
-        st.button("Cancel", key=f"cancel-{id}", on_click=cancel, disabled=stopping)
+        if stopping and job["step"] == "simulate":
+            st.caption("The open conversations are being finished.")
+            st.button("Cut them off", key=f"cut-{id}", on_click=cancel)
+        else:
+            st.button("Cancel", key=f"cancel-{id}", on_click=cancel, disabled=stopping)
 
 
 def _outcome(desk: Desk, run: Data, job: Data) -> None:
