@@ -30,7 +30,7 @@ def everything(run):
     "settings",
     [
         [f"url=http://HOST/?key={KEY}"],
-        ["url=http://HOST/?k=opensesame&token=sesame"],
+        ["url=http://HOST/?k=openwheat&token=sesame"],
         [f"url=http://HOST/?s={{session}}&code={quote('sesame/01+2=', safe='')}"],
         [f"url=http://HOST/bot{KEY}/chat"],
         ["url=http://me:sesame@HOST/"],
@@ -53,8 +53,7 @@ def test_an_echoed_secret_is_masked(botsim, play, serve, monkeypatch, settings):
     for text in (everything(run), *(talk.out + talk.err for talk in talks)):
         assert "[secret]" in text
         # A word that has no secret's name is masked only beside the name that it has.
-        text = text.lower().replace("'k': 'opensesame'", "")
-        assert not re.search(f"sesame|{b64encode(b'me:sesame').decode().lower()}", text)
+        assert not re.search(f"(?i)sesame|k=openwheat|{b64encode(b'me:sesame').decode()}", text)
 
 
 def test_workers_mask_too(play, serve):
