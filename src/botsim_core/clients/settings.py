@@ -13,7 +13,8 @@ _READ: ContextVar[set[str]] = ContextVar("secrets_read")
 @contextmanager
 def secrets_read() -> Iterator[set[str]]:
     """Yield a set that gathers what `read_secret` returns meanwhile."""
-    token = _READ.set(values := set())
+    values: set[str] = set()
+    token = _READ.set(values)
     try:
         yield values
     finally:
