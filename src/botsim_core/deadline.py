@@ -16,6 +16,7 @@ async def time_limit(seconds: float) -> AsyncIterator[None]:
     time passes in short steps, and a stall of any length uses up only one.
     """
     loop = asyncio.get_running_loop()
+    timer: asyncio.TimerHandle
     async with asyncio.timeout(None) as limit:
 
         def step(left: int) -> None:

@@ -2,10 +2,14 @@ import asyncio
 import json
 import re
 import shutil
+from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import RawTestServer
+from anyio.from_thread import start_blocking_portal
 
 import botsim_dialogflow
 from botsim_core import Context, Session
@@ -137,3 +141,19 @@ def run_summary(botsim, tmp_path):
         return {**summary, "code": result.code, "errors": errors, "folder": folder}
 
     return run
+
+
+@pytest.fixture
+def webhook_at():
+    """Serve one JSON reply on loopback, from a thread, and return its address."""
+    with start_blocking_portal() as portal, ExitStack() as servers:
+
+        def serve(reply):
+            async def handle(request):
+                return web.json_response(reply)
+
+            server = RawTestServer(handle)
+            servers.enter_context(portal.wrap_async_context_manager(server))
+            return str(server.make_url("/"))
+
+        yield serve

@@ -169,3 +169,12 @@ def test_a_real_bot_is_blamed_only_where_it_says_nothing(corpus, play, name, sil
     found = {(cause, place.split(",")[0]) for cause, place in causes(run.errors)}
     assert found == {("silent", f"dialog {dialog}") for dialog in silent}
     assert run.counts["inconclusive"] + run.counts["error"] <= 0.1 * run.counts["total"]
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+def test_a_transfer_with_no_word_is_a_reply(e, bot, play, at_once):
+    transfer = {"type": "SystemMessage", "conversationSystemMessage": {"type": "Transfer"}}
+    menu = [] if at_once else [e.dialog("Welcome", e.say("Hello."), e.go("Billing", "Hours"))]
+    others = [] if at_once else [e.dialog("Hours", e.say("We open at nine."), e.wait)]
+    run = play(bot(*menu, e.dialog("Billing", transfer), *others))
+    assert (run.errors, run.counts["failed"]) == ([], 0)

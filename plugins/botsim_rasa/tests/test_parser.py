@@ -231,3 +231,14 @@ def test_a_story_is_not_promised_for_an_entity_that_nobody_annotated(workshop, e
     edit("data/nlu.yml", "- sure thing", f"- yes, {words}")
     way = part(parse(workshop).transitions, "patch it at home/1/affirm")
     assert way.condition == Expr("opaque", f"the message has no {entity}")
+
+
+def test_what_only_rasa_pro_runs_is_named_in_a_warning(workshop):
+    (workshop / "data/flows.yml").write_text("flows:\n  book: {steps: []}\n  cancel: {steps: []}\n")
+    variants = "  - {condition: slots.bike, text: Yours.}\n  - {text: Ours.}\n"
+    (workshop / "data/more.yml").write_text(f"responses:\n  utter_whose:\n{variants}")
+    assert [w.message for w in RasaParser(ParserOptions()).parse(workshop).warnings] == [
+        "The flow book is not tested, since Rasa Pro's flows are not read.",
+        "The flow cancel is not tested, since Rasa Pro's flows are not read.",
+        "A condition of utter_whose is not read, so any of its variants passes.",
+    ]

@@ -46,7 +46,7 @@ Term: TypeAlias = Expr | str | int | float | bool | None
 
 @frozen(kw_only=True)
 class Say:
-    """One bot message, worded as any one of `texts`. With no texts it is a card or an image.
+    """One bot message, worded as any one of `texts`. With no texts it is a card, image or transfer.
 
     `{name}` in a text stands for `values[name]`, or else for the slot of that name; `{{` and `}}`
     are plain braces. `act` is an open string that policy rules can answer.
@@ -276,6 +276,8 @@ class BotDesign:
     warnings: tuple[DesignWarning, ...] = ()
     # Run once, before the start node is entered.
     opening: tuple[Action, ...] = ()
+    # The intent with which users begin, where what it does bears on the rest of the conversation.
+    greeting: str | None = None
     # Run on each user message, before any transition is tried.
     each_turn: tuple[Action, ...] = ()
     # Messages that may come at any time and mean nothing.

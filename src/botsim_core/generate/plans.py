@@ -159,7 +159,8 @@ class Planner:
         firsts = [
             stop
             for intent in self.index.intents
-            if (stop := self.search.best.get(f"intent:{intent}")) and stop.depth == 1
+            if (stop := self.search.best.get(f"intent:{intent}"))
+            and stop.parent in self.search.beginnings
         ]
         made = 0
         pairs = [*pairwise([*firsts, *firsts[:1]]), *zip(firsts, firsts, strict=True)]

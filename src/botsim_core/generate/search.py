@@ -47,10 +47,37 @@ class Search:
         self.budget = _BASE + _PER_PART * (len(self.index.nodes) + len(self.index.transitions))
         self._at_node: dict[str, dict[Hashable, Stop]] = defaultdict(dict)
         self._with_value: dict[str, dict[str, Stop]] = defaultdict(dict)
+        # The stops from which a user makes the first request.
+        self.beginnings: list[Stop] = []
+        # What users who greet can reach, once the search goes on with those who do not.
+        self._greeted: set[Target] = set()
 
     def explore(self) -> None:
-        """Search by place, pursue what was missed, then search by the values at each place."""
+        """Users begin with the greeting, and skip it only for what it puts out of reach."""
         starts = [Stop(path, doubts=path.guessed) for path in self.walker.start()]
+        self.beginnings = list(self._after_greeting(starts)) or starts
+        if self.beginnings is starts:
+            self._search(starts)
+            return
+        for stop in starts:
+            self.best.update(dict.fromkeys(stop.targets(), stop))
+        self._search(self.beginnings)
+        self._greeted = {target for target, stop in self.best.items() if not stop.doubts}
+        known = self._elements
+        self._round(starts, set(), self.tested, self.budget * 2)
+        if self._elements > known:
+            self._pursue(set())
+
+    def _after_greeting(self, starts: list[Stop]) -> Iterator[Stop]:
+        """One phrase serves, as probes try the others. A broken greeting would hide all else."""
+        scout = Scout(self.walker, self.budget, _PATIENCE)
+        for move in self.moves.requests(self.index.design.greeting or "", None)[:1]:
+            for start in (start for start in starts if start.goes_on):
+                stops = scout.follow(start, move._replace(acts=move.acts[:1]))
+                yield from (stop for stop in stops if stop.goes_on and not stop.path.problem)
+
+    def _search(self, starts: list[Stop]) -> None:
+        """Search by place, pursue what was missed, then search by the values at each place."""
         for stop in starts:
             self._record(stop)
         seen: set[Hashable] = set()
@@ -124,11 +151,17 @@ class Search:
     def _record(self, stop: Stop) -> bool:
         """Tell whether the stop is the first to reach some element. Finer targets open no way."""
         known, rank = self._elements + len(self.asked), stop.rank
+        if self._greeted and not self._betters_greeted(stop):
+            return False
         for target in stop.targets():
+            if target in self._greeted:
+                continue
             if (other := self.best.get(target)) is None or rank < other.rank:
                 self.best[target] = stop
                 self._elements += other is None and isinstance(target, str)
         question = stop.state.question
+        if question and f"question:{question.id}" in self._greeted:
+            question = None
         if question and (question.id not in self.asked or rank < self.asked[question.id].rank):
             self.asked[question.id] = stop
         if stop.goes_on:
@@ -139,6 +172,11 @@ class Search:
                 if len(self._with_value[slot]) < _BASES:
                     self._with_value[slot].setdefault(value, stop)
         return self._elements + len(self.asked) > known
+
+    def _betters_greeted(self, stop: Stop) -> bool:
+        """Tell whether this turn reaches an element that users who greet do not reach as surely."""
+        elements = (t for t in stop.targets() if isinstance(t, str) and t not in self._greeted)
+        return any(e not in self.best or stop.doubts < self.best[e].doubts for e in elements)
 
 
 def _feeders(index: Index) -> dict[str, set[str]]:

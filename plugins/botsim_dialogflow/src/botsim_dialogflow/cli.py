@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +15,9 @@ from botsim_dialogflow.live.address import Address
 
 if TYPE_CHECKING:
     from botsim_dialogflow.cx.emulator.replay import ReplayedCase
+
+# As `botsim run` exits.
+_FAILED, _UNTESTED = 1, 3
 
 app = typer.Typer(
     help="Download a Dialogflow agent, and replay or write CX test cases.",
@@ -28,22 +32,23 @@ def replay(
     source: Annotated[Path, typer.Argument(help="A CX JSON package, as a folder or a zip.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print every turn, as JSON.")] = False,
 ) -> None:
-    """Run a CX export's recorded test cases through the emulator."""
+    """Run a CX export's recorded test cases through the emulator.
+
+    Exits 1 if a case lands on another page or gets other replies, and otherwise 3 if there is no
+    case or one could not be played.
+    """
     from botsim_dialogflow.cx.emulator.replay import replay_cases
 
     with open_source(source) as export:
         cases = asyncio.run(replay_cases(export))
     if as_json:
         typer.echo(json.dumps({"cases": [attrs.asdict(case) for case in cases]}, indent=1))
-        return
-    for case in cases:
-        if not case.replies_matched:
-            typer.echo(_first_difference(case))
-    pages, replies = sum(c.matched for c in cases), sum(c.replies_matched for c in cases)
-    typer.echo(
-        f"{pages} of {len(cases)} cases land on the recorded page on every turn, "
-        f"and {replies} give the recorded replies too."
-    )
+    else:
+        typer.echo("\n".join(_told(cases)))
+    if any(not (case.replies_matched or case.untested) for case in cases):
+        raise typer.Exit(_FAILED)
+    if not cases or any(case.untested for case in cases):
+        raise typer.Exit(_UNTESTED)
 
 
 @app.command()
@@ -85,6 +90,24 @@ def write_test_cases(
     typer.echo(f"Wrote {written.cases} test cases to {out / 'testCases'}.")
     if written.left_out:
         typer.echo(f"Left out {written.left_out} episodes that do not replay with webhooks off.")
+    if not written.cases:
+        raise typer.Exit(_UNTESTED)
+
+
+def _told(cases: "list[ReplayedCase]") -> Iterator[str]:
+    if not cases:
+        yield "Nothing was replayed: the export has no test cases. Export the agent with them."
+        return
+    for case in cases:
+        if case.untested:
+            yield f"{case.name!r} was not tested: {case.untested!r}"
+        elif not case.replies_matched:
+            yield _first_difference(case)
+    pages, replies = sum(c.matched for c in cases), sum(c.replies_matched for c in cases)
+    yield (
+        f"{pages} of {len(cases)} cases land on the recorded page on every turn, "
+        f"and {replies} give the recorded replies too."
+    )
 
 
 def _first_difference(case: "ReplayedCase") -> str:

@@ -21,13 +21,15 @@ if TYPE_CHECKING:
 def _cx_parser(options: cx.ParserOptions, _: Context) -> Parser:
     from botsim_dialogflow.cx.parser import CxParser
 
-    return CxParser(language=options.language, parameters=options.parameters)
+    return CxParser(
+        language=options.language, parameters=options.parameters, welcome=options.welcome
+    )
 
 
 def _es_parser(options: es.ParserOptions, _: Context) -> Parser:
     from botsim_dialogflow.es.parser import EsParser
 
-    return EsParser(language=options.language)
+    return EsParser(language=options.language, welcome=options.welcome)
 
 
 def _cx_emulator(options: cx.EmulatorOptions, context: Context) -> Client:

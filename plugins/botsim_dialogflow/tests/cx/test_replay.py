@@ -21,11 +21,11 @@ def turn(text, page, *replies, intent=None, injected=None, **parameters):
 
 @pytest.fixture
 def replay(botsim, cx, demo):
-    def run(*turns, flags=("--json",), **more):
+    def run(*turns, flags=("--json",), code=0, **more):
         case = {"displayName": "Case", "testCaseConversationTurns": turns, **more}
         cx.write(demo, {"testCases/Case.json": case})
         result = botsim("dialogflow", "replay", demo, *flags)
-        assert result.code == 0, result.err
+        assert result.code == code, result.err
         return json.loads(result.out)["cases"][0] if flags else result.out
 
     return run
@@ -46,15 +46,17 @@ def test_a_recording_supplies_the_intent_and_the_webhooks_result(replay):
 def test_a_recorded_page_never_steers_and_every_turn_is_played(replay):
     turns = turn("rent", "Repair/Part", intent="rental.start"), turn("town", "Repair/Part")
 
-    case = replay(*turns)
+    case = replay(*turns, code=1)
 
     assert not case["matched"]
     assert [(t["flow"], t["page"]) for t in case["turns"]] == [("Rental", "Details")] * 2
-    assert "recorded  'Repair: Part'\n  replayed  'Rental: Details'" in replay(*turns, flags=())
+    assert "recorded  'Repair: Part'\n  replayed  'Rental: Details'" in replay(
+        *turns, flags=(), code=1
+    )
 
 
 def test_other_words_on_the_right_page_are_told_apart(replay):
-    case = replay(turn("hours", "Start Page", "We never close.", intent="shop.hours"))
+    case = replay(turn("hours", "Start Page", "We never close.", intent="shop.hours"), code=1)
     assert (case["matched"], case["replies_matched"]) == (True, False)
 
 
@@ -62,8 +64,26 @@ def test_a_case_may_start_on_a_page_with_injected_parameters(replay):
     case = replay(
         turn("3", "Rental/Confirm", injected={"bike": "city"}),
         testConfig={"flow": "Rental", "page": "Details"},
+        code=1,
     )
     assert case["turns"][0]["replies"][0].startswith("That is one city bike for 3 hours")
+
+
+def test_nothing_replayed_is_no_pass(botsim, cx, replay):
+    empty = botsim("dialogflow", "replay", cx.agent(cx.route("Hi.", on="hello")))
+    assert (empty.code, "no test cases" in empty.out) == (3, True)
+    assert replay(code=3)["untested"] == "it has no turns"
+
+
+def test_a_case_that_reaches_a_playbook_neither_passes_nor_fails(botsim, cx):
+    turns = [turn("hello", "", "How can I help?", intent="hello")]
+    case = {"displayName": "Case", "testCaseConversationTurns": turns}
+    route = cx.route(on="hello") | {"targetPlaybook": "Helper"}
+    agent = cx.agent(route, files={"testCases/Case.json": case})
+    result = botsim("dialogflow", "replay", agent)
+    assert (result.code, "the playbook Helper is not emulated" in result.out) == (3, True)
+    [warning] = cx.parse(agent).warnings
+    assert warning.message.startswith("The playbook Helper is not tested")
 
 
 def test_today_is_the_day_of_the_recording_in_the_agents_time_zone(cx):

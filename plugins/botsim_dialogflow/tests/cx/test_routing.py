@@ -2,7 +2,7 @@
 
 import pytest
 
-from botsim_core import Mock
+from botsim_core import Mock, Say
 
 FINAL = '$page.params.status = "FINAL"'
 
@@ -202,3 +202,41 @@ def test_the_chosen_language_gives_the_phrases_and_the_messages(cx):
     )
     assert cx.replies(agent, "buenas", parser={"language": "es"}) == ["Hola"]
     assert cx.replies(agent, "hello") == ["Hello"]
+
+
+@pytest.mark.parametrize(
+    ("messages", "target"),
+    [
+        ([{"liveAgentHandoff": {}}], "End Session"),
+        ([{"telephonyTransferCall": {"phoneNumber": "+15555550100"}}], "End Session"),
+        ([{"payload": {"transferToBot": "billing"}}], "End Session"),
+        ([{"text": {"text": ["One moment."]}, "channel": "phone"}], "End Session"),
+        ([], "End Flow With Human Escalation"),
+    ],
+)
+def test_a_transfer_or_a_reply_for_one_channel_is_no_silence(cx, run_summary, messages, target):
+    route = cx.route(on="a person please", to=target) | {
+        "triggerFulfillment": {"messages": messages}
+    }
+    agent = cx.agent(route)
+    [turn] = cx.turns(agent, "a person please")
+    assert (turn.messages, turn.cards, turn.ended) == ([], 1, True)
+    assert cx.parse(agent).transitions[0].actions == (Say(texts=()),)
+    assert run_summary(agent, "--set", "goals.seeds_per_intent=0")["errors"] == []
+
+
+@pytest.mark.parametrize("entries", [{}, {"12": ["a dozen eggs"]}])
+def test_an_extended_system_entity_keeps_its_own_values(cx, entries):
+    done = cx.route("$session.params.count it is.", when='$page.params.status = "FINAL"')
+    excluded = {"excludedPhrases": [{"value": "13"}]}
+    agent = cx.agent(
+        cx.route(on="buy", to="Ask"),
+        pages={"Ask": cx.page(cx.field("count", "@sys.number", "How many?"), done)},
+        entities={"sys.number": entries},
+        files={"entityTypes/sys.number/excludedPhrases/en.json": excluded},
+    )
+    assert cx.replies(agent, "buy", "13", "7")[1:] == ["How many?", "7 it is."]
+    [entity] = cx.parse(agent).entities
+    assert (entity.system, [value.value for value in entity.values]) == ("number", list(entries))
+    if entries:
+        assert cx.replies(agent, "buy", "a dozen eggs")[1] == "12 it is."

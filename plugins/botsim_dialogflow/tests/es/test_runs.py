@@ -93,3 +93,35 @@ def test_real_agents_run_untouched(corpus, run_summary):
         summary = run_summary(agent, "--episodes", "120")
         assert set(summary["errors"]) <= {"intent_confused", "duplicate_phrase"}, agent.name
         assert summary["episodes"]["inconclusive"] == 0, agent.name
+
+
+def test_users_begin_with_a_welcome_whose_webhook_sets_a_context(es, run_summary, webhook_at):
+    agent = es.agent(
+        es.intent("hi", ["hello"], "Hi.", events=["WELCOME"], webhookUsed=True, sets={"user": 9}),
+        es.intent("plan", ["which plan am I on", "show my plan"], "You are on #user.plan."),
+        es.fallback(),
+    )
+    user = {"name": "s/contexts/user", "lifespanCount": 9, "parameters": {"plan": "gold"}}
+    url = webhook_at({"outputContexts": [user]})
+    flags = ("--set", f"client.webhook_url={url}", "--set", "goals.seeds_per_intent=0")
+
+    summary = run_summary(agent, *flags)
+
+    assert (summary["code"], summary["episodes"]["passed"]) == (0, summary["episodes"]["total"])
+    cold = run_summary(agent, *flags, "--set", "parser.welcome=false")
+    assert cold["errors"] == ["unfilled_placeholder"]
+
+
+@pytest.mark.parametrize(
+    ("messages", "more"),
+    [
+        ([], {"liveAgentHandoff": True}),
+        ([{"type": "1", "lang": "en", "title": "Our desk"}], {}),
+        ([{"type": "13", "lang": "en", "platform": "telephony"}], {}),
+    ],
+)
+def test_a_hand_off_or_a_card_is_a_reply(es, run_summary, messages, more):
+    human = es.intent("human", ["a person please"], *messages, endInteraction=True, **more)
+    agent = es.agent(human, es.fallback())
+    assert es.turns(agent, "a person please")[0].cards == 1
+    assert run_summary(agent, "--set", "goals.seeds_per_intent=0")["errors"] == []

@@ -15,6 +15,7 @@ from google.protobuf.json_format import ParseDict
 import botsim_dialogflow
 from botsim_dialogflow.cx import export as cx_export
 from botsim_dialogflow.cx.emulator import session as cx
+from botsim_dialogflow.cx.schema import Handler
 from botsim_dialogflow.es import export as es_export
 from botsim_dialogflow.es.emulator import session as es
 
@@ -75,7 +76,10 @@ class CxFront(Front):
     async def answer(self, request):
         session = self.sessions.setdefault(request.session, cx.Session(self.agent))
         session.set_parameters(dict(request.query_params.parameters or {}))
-        reply = await session.send(request.query_input.text.text)
+        if event := request.query_input.event.event:
+            reply = await session.open(Handler(event=event))
+        else:
+            reply = await session.send(request.query_input.text.text)
         ending = [{"endInteraction": {}}] if reply.page == "End Session" else []
         intent = {"intent": {"displayName": reply.match.intent}} if reply.match.intent else {}
         return {

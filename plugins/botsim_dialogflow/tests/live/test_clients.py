@@ -1,3 +1,4 @@
+import json
 import sys
 
 import pytest
@@ -88,6 +89,23 @@ async def test_es_opens_with_the_welcome_event_where_no_phrase_can(front, es):
     (opening,) = await say(server, context=Context(source=agent), environment="prod")
     assert opening.messages == ["Hello."]
     assert server.requests[0].session.startswith("projects/p/agent/environments/prod/users/-/")
+
+
+async def test_a_cx_conversation_opens_with_the_welcome_event(front, tmp_path):
+    said = {"messages": [{"text": {"text": ["Welcome."]}}]}
+    flow = {
+        "displayName": "Main",
+        "eventHandlers": [{"event": "WELCOME", "triggerFulfillment": said}],
+    }
+    (tmp_path / "flows/Main").mkdir(parents=True)
+    (tmp_path / "flows/Main/Main.json").write_text(json.dumps(flow))
+    (tmp_path / "agent.json").write_text('{"defaultLanguageCode": "en", "startFlow": "Main"}')
+    server = front(tmp_path)
+    (opening,) = await say(server, context=Context(source=tmp_path))
+    assert (opening.messages, server.requests[0].query_input.event.event) == (
+        ["Welcome."],
+        "WELCOME",
+    )
 
 
 async def test_a_failed_webhook_is_reported_without_its_address(front, source):

@@ -17,6 +17,8 @@ from botsim_dialogflow.cx.emulator.session import Agent, Reply, Session
 from botsim_dialogflow.cx.emulator.webhooks import MockWebhooks, Request, Response
 from botsim_dialogflow.cx.export import read_export
 from botsim_dialogflow.cx.messages import texts
+from botsim_dialogflow.cx.schema import Handler
+from botsim_dialogflow.cx.welcome import opener
 from botsim_dialogflow.shared.records import read_record
 
 # The most that an agent may have.
@@ -34,6 +36,8 @@ class _Turn(NamedTuple):
     said: str
     injected: Mapping[str, Any]
     reply: Reply
+    # What the channel set off, in place of a message.
+    opener: Handler | None = None
 
 
 class _Injections(MockWebhooks):
@@ -55,14 +59,16 @@ async def write_cases(run: Run, source: Path, out: Path) -> Written:
     if any(folder.glob(f"{_PREFIX}*.json")):
         raise BotsimError(f"{folder} already holds BotSIM's cases. Remove them, or change --out.")
     agent = Agent(read_export(source, run.design.language))
-    given = run.manifest.settings.get("parser", {}).get("parameters", {})
+    options = run.manifest.settings.get("parser", {})
+    given = options.get("parameters", {})
+    first = opener(agent.export) if options.get("welcome", True) else None
     passed = list(_passed(run))
     if not passed:
         raise BotsimError(f"{run.folder} has no passing flow or chain episode.")
     folder.mkdir(parents=True, exist_ok=True)
     written = left_out = 0
     for goal, episode in passed[:_MAX_CASES]:
-        turns = await _play(agent, episode, _Injections(goal.mocks, given))
+        turns = await _play(agent, episode, first, _Injections(goal.mocks, given))
         path = folder / f"{_PREFIX}{Path(episode.id).name}.json"
         if _as_logged(turns, episode) and (turns := await _without_webhooks(agent, turns)):
             case = _case(path.stem, turns, agent.export.language)
@@ -81,9 +87,15 @@ def _passed(run: Run) -> Iterator[tuple[Goal, Episode]]:
     return ((goal, episodes[goal.id]) for goal in run.goals() if goal.id in episodes)
 
 
-async def _play(agent: Agent, episode: Episode, webhooks: _Injections) -> list[_Turn]:
+async def _play(
+    agent: Agent, episode: Episode, first: Handler | None, webhooks: _Injections
+) -> list[_Turn]:
     session, turns = Session(agent, webhooks=webhooks), []
     session.set_parameters(webhooks.returned)
+    if first is not None:
+        reply = await session.open(first)
+        turns.append(_Turn("", webhooks.returned, reply, first))
+        webhooks.returned = {}
     for said in (line.text for line in episode.transcript if line.speaker == "user"):
         reply = await session.send(said)
         turns.append(_Turn(said, webhooks.returned, reply))
@@ -103,7 +115,7 @@ async def _without_webhooks(agent: Agent, mocked: list[_Turn]) -> list[_Turn]:
     session, turns = Session(agent), []
     for turn in mocked:
         session.set_parameters(turn.injected)
-        reply = await session.send(turn.said)
+        reply = await (session.open(turn.opener) if turn.opener else session.send(turn.said))
         if reply.halt or (reply.flow, reply.page) != (turn.reply.flow, turn.reply.page):
             return []
         turns.append(turn._replace(reply=reply))
@@ -124,7 +136,11 @@ def _case(name: str, turns: list[_Turn], language: str) -> dict[str, Any]:
 
 
 def _input(turn: _Turn, language: str) -> dict[str, Any]:
-    said = {"text": {"text": turn.said} if turn.said else {}, "languageCode": language}
+    kind, content = "text", turn.said
+    if turn.opener is not None:
+        kind = "event" if turn.opener.event else "intent"
+        content = turn.opener.event or turn.opener.intent
+    said = {kind: {kind: content} if content else {}, "languageCode": language}
     return {"input": said, **({"injectedParameters": turn.injected} if turn.injected else {})}
 
 

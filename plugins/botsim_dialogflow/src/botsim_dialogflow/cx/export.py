@@ -1,6 +1,6 @@
 """Finding a CX JSON package, and reading its files."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -72,6 +72,10 @@ class Export:
         """Keep the default channel's messages in this language, or else in its root language."""
         plain = [(message.language_code, message) for message in messages if not message.channel]
         return translated(plain, self.language, self.agent.default_language_code)
+
+    def only_for_channels(self, messages: Sequence[Message]) -> bool:
+        """Tell whether users get a reply on some named channel, and none on the default one."""
+        return any(message.channel for message in messages) and not self.in_language(messages)
 
 
 def read_export(source: Path, language: str = "") -> Export:

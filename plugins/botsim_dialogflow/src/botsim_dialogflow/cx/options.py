@@ -12,6 +12,8 @@ class ParserOptions:
     language: str = ""
     # Session parameters that the agent's caller sets before the first message.
     parameters: Mapping[str, Any] = field(factory=dict)
+    # Conversations begin with the agent's welcome. Turn it off for a channel that sends none.
+    welcome: bool = True
 
 
 @frozen(kw_only=True)

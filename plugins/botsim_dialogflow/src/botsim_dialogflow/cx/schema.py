@@ -15,6 +15,8 @@ from botsim_dialogflow.shared.entity_types import Entry
 from botsim_dialogflow.shared.phrases import utterance
 from botsim_dialogflow.shared.records import Located
 
+WELCOME_ID = "00000000-0000-0000-0000-000000000000"
+
 
 @frozen(kw_only=True)
 class Text:
@@ -35,6 +37,7 @@ class Message:
     output_audio_text: AudioText | None = None
     payload: dict[str, Any] | None = None
     play_audio: dict[str, Any] | None = None
+    tool_call: dict[str, Any] | None = None
     live_agent_handoff: dict[str, Any] | None = None
     conversation_success: dict[str, Any] | None = None
     telephony_transfer_call: dict[str, Any] | None = None
@@ -217,12 +220,18 @@ class IntentParameter:
 
 @frozen(kw_only=True, eq=False)
 class IntentFile(Located):
+    name: str = ""
     display_name: str
     priority: int = 0
     is_fallback: bool = False
     parameters: tuple[IntentParameter, ...] = ()
     # Those of the chosen language, from the files beside this one.
     training_phrases: tuple[Phrase, ...] = ()
+
+    @property
+    def is_welcome(self) -> bool:
+        """A team can rename the intent, but its id stays."""
+        return self.name.endswith(WELCOME_ID) or self.display_name == "Default Welcome Intent"
 
     def utterances(self, slots: Collection[str]) -> tuple[Utterance, ...]:
         """Return the phrases that are not blank, with the values of `slots` marked."""

@@ -9,6 +9,8 @@ from attrs import field, frozen
 class ParserOptions:
     # One of the agent's language codes. Empty for its default language.
     language: str = ""
+    # Users begin by greeting the agent. Turn it off for a channel that sends no welcome.
+    welcome: bool = True
 
 
 @frozen(kw_only=True)

@@ -9,6 +9,8 @@ from botsim_core import BotsimError, BotTurn, Context, Session, Trace, Traits
 from botsim_dialogflow.cx.export import read_export
 from botsim_dialogflow.cx.messages import buttons, cards, texts
 from botsim_dialogflow.cx.names import END_SESSION, node_id, slot_name
+from botsim_dialogflow.cx.schema import WELCOME_ID
+from botsim_dialogflow.cx.welcome import opener
 from botsim_dialogflow.live.address import Address
 from botsim_dialogflow.live.options import LiveOptions
 from botsim_dialogflow.live.service import Sessions, webhook_call
@@ -29,47 +31,67 @@ class CxClient:
                 "client dialogflow-es."
             )
         language = context.parser_options.get("language", "")
-        self._language = (
-            read_export(context.source, language).language if context.source else language
-        )
+        export = read_export(context.source, language) if context.source else None
+        self._language = export.language if export else language
+        first = opener(export) if export and context.parser_options.get("welcome", True) else None
+        self._opening: dict[str, Any] = {}
+        if first:
+            by_intent = {"intent": {"intent": f"{address.agent}/intents/{WELCOME_ID}"}}
+            self._opening = {"event": {"event": first.event}} if first.event else by_intent
         self._parameters = context.parser_options.get("parameters", {})
         self._sessions = Sessions(dialogflowcx_v3, address, options, context.timeout)
         self.traits = Traits(
             concurrency=options.concurrency,
             rate=options.rate or _RATE,
             max_text=MAX_TEXT,
+            greets=first is not None,
             tells_end=True,
             tells_buttons=True,
             takes_silence=True,
         )
 
     async def open(self, session: Session) -> "_Conversation":
-        return _Conversation(self._sessions, self._language or "en", self._parameters)
+        return _Conversation(
+            self._sessions, self._language or "en", self._parameters, self._opening
+        )
 
     async def close(self) -> None:
         await self._sessions.close()
 
 
 class _Conversation:
-    def __init__(self, sessions: Sessions, language: str, parameters: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        sessions: Sessions,
+        language: str,
+        parameters: Mapping[str, Any],
+        opening: Mapping[str, Any],
+    ) -> None:
         self._sessions = sessions
         self._session = sessions.new()
         self._language = language
         self._unsent = dict(parameters)
+        self._opening = opening
 
     async def start(self) -> BotTurn:
-        return BotTurn()
+        if not self._opening:
+            return BotTurn()
+        # The user has asked for nothing, whatever intent the channel set off.
+        return _turn({**await self._query(self._opening), "match": {}})
 
     async def send(self, text: str) -> BotTurn:
+        return _turn(await self._query({"text": {"text": text}}))
+
+    async def _query(self, query: Mapping[str, Any]) -> dict[str, Any]:
         response = await self._sessions.detect_intent(
             {
                 "session": self._session,
-                "queryInput": {"text": {"text": text}, "languageCode": self._language},
+                "queryInput": {**query, "languageCode": self._language},
                 "queryParams": {"parameters": self._unsent},
             }
         )
         self._unsent = {}
-        return _turn(response.get("queryResult", {}))
+        return dict(response.get("queryResult", {}))
 
     async def close(self) -> None:
         """The service has no call that ends a session. It expires."""

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
+from attrs import evolve
+
 from botsim_core import Entity, EntityValue, Finding, Place, pattern_error
 from botsim_dialogflow.shared.entity_types import MENTION, EntityType, system_type
 
@@ -65,13 +67,11 @@ class Entities:
         if name not in self._made:
             # Types that refer to each other find this in place of an endless descent.
             self._made[name] = Entity(id=name, open=True)
-            if kind := self._kinds.get(name):
-                self._made[name] = self._custom(kind)
-            elif name.startswith("sys."):
-                system = system_type(name)
-                examples = _EXAMPLES.get(name, ()) if not system else ()
-                values = (EntityValue(value="", synonyms=examples),) if examples else ()
-                self._made[name] = Entity(id=name, system=system, values=values, open=not system)
+            own = self._custom(kind) if (kind := self._kinds.get(name)) else None
+            if name.startswith("sys."):
+                self._made[name] = _system(name, own or Entity(id=name))
+            elif own is not None:
+                self._made[name] = own
         return self._made[name]
 
     def _custom(self, kind: EntityType) -> Entity:
@@ -121,3 +121,12 @@ class Entities:
             return MENTION.sub(lambda m: choices[m[1]][n % len(choices[m[1]])], wording)
 
         return tuple(dict.fromkeys(map(worded, range(_WORDINGS_PER_ENTRY))))
+
+
+def _system(name: str, extension: Entity) -> Entity:
+    """What an agent lists under a system entity's name adds to Google's values."""
+    system = system_type(name)
+    examples = () if system else _EXAMPLES.get(name, ())
+    values = (EntityValue(value="", synonyms=examples),) if examples else ()
+    is_open = extension.open or not system
+    return evolve(extension, system=system, values=(*extension.values, *values), open=is_open)

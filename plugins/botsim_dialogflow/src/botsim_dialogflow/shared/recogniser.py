@@ -37,8 +37,9 @@ class Recogniser(EntityRecogniser):
             Entity(id=name, system=system_type(name)) for name in _system_names(kinds, used)
         ]
         for name, kind in kinds.items():
+            own = _extension(name) if name.startswith("sys.") else name
             if kind.kind == "KIND_REGEXP":
-                entities.append(Entity(id=name, patterns=tuple(e.value for e in kind.entities)))
+                entities.append(Entity(id=own, patterns=tuple(e.value for e in kind.entities)))
                 continue
             values = []
             for entry in kind.entities:
@@ -46,7 +47,7 @@ class Recogniser(EntityRecogniser):
                 self._composites[name] += filter(MENTION.search, wordings)
                 if plain := tuple(w for w in wordings if not MENTION.search(w)):
                     values.append(EntityValue(value=entry.value, synonyms=plain))
-            entities.append(Entity(id=name, values=tuple(values)))
+            entities.append(Entity(id=own, values=tuple(values)))
         super().__init__(entities, language)
         self._found = lru_cache(maxsize=8192)(self._all_of)
 
@@ -82,7 +83,10 @@ class Recogniser(EntityRecogniser):
         return found if system_type(name) else [*found, *_measures(text)]
 
     def _all_of(self, name: str, text: str, depth: int) -> list[Found]:
-        found = self.system(name, text) if name.startswith("sys.") else super().find(name, text)
+        if name.startswith("sys."):
+            found = [*super().find(_extension(name), text), *self.system(name, text)]
+        else:
+            found = super().find(name, text)
         for wording in self._composites.get(name, ()) if depth < _MAX_NESTING else ():
             found += self._composite(wording, text, depth + 1)
         kept: list[Found] = []
@@ -116,6 +120,11 @@ class Recogniser(EntityRecogniser):
         for start, end, parts in runs:
             said = text[start:end]
             yield Found(start, end, said, {**parts, "original": said} if parts else said)
+
+
+def _extension(name: str) -> str:
+    """Name the entries that an agent adds to a system entity, apart from Google's own values."""
+    return f"+{name}"
 
 
 def _system_names(kinds: Mapping[str, EntityType], used: Iterable[str]) -> set[str]:

@@ -19,7 +19,7 @@ T = TypeVar("T")
 _STRING_OR_MARK = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{\n]')
 _FREE_FORM = frozenset(
     "value defaultValue payload playAudio liveAgentHandoff conversationSuccess "
-    "telephonyTransferCall sessionParameters injectedParameters".split()
+    "telephonyTransferCall toolCall sessionParameters injectedParameters".split()
 )
 
 

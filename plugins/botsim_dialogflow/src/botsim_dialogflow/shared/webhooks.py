@@ -16,7 +16,7 @@ def caller_with(header_env: Mapping[str, str]) -> WebhookCaller:
 def halt_of(calls: Iterable[LiveCall]) -> Halt | None:
     """Tell of the first call that failed, where no handler is known to have taken it."""
     failed = next((call for call in calls if call.result != "answered"), None)
-    return failed and Halt(cause="webhook_failed", detail=f"the webhook {failed.detail}")
+    return Halt(cause="webhook_failed", detail=f"the webhook {failed.detail}") if failed else None
 
 
 def at(data: Any, *path: str) -> Any:

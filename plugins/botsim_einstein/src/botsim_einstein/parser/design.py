@@ -15,9 +15,11 @@ def describe(export: Export) -> BotDesign:
     place = draft.place(version, f"version {export.version_name}")
     if export.other_versions:
         others = ", ".join(export.other_versions)
-        draft.warn(f"This version is tested. For {others}, set parser.version.", place)
+        draft.warn(
+            f"Only {export.version_name} is tested. For {others}, set parser.version.", place
+        )
     for feature in export.generative_features:
-        draft.warn(f"{feature} are on, but are not in the design or the emulator.", place)
+        draft.warn(f"{feature} are on, and are not tested.", place)
     for dialog in export.dialogs.values():
         add_dialog(draft, dialog)
     add_entries(draft)

@@ -61,7 +61,11 @@ def read_project(source: Path, options: ParserOptions) -> Project:
         pipeline=read_pipeline(config),
         has_nlg_server=bool(_optional(root, "endpoints").get("nlg")),
         is_whole=not any(map(config.get, _IMPORTS)),
-        warnings=(*_unread_files(root, folders), *_unread_parts(config, data, scripts)),
+        warnings=(
+            *_unread_files(root, folders),
+            *_unread_parts(config, data, scripts),
+            *_unread_conditions(domain),
+        ),
     )
 
 
@@ -105,14 +109,22 @@ def _unread_parts(
             message = "What an importer adds is not read. Name its folders in parser.data."
             yield DesignWarning(message=message, place=config.place_of(key))
     for file in data:
-        if file.get("flows"):
-            message = "Rasa Pro's flows are not read, so they are not tested."
-            yield DesignWarning(message=message, place=file.place_of("flows"))
+        flows = file.section("flows")
+        for name, key in flows.members():
+            message = f"The flow {name} is not tested, since Rasa Pro's flows are not read."
+            yield DesignWarning(message=message, place=flows.place_of(key))
     for script in scripts:
         names = (s.intent if isinstance(s, Hear) else s.name for s in _turns(script))
         if not all(names):
             message = "The story is followed only up to its first end-to-end step."
             yield DesignWarning(message=message, place=script.place)
+
+
+def _unread_conditions(domain: Domain) -> Iterator[DesignWarning]:
+    for name, variants in domain.responses.items():
+        if unread := next((variant for variant in variants if variant.has_predicate), None):
+            message = f"A condition of {name} is not read, so any of its variants passes."
+            yield DesignWarning(message=message, place=unread.place)
 
 
 def _turns(script: Script) -> Iterator[Hear | Act]:

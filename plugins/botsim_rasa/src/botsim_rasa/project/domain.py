@@ -76,6 +76,8 @@ class Variant:
     channel: str
     # Slots, and the values that they must hold.
     condition: tuple[tuple[str, Any], ...]
+    # Its condition is an expression, as Rasa Pro allows, and is not in `condition`.
+    has_predicate: bool
     place: Place
 
 
@@ -145,6 +147,7 @@ def read_responses(file: Section) -> Iterator[tuple[str, tuple[Variant, ...]]]:
 
 def _variant(variant: Section) -> Variant:
     buttons = [*variant.sections("buttons"), *variant.sections("quick_replies")]
+    has_predicate = isinstance(variant.get("condition"), str)
     return Variant(
         text=variant.text("text"),
         buttons=tuple(
@@ -153,8 +156,9 @@ def _variant(variant: Section) -> Variant:
         channel=variant.text("channel"),
         condition=tuple(
             (test.text("name", required=True), test.get("value"))
-            for test in variant.sections("condition")
+            for test in ([] if has_predicate else variant.sections("condition"))
         ),
+        has_predicate=has_predicate,
         place=variant.place,
     )
 

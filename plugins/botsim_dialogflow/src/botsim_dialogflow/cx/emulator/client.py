@@ -2,12 +2,14 @@
 
 import botsim_core
 from botsim_core import LOCAL, BotsimError, BotTurn, Context, Trace, Traits, check_url, name_hint
-from botsim_dialogflow.cx.emulator.session import Agent, Session
+from botsim_dialogflow.cx.emulator.session import Agent, Reply, Session
 from botsim_dialogflow.cx.emulator.webhooks import HttpWebhooks, MockWebhooks, Webhooks
 from botsim_dialogflow.cx.export import read_export
 from botsim_dialogflow.cx.messages import buttons, cards, texts
 from botsim_dialogflow.cx.names import END_SESSION, call_name, node_id
 from botsim_dialogflow.cx.options import EmulatorOptions
+from botsim_dialogflow.cx.schema import Handler
+from botsim_dialogflow.cx.welcome import opener
 from botsim_dialogflow.shared.limits import MAX_TEXT
 from botsim_dialogflow.shared.webhooks import caller_with
 
@@ -25,6 +27,7 @@ class EmulatorClient:
         self._agent = Agent(export, options.generated_text)
         self._options = options
         self._parameters = context.parser_options.get("parameters", {})
+        self._opener = opener(export) if context.parser_options.get("welcome", True) else None
         self._caller = caller_with(options.header_env)
         used = (f for _, page in export.sheets() for f in page.fulfillments())
         self.traits = Traits(
@@ -37,6 +40,7 @@ class EmulatorClient:
             live_calls=frozenset(
                 call_name(f.webhook, f.tag) for f in used if f.webhook in options.webhooks
             ),
+            greets=self._opener is not None,
             tells_end=True,
             tells_buttons=True,
             takes_silence=True,
@@ -51,28 +55,33 @@ class EmulatorClient:
         )
         native = Session(self._agent, name=session.id, seed=session.seed, webhooks=webhooks)
         native.set_parameters(self._parameters)
-        return _Conversation(native)
+        return _Conversation(native, self._opener)
 
     async def close(self) -> None:
         await self._caller.close()
 
 
 class _Conversation:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, opener: Handler | None) -> None:
         self._session = session
+        self._opener = opener
 
     async def start(self) -> BotTurn:
-        return BotTurn()
+        if self._opener is None:
+            return BotTurn()
+        return self._turn(await self._session.open(self._opener), asked=False)
 
     async def send(self, text: str) -> BotTurn:
-        reply = await self._session.send(text)
+        return self._turn(await self._session.send(text), asked=True)
+
+    def _turn(self, reply: Reply, *, asked: bool) -> BotTurn:
         ended = reply.page == END_SESSION
         return BotTurn(
             messages=texts(reply.messages),
             buttons=buttons(reply.messages),
             ended=ended,
             trace=Trace(
-                intent=reply.match.intent or None,
+                intent=(asked and reply.match.intent) or None,
                 missed=reply.match.kind in ("NO_MATCH", "NO_INPUT"),
                 node=node_id(reply.flow, reply.page) if reply.page and not ended else None,
                 passed=[node_id(*page) for page in reply.entered],

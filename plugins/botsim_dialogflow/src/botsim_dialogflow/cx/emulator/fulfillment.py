@@ -59,6 +59,9 @@ class Fulfiller:
             self.queue.clear()
         else:
             self.queue += (shown for message in messages for shown in self._shown(message))
+            if self.export.only_for_channels(fulfillment.messages):
+                # Stands for the replies that the users of those channels get.
+                self.queue.append({"payload": {m.channel: {} for m in fulfillment.messages}})
             if fulfillment.only_generated:
                 self.queue.append({"text": {"text": [self.generated_text or _UNWRITTEN]}})
         self.queue += response.messages
@@ -90,6 +93,7 @@ class Fulfiller:
         for key, content in (
             ("payload", message.payload),
             ("playAudio", message.play_audio),
+            ("toolCall", message.tool_call),
             ("liveAgentHandoff", message.live_agent_handoff),
             ("conversationSuccess", message.conversation_success),
             ("telephonyTransferCall", message.telephony_transfer_call),

@@ -47,7 +47,7 @@ class RecordedUser:
         }
         if said.input.event.event:
             return Match(kind="EVENT", event=said.input.event.event)
-        if not said.text.strip():
+        if not said.text.strip() and not said.input.intent.intent:
             return Match(kind="NO_INPUT")
         if intent:
             values = self._of_request(intent, said.text, new)

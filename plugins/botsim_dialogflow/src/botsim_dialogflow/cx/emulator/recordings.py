@@ -12,11 +12,12 @@ from botsim_dialogflow.shared.records import Located, files, read_record
 
 @frozen(kw_only=True)
 class Said:
-    """The content of a text, an event or a keypad input."""
+    """The content of a text, an event, a keypad input or a triggered intent."""
 
     text: str = ""
     event: str = ""
     digits: str = ""
+    intent: str = ""
 
 
 @frozen(kw_only=True)
@@ -24,6 +25,7 @@ class QueryInput:
     text: Said = Said()
     event: Said = Said()
     dtmf: Said = Said()
+    intent: Said = Said()
     language_code: str = ""
 
 

@@ -45,6 +45,8 @@ class ReplayedCase:
     # Every turn gave the recorded replies too.
     replies_matched: bool
     turns: list[ReplayedTurn]
+    # Why the case could not be played to a verdict. It has then neither matched nor failed.
+    untested: str = ""
 
 
 @define
@@ -79,21 +81,33 @@ async def replay_case(agent: Agent, case: Recording) -> ReplayedCase:
     if agent.spots.get(flow, start.page):
         session.move_to(flow, start.page)
     user = RecordedUser(session, case)
-    turns = []
+    turns: list[ReplayedTurn] = []
+    untested = "" if case.test_case_conversation_turns else "it has no turns"
     for turn in case.test_case_conversation_turns:
         said, output = turn.user_input, turn.virtual_agent_output
         session.set_parameters(said.injected_parameters)
         webhooks.parameters = output.session_parameters
         match = user.meaning(said, output.triggered_intent.name, output.session_parameters)
         reply = await session.play(match, said.text)
+        sound = all(earlier.page_matched and earlier.replies_matched for earlier in turns)
         turns.append(_compared(said.text or match.event, reply, output))
-    matched = all(turn.page_matched for turn in turns)
+        if sound and not untested:
+            untested = _not_emulated(reply, turns[-1])
+    matched = not untested and all(turn.page_matched for turn in turns)
     return ReplayedCase(
         name=case.display_name,
         matched=matched,
         replies_matched=matched and all(turn.replies_matched for turn in turns),
         turns=turns,
+        untested=untested,
     )
+
+
+def _not_emulated(reply: Reply, turn: ReplayedTurn) -> str:
+    if reply.halt and reply.halt.cause == "not_emulated":
+        return f"{reply.halt.detail} is not emulated"
+    reworded = reply.omitted and turn.page_matched and not turn.replies_matched
+    return "a language model wrote some of its replies" if reworded else ""
 
 
 def _compared(said: str, reply: Reply, output: AgentOutput) -> ReplayedTurn:

@@ -3,10 +3,10 @@
 import random
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, tzinfo
-from typing import Any
+from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from botsim_core import BotsimError, Halt, LiveCall
 from botsim_dialogflow.cx.emulator.fulfillment import Fulfiller
@@ -18,6 +18,7 @@ from botsim_dialogflow.cx.emulator.webhooks import MockWebhooks, Webhooks
 from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.messages import texts
 from botsim_dialogflow.cx.names import END_SESSION, START_PAGE
+from botsim_dialogflow.cx.schema import Handler
 
 _MESSAGES_OF_A_LOOP = 10
 
@@ -98,6 +99,13 @@ class Session:
             scope = [route.intent for route in spot.intent_routes]
             match = self.agent.understanding.match(text, spot.flow, scope, self.memory.missing())
         return await self.play(match, text)
+
+    async def open(self, opener: Handler) -> Reply:
+        """Begin as a channel does, with the event or the intent of a start page's handler."""
+        kind: Literal["EVENT", "INTENT"] = "EVENT" if opener.event else "INTENT"
+        reply = await self.play(Match(kind=kind, event=opener.event, intent=opener.intent))
+        start = self.agent.export.agent.start_flow, START_PAGE
+        return evolve(reply, entered=[start, *reply.entered])
 
     async def play(self, match: Match, text: str = "") -> Reply:
         """Take a turn whose meaning is already known."""

@@ -16,11 +16,13 @@ from botsim_dialogflow.cx.schema import Field, Fulfillment, Handler
 MAX_STACK = 25
 MAX_VISITS = 100
 _MISSES = {"NO_MATCH": "sys.no-match", "NO_INPUT": "sys.no-input"}
+# With no flow to return to, this hands the user to a person.
+_ESCALATION = "END_FLOW_WITH_HUMAN_ESCALATION"
 _FLOW_ENDS = {
     "END_FLOW": "",
     "END_FLOW_WITH_FAILURE": "flow.failed",
     "END_FLOW_WITH_CANCELLATION": "flow.cancelled",
-    "END_FLOW_WITH_HUMAN_ESCALATION": "flow.failed.human-escalation",
+    _ESCALATION: "flow.failed.human-escalation",
 }
 
 
@@ -222,6 +224,8 @@ class Turn:
             return caller
         if symbol in _FLOW_ENDS or symbol == "END_SESSION":
             position.ended = True
+            if symbol == _ESCALATION:
+                self.fulfiller.queue.append({"liveAgentHandoff": {}})
             return here
         if symbol == "PREVIOUS_PAGE" and (previous := position.previous):
             position.previous = None

@@ -23,9 +23,10 @@ class CxParser:
 
     language: str = ""
     parameters: Mapping[str, Any] = field(factory=dict)
+    welcome: bool = True
 
     def parse(self, source: Path) -> BotDesign:
-        return describe(read_export(source, self.language), self.parameters)
+        return describe(read_export(source, self.language), self.parameters, self.welcome)
 
     def lint(self, source: Path, design: BotDesign) -> Iterable[Finding]:
         return lint(read_export(source, self.language))

@@ -31,10 +31,12 @@ from botsim_dialogflow.cx.parser.parameters import Parameters
 from botsim_dialogflow.cx.parser.terms import parameter_slot
 from botsim_dialogflow.cx.schema import Field, Handler, Page
 from botsim_dialogflow.cx.syntax import PLACEHOLDER
+from botsim_dialogflow.cx.welcome import greeting, opener
 from botsim_dialogflow.shared.entities import Entities
 
 _MISS = re.compile(r"sys\.no-(match|input)-(?:default|([1-6]))")
 _INVALID = "sys.invalid-parameter"
+_ESCALATION = "flow.failed.human-escalation"
 # Symbolic targets, which exports spell in two ways, and the events that some of them raise.
 _MOVES: dict[str, dict[str, Any]] = {
     "END_SESSION": {"move": "end"},
@@ -44,12 +46,12 @@ _MOVES: dict[str, dict[str, Any]] = {
     "END_FLOW": {"move": "return"},
     "END_FLOW_WITH_FAILURE": {"move": "return", "raises": "flow.failed"},
     "END_FLOW_WITH_CANCELLATION": {"move": "return", "raises": "flow.cancelled"},
-    "END_FLOW_WITH_HUMAN_ESCALATION": {"move": "return", "raises": "flow.failed.human-escalation"},
+    "END_FLOW_WITH_HUMAN_ESCALATION": {"move": "return", "raises": _ESCALATION},
 }
 _DOCUMENTED = {
     "flow-failed": "flow.failed",
     "flow-cancelled": "flow.cancelled",
-    "flow-failed-human-escalation": "flow.failed.human-escalation",
+    "flow-failed-human-escalation": _ESCALATION,
 }
 # Dialogflow tries no route before the user's first message, which sets this slot.
 _HEARD = "$heard"
@@ -59,7 +61,7 @@ _UNBOUNDED = frozenset(
 )
 
 
-def describe(export: Export, given: Mapping[str, Any]) -> BotDesign:
+def describe(export: Export, given: Mapping[str, Any], welcome: bool) -> BotDesign:
     """`given` holds the session parameters that the agent's caller sets."""
     parameters, entities = Parameters(export, given), Entities(export.entities)
     sheets = [_Describer(export, Sheet(*s), parameters, entities) for s in export.sheets()]
@@ -74,26 +76,45 @@ def describe(export: Export, given: Mapping[str, Any]) -> BotDesign:
         )
     first = next((start, *node.shares) for node in nodes if node.id == start)
     eager = {t.id for t in transitions if t.source in first and not (t.intent or t.event)}
+    transitions = [_once_heard(t) if t.id in eager else t for t in transitions]
+    requests = list(intents(export))
+    if opening := opener(export) if welcome else None:
+        name = next(h.id for s in sheets for h in s.sheet.handlers() if h.handler is opening)
+        rest = [t for t in transitions if t.id != name]
+        transitions = [*(_unasked(t) for t in transitions if t.id == name), *rest]
+        if not any(t.intent == opening.intent for t in rest):
+            requests = [intent for intent in requests if intent.id != opening.intent]
     return BotDesign(
         name=export.agent.display_name or export.root.resolve().name,
         start=start,
         language=export.language,
-        intents=tuple(intents(export)),
+        intents=tuple(requests),
         entities=entities.all(export.entities_used()),
         nodes=tuple(nodes),
-        transitions=tuple(_once_heard(t) if t.id in eager else t for t in transitions),
+        transitions=tuple(transitions),
         warnings=tuple(omissions(export)),
         opening=tuple(
             Assign(slot=parameter_slot(name), value=parameters.terms.value(value))
             for name, value in given.items()
         ),
-        each_turn=(Assign(slot=_HEARD, value=True),) if eager else (),
+        greeting=greeting(export) if welcome else None,
+        each_turn=(Assign(slot=_HEARD, value=True),) if eager or opening else (),
         unfilled=PLACEHOLDER,
     )
 
 
 def _once_heard(route: Transition) -> Transition:
     return evolve(route, condition=Expr("and", Expr("slot", _HEARD), route.condition))
+
+
+def _unasked(handler: Transition) -> Transition:
+    """Make the handler that the channel sets off a route that is taken before the first message."""
+    # After an event that leads nowhere, Dialogflow tries no route.
+    goes_on = handler.intent or not handler.stays
+    heard = (Assign(slot=_HEARD, value=True),) if goes_on else ()
+    unheard = Expr("eq", Expr("slot", _HEARD), None)
+    actions = (*handler.actions, *heard)
+    return evolve(handler, intent=None, event=None, condition=unheard, actions=actions)
 
 
 class _Describer:
@@ -205,6 +226,11 @@ class _Describer:
         actions = self.actions(handler.trigger_fulfillment, following, () if silent else errors)
         if handler.event == _INVALID and listed.field:
             actions = (Assign(slot=parameter_slot(listed.field.display_name)), *actions)
+        move = self._move(handler)
+        outermost = self.flow is not None and self.flow.name == self.export.agent.start_flow
+        if outermost and move.get("raises") == _ESCALATION:
+            # With no flow to return to, it hands the user to a person.
+            actions = (*actions, Say(texts=()))
         condition: Term = self.terms.condition(handler.condition)
         if not (handler.intent or handler.event or handler.condition.strip()):
             condition = False
@@ -216,7 +242,7 @@ class _Describer:
             actions=actions,
             place=listed.place,
             **_event(handler.event),
-            **self._move(handler),
+            **move,
         )
 
     def _move(self, handler: Handler) -> dict[str, Any]:

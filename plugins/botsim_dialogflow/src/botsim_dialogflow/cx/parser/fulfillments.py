@@ -95,6 +95,8 @@ class Fulfillments:
         return otherwise
 
     def _says(self, messages: Sequence[Message], generative: bool = False) -> list[Action]:
+        if self.export.only_for_channels(messages):
+            return [Say(texts=())]
         messages = self.export.in_language(messages)
         written = any(message.text and any(message.text.text) for message in messages)
         says: list[Action] = []
@@ -111,7 +113,7 @@ class Fulfillments:
                 says.append(
                     Say(texts=tuple(dict.fromkeys(templates)), values=values, optional=mute)
                 )
-            elif message.payload or message.play_audio or hands_over(message):
+            elif message.payload or message.play_audio or message.tool_call or hands_over(message):
                 says.append(Say(texts=(), buttons=tuple(chips(message.payload))))
         return says
 

@@ -1,6 +1,7 @@
 """What an export holds and the design cannot describe."""
 
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from botsim_core import DesignWarning, Place, quote
 from botsim_dialogflow.cx.export import Export
@@ -10,18 +11,28 @@ from botsim_dialogflow.shared.records import files
 
 
 def omissions(export: Export) -> Iterator[DesignWarning]:
-    for path in files(export.root, "playbooks/*/*.json"):
-        yield DesignWarning(
-            message="A language model runs this playbook, so it is not emulated.",
-            place=Place(file=path.relative_to(export.root).as_posix(), element="playbook"),
-        )
+    for name, place in _playbooks(export).items():
+        message = f"The playbook {name} is not tested, since a language model runs it."
+        yield DesignWarning(message=message, place=place)
     for sheet in map(Sheet._make, export.sheets()):
         for message in dict.fromkeys(_of_sheet(sheet)):
             yield DesignWarning(message=message, place=sheet.place())
     for intent in export.intents.values():
         if intent.priority < 0:
             place = Place(file=intent.file, element=f"intent {intent.display_name}")
-            yield DesignWarning(message="Its negative priority turns the intent off.", place=place)
+            message = f"The intent {intent.display_name} is turned off, so it is not tested."
+            yield DesignWarning(message=message, place=place)
+
+
+def _playbooks(export: Export) -> dict[str, Place]:
+    """An export may name a playbook whose files it lacks."""
+    found = {export.agent.start_playbook: Place(file="agent.json", element="startPlaybook")}
+    for sheet in map(Sheet._make, export.sheets()):
+        found |= {h.target_playbook: sheet.place(h) for h in sheet.page.handlers()}
+    for path in files(export.root, "playbooks/*/*.json"):
+        file = path.relative_to(export.root).as_posix()
+        found[unquote(path.stem)] = Place(file=file, element="playbook")
+    return {name: place for name, place in found.items() if name}
 
 
 def _of_sheet(sheet: Sheet) -> Iterator[str]:
@@ -36,7 +47,7 @@ def _of_sheet(sheet: Sheet) -> Iterator[str]:
         if fulfillment.enable_generative_fallback:
             yield "Generative fallback rewords a reply here, and is not emulated."
         if any(message.channel for message in fulfillment.every_message()):
-            yield "Messages for a named channel are left out. Those of the default one are tested."
+            yield "Messages for a named channel are not tested."
     for condition in conditions:
         if condition.strip() and isinstance(parse_condition(condition), Unparsed):
             yield f"The condition {quote(condition)} could not be read, so any branch on it passes."

@@ -21,9 +21,10 @@ class EsParser:
     replaces: ClassVar = ("unused_entity",)
 
     language: str = ""
+    welcome: bool = True
 
     def parse(self, source: Path) -> BotDesign:
-        return describe(read_export(source, self.language))
+        return describe(read_export(source, self.language), self.welcome)
 
     def lint(self, source: Path, design: BotDesign) -> Iterable[Finding]:
         return lint(read_export(source, self.language))

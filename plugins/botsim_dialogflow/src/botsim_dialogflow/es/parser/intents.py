@@ -34,7 +34,7 @@ _START = "(start)"
 _EVERYWHERE = "(agent)"
 
 
-def describe(export: Export) -> BotDesign:
+def describe(export: Export, welcome: bool) -> BotDesign:
     graph = _Graph(export)
     # Of two fallback intents that could answer, the one with more input contexts does.
     intents = sorted(export.intents.values(), key=lambda i: i.fallback_intent * -len(i.needs))
@@ -53,9 +53,20 @@ def describe(export: Export) -> BotDesign:
             *graph.context_setters(),
         ),
         warnings=tuple(_warnings(export)),
+        greeting=_greeting(export) if welcome else None,
         each_turn=graph.contexts.each_turn(),
         unfilled=REFERENCE,
     )
+
+
+def _greeting(export: Export) -> str | None:
+    """Return the welcome intent, if a user can say it and it does more than talk."""
+    for intent in export.intents.values() if export.greeter is None else ():
+        welcomes = any(event.endswith(WELCOME) for event in intent.event_names) and not intent.needs
+        acts = intent.webhook_used or any(intent.outputs.values()) or _asks(intent)
+        if welcomes and acts and intent.phrases and not intent.fallback_intent:
+            return intent.name
+    return None
 
 
 def place(intent: IntentFile, part: Located | None = None, name: str = "") -> Place:
@@ -204,9 +215,8 @@ def _wordings(intent: IntentFile) -> set[str]:
 
 def _warnings(export: Export) -> Iterator[DesignWarning]:
     for intent in export.ignored:
-        yield DesignWarning(
-            message="Its priority is Ignore, so it is left out.", place=place(intent)
-        )
+        message = f"The intent {intent.name} has the priority Ignore, so it is not tested."
+        yield DesignWarning(message=message, place=place(intent))
     for intent in export.intents.values():
         if any(phrase.is_template for phrase in intent.user_says):
             message = "Training phrases in the retired template mode are left out."
