@@ -159,6 +159,22 @@ def Mute(Shop):
     return MuteBot
 
 
+@pytest.fixture
+def Picky(Shop):
+    class PickyBot(Shop):
+        """Refuses some reasons for a refund."""
+
+        def __init__(self, *refused):
+            super().__init__()
+            self.reasons = "|".join({"damaged", "late", "unwanted"} - {*refused}) or "(?!)"
+
+        def refund(self):
+            reason = yield from self.ask(self.reasons, ASK_REASON)
+            return [f"You get your money back, as it was {reason}."]
+
+    return PickyBot
+
+
 class Played(NamedTuple):
     code: int
     out: str

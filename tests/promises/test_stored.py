@@ -85,6 +85,24 @@ def test_a_new_run_keeps_what_was_accepted_and_compares_with_the_old(botsim, run
     assert botsim("compare", "run", "new").code == 0
 
 
+def test_an_acceptance_is_narrowed_to_what_the_stored_run_showed(botsim, run):
+    assert botsim("accept", "run", "--all", "--reason=Known.").code == 0
+    overlay = read_overlay(Path("botsim.overlay.toml"))
+    assert (overlay.accepted[0].reason, overlay.accepted[0].covers) == (
+        "Nobody says big.",
+        ("value: big",),
+    )
+    assert botsim("run", "design.json", "--out=new").code != 1
+
+
+def test_an_overlay_with_symptoms_holds(botsim, run):
+    shutil.copy(STORED.with_name("format-2") / "botsim.overlay.toml", ".")
+    botsim("report", "run")
+    summary = read_summary(run)
+    assert not summary.unmatched
+    assert all(f.accepted for f in summary.findings)
+
+
 def test_its_findings_can_be_replayed_and_mended(botsim, run):
     [finding] = [f for f in read_summary(run).findings if f.accepted]
     assert "big" in botsim("replay", "run", finding.id).out

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import orders
 import pytest
 
 
@@ -39,7 +40,7 @@ def test_what_was_not_tried_again_is_not_called_mended(play, compare, Mute):
         raise ConnectionError("no route")
 
     code, findings, changes = compare(play(Mute()), play(down))
-    assert (code, findings) == (1, {"untried": ["silent"]})
+    assert (code, findings) == (3, {"untried": ["silent"]})
     assert changes["conclusive episodes"]["significant"]
 
 
@@ -57,6 +58,93 @@ def test_only_a_fall_beyond_chance_fails(play, compare, Shop, lost, code):
     change = changes["intent errors, eval"]
     assert (found, errors) == (code, {})
     assert (change["before"]["count"], change["after"]["count"]) == (0, lost)
+
+
+def test_more_of_a_known_fault_is_new_with_its_own_conversation(play, botsim, compare, Picky):
+    one, two = play(Picky("late")), play(Picky("late", "unwanted"))
+    assert compare(one, two)[:2] == (1, {"new": ["entity_missed"]})
+    assert compare(two, one)[:2] == (0, {"unchanged": ["entity_missed"]})
+    [new] = json.loads(botsim("compare", one.folder, two.folder, "--json").out)["new"]
+    assert (new["id"], new["symptoms"]) == (two.errors[0]["id"], ["value: unwanted"])
+    assert new["transcript"][2]["text"] == "unwanted"
+
+
+def test_an_acceptance_with_no_symptoms_hides_nothing_newer(play, compare, Picky):
+    (error,) = play(Picky("late")).errors
+    Path("botsim.overlay.toml").write_text(f'[[accepted]]\nid = "{error["id"]}"\nreason = "r"\n')
+    one, two = play(Picky("late")), play(Picky("late", "unwanted"))
+    assert compare(one, two)[:2] == (1, {"new": ["entity_missed"]})
+
+
+def test_a_bot_that_now_crashes_is_no_pass(play, compare, Shop):
+    class Broken(Shop):
+        def shipped(self, number):
+            raise KeyError(number)
+
+    assert compare(play(Shop()), play(Broken()))[0] in (1, 3)
+
+
+def test_a_route_that_is_no_longer_covered_is_a_regression(play, botsim, shop, Shop):
+    before = play(Shop())
+    shop["transitions"] = [t for t in shop["transitions"] if t["id"] != "to_refund"]
+    result = botsim("compare", before.folder, play(Shop()).folder, "--json")
+    assert result.code == 1
+    assert json.loads(result.out)["lost"] == [
+        "intent:refund",
+        "node:refund",
+        "transition:refund_done",
+    ]
+
+
+def test_a_task_that_was_removed_whole_is_no_regression(play, compare, shop, Shop):
+    before = play(Shop())
+    for kind in ("intents", "nodes", "transitions"):
+        shop[kind] = [part for part in shop[kind] if "refund" not in part["id"]]
+    assert compare(before, play(Shop()))[:2] == (0, {})
+
+
+def test_a_run_that_was_cut_off_or_limited_proves_nothing(play, botsim, compare, Shop):
+    whole, cut = play(Shop()), play(Shop())
+    log = cut.folder / "episodes.jsonl"
+    log.write_text("".join(log.read_text().splitlines(keepends=True)[:5]))
+    botsim("report", cut.folder)
+    for pair in ((whole, cut), (cut, whole), (whole, play(Shop(), "--episodes", 5))):
+        assert compare(*pair)[0] == 3
+    assert "Inconclusive. The later run" in botsim("compare", whole.folder, cut.folder).out
+
+
+def test_another_bot_is_refused_and_a_renamed_one_is_not(play, botsim, shop, Shop):
+    before = play(Shop())
+    for name in ("Orders", "Shop"):
+        other = play(orders.reply, design=orders.design(2) | {"name": name})
+        result = botsim("compare", before.folder, other.folder)
+        assert (result.code, "two runs of one bot" in result.err) == (2, True)
+    renamed = json.loads(json.dumps(shop).replace('"order', '"parcel').replace("Shop", "Store"))
+    assert botsim("compare", before.folder, play(Shop(), design=renamed).folder).code == 0
+
+
+def test_another_conversation_through_the_same_node_mends_nothing(play, compare, Shop):
+    sound = play(Shop())
+    goals = [json.dumps(goal) for goal in sound.lines("goals.jsonl")]
+    reasons = ("damaged", "late", "unwanted")
+    first, reason = max((next(n for n, g in enumerate(goals) if r in g), r) for r in reasons)
+
+    class Mute(Shop):
+        def refund(self):
+            said = yield from super().refund()
+            return [] if reason in said[0] else said
+
+    before, limited = play(Mute()), play(Mute(), "--episodes", first)
+    assert "transition:refund_done" in limited.summary["coverage"]["visits"]
+    assert compare(before, limited)[:2] == (3, {"untried": ["silent"]})
+    assert compare(before, sound)[:2] == (0, {"mended": ["silent"]})
+
+
+def test_a_fix_of_the_export_is_mended_though_its_goals_differ(play, compare, shop, Shop, Mute):
+    broken = json.loads(json.dumps(shop))
+    broken["transitions"][3]["actions"] = []
+    shop["intents"][3]["utterances"] = ["are you open now"]
+    assert compare(play(Mute(), design=broken), play(Shop()))[:2] == (0, {"mended": ["silent"]})
 
 
 def test_a_folder_that_is_no_finished_run_is_named(play, botsim, Shop):

@@ -74,8 +74,7 @@ def test_the_stages_as_jobs_give_what_the_command_line_gives(api, cli_run):
 
     api.ended(api.post(f"{run}/jobs", kind="fixes"))
     fixes = zipfile.ZipFile(io.BytesIO(api.get(f"{run}/files/fixes.zip")))
-    assert b"puncture" in fixes.read("import/design.json")
-    assert "suggestions.csv" in fixes.namelist()
+    assert b"puncture" in fixes.read("suggestions.csv")
     root = str(api.service.store.root).encode()
     assert root not in fixes.read("README.txt")
     assert not [name for name in api.get(run)["files"] if root in api.get(f"{run}/files/{name}")]

@@ -8,6 +8,7 @@ import typer
 from botsim_core.cli import options as o
 from botsim_core.cli.console import pipeline_for, show
 from botsim_core.design.overlay import read_overlay, write_overlay
+from botsim_core.design.text import some
 from botsim_core.errors import BotsimError
 from botsim_core.pipeline.accepting import accept_findings
 from botsim_core.remediate.summary import read_summary
@@ -24,7 +25,10 @@ def accept(
     config: o.Config = None,
     set_: o.Set = None,
 ) -> None:
-    """Write findings of a run into the overlay as accepted, and report the run again."""
+    """Write findings of a run into the overlay as accepted, and report the run again.
+
+    An acceptance covers what its finding showed in this run, and no more.
+    """
     if every == bool(findings):
         raise BotsimError("Give the ids of the findings to accept, or --all.")
     if not reason.strip():
@@ -34,13 +38,18 @@ def accept(
     known = {finding.id: finding for finding in summary.findings}
     open_errors = (f.id for f in known.values() if f.severity == "error" and f.accepted is None)
     names = list(dict.fromkeys(findings or open_errors))
-    if not names:
-        show("No error finding is left to accept. To accept a warning, give its id.")
-        return
     with pipeline_for(config, set_) as pipeline:
         path = Path(pipeline.read_settings(folder).run.overlay)
-        overlay = accept_findings(read_overlay(path), summary, names, reason)
+        before = read_overlay(path)
+        overlay = accept_findings(before, summary, names, reason)
+        if not names and overlay == before:
+            show("No error finding is left to accept. To accept a warning, give its id.")
+            return
         write_overlay(path, overlay)
         pipeline.report(folder)
-    show(*(f"Accepted {name}: {known[name].cause}, {known[name].where}" for name in names))
+    blankets = {item.id for item in before.accepted if item.covers is None}
+    for item in overlay.accepted:
+        if item.id in names or (item.id in blankets and item.covers):
+            show(f"{'Accepted' if item.id in names else 'Narrowed'} {item.id}: {item.about}")
+            show(f"  Covers {some(item.covers or ['whatever it shows'], '; ')}")
     show(f"{len(overlay.accepted)} accepted in {path}")

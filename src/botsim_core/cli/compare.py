@@ -25,7 +25,8 @@ def compare(
 ) -> None:
     """Show what changed between two runs.
 
-    Exits 1 on a new error finding or a significant fall in a metric.
+    Exits 1 on a new error, lost coverage or a significant fall in a metric, 3 if a run tells too
+    little, and 2 for two different bots.
     """
     if json_ and markdown:
         raise BotsimError("Choose one of --json and --markdown.")

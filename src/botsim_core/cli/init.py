@@ -49,10 +49,11 @@ format = 1
 [wordings]
 # "Which size?" = ["What size would you like?"]
 
-# A finding that no longer fails the run. The report gives its id.
+# A finding that no longer fails the run, as `botsim accept` writes it.
 # [[accepted]]
 # id = "0123456789"
 # reason = "Known, and due to be mended."
+# covers = ["value: big"]
 """
 
 

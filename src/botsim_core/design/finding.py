@@ -1,6 +1,7 @@
 """A defect, with its place and its fix."""
 
 import hashlib
+import re
 from typing import Literal, TypeAlias
 
 from attrs import frozen
@@ -49,10 +50,23 @@ class Finding:
     # With `run.repeats`: the repeats that came to a verdict, and those that failed the same way.
     tries: int = 0
     failures: int = 0
+    # What it showed, as in `Accepted.covers`. The core sets this and what follows.
+    symptoms: tuple[str, ...] = ()
+    # What a root shows beyond its acceptances is a finding of its own, with a higher number.
+    number: int = 1
+    # Its acceptance lists no symptoms, and so would cover new ones too.
+    blanket: bool = False
 
     @property
     def id(self) -> str:
         """A name that unrelated edits of the export keep. An accepted warning hides no error."""
         part = self.key or self.element or self.where
         key = "\0".join((self.cause, self.severity, part, self.subject))
-        return hashlib.sha256(key.encode(errors="replace")).hexdigest()[:10]
+        name = hashlib.sha256(key.encode(errors="replace")).hexdigest()[:10]
+        return name if self.number == 1 else f"{name}-{self.number}"
+
+
+def split_id(name: str) -> tuple[str, int]:
+    """Return the id of the first finding with the same root, and this one's `number`."""
+    match = re.fullmatch(r"(.+)-([1-9][0-9]{0,8})", name)
+    return (match[1], int(match[2])) if match else (name, 1)

@@ -1,7 +1,8 @@
 """People's corrections, kept apart from the export so that they survive a new parse."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from attrs import field, frozen
 
@@ -9,22 +10,27 @@ from botsim_core.errors import BotsimError
 from botsim_core.files import check_format, read_text, read_toml
 from botsim_core.serial import dump, load_record
 
-FORMAT = 1
+# Format 2 adds `Accepted.about` and `covers`. A file without them stays of format 1.
+FORMAT = 2
 
 
 @frozen(kw_only=True)
 class Accepted:
-    """A finding that no longer fails the run."""
+    """A finding that no longer fails the run, while it shows no more than this `covers`."""
 
     id: str
     reason: str
+    # The finding's cause and place, for people.
+    about: str = ""
+    # Its symptoms. None covers whatever it shows.
+    covers: tuple[str, ...] | None = None
 
 
 @frozen(kw_only=True)
 class Overlay:
     """The content of `botsim.overlay.toml`. A message is named by one of its designed texts."""
 
-    format: int = FORMAT
+    format: int = 1
     # Messages that may come at any time and mean nothing.
     small_talk: tuple[str, ...] = ()
     # Paraphrases never to use.
@@ -67,7 +73,9 @@ def write_overlay(path: Path, overlay: Overlay) -> None:
 
     document = tomlkit.parse(read_text(path) if path.exists() else "")
     old, new = dump(read_overlay(path)), dump(_checked(overlay, path))
-    document.setdefault("format", FORMAT)
+    document.setdefault("format", 1)
+    if any(item.about or item.covers is not None for item in overlay.accepted):
+        new["format"] = FORMAT
     for key in old.keys() - new.keys():
         del document[key]
     for key, value in new.items():
@@ -77,8 +85,30 @@ def write_overlay(path: Path, overlay: Overlay) -> None:
             for name in before.keys() - value.keys():
                 del table[name]
             table.update({k: v for k, v in value.items() if before.get(k) != v})
+        elif key == "accepted" and before != value:
+            document[key] = _accepted_tables(document.get(key, ()), value)
         elif before != value:
             document[key] = list(value) if isinstance(value, tuple) else value
     scratch = path.with_name(path.name + ".new")
     scratch.write_text(tomlkit.dumps(document), encoding="utf-8")
     scratch.replace(path)
+
+
+def _accepted_tables(old: Iterable[Any], entries: Iterable[Mapping[str, Any]]) -> Any:
+    """Give each symptom a line, so that a review of the file shows what was added."""
+    import tomlkit
+    from tomlkit.items import Table
+
+    known = {str(table["id"]): table for table in old if isinstance(table, Table)}
+    tables = tomlkit.aot()
+    for entry in entries:
+        table = known.pop(entry["id"], None) or tomlkit.table()
+        for key in table.keys() - entry.keys():
+            del table[key]
+        for key, value in entry.items():
+            if key == "covers" and table.get(key) != list(value):
+                table[key] = tomlkit.item(list(value)).multiline(len(value) > 1)
+            elif key != "covers" and table.get(key) != value:
+                table[key] = value
+        tables.append(table)
+    return tables

@@ -1,20 +1,21 @@
-"""What changed between two runs: findings, and rates with a test of each difference."""
+"""What changed between two runs: findings, coverage, and rates with a test of each difference."""
 
-from collections import Counter
-from collections.abc import Container, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from attrs import evolve, frozen
 
 from botsim_core.design.finding import Finding
-from botsim_core.design.index import Index
-from botsim_core.design.text import counted
-from botsim_core.remediate.keys import Keys
-from botsim_core.remediate.metrics import error_class
+from botsim_core.design.text import counted, quote, some
+from botsim_core.errors import BotsimError
+from botsim_core.remediate.likeness import is_same_bot
 from botsim_core.remediate.rates import Rate, holm, paired_p, rate, unpaired_p
-from botsim_core.remediate.summary import read_summary
+from botsim_core.remediate.retries import played_again
+from botsim_core.remediate.sample import SPLITS, Sample
+from botsim_core.remediate.symptoms import Symptoms, every, uncovered
 from botsim_core.runfolder import Run
-from botsim_core.simulate.episode import CONCLUSIVE, INTENT_CAUSES, Episode
+from botsim_core.simulate.episode import INTENT_CAUSES
 
 _LEVEL = 0.05
 # The counts of flow episodes that are compared, and whether more is better.
@@ -24,7 +25,6 @@ _FLOW_RATES = {
     "entity": ("flows with entity errors", False),
     "other": ("flows with other errors", False),
 }
-_SPLITS = {None: "training phrases", "dev": "dev", "eval": "eval"}
 
 
 @frozen(kw_only=True)
@@ -43,7 +43,7 @@ class Change:
 
 @frozen(kw_only=True)
 class Comparison:
-    """`exit_code` is 1 on a new error finding that was not accepted, or a significant fall."""
+    """`exit_code` is 1 on a regression, and else 3 if the runs tell too little to rule one out."""
 
     exit_code: int
     reasons: tuple[str, ...]
@@ -53,6 +53,8 @@ class Comparison:
     # Gone, but the later run did not try again what showed them.
     untried: tuple[Finding, ...]
     changes: tuple[Change, ...]
+    # The elements that the earlier run covered, and the later one has but did not cover.
+    lost: tuple[str, ...] = ()
 
 
 class _Test(NamedTuple):
@@ -64,95 +66,150 @@ class _Test(NamedTuple):
     of_untrained: bool = False
 
 
-class _Sample:
-    """What one pass over a run's episodes tells."""
-
-    def __init__(self, run: Run) -> None:
-        self.summary = read_summary(run)
-        self.index = Index(run.design)
-        self.keys = Keys(self.index)
-        self.flows: Counter[str | None] = Counter()
-        # By split, then by intent and text: whether the probe was missed.
-        self.probes: dict[str | None, dict[tuple[str, str], bool]] = {s: {} for s in _SPLITS}
-        for episode in run.episodes():
-            self._add(episode)
-
-    def _add(self, episode: Episode) -> None:
-        if probe := episode.probe:
-            if episode.taken is not None:
-                self.probes[probe.split][probe.intent, probe.text] = episode.taken != probe.intent
-        elif episode.outcome in CONCLUSIVE:
-            self.flows.update(("total", error_class(episode) or "passed"))
-            self.flows["completed"] += episode.completed
-
-    def conclusive(self) -> Rate:
-        counts = self.summary.episodes
-        return rate(sum(counts[outcome] for outcome in CONCLUSIVE), counts["total"])
-
-
 def compare_runs(before: Run, after: Run) -> Comparison:
-    """Compare two runs that have been reported."""
-    old, new = _Sample(before), _Sample(after)
-    earlier, later = ({f.id: f for f in sample.summary.findings} for sample in (old, new))
-    fresh = tuple(finding for name, finding in later.items() if name not in earlier)
-    # A warning that has become an error has a new id, and is not mended.
-    errors = {finding.id for finding in fresh}
-    gone = [
-        finding
-        for name, finding in earlier.items()
-        if name not in later and evolve(finding, severity="error").id not in errors
-    ]
-    changes = _changes(old, new)
+    """Compare two runs of one bot that have been reported."""
+    old, new = Sample(before), Sample(after)
+    if not is_same_bot(old.index, new.index):
+        raise BotsimError(
+            f"{before.folder} tested {quote(old.summary.bot)} and {after.folder} tested "
+            f"{quote(new.summary.bot)}, which have few intents and messages in common. Give two "
+            "runs of one bot."
+        )
+    earlier, later = _Shown(old), _Shown(new)
+    fresh, unchanged = list[Finding](), list[Finding]()
+    for finding in new.summary.findings:
+        if not (known := earlier.like(finding, new, as_bad=True)):
+            fresh.append(finding)
+        elif more := _beyond(finding, known):
+            fresh.append(_grown(finding, more, known, new))
+        else:
+            unchanged.append(finding)
+    gone = [f for f in old.summary.findings if not _remains(f, later.like(f, old))]
+    tried = played_again(gone, old, new)
+    changes, lost = _changes(old, new), tuple(_lost(old, new))
     count = sum(finding.severity == "error" and finding.accepted is None for finding in fresh)
-    reasons = [f"{counted(count, 'new error finding')}."] if count else []
-    reasons += [
+    failures = [f"{counted(count, 'new error finding')}."] if count else []
+    doubts = list(_doubts(old, new))
+    # A fall in a run that tells too little may be the fault of the run.
+    falls = doubts if doubts else failures
+    falls += [
         f"Significantly worse: {change.name}, from {change.before} to {change.after}."
         for change in changes
         if change.worse and change.significant
     ]
-    code = 1 if reasons else 0
-    if new.summary.partial:
-        reasons.append("The later run was cut off, so it may have more to find.")
-    tried = {finding.id for finding in gone if _was_tried(finding, old, new)}
+    if lost:
+        names = some(element.replace(":", " ", 1) for element in lost)
+        reasons = falls if _is_beyond_chance(lost, old, new) else doubts
+        reasons.append(f"No longer covered: {names}. The later run's report says why.")
     return Comparison(
-        exit_code=code,
-        reasons=tuple(reasons),
-        new=fresh,
+        exit_code=1 if failures else 3 if doubts else 0,
+        reasons=(*failures, *doubts),
+        new=tuple(fresh),
         mended=tuple(finding for finding in gone if finding.id in tried),
-        unchanged=tuple(finding for name, finding in later.items() if name in earlier),
+        unchanged=tuple(unchanged),
         untried=tuple(finding for finding in gone if finding.id not in tried),
         changes=changes,
+        lost=lost,
     )
 
 
-def _was_tried(finding: Finding, old: _Sample, new: _Sample) -> bool:
-    """Lint always looks again, and a part that was removed needs no trying."""
-    if finding.episode is None:
-        return True
-    if not new.conclusive().count:
-        return False
-    element = new.keys.element(old.keys.of(finding))
-    kind, _, name = element.partition(":")
-    if kind == "entity":
-        return name in new.summary.metrics.entities or name not in new.index.entities
-    index = new.index
-    parts: dict[str, Container[str]] = {
-        "node": index.nodes,
-        "question": index.questions,
-        "transition": index.transitions,
-        "intent": index.intents,
-    }
-    if name in parts.get(kind, ()) and element not in new.summary.coverage.visits:
-        return False
-    if finding.cause not in INTENT_CAUSES or name not in index.intents:
-        return True
-    # A run without the same utterances or paraphrases says nothing about them.
-    said = {(name, line.text) for line in finding.transcript if line.speaker == "user"}
-    missed = {key for split in ("dev", "eval") for key in said if old.probes[split].get(key)}
-    return all(any(key in probes for probes in new.probes.values()) for key in missed)
+class _Shown:
+    """A run's findings by their roots."""
+
+    def __init__(self, sample: Sample) -> None:
+        self._by_root: dict[tuple[str, str, str], list[Finding]] = defaultdict(list)
+        self._by_intent: dict[str, list[Finding]] = defaultdict(list)
+        for finding in sample.summary.findings:
+            self._by_root[_root(finding)].append(finding)
+            self._by_intent[_missed_intent(finding, sample)].append(finding)
+
+    def like(self, finding: Finding, own: Sample, *, as_bad: bool = False) -> list[Finding]:
+        """Return those with the root of another run's finding.
+
+        The length of a run can decide whether a missed phrase counts against a route or an intent.
+        """
+        found = list(self._by_root.get(_root(finding), ()))
+        if intent := _missed_intent(finding, own):
+            found += [
+                evolve(other, symptoms=tuple({*other.symptoms} - {every("phrase")}))
+                for other in self._by_intent.get(intent, ())
+                if (other.element == intent) != (finding.element == intent)
+                and not {*other.symptoms}.isdisjoint(finding.symptoms)
+            ]
+        return [f for f in found if not as_bad or f.severity in ("error", finding.severity)]
 
 
-def _changes(old: _Sample, new: _Sample) -> tuple[Change, ...]:
+def _root(finding: Finding) -> tuple[str, str, str]:
+    return finding.cause, finding.key or finding.element or finding.where, finding.subject
+
+
+def _missed_intent(finding: Finding, sample: Sample) -> str:
+    if finding.cause not in INTENT_CAUSES or finding.episode is None:
+        return ""
+    return next(iter(sample.index.intent_of(finding.element)), finding.element)
+
+
+def _beyond(finding: Finding, others: Iterable[Finding]) -> list[str]:
+    return uncovered(finding.symptoms, {line for other in others for line in other.symptoms})
+
+
+def _remains(finding: Finding, others: list[Finding]) -> bool:
+    """Tell whether any of its symptoms is still there."""
+    shown = {line for other in others for line in other.symptoms}
+    left = len(uncovered(finding.symptoms, shown)) < len(uncovered(finding.symptoms, ()))
+    return bool(others) and (left or not finding.symptoms)
+
+
+def _grown(finding: Finding, more: list[str], known: list[Finding], new: Sample) -> Finding:
+    """Return what is new in a finding, with a conversation that shows it."""
+    if finding.blanket and any(other.accepted is not None for other in known):
+        # The acceptance is older than what has come since.
+        finding = evolve(finding, accepted=None, blanket=False)
+    if len(more) == len(finding.symptoms):
+        return finding
+    symptoms = Symptoms(new.index, new.keys)
+    elements = {finding.element, *new.index.intent_of(finding.element)}
+    showing = (
+        episode
+        for episode in (new.run.episodes() if finding.episode else ())
+        for fault in episode.faults
+        if fault.element in elements and not symptoms.of(fault, episode).isdisjoint(more)
+    )
+    if episode := min(showing, key=lambda e: (len(e.transcript), e.id), default=None):
+        finding = evolve(finding, episode=episode.id, transcript=episode.transcript)
+    message = f"{finding.message} New in it: {some(more, '; ')}."
+    return evolve(finding, message=message, symptoms=tuple(more))
+
+
+def _lost(old: Sample, new: Sample) -> Iterator[str]:
+    gaps = {gap.element for gap in new.summary.coverage.uncovered} - new.faulty
+    found = (new.counterpart(element, old) for element in old.summary.coverage.visits)
+    return (element for element in dict.fromkeys(found) if element and element in gaps)
+
+
+def _is_beyond_chance(lost: Iterable[str], old: Sample, new: Sample) -> bool:
+    """With other goals a run has other words and values, and may miss a route by ill luck."""
+    if old.run.manifest.digest == new.run.manifest.digest:
+        return True
+    hopeless = {new.counterpart(element, old) for element in old.run.unplanned}
+    return not (new.run.unplanned.keys() - hopeless).isdisjoint(lost)
+
+
+def _doubts(old: Sample, new: Sample) -> Iterator[str]:
+    """Yield why the runs cannot show that nothing got worse."""
+    if old.summary.partial or old.summary.untried or not old.conclusive().count:
+        yield "The earlier run was cut off or judged nothing, so it tells too little."
+    for gate in new.summary.verdict.gates:
+        if gate.state == "unknown":
+            yield f"The later run tells too little. {gate.message}"
+    if new.summary.left_out and new.summary.episodes["total"] < old.summary.episodes["total"]:
+        yield (
+            f"The later run was limited to {counted(new.summary.episodes['total'], 'episode')}, "
+            f"and the earlier one had {old.summary.episodes['total']}."
+        )
+
+
+def _changes(old: Sample, new: Sample) -> tuple[Change, ...]:
     tests = list(_tests(old, new))
     estimated = old.summary.metrics.all.estimated or new.summary.metrics.all.estimated
     changes = []
@@ -171,7 +228,7 @@ def _changes(old: _Sample, new: _Sample) -> tuple[Change, ...]:
     return tuple(changes)
 
 
-def _tests(old: _Sample, new: _Sample) -> Iterator[_Test]:
+def _tests(old: Sample, new: Sample) -> Iterator[_Test]:
     """Flows and each split of probes are compared apart, so a new mix of them changes nothing."""
     pairs = {"conclusive episodes": (old.conclusive(), new.conclusive(), True)}
     for key, (name, good) in _FLOW_RATES.items():
@@ -180,7 +237,7 @@ def _tests(old: _Sample, new: _Sample) -> Iterator[_Test]:
     for name, (before, after, good) in pairs.items():
         if before.total and after.total:
             yield _Test(name, before, after, good, unpaired_p(before, after))
-    for split, label in _SPLITS.items():
+    for split, label in SPLITS.items():
         earlier, later = old.probes[split], new.probes[split]
         if not earlier or not later:
             continue

@@ -1,6 +1,7 @@
 """What the episodes with one root have in common."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from attrs import define, field
@@ -9,6 +10,8 @@ from botsim_core.generate.goal import Source
 from botsim_core.simulate.episode import Episode, Fault
 
 _EXAMPLES = 2000
+# What lies beyond so many is not accepted with them, and shows as a finding of its own.
+_SYMPTOMS = 2000
 
 
 class Example(NamedTuple):
@@ -32,20 +35,29 @@ class Evidence:
     count: int = 0
     # Where a wish was let down.
     places: set[str] = field(factory=set)
+    _symptoms: set[str] = field(factory=set, init=False)
     _examples: Counter[Example] = field(factory=Counter, init=False)
 
     def add(self, fault: Fault, episode: Episode) -> None:
         self.count += 1
-        if fault.wish:
-            self.places.add(fault.element)
         if _rank(fault, episode) < _rank(self.fault, self.episode):
             self.fault, self.episode = fault, episode
         self._examples[example_of(fault, episode)] += 1
         if len(self._examples) > 2 * _EXAMPLES:
             self._examples = Counter(self.examples)
 
+    def show(self, symptoms: Iterable[str]) -> None:
+        self._symptoms.update(symptoms)
+        if len(self._symptoms) > 2 * _SYMPTOMS:
+            self._symptoms = set(self.symptoms)
+
+    @property
+    def symptoms(self) -> list[str]:
+        return sorted(self._symptoms, key=lambda line: (len(line), line))[:_SYMPTOMS]
+
     def absorb(self, other: "Evidence") -> None:
         self.count += other.count
+        self.show(other._symptoms)
         self.places |= other.places
         self._examples += other._examples
         if _rank(other.fault, other.episode) < _rank(self.fault, self.episode):
@@ -60,6 +72,13 @@ class Evidence:
     @property
     def usable(self) -> dict[Example, int]:
         return {example: count for example, count in self.examples.items() if not example.held_out}
+
+
+def merged(parts: Sequence[Evidence]) -> Evidence:
+    whole = Evidence(parts[0].fault, parts[0].episode)
+    for part in parts:
+        whole.absorb(part)
+    return whole
 
 
 def example_of(fault: Fault, episode: Episode) -> Example:

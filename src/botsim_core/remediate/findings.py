@@ -3,29 +3,52 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import count
+from typing import NamedTuple
 
-from attrs import evolve
+from attrs import define, evolve, field
 
-from botsim_core.design.finding import Finding
+from botsim_core.design.finding import Finding, Severity, split_id
 from botsim_core.design.index import Index
 from botsim_core.design.overlay import Accepted
-from botsim_core.design.text import counted, normalise, some, words
+from botsim_core.design.text import counted, some
+from botsim_core.remediate.acceptances import Acceptances, covering, ids_of
 from botsim_core.remediate.advice import advise
-from botsim_core.remediate.evidence import Evidence, example_of
+from botsim_core.remediate.evidence import Evidence, merged
 from botsim_core.remediate.gates import Excused
 from botsim_core.remediate.keys import Keys
 from botsim_core.remediate.metrics import error_class
 from botsim_core.remediate.remedies import remedy
-from botsim_core.remediate.routes import Routes
-from botsim_core.remediate.wordings import Wordings
-from botsim_core.simulate.episode import ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault
-from botsim_core.simulate.judging.doubts import UNPROMISED
+from botsim_core.remediate.roots import Root, Roots, is_analytics
+from botsim_core.remediate.symptoms import Symptoms, every, uncovered
+from botsim_core.simulate.episode import CONCLUSIVE, ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault
 
-# A fault's cause, element, subject, severity and, while it is open whether the route or the intent
-# is at fault, that route; or the number of the lint finding that it is.
-Root = tuple[str, str, str, str, str] | int
-# In place of the severity, for faults that count only in the analytics.
-_ANALYTICS = "analytics"
+# Where so many phrases or values failed and none worked, any other would fail too.
+_ALL = 3
+
+
+class Group(NamedTuple):
+    """The faults of one root that no acceptance can tell apart."""
+
+    root: Root
+    severity: Severity
+    symptoms: frozenset[str]
+
+
+@define
+class _Share:
+    """What one acceptance covers of a root, or else what none does."""
+
+    accepted: Accepted | None
+    groups: list[Group] = field(factory=list)
+    symptoms: set[str] = field(factory=set)
+
+
+class _Found(NamedTuple):
+    finding: Finding
+    evidence: Evidence | None
+    share: _Share
+    analytics_only: bool
 
 
 class Findings:
@@ -37,161 +60,195 @@ class Findings:
     def __init__(self, index: Index, lint: Sequence[Finding]) -> None:
         self.index = index
         self.lint = tuple(dict.fromkeys(lint))
-        self._lint_at: dict[str, list[int]] = defaultdict(list)
-        for number, finding in enumerate(self.lint):
-            for element in dict.fromkeys((finding.element, *finding.also)):
-                self._lint_at[element].append(number)
-        self._gathered: dict[Root, Evidence] = {}
-        # For each root, the habits after whose acts it came, with "" for any other episode.
-        self._habits: dict[Root, set[str]] = defaultdict(set)
-        # The root of each habit's stumbles.
-        self._stumbles: dict[str, Root] = {}
-        self._routes = Routes(index)
-        self._wordings = Wordings(index)
-        # By their roots, and by whether they are probes that were missed.
-        self._episodes: Counter[tuple[frozenset[Root], bool]] = Counter()
+        self.keys = Keys(index)
+        self.symptoms = Symptoms(index, self.keys)
+        self._roots = Roots(index, self.lint)
+        self._acceptances = Acceptances(index.overlay.accepted)
+        self._gathered: dict[Group, Evidence] = {}
+        # By their groups, by whether they count as faulty, and as probes that were missed.
+        self._episodes: Counter[tuple[frozenset[Group], bool, bool]] = Counter()
+        # The elements that worked at least once, and the entities that were asked for.
+        self._worked: set[str] = set()
+        self._asked: set[str] = set()
+        self._matched: set[str] = set()
 
     def add(self, episode: Episode) -> None:
-        faults = {self.root(fault, episode): fault for fault in reversed(episode.faults)}
-        for root, fault in faults.items():
-            if root not in self._gathered:
-                self._gathered[root] = Evidence(fault, episode)
-            self._gathered[root].add(fault, episode)
-            self._habits[root].add(episode.habit if fault.doubt == UNPROMISED else "")
-            if fault.wish and episode.habit and not fault.analytics_only:
-                known = self._stumbles.get(episode.habit, root)
-                self._stumbles[episode.habit] = min(known, root, key=str)
-        self._routes.add(episode)
-        if self.index.overlay.accepted and error_class(episode):
+        groups: set[Group] = set()
+        for root, fault in zip(self._roots.add(episode), episode.faults, strict=True):
+            symptoms = self.symptoms.of(fault, episode)
+            group = Group(root, fault.severity, self._acceptances.alike(symptoms))
+            if group not in self._gathered:
+                self._gathered[group] = Evidence(fault, episode)
+            evidence = self._gathered[group]
+            if group not in groups:
+                evidence.add(fault, episode)
+            evidence.show(symptoms)
+            evidence.places.update([fault.element] if fault.wish else ())
+            groups.add(group)
+        if groups:
             probe = episode.probe
             missed = probe is not None and episode.taken not in (None, probe.intent)
-            self._episodes[frozenset(faults), missed] += 1
+            self._episodes[frozenset(groups), bool(error_class(episode)), missed] += 1
+        if episode.outcome in CONCLUSIVE:
+            given = [f"entity:{name}" for name in episode.entities]
+            passed = [*episode.covered, *given]
+            self._asked.update(given)
+            if faulty := Counter(fault.element for fault in episode.faults):
+                passed = list(Counter(passed) - faulty)
+            self._worked.update(passed)
 
-    def root(self, fault: Fault, episode: Episode) -> Root:
-        """Misses that were promised stay apart from those that were not. Other faults do not."""
-        if fault.analytics_only:
-            wished = fault.wish and (episode.habit or fault.wish.did)
-            element = "" if wished else fault.element
-            return fault.cause, element, wished or fault.subject, _ANALYTICS, ""
-        if fault.wish:
-            # One habit meets the same lack at many questions, and one change mends them all.
-            return fault.cause, "", episode.habit or fault.wish.did, "wish", ""
-        apart = fault.severity if fault.cause in INTENT_CAUSES + ENTITY_CAUSES else ""
-        if apart and fault.doubt == UNPROMISED and episode.habit:
-            # The other users have met it too, unless the habit is its cause.
-            apart = "error"
-        element = self._wordings.element(fault)
-        own = fault.cause, element, fault.subject, apart, self._routes.meant(fault)
-        return next(self._explaining(fault, example_of(fault, episode).seed), own)
+    def root(self, fault: Fault, episode: Episode) -> Group:
+        """Return what `id_of` takes."""
+        symptoms = self.symptoms.of(fault, episode) if self._acceptances.ids else ()
+        alike = self._acceptances.alike(symptoms)
+        return Group(self._roots.of(fault, episode), fault.severity, alike)
 
-    def _settled(self, root: Root) -> Root:
-        """Return the root that it comes to, by what only the whole run shows."""
-        if isinstance(root, int) or _is_analytics(root):
-            return root
-        cause, intent, subject, severity, route = root
-        if cause == "wrong_route" and len(habits := self._habits.get(root, ())) == 1:
-            # A bot that goes astray only after one habit's act has stumbled over that act.
-            return self._stumbles.get(min(habits), root)
-        if not route:
-            return root
-        if self._routes.is_gone(intent, route):
-            return "intent_missed", route, "", severity, ""
-        return cause, intent, subject, severity, ""
-
-    @cached_property
-    def _evidence(self) -> dict[Root, Evidence]:
-        result: dict[Root, Evidence] = {}
-        for root, evidence in self._gathered.items():
-            settled = self._settled(root)
-            if isinstance(settled, tuple) and not evidence.fault.wish:
-                cause, element, subject = settled[:3]
-                evidence.fault = evolve(
-                    evidence.fault, cause=cause, element=element, subject=subject
-                )
-            if result.setdefault(settled, evidence) is not evidence:
-                result[settled].absorb(evidence)
-        return result
-
-    def _explaining(self, fault: Fault, seed: str) -> Iterator[int]:
-        """Yield the lint findings that a fault bears out, the nearest first."""
-        name = fault.element.partition(":")[2]
-        about = [fault.subject]
-        if fault.cause == "intent_confused":
-            # Two intents that share a phrase are confused either way, but only on that phrase.
-            owners = self.index.phrase_owners.get(words(seed or fault.said), ())
-            about = [name, fault.subject] if {name, fault.subject} <= {*owners} else []
-        subjects = {"", *map(normalise, (*about, fault.said, fault.value, seed))}
-        near = [fault.element, *self.index.intent_of(fault.element)]
-        # Where the design itself leads to a fault, its root may lie anywhere on the turn's way.
-        for element in (*near, *(fault.suspects if fault.designed else ())):
-            for number in self._lint_at.get(element, ()):
-                finding = self.lint[number]
-                same = fault.cause == finding.cause and (element in near or fault.cause == "loop")
-                if (same or fault.cause in finding.explains) and (
-                    self._is_about(finding, fault, subjects)
-                ):
-                    yield number
-
-    def _is_about(self, finding: Finding, fault: Fault, subjects: set[str]) -> bool:
-        if fault.cause == "intent_confused" and finding.subject in self.index.intents:
-            # Of three intents with one phrase, it must name these two.
-            pair = {fault.element, f"intent:{fault.subject}"}
-            if finding.also and not pair <= {finding.element, *finding.also}:
-                return False
-        return normalise(finding.subject) in subjects or (fault.designed and not fault.subject)
+    def id_of(self, root: Group) -> str:
+        """Return the id of the finding that a root became, or "" if it became none."""
+        found = self._by_group.get(root)
+        return found.finding.id if found and not found.analytics_only else ""
 
     def result(self) -> list[tuple[Finding, Evidence | None]]:
         """Return the findings, worst first. One that only lint saw has no evidence."""
-        found = (
-            (finding, self._evidence.get(root))
-            for root, finding in self._found.items()
-            if not _is_analytics(root)
-        )
+        found = ((f.finding, f.evidence) for f in self._found if not f.analytics_only)
         return sorted(found, key=lambda item: _rank(item[0]))
 
     def stumbles(self) -> list[tuple[Finding, Evidence]]:
         """Return all that episodes showed. What counts only in the analytics is among it."""
-        return [(self._found[root], evidence) for root, evidence in self._evidence.items()]
-
-    def id_of(self, root: Root) -> str:
-        """Return the id of the finding that a root became, or "" if it became none."""
-        finding = self._found.get(self._settled(root))
-        return finding.id if finding and not _is_analytics(root) else ""
+        return [(found.finding, found.evidence) for found in self._found if found.evidence]
 
     def unmatched(self) -> tuple[Accepted, ...]:
-        """Return the overlay's acceptances that name none of the findings."""
-        ids = {name for finding in self._found.values() for name in _ids(finding)}
-        return tuple(item for item in self.index.overlay.accepted if item.id not in ids)
+        """Return the overlay's acceptances that cover nothing in this run."""
+        matched = self._matched if self._found else ()
+        return tuple(item for item in self.index.overlay.accepted if item.id not in matched)
 
     def excused(self) -> Excused:
         """Count the episodes in which nothing went wrong but what was accepted."""
         counts = Counter[bool]()
-        for (roots, missed), count in self._episodes.items():
-            if roots and all(self._found[self._settled(r)].accepted is not None for r in roots):
-                counts[missed] += count
+        for (groups, faulty, missed), number in self._episodes.items():
+            if faulty and all(self._by_group[group].share.accepted for group in groups):
+                counts[missed] += number
         return Excused(episodes=counts.total(), probes=counts[True])
 
     @cached_property
-    def _found(self) -> dict[Root, Finding]:
-        reasons = {accepted.id: accepted.reason for accepted in self.index.overlay.accepted}
-        keys, seen = Keys(self.index), Counter[tuple[str, bool]]()
-        found = {}
-        for root in dict.fromkeys([*range(len(self.lint)), *sorted(self._evidence, key=str)]):
-            evidence = self._evidence.get(root)
-            finding = self.lint[root] if isinstance(root, int) else self._new(self._evidence[root])
-            finding = evolve(finding, key=finding.key or keys.of(finding))
-            finding = _confirmed(finding, evidence) if evidence else finding
-            # Lint sees that two intents clash, and the evidence says which should give way.
-            if evidence and finding.cause == "intent_confused" and finding.also:
-                fix = remedy(self.index, evidence) or finding.suggestion
-                finding = evolve(finding, suggestion=fix)
+    def _by_group(self) -> dict[Group, _Found]:
+        return {group: found for found in self._found for group in found.share.groups}
+
+    @cached_property
+    def _found(self) -> list[_Found]:
+        by_root: dict[Root, list[Group]] = defaultdict(list)
+        for group in self._gathered:
+            by_root[self._roots.settled(group.root)].append(group)
+        seen, result = Counter[tuple[str, bool]](), list[_Found]()
+        for root in dict.fromkeys([*range(len(self.lint)), *sorted(by_root, key=str)]):
+            evidence = self._evidence(root, by_root[root])
+            whole = self._finding(root, evidence)
+            whole = evolve(whole, key=whole.key or self.keys.of(whole))
             # Accepting one finding must not accept a second of its kind at the same place.
-            seen[name := (finding.id, _is_analytics(root))] += 1
+            seen[name := (whole.id, is_analytics(root))] += 1
             if seen[name] > 1:
-                finding = evolve(finding, key=f"{finding.key} #{seen[name]}")
-            reason = next((reasons[i] for i in _ids(finding) if i in reasons), None)
-            found[root] = evolve(finding, accepted=reason)
-        return found
+                whole = evolve(whole, key=f"{whole.key} #{seen[name]}")
+            result += self._split(root, whole, self._shares(root, whole, by_root[root], evidence))
+        return result
+
+    def _evidence(self, root: Root, groups: Sequence[Group]) -> Evidence | None:
+        if not groups:
+            return None
+        evidence = merged([self._gathered[group] for group in groups])
+        if len(groups) > 1:
+            evidence.count = sum(n for key, n in self._episodes.items() if key[0] & {*groups})
+        if isinstance(root, tuple) and not evidence.fault.wish:
+            evidence.fault = evolve(evidence.fault, cause=root[0], element=root[1], subject=root[2])
+        return evidence
+
+    def _shares(
+        self, root: Root, whole: Finding, groups: Sequence[Group], evidence: Evidence | None
+    ) -> dict[int, _Share]:
+        """Sort what a root showed by the number of its acceptance, with 0 for none."""
+        shares: dict[int, _Share] = {}
+
+        def share(accepted: list[Accepted], alike: list[str], symptoms: list[str]) -> _Share:
+            found = covering(accepted, alike)
+            # An acceptance whose finding has grown is still needed.
+            touched = (item for item in accepted if not {*symptoms}.isdisjoint(item.covers or ()))
+            self._matched.update(item.id for item in (found, *touched) if item)
+            result = shares.setdefault(split_id(found.id)[1] if found else 0, _Share(found))
+            result.symptoms.update(symptoms)
+            return result
+
+        least: Severity = "warning"
+        if isinstance(root, int):
+            least, linted = self.lint[root].severity, [*self.symptoms.of_lint(self.lint[root])]
+            share(self._acceptances.of([evolve(whole, severity=least)]), linted, linted)
+        total = list(self._total(evidence)) if evidence else []
+        for group in sorted(groups, key=lambda g: (str(g.root), g.severity, sorted(g.symptoms))):
+            own = evolve(whole, severity=min(least, group.severity))
+            rivals = (
+                evolve(own, cause=cause, key=self.keys.key(element), subject=subject)
+                for cause, element, subject in self._roots.rivals(group.root)
+            )
+            accepted = self._acceptances.of([own])
+            accepted += [item for item in self._acceptances.of(rivals) if item.covers]
+            symptoms = [*self._gathered[group].symptoms, *total]
+            share(accepted, [*group.symptoms, *total], symptoms).groups.append(group)
+        return shares
+
+    def _total(self, evidence: Evidence) -> Iterator[str]:
+        """Yield that every phrase or value fails, if the run shows that."""
+        fault, examples = evidence.fault, evidence.examples
+        if fault.wish or fault.unseen or fault.element in self._worked:
+            return
+        if fault.cause in INTENT_CAUSES and len({e.said for e in examples}) >= _ALL:
+            # An intent that takes nonsense may do well with its own phrases.
+            yield from [every("phrase")] if fault.element != f"intent:{fault.subject}" else ()
+        asked = fault.element in self._asked or not fault.element.startswith("entity:")
+        if fault.cause in ENTITY_CAUSES and asked and len({e.value for e in examples}) >= _ALL:
+            yield every("value")
+
+    def _split(self, root: Root, whole: Finding, shares: dict[int, _Share]) -> Iterator[_Found]:
+        """Yield a finding for each acceptance of a root, and one for what goes beyond them."""
+        if 0 in shares:
+            # Lint's words would only come twice.
+            for number in [n for n, share in shares.items() if n and not share.groups]:
+                shares[0].symptoms |= shares.pop(number).symptoms
+        taken: set[str] = set()
+        for number, share in sorted(shares.items(), reverse=True):
+            evidence = self._evidence(root, share.groups)
+            symptoms = tuple(sorted(share.symptoms))
+            finding = evolve(self._finding(root, evidence), key=whole.key, symptoms=symptoms)
+            if accepted := share.accepted:
+                blanket = accepted.covers is None
+                finding = evolve(finding, number=number, accepted=accepted.reason, blanket=blanket)
+                taken.add(finding.id)
+            else:
+                finding = self._beyond(finding, taken)
+            yield _Found(finding, evidence, share, is_analytics(root))
+
+    def _beyond(self, finding: Finding, taken: set[str]) -> Finding:
+        """Give an open finding an id that no acceptance has, and say what is new in it."""
+        if earlier := self._acceptances.of([finding]):
+            covers = {line for item in earlier for line in item.covers or ()}
+            new = some(uncovered(finding.symptoms, covers) or finding.symptoms, "; ")
+            finding = evolve(finding, message=f"{finding.message} Not accepted so far: {new}.")
+        taken = taken | {item.id for item in earlier}
+        numbered = (evolve(finding, number=number) for number in count(1))
+        return next(f for f in numbered if taken.isdisjoint(ids_of(f)))
+
+    def _finding(self, root: Root, evidence: Evidence | None) -> Finding:
+        if evidence is None:
+            assert isinstance(root, int)
+            return self.lint[root]
+        finding = self.lint[root] if isinstance(root, int) else self._new(evidence)
+        # Lint sees that two intents clash, and the evidence says which should give way.
+        if finding.cause == "intent_confused" and finding.also:
+            finding = evolve(finding, suggestion=remedy(self.index, evidence) or finding.suggestion)
+        return evolve(
+            finding,
+            severity=min(finding.severity, evidence.fault.severity),
+            count=evidence.count,
+            episode=evidence.episode.id,
+            transcript=evidence.episode.transcript,
+        )
 
     def _new(self, evidence: Evidence) -> Finding:
         fault = evidence.fault
@@ -204,7 +261,7 @@ class Findings:
         return Finding(
             cause=fault.cause,
             severity=fault.severity,
-            where=str(self._wordings.place(fault) or self.index.place(fault.element)),
+            where=str(self._roots.wordings.place(fault) or self.index.place(fault.element)),
             message=message,
             suggestion=remedy(self.index, evidence) or suggestion,
             element=fault.element,
@@ -212,25 +269,6 @@ class Findings:
             also=tuple(others),
             key="wish" if fault.wish else "",
         )
-
-
-def _is_analytics(root: Root) -> bool:
-    return isinstance(root, tuple) and root[3] == _ANALYTICS
-
-
-def _ids(finding: Finding) -> tuple[str, ...]:
-    """Who accepts an error accepts it as a warning too, but not the other way round."""
-    return finding.id, evolve(finding, severity="error").id
-
-
-def _confirmed(finding: Finding, evidence: Evidence) -> Finding:
-    return evolve(
-        finding,
-        severity=min(finding.severity, evidence.fault.severity),
-        count=evidence.count,
-        episode=evidence.episode.id,
-        transcript=evidence.episode.transcript,
-    )
 
 
 def _rank(finding: Finding) -> tuple[bool, str, bool, int, str, str]:

@@ -29,7 +29,17 @@ class Keys:
         """Return what stands for a finding's place in its id."""
         if not finding.element:
             return _unnumbered(f"{finding.where}\n{finding.message}")
-        return self._keys.get(finding.element, finding.element)
+        return self.key(finding.element)
+
+    def key(self, element: str) -> str:
+        return self._keys.get(element, element)
+
+    def name(self, element: str) -> str:
+        """Return a name for people that lasts as long as the key does."""
+        name, key = element.partition(":")[2], self._keys.get(element)
+        if key is None:
+            return name
+        return f"{_unnumbered(name).replace('/#', '')} #{stable_hash(key) % 16**6:06x}"
 
     def element(self, key: str) -> str:
         """Return the element that has a key now."""

@@ -17,11 +17,12 @@ from botsim_core.remediate.coverage import Coverage, measure_coverage
 from botsim_core.remediate.findings import Findings
 from botsim_core.remediate.gates import Completion, Undecided, Verdict, decide
 from botsim_core.remediate.metrics import Meter, Metrics
+from botsim_core.remediate.older import with_symptoms
 from botsim_core.remediate.stale import stale_entries
 from botsim_core.remediate.suggestion import Suggestion
 from botsim_core.remediate.suggestions import suggest
 from botsim_core.runfolder import FORMAT, Run
-from botsim_core.serial import load_record
+from botsim_core.serial import dump, load_record
 from botsim_core.simulate.episode import CONCLUSIVE
 from botsim_core.simulate.outage import NOT_TRIED
 from botsim_core.simulate.shrinking import Reproduction
@@ -119,7 +120,8 @@ def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
 
 
 def _reproduced(finding: Finding, again: Reproduction | None) -> Finding:
-    if again is None:
+    # An acceptance may have split the finding since.
+    if again is None or again.episode.id != finding.episode:
         return finding
     transcript = again.episode.transcript
     return attrs.evolve(finding, transcript=transcript, tries=again.tries, failures=again.failures)
@@ -133,7 +135,9 @@ def finding_data(finding: Finding) -> dict[str, Any]:
 
 def summary_data(summary: Summary) -> dict[str, Any]:
     """Return the content of `summary.json`."""
-    return {**attrs.asdict(summary), "findings": [finding_data(f) for f in summary.findings]}
+    findings = [finding_data(finding) for finding in summary.findings]
+    unmatched = [dump(accepted) for accepted in summary.unmatched]
+    return {**attrs.asdict(summary), "findings": findings, "unmatched": unmatched}
 
 
 def read_summary(run: Run) -> Summary:
@@ -149,4 +153,5 @@ def read_summary(run: Run) -> Summary:
             for finding in findings:
                 if isinstance(finding, dict):
                     finding.pop("id", None)
-    return load_record(data, Summary, str(path))
+    summary = load_record(data, Summary, str(path))
+    return attrs.evolve(summary, findings=with_symptoms(summary.findings, run))

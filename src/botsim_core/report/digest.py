@@ -9,7 +9,7 @@ from botsim_core.remediate.summary import Summary
 from botsim_core.simulate.episode import OUTCOMES
 
 HEADLINES = {0: "Passed", 1: "Failed", 3: "Inconclusive"}
-COMPARED = {0: "No regression", 1: "Regression"}
+COMPARED = {0: "No regression", 1: "Regression", 3: "Inconclusive"}
 _WARNINGS, _LISTED, _UNDECIDED = 5, 10, 3
 
 
@@ -36,6 +36,9 @@ def asides(summary: Summary) -> dict[str, list[str]]:
     accepted = [finding for finding in summary.findings if finding.accepted is not None]
     lists = {
         "Accepted": [f"{f.cause} at {f.where}: {f.accepted}" for f in accepted],
+        "Accepted whatever they show, until `botsim accept DIR ID` lists what that is": [
+            f"{f.id}: {f.cause} at {f.where}" for f in accepted if f.blanket
+        ],
         "Accepted, but not found in this run": [f"{a.id}: {a.reason}" for a in summary.unmatched],
         "In the overlay, but not in the design": summary.stale,
         "Users who had no place in the design, or none within --episodes": summary.idle_habits,

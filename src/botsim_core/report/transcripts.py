@@ -81,7 +81,9 @@ class Selection:
 
     def lines_of(self, finding: Finding) -> list[dict[str, Any]]:
         """Return a finding's shortest transcript, in which only its own fault is marked."""
-        episode = self._shortest.get(finding.id) or self._pinned.get(finding.episode)
+        episode = self._shortest.get(finding.id)
+        if episode is None or episode.id != finding.episode:
+            episode = self._pinned.get(finding.episode)
         if episode is None:
             return []
         ids = {f: self._findings.id_of(self._findings.root(f, episode)) for f in episode.faults}

@@ -9,7 +9,7 @@ from botsim_core.design.text import normalise
 from botsim_core.generate.goal import Answer
 from botsim_core.seeds import pick
 
-_SENTENCES = ("{value}, please", "it is {value}", "that would be {value}", "let's say {value}")
+SENTENCES = ("{value}, please", "it is {value}", "that would be {value}", "let's say {value}")
 
 
 @frozen(kw_only=True)
@@ -50,7 +50,7 @@ def draft_text(answers: tuple[Answer, ...], overlay: Overlay, seed: int, *, sent
         if templates and "{value}" in templates and not sentence:
             templates = None
         if not templates and sentence and len(answers) == 1:
-            templates = _SENTENCES
+            templates = SENTENCES
         template = pick(templates, seed, answer.slot) if templates else "{value}"
         parts.append(template.replace("{value}", answer.text))
     return ", ".join(parts)

@@ -6,6 +6,7 @@ from botsim_web.pages.desk import Desk, label_of, reasons_of, warn_if_short
 from botsim_web.pages.look import PERCENT, Data, note, show, table
 
 _GROUPS = {"new": "New", "mended": "Mended", "unchanged": "Unchanged", "untried": "Not tried again"}
+_VERDICTS = {0: "No regression", 1: "Regression", 3: "Inconclusive"}
 _SHOWN = 100
 
 
@@ -19,12 +20,10 @@ def page(desk: Desk) -> None:
     left, right = st.columns(2)
     before = left.selectbox("Before", list(labels), 1, labels.__getitem__)
     after = right.selectbox("After", list(labels), 0, labels.__getitem__)
-    if len({run["project_id"] for run in runs if run["id"] in (before, after)}) > 1:
-        note("These are runs of two different bots, so few of their findings may match.", "warning")
     comparison = desk.api.get("/comparison", before=before, after=after)
     code, reasons = comparison["exit_code"], comparison["reasons"]
-    reasons = reasons if code else ["No new error, and no figure fell significantly.", *reasons]
-    show("verdict", "Regression" if code else "No regression", code, reasons)
+    reasons = reasons if code else ["No new error, no lost route, and no figure fell.", *reasons]
+    show("verdict", _VERDICTS[code], code, reasons)
     for run in (run for run in runs if run["id"] in (before, after)):
         warn_if_short(run)
         if run["result"]["unfinished"] or run["result"]["exit_code"] == 3:
