@@ -139,6 +139,9 @@ def test_a_platforms_own_client_must_be_local(stranger, api):
 def test_a_name_in_an_export_cannot_put_a_fix_outside(stranger, api, cli_run, zipped, tmp_path):
     manifest = cli_run / "manifest.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"platform": "spy"}))
+    summary = cli_run / "summary.json"
+    fix = {"kind": "add_phrases", "element": "intent:a", "text": "", "episodes": 1, "phrases": "b"}
+    summary.write_text(json.dumps(json.loads(summary.read_text()) | {"suggestions": [fix]}))
     project = api.project(b"../../../escaped", "bot.spy")
     run = api.upload("/imports", "made.zip", zipped(cli_run), project=project)["id"]
     error = api.ended(api.post(f"/runs/{run}/jobs", kind="fixes"), "failed")["error"]
