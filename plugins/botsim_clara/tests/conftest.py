@@ -15,7 +15,7 @@ from botsim_clara import launcher
 from botsim_clara.folder import open_folder
 from botsim_clara.options import PoolOptions
 from botsim_clara.pool import PoolClient
-from botsim_core import Session
+from botsim_core import Session, TransportError
 
 DEMO = Path(botsim_clara.__file__).parent / "demo"
 SETTINGS = {
@@ -106,8 +106,11 @@ def talk():
         try:
             for seed, messages in enumerate(conversations):
                 conversation = await client.open(Session(id=f"user-{seed}", seed=seed))
-                *_, last = [await conversation.send(text) for text in messages]
-                endings.append(last.halt.detail if last.halt else last.messages[0])
+                try:
+                    *_, last = [await conversation.send(text) for text in messages]
+                    endings.append(last.messages[0])
+                except TransportError as error:
+                    endings.append(str(error))
                 await conversation.close()
         finally:
             await client.close()

@@ -79,8 +79,9 @@ async def test_a_dead_brain_is_reported_and_replaced(write_bot, scratch):
         processes = [psutil.Process(user.brain.process.pid)]
         listening = [c for c in processes[0].net_connections() if c.status == psutil.CONN_LISTEN]
         assert [c.laddr.ip for c in listening] == ["127.0.0.1"]
-        halt = (await user.send("break down")).halt
-        assert (halt.cause, halt.detail) == ("silent", "Clara's brain died of KeyError: 'nothing'")
+        with pytest.raises(TransportError, match="brain died of KeyError: 'nothing'") as died:
+            await user.send("break down")
+        assert died.value.crashed
         await user.close()
 
         user = await client.open(Session(id="2"))
@@ -143,7 +144,9 @@ async def test_a_running_server_is_reset_spared_and_watched(server):
     try:
         user = await client.open(Session(id="3"))
         user.patience = 1.5
-        assert (await user.send("break down")).halt.cause == "silent"
+        with pytest.raises(TransportError, match="brain died") as died:
+            await user.send("break down")
+        assert died.value.crashed
     finally:
         await client.close()
 

@@ -16,7 +16,7 @@ from botsim_clara.commands import QUIT
 from botsim_clara.folder import Folder, open_folder
 from botsim_clara.mailbox import Mailbox
 from botsim_clara.options import PoolOptions
-from botsim_core import BotsimError, BotTurn, Halt, HttpLink, Session, Traits, TransportError
+from botsim_core import BotsimError, BotTurn, HttpLink, Session, Traits, TransportError
 
 _POLL_SECONDS = 0.004
 _GONE = "the Clara process ended"
@@ -133,10 +133,8 @@ class PoolConversation:
             death.cancel()
             await asyncio.gather(reply, death, return_exceptions=True)
         if not death.cancelled():
-            if not death.result().startswith(launcher.DIED):
-                raise TransportError(_GONE, crashed=True)
-            why = death.result().removeprefix(launcher.DIED)
-            return BotTurn(halt=Halt(cause="silent", detail=f"Clara's brain died of {why}"))
+            _, told, why = death.result().partition(launcher.DIED)
+            raise TransportError(f"Clara's brain died of {why}" if told else _GONE, crashed=True)
         message, ended = reply.result(), text.lower() == QUIT
         self.reusable = not ended
         return BotTurn(messages=(message,), ended=ended)

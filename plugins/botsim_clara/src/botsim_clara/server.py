@@ -63,7 +63,7 @@ class ServerConversation:
         if await self.reply_to("") is not None:
             raise TransportError(f"no reply within {self.patience:g} s (client.patience)")
         detail = "Clara's brain died on this message, while its HTTP server stayed up"
-        return BotTurn(halt=Halt(cause="silent", detail=detail))
+        raise TransportError(detail, crashed=True)
 
     async def reply_to(self, text: str) -> str | None:
         try:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from attrs import evolve
+
 from botsim_clara.parser.bot import read_bot
 from botsim_clara.parser.design import Description
 from botsim_clara.parser.fixes import write_fixes
@@ -36,7 +38,10 @@ class ClaraParser:
         return Description(Scenes(bot)).design()
 
     def lint(self, source: Path, design: BotDesign) -> Iterable[Finding]:
-        return lint(read_bot(source))
+        for finding in lint(read_bot(source)):
+            # Lint calls a reply that kills the brain `silent`, and a conversation meets a crash.
+            fatal = ("crash",) if finding.cause == "silent" else ()
+            yield evolve(finding, explains=(*finding.explains, *fatal))
 
     def mutants(self, source: Path) -> Iterable[Mutant]:
         return Mutants(Description(Scenes(read_bot(source))))

@@ -187,7 +187,7 @@ class Description:
                 message = "Clara does not start without this file, so a default stands in for it."
                 yield DesignWarning(message=message, place=Place(file=name))
         for event in self.bot.events:
-            message = "Not tested: Clara sends an event's message to no session of its HTTP API."
+            message = "Clara sends an event's message to no session, so it is not tested."
             yield DesignWarning(message=message, place=event.place)
         if len(self.scenes.reached) >= MAX_SCENES:
             message = f"Only the first {MAX_SCENES} sets of live contexts are described."
