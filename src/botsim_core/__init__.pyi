@@ -50,6 +50,7 @@ from .design.parser import Parser as Parser
 from .design.state import Mock as Mock
 from .design.templates import escape_braces as escape_braces
 from .design.text import quote as quote
+from .design.text import some as some
 from .errors import BotsimError as BotsimError
 from .errors import TransportError as TransportError
 from .files import check_format as check_format

@@ -229,16 +229,21 @@ def test_a_cycle_whose_conditions_exclude_each_other_is_none(bot):
     assert bot.lint() == ()
 
 
-@pytest.mark.parametrize("counted", [False, True])
-def test_polling_is_a_warning_unless_its_rounds_are_counted(bot, counted):
-    bot.finish()
-    count = [{"slot": "rounds", "value": ["add", ["slot", "rounds"], 1]}] * counted
-    bot.task("poll", actions=[{"call": "status", "sets": ["state"]}, *count])
-    if counted:
-        bot.route("poll", "end", ["gt", ["slot", "rounds"], 3])
+@pytest.mark.parametrize(("sets", "loops"), [("state", False), ("other", True)])
+def test_polling_is_no_loop_if_the_call_gives_the_way_out(bot, sets, loops):
+    bot.finish({"slot": "state", "value": "busy"}, {"slot": "state", "value": "done"})
+    bot.task("poll", actions=[{"call": "status", "sets": [sets]}])
     bot.route("poll", when=["eq", ["slot", "state"], "busy"], move="again")
     bot.route("poll", "end")
-    assert bot.verdicts() == [("loop", "warning", "node:poll")] * (not counted)
+    assert bot.verdicts() == [("loop", "warning", "node:poll")] * loops
+
+
+def test_a_call_that_checks_the_same_answer_again_is_a_loop(bot):
+    bot.route("order", "check", ANSWERED)
+    bot.node("check", actions=[{"call": "stock", "sets": ["left"]}])
+    bot.route("check", "order", ["eq", ["slot", "left"], 0])
+    bot.route("check", "end")
+    assert [(f.cause, f.suggestion[:10]) for f in bot.lint()] == [("loop", "Clear size")]
 
 
 @pytest.mark.parametrize("call", [OPEN_CALL, {"call": "try", "errors": ["failed"]}])
@@ -285,3 +290,29 @@ def test_a_removed_trigger_is_one_finding_if_its_intent_can_be_told(
     assert found.keys() == {f"node:{d}/first" for d in dialogs} | {f"intent:{i}" for i in unused}
     for dialog, intent in paired.items():
         assert f"for the intent {intent}," in found[f"node:{dialog}/first"].suggestion
+
+
+@pytest.mark.parametrize(
+    ("calls", "named"), [([], ["pay/lost", "help/a"]), ([OPEN_CALL], ["pay/lost"])]
+)
+def test_custom_code_may_start_a_whole_dialog(bot, calls, named):
+    bot.finish(*calls)
+    bot.task("pay", dialog="pay", final=True)
+    bot.node("pay/lost", dialog="pay", final=True)
+    bot.node("help/a", dialog="help", final=True)
+    assert [f.element for f in bot.lint()] == [f"node:{name}" for name in named]
+
+
+def test_a_group_whose_intents_are_all_taken_elsewhere_is_no_loss(bot):
+    bot.finish()
+    bot.route("spare", "order", intent="order")
+    assert bot.lint() == ()
+
+
+@pytest.mark.parametrize(("last", "gap"), [(["ne", ["slot", "size"], None], True), (None, False)])
+def test_a_call_is_taken_to_give_its_value_unless_the_bot_doubts_that(bot, last, gap):
+    bot.route("order", "check", ANSWERED)
+    bot.node("check", actions=[{"call": "stock", "sets": ["size"]}])
+    bot.route("check", "end", size_is("small"))
+    bot.route("check", "end", last or size_is("large"))
+    assert bot.verdicts() == [("dead_end", "warning", "node:check")] * gap

@@ -33,11 +33,29 @@ def test_contexts_and_labels_make_no_clash(bot):
     assert bot.lint() == ()
 
 
-def test_a_phrase_that_an_intent_has_twice(bot):
-    bot.task("pay", ["the bill", "The bill", "pay", "pay "], final=True)
-    (found,) = bot.lint()
-    assert (found.cause, found.element) == ("duplicate_phrase", "intent:pay")
-    assert 'has "pay" more' in found.message
+def test_a_repeat_that_changes_nothing_for_users_is_no_finding(bot):
+    bot.task("pay", ["the bill", "pay", "pay"], final=True)
+    bot.intent("settle", "the bill")
+    bot.route("menu", "pay", intent="settle")
+    assert bot.lint() == ()
+
+
+def test_many_unused_intents_that_are_named_alike_are_one_finding(bot):
+    for name in ("kit.a", "kit.b", "kit.c", "faq.a", "faq.b"):
+        bot.intent(name, f"say {name}")
+    bot.intent("blank")
+    bot.intent("label", "/label", literal=True)
+    assert [(f.element, f.also) for f in bot.lint()] == [
+        ("intent:kit.a", ("intent:kit.b", "intent:kit.c")),
+        ("intent:faq.a", ()),
+        ("intent:faq.b", ()),
+    ]
+
+
+def test_custom_code_may_read_any_entity(bot):
+    bot.entity("idle", values=[{"value": "small"}])
+    bot.task("pay", actions=[{"call": "code", "open": True}], final=True)
+    assert bot.lint() == ()
 
 
 def test_unused_intents_and_entities(bot):
@@ -57,7 +75,24 @@ def test_a_form_with_no_retry_is_one_finding_without_its_free_text(bot):
     bot.task("form", asks={"note": "text", "cup": "size", "lid": "size"}, retry=False, final=True)
     (found,) = bot.lint()
     assert (found.cause, found.element) == ("no_retry", "question:form/cup")
-    assert "for cup, lid:" in found.message
+    assert "for cup, lid," in found.message
+    assert found.suggestion.endswith("small, large.")
+
+
+@pytest.mark.parametrize(
+    ("entity", "say"),
+    [
+        ("size", {"texts": "We have small ones and big ones."}),
+        ("size", {"texts": "Pick one.", "buttons": ["S", "L"]}),
+        ("date", {"texts": "When?"}),
+        ("city", {"texts": "Where?"}),
+    ],
+)
+def test_a_user_who_need_not_guess_needs_no_retry(bot, entity, say):
+    bot.entity("date", system="date")
+    bot.entity("city", values=[{"value": f"town {n}"} for n in range(30)])
+    bot.task("form", asks={"cup": entity}, actions=[say], retry=False, final=True)
+    assert "no_retry" not in [finding.cause for finding in bot.lint()]
 
 
 @pytest.mark.parametrize(

@@ -160,3 +160,29 @@ def test_custom_code_may_set_a_slot_once_it_has_run(bot):
         ("guest", "warning"),
         ("sise", "warning"),
     ]
+
+
+def test_the_caller_may_pass_in_a_slot_that_the_bot_tests_or_greets_with(bot):
+    bot.data["nodes"][0]["actions"] = [{"texts": "Hello, {guest}."}]
+    bot.route("order", "end", ["eq", ["slot", "tier"], "gold"])
+    bot.route("order", "end", ["ne", ["slot", "table"], None], actions=[{"texts": "At {table}."}])
+    bot.finish({"texts": "Thanks, {guest}."})
+    assert bot.lint() == ()
+    assert {f.subject for f in bot.lint(self_contained=True)} == {"guest", "tier", "table"}
+
+
+def test_the_way_on_which_no_call_gives_a_shown_slot_is_named(bot):
+    bot.finish({"call": "code", "open": True}, {"texts": "That is {total}."})
+    bot.task("bill", actions=[{"texts": "You owe {total}."}], final=True)
+    (found,) = bot.lint()
+    assert "bill before any webhook" in found.message
+
+
+def test_the_routes_after_one_from_which_the_bot_comes_back_are_tried(bot):
+    bot.finish()
+    bot.task("pay")
+    bot.node("check")
+    bot.route("pay", "check")
+    bot.route("pay", "end")
+    bot.route("check", move="back")
+    assert bot.lint() == ()

@@ -11,7 +11,7 @@ UNRECOGNISED = {("inconclusive", "unrecognised_message")}
 def test_a_sound_bot_passes_and_is_covered_whole(play, Shop):
     run = play(Shop())
     assert (run.code, run.verdicts()) == (0, PASSED)
-    assert {finding["cause"] for finding in run.summary["findings"]} == {"no_retry"}
+    assert run.summary["findings"] == []
     assert run.summary["coverage"]["transitions"] == {"covered": 8, "reachable": 8, "total": 8}
 
 

@@ -109,7 +109,6 @@ def test_an_error_is_named_and_is_real(write_bot, talk, case):
         ({CONVO: "Q: hello\nR: Hi.\n# greetings\n"}, "misread_entry", "more of the reply"),
         ({CONVO: "Q: hello\nR: Hi.\\useful=3\n"}, "idle_modifier", "not declared"),
         ({CONVO: "Q: hello\nR: Hi.\\lost; Hey.\n"}, "unsent_reply", '"Hi." is never due'),
-        ({CONVO: "Q: hello\nR: Hi.\nQ: hello\nR: Hi!\n"}, "redundant_starter", "the same"),
         ({CONVO: "Q: quit\nR: Bye.\n"}, "reserved_input", "stops Clara's brain"),
         ({CONVO: "\ufeffQ: hello\nR: Hi.\n"}, "unreadable_file", "byte-order mark"),
         ({"convos/a.CONVO": "Q: hello\nR: Hi.\n"}, "unreadable_file", "lower case"),
@@ -128,7 +127,6 @@ def test_an_error_is_named_and_is_real(write_bot, talk, case):
             "no_fallback",
             '"None"',
         ),
-        ({KNOWLEDGE: "fern|plant\n"}, "unused_entity", 'cites the class "plant"'),
     ],
 )
 def test_a_slip_that_breaks_no_conversation_is_a_warning(write_bot, files, cause, words):
@@ -145,3 +143,13 @@ def test_replies_that_clara_sends_out_of_context_are_no_error(write_bot, talk):
 
 def test_a_sound_bot_has_no_finding(sound):
     assert lint(sound) == []
+
+
+def test_what_no_user_can_notice_is_no_finding(write_bot):
+    files = {CONVO: "Q: hello\nR: Hi.\nQ: hello\nR: Hi!\n", KNOWLEDGE: "fern|plant\n"}
+    assert lint(write_bot(files)) == []
+
+
+def test_replies_that_are_never_due_for_one_reason_are_one_finding(write_bot):
+    (finding,) = lint(write_bot({CONVO: "Q: hello\nR: Hi.\\lost; Yo.\\lost; Hey.\n"}))
+    assert (finding.subject, finding.message[-7:]) == ("Hi.", ' "Yo.".')

@@ -119,8 +119,10 @@ def test_a_label_is_not_used_where_the_jump_would_be_to_blame(e, bot, play):
         e.dialog("Old_Draft", e.say("Nearly done."), e.go("Thanks")),
         e.dialog("Help", e.say("Read the manual."), e.wait),
         e.dialog("Hours", e.say("Nine to five."), e.wait),
+        e.dialog("Agent", e.say("One moment."), e.transfer),
     )
     run = play(source)
+    assert "no_transfer_fallback" not in dict(causes(run.findings))
     assert run.errors == []
     assert [at for cause, at in causes(run.findings) if cause == "unlinked_dialog"] == [
         "dialog Hours"
@@ -149,7 +151,6 @@ def test_lint_sees_what_the_design_cannot_show(e, bot, play):
         ("steps_out_of_order", "dialog Bye"),
         ("few_utterances", "intent Track"),
         ("no_fallback", "version v1"),
-        ("no_error_handler", "version v1"),
         ("no_transfer_fallback", "version v1"),
     }
 

@@ -33,7 +33,7 @@ def action(name, policy="RulePolicy", confidence=1.0):
 @pytest.mark.parametrize("flags", [(), ("--set", "run.trace=false")])
 def test_the_sound_bot_passes_and_is_covered(play, replay, flags):
     code, summary = play(replay(), *flags)
-    assert (code, {finding["cause"] for finding in summary["findings"]}) == (0, {"no_retry"})
+    assert (code, {finding["cause"] for finding in summary["findings"]}) == (0, set())
     assert summary["episodes"]["passed"] == summary["episodes"]["total"]
     assert summary["coverage"]["intents"] == {"covered": 11, "total": 11}
 

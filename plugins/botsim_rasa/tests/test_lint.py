@@ -19,9 +19,9 @@ def lint(source):
     return list(parser.lint(source, parser.parse(source)))
 
 
-def test_the_sound_bot_lacks_only_retry_messages(botsim, workshop):
+def test_the_sound_bot_has_no_finding(botsim, workshop):
     assert botsim("parse", workshop, "--out", "run").code == 0
-    assert {finding.cause for finding in Run("run").lint} == {"no_retry"}
+    assert not Run("run").lint
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,28 @@ def test_warnings(workshop, edit, change, cause, words):
     [finding] = lint(workshop)
     assert (finding.severity, finding.cause) == ("warning", cause)
     assert words in finding.message
+
+
+def test_custom_code_may_send_an_intent_that_opens_a_script(workshop, edit):
+    edit(NLU, "intent: call_mechanic", "intent: deny")
+    assert lint(workshop) == []
+
+
+def test_an_intent_that_is_gone_harms_no_mapping_that_has_another(workshop, edit):
+    edit(DOMAIN, "intent: affirm", "intent: [affirm, old_form]")
+    assert lint(workshop) == []
+
+
+def test_all_that_one_list_of_the_domain_lacks_is_one_finding(workshop, edit):
+    edit(NLU, "[road](bike)", "[road](kind) [now](when)")
+    [finding] = lint(workshop)
+    assert {finding.element, *finding.also} == {"entity:kind", "entity:when"}
+
+
+def test_a_button_that_no_script_answers(workshop, edit):
+    edit(DOMAIN, "  - faq\n", "  - faq\n  - pick\n")
+    edit(DOMAIN, "'/inform{{", "'/pick{{")
+    assert [(f.cause, f.element) for f in lint(workshop)] == [("unused_intent", "intent:pick")]
 
 
 def test_a_payload_may_have_a_stray_quote_after_its_entities(workshop, edit):

@@ -41,10 +41,3 @@ def test_a_message_that_was_not_translated(cx):
 
     assert [finding.cause for finding in lint(agent, language="es")] == ["missing_translation"]
     assert lint(agent, language="en-gb") == []
-
-
-def test_an_entity_type_is_used_by_an_optional_field_or_by_another_type(cx):
-    entities = {"order": {"@size:size pizza": []}, "size": {"large": []}, "spare": {"part": []}}
-    agent = cx.agent(pages={"Ask": cx.page(cx.field("order", "@order"))}, entities=entities)
-
-    assert [(f.cause, f.element) for f in lint(agent)] == [("unused_entity", "entity:spare")]

@@ -16,14 +16,34 @@ def test_a_sound_agent_has_no_finding(sound_pizzeria):
     assert lint(sound_pizzeria) == []
 
 
-@pytest.mark.parametrize(("webhook", "severity"), [(False, "error"), (True, "warning")])
-def test_a_context_that_nothing_sets(es, webhook, severity):
+@pytest.mark.parametrize(
+    ("webhook", "needs", "severity"),
+    [
+        (False, "Paid", "error"),
+        (False, "awaiting-nmae", "error"),
+        (False, "b-followup", "error"),
+        (False, "signed-in", "warning"),
+        (False, "actions_capability_screen_output", None),
+        (True, "awaiting-nmae", "warning"),
+        (True, "Paid", None),
+        (True, "signed-in", None),
+        (True, "awaiting-age", None),
+        (True, "awaiting-name-2", None),
+    ],
+)
+def test_a_context_that_no_intent_sets(es, webhook, needs, severity):
     agent = es.agent(
-        es.intent("a", ["a"], "A.", sets={"paid": 0}, webhookUsed=webhook),
-        es.intent("b", ["b"], "B.", needs=["Paid"]),
+        es.intent("a", ["a"], "A.", sets={"paid": 0, "awaiting-name": 2}, webhookUsed=webhook),
+        es.intent("b", ["b"], "B.", needs=[needs]),
+        es.intent("c", ["c"], "C.", needs=[needs]),
         es.fallback(),
     )
-    assert lint(agent) == [("context_never_set", severity, "paid")]
+    assert lint(agent) == [("context_never_set", severity, needs.lower())] * bool(severity)
+
+
+def test_a_message_may_read_a_context_of_the_webhook(es):
+    hook = es.intent("a", ["a"], "A.", webhookUsed=True)
+    assert lint(es.agent(hook, es.intent("b", ["b"], "Hi, #user.name."), es.fallback())) == []
 
 
 def test_a_reference_to_nothing_is_found_and_money_is_not(es):

@@ -14,7 +14,7 @@ def test_the_demo_shows_its_four_planted_faults(botsim, tmp_path):
     assert botsim("demo", "dialogflow-es", "--out", "run").code == 0
     findings = json.loads((tmp_path / "run/summary.json").read_text())["findings"]
     errors = {f["cause"]: f["where"] for f in findings if f["severity"] == "error"}
-    assert errors.keys() - {"duplicate_phrase", "intent_confused"} == {
+    assert errors.keys() - {"intent_confused"} == {
         "context_never_set",
         "silent",
         "unfilled_placeholder",
@@ -91,7 +91,7 @@ def test_real_agents_run_untouched(corpus, run_summary):
     """Phrases that two intents share are the only errors that these agents have."""
     for agent in sorted(path.parent for path in corpus.glob("es/*/agent.json")):
         summary = run_summary(agent, "--episodes", "120")
-        assert set(summary["errors"]) <= {"intent_confused", "duplicate_phrase"}, agent.name
+        assert set(summary["errors"]) <= {"intent_confused"}, agent.name
         assert summary["episodes"]["inconclusive"] == 0, agent.name
 
 

@@ -11,10 +11,11 @@ from botsim_core.design.finding import Finding
 from botsim_core.design.graph import Graph
 from botsim_core.design.text import normalise
 from botsim_core.remediate.lint.cycles import endless_cycles
-from botsim_core.remediate.lint.endings import dead_ends, forms_without_retry
+from botsim_core.remediate.lint.endings import dead_ends
 from botsim_core.remediate.lint.orphans import Orphans
-from botsim_core.remediate.lint.phrases import repeated_phrases
+from botsim_core.remediate.lint.phrases import shared_phrases
 from botsim_core.remediate.lint.references import dangling_references
+from botsim_core.remediate.lint.retries import forms_without_retry
 from botsim_core.remediate.lint.routes import idle_routes
 from botsim_core.remediate.lint.slots import slots_never_set
 from botsim_core.remediate.lint.survey import Survey
@@ -76,7 +77,7 @@ def _checks(survey: Survey) -> Iterator[Finding]:
     yield from (finding for finding in idle_routes(survey) if finding.element not in named)
     yield from slots_never_set(survey)
     yield from forms_without_retry(survey)
-    yield from repeated_phrases(survey)
+    yield from shared_phrases(survey)
 
 
 def _has_root(finding: Finding, other: Finding) -> bool:

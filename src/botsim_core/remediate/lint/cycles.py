@@ -168,10 +168,25 @@ class _Cycles:
         """Return the shortest cycle through a route, from the node that it leads to."""
         return nx.shortest_path(links, next(iter(links.succ[route])), route)
 
+    def _polls(self, cycle: list[str]) -> bool:
+        """A call on the cycle gives a value by which a route may leave it.
+
+        Where the cycle passes a question, the call only checks the same old answer again.
+        """
+        nodes = [self.index.nodes[e[5:]] for e in cycle if e.startswith("node:")]
+        if any(node.questions for node in nodes):
+            return False
+        routes = [route for node in nodes for route in self.survey.routes(node)[0]]
+        tested = {slot for route in routes for slot in slots_read(route.condition)}
+        parts = (*cycle, *(f"transition:{route.id}" for route in routes if route.stays))
+        actions = flatten(action for part in parts for action in self.survey.actions[part])
+        return any(isinstance(a, Call) and not tested.isdisjoint(a.sets) for a in actions)
+
     def possible(self, tangle: list[str]) -> Iterator[_Round]:
         for cycle in self._candidates(tangle):
             guard = join(self.guards[step] for step in zip(cycle[::2], cycle[1::2], strict=True))
-            if (case := self.survey.solver.example(guard)[0]) is not None:
+            case = None if self._polls(cycle) else self.survey.solver.example(guard)[0]
+            if case is not None:
                 nodes = [self.index.nodes[element[5:]] for element in cycle[::2]]
                 routes = [self.index.transitions[element[11:]] for element in cycle[1::2]]
                 asked = tuple(question.slot for node in nodes for question in node.questions)

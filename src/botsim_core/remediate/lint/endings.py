@@ -1,4 +1,4 @@
-"""Where a user is left stranded: dead ends, and questions with no word for a bad answer."""
+"""Where a user is left stranded: dead ends."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -6,7 +6,7 @@ from functools import cache
 from attrs import evolve
 
 from botsim_core.design.finding import Finding
-from botsim_core.design.model import NO_MATCH, Assign, Call, Expr, Node, Transition, flatten
+from botsim_core.design.model import NO_MATCH, Assign, Expr, Node, Transition
 from botsim_core.design.operators import describe, slots_read
 from botsim_core.design.text import some
 from botsim_core.remediate.lint.formulas import Formula, Test, formula, join, rewrite, slot_of
@@ -94,7 +94,9 @@ def _missing_case(survey: Survey, node: Node, routes: list[Transition]) -> Findi
     case, _ = survey.solver.example(stuck, trusting=True)
     slots = [slot_of(subject) for subject in case or ()]
     # Which values the design's own slots have together depends on the way here.
-    if case is None or sum(slot not in survey.sources.entities for slot in slots if slot) > 1:
+    entities, constants = survey.sources.entities, survey.sources.constants
+    own = [slot for slot in slots if slot and slot not in asked]
+    if case is None or sum(slot not in entities or slot in constants for slot in own) > 1:
         return None
     # A value that the node's own routes set on the way out is its state, and may never come back.
     marks = {(a.slot, a.value) for r in leaving for a in r.actions if isinstance(a, Assign)}
@@ -122,37 +124,3 @@ def _without_answered(route: Transition) -> str:
         case Expr("and", (Expr("answered"), condition)):
             return describe(condition)
     return describe(route.condition)
-
-
-def forms_without_retry(survey: Survey) -> Iterator[Finding]:
-    """Free text cannot be refused, and custom code may word the refusal itself."""
-    index = survey.index
-
-    def handles(source: str) -> bool:
-        handlers = (
-            index.handlers[source].events.get(NO_MATCH, ()) if source in index.handlers else ()
-        )
-        return any(not handler.implicit for handler in handlers)
-
-    for node in survey.design.nodes:
-        if node.implicit or handles(node.id) or f"node:{node.id}" not in survey.live:
-            continue
-        bare = [
-            question
-            for question in node.questions
-            if not handles(question.id)
-            and index.vocabulary(question.entity).entity.system != "text"
-        ]
-        routes = (route for route in survey.routes(node)[0] if route.stays) if bare else ()
-        actions = flatten(action for route in routes for action in route.actions)
-        if bare and not any(isinstance(action, Call) and action.speaks for action in actions):
-            slots = some(question.slot for question in bare)
-            yield survey.finding(
-                "no_retry",
-                f"question:{bare[0].id}",
-                f"The form of {node.id} has no retry for {slots}: a user whose answer is not "
-                "understood gets no help.",
-                f"Add a retry message for {slots} that says what a good answer looks like, and a "
-                "way out after the last try.",
-                also=tuple(f"question:{question.id}" for question in bare[1:]),
-            )

@@ -1,15 +1,18 @@
 """What nothing uses: parts of the graph that cannot be reached, intents and entities."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 import networkx as nx
 
 from botsim_core.design.finding import Finding
-from botsim_core.design.model import Node
-from botsim_core.design.text import some
+from botsim_core.design.model import Intent, Node
+from botsim_core.design.text import quote, some
 from botsim_core.remediate.lint.survey import Survey
+
+_MANY = 3
 
 
 class Orphans:
@@ -75,7 +78,7 @@ class Orphans:
 
         That is the only one named like it or, for a whole dialog, the only one that there is.
         """
-        nodes, reached = self.survey.index.nodes, self.survey.reached
+        nodes = self.survey.index.nodes
         islands = [nodes[e[5:]] for e in self._parts if e.startswith("node:")]
         intents = [e[7:] for e in self._parts if e.startswith("intent:")]
         by_word: dict[str, set[str]] = defaultdict(set)
@@ -88,7 +91,7 @@ class Orphans:
             if named and len(alike := set.intersection(*named)) == 1:
                 suitors[alike.pop()].append(node)
         if len(islands) == len(intents) == 1:
-            live = {node.dialog for node in nodes.values() if f"node:{node.id}" in reached}
+            live = self._dialogs_reached
             suitors[intents[0]] = suitors[intents[0]] or islands * (islands[0].dialog not in live)
         return {
             f"node:{own[0].id}": intent
@@ -98,24 +101,61 @@ class Orphans:
 
     def findings(self) -> Iterator[Finding]:
         finding, triggers = self.survey.finding, self._claim_triggers()
+        yield from self._unused_intents()
         for element, members in self._parts.items():
             kind, _, name = element.partition(":")
-            if kind == "intent":
-                message = f"No route takes the intent {name}."
-                yield finding("unused_intent", element, message, "Give it a route, or delete it.")
-            elif kind == "entity":
+            if kind == "entity" and not self.survey.is_open:
                 message = f"No question, intent or condition uses the entity {name}."
-                unless = ", unless custom code reads it" * self.survey.is_open
-                yield finding(
-                    "unused_entity", element, message, f"Give it to a slot, or delete it{unless}."
-                )
-            elif kind == "transition":
+                yield finding("unused_entity", element, message, "Give it to a slot, or delete it.")
+            elif kind == "transition" and not self._is_a_spare_group(members[1:]):
                 source = self.survey.index.transitions[name].source
                 message = f"No node has the routes of {source}, so none of them is ever taken."
                 fix = f"Add {source} to the nodes that should have them, or delete it."
                 yield finding("unreachable", element, message, fix, also=tuple(members[2:]))
-            else:
+            elif kind == "node" and (element in triggers or not self._is_entered_by_code(name)):
                 yield self._unreachable(element, members, triggers.get(element))
+
+    def _unused_intents(self) -> Iterator[Finding]:
+        """Many that are named alike were left by one import, and are one finding."""
+        index = self.survey.index
+        unused = (index.intents[e[7:]] for e in self._parts if e.startswith("intent:"))
+        # No user comes up with one that has no phrases, or only a label.
+        said = [intent for intent in unused if intent.utterances and not intent.literal]
+        sizes = Counter(_family(intent.id) for intent in said)
+        families: dict[str, list[Intent]] = defaultdict(list)
+        for intent in said:
+            family = _family(intent.id)
+            families[family if sizes[family] >= _MANY else intent.id].append(intent)
+        for first, *others in families.values():
+            names, them = some(i.id for i in (first, *others)), "them" if others else "it"
+            yield self.survey.finding(
+                "unused_intent",
+                f"intent:{first.id}",
+                f"No route takes the intent{'s' * bool(others)} {names}, so the bot has no answer "
+                f"to {quote(first.utterances[0].text)}.",
+                f"Give {them} a route, or delete {them}.",
+                also=tuple(f"intent:{intent.id}" for intent in others),
+            )
+
+    @cached_property
+    def _heard(self) -> set[str]:
+        live, transitions = self.survey.live, self.survey.design.transitions
+        return {t.intent for t in transitions if t.intent and f"transition:{t.id}" in live}
+
+    def _is_a_spare_group(self, routes: list[str]) -> bool:
+        """Users lose nothing if other routes take all its intents."""
+        transitions = self.survey.index.transitions
+        return all(transitions[element[11:]].intent in self._heard for element in routes)
+
+    @cached_property
+    def _dialogs_reached(self) -> set[str]:
+        nodes, reached = self.survey.design.nodes, self.survey.reached
+        return {node.dialog for node in nodes if f"node:{node.id}" in reached}
+
+    def _is_entered_by_code(self, node: str) -> bool:
+        """Custom code may start a whole dialog. A part that is cut off from its own is a slip."""
+        dialog = self.survey.index.nodes[node].dialog
+        return self.survey.is_open and bool(dialog) and dialog not in self._dialogs_reached
 
     def _unreachable(self, element: str, members: list[str], intent: str | None) -> Finding:
         survey, name = self.survey, element[5:]
@@ -130,6 +170,11 @@ class Orphans:
             fix = f"Add a route to {name} for the intent {intent}, or delete them{unless}."
             also.append(f"intent:{intent}")
         return survey.finding("unreachable", element, message, fix, also=tuple(also))
+
+
+def _family(intent: str) -> str:
+    """Return the first word of a name, as in `billing.refund` or `billing_refund`."""
+    return re.split(r"[\W_]", intent, maxsplit=1)[0]
 
 
 def _name_words(name: str) -> set[str]:

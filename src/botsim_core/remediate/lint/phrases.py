@@ -1,10 +1,10 @@
-"""Training phrases that stand twice in one intent, or in two."""
+"""Training phrases that two intents share."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 
 from botsim_core.design.finding import Finding
-from botsim_core.design.model import Intent, Term
+from botsim_core.design.model import Term, Transition
 from botsim_core.design.text import quote, some, words
 from botsim_core.remediate.lint.survey import Survey
 
@@ -12,11 +12,9 @@ from botsim_core.remediate.lint.survey import Survey
 MAX_RIVALS = 8
 
 
-def repeated_phrases(survey: Survey) -> Iterator[Finding]:
+def shared_phrases(survey: Survey) -> Iterator[Finding]:
     """Labels and keywords are left out: two menus may well offer the same one."""
     intents = [intent for intent in survey.design.intents if not intent.literal]
-    for intent in intents:
-        yield from _duplicates(survey, intent)
     scopes = _Scopes(survey)
     owners: dict[str, list[str]] = defaultdict(list)
     shared: dict[tuple[str, str], list[str]] = defaultdict(list)
@@ -40,28 +38,19 @@ def repeated_phrases(survey: Survey) -> Iterator[Finding]:
         )
 
 
-def _duplicates(survey: Survey, intent: Intent) -> Iterator[Finding]:
-    counts = Counter((u.text.strip(), u.spans) for u in intent.utterances)
-    if twice := [quote(text) for (text, _), count in counts.items() if count > 1]:
-        yield survey.finding(
-            "duplicate_phrase",
-            f"intent:{intent.id}",
-            f"The intent {intent.id} has {some(twice)} more than once.",
-            "Delete the repeats, or reword them: a model learns nothing from a copy.",
-        )
-
-
 class _Scopes:
-    """Tells whether two intents can be heard at the same place."""
+    """Tells whether two intents can be heard at the same place, and differ in what follows."""
 
     def __init__(self, survey: Survey) -> None:
         self.sources: dict[str, set[str]] = defaultdict(set)
         self.conditions: dict[str, set[Term]] = defaultdict(set)
+        self._routes: dict[str, dict[str, list[Transition]]] = defaultdict(dict)
         self.order: dict[str, int] = {}
         for transition in survey.design.transitions:
             if transition.intent is not None and f"transition:{transition.id}" in survey.live:
                 self.sources[transition.intent].add(transition.source)
                 self.conditions[transition.intent].add(transition.condition)
+                self._routes[transition.intent].setdefault(transition.source, []).append(transition)
                 self.order.setdefault(transition.intent, len(self.order))
         heard = {source for sources in self.sources.values() for source in sources}
         self._beside: dict[str, set[str]] = defaultdict(set)
@@ -81,5 +70,15 @@ class _Scopes:
             ours, theirs = self.conditions[one], self.conditions[other]
             alike = True in ours or True in theirs or not ours.isdisjoint(theirs)
             few, many = sorted((self.sources[one], self.sources[other]), key=len)
-            self._met[one, other] = alike and any(not self._beside[s].isdisjoint(many) for s in few)
+            met = [source for source in few if not self._beside[source].isdisjoint(many)]
+            self._met[one, other] = alike and not all(self._fare_alike(one, other, s) for s in met)
         return self._met[one, other]
+
+    def _fare_alike(self, one: str, other: str, source: str) -> bool:
+        """Users cannot tell which was taken if both do the same there."""
+        ours, theirs = (
+            [(t.condition, t.actions, t.move, t.target) for t in self._routes[i].get(source, ())]
+            for i in (one, other)
+        )
+        routes = self._routes[one].get(source, ())
+        return ours == theirs and not any(route.forwards_intent for route in routes)

@@ -21,10 +21,12 @@ class Idle(NamedTuple):
 
 
 def idle_transitions(index: Index, solver: Solver) -> Iterator[tuple[str, Idle]]:
+    turning = {t.source for t in index.design.transitions if t.move == "back"}
+    detours = {n.id for n in index.design.nodes if not turning.isdisjoint((n.id, *n.shares))}
     for source, handlers in index.handlers.items():
         node = index.nodes.get(source) or index.asked_at.get(source)
         for rivals in _contests(handlers):
-            yield from _idle(rivals, node, solver)
+            yield from _idle(rivals, node, solver, detours)
 
 
 def _contests(handlers: Handlers) -> Iterator[list[Transition]]:
@@ -39,35 +41,37 @@ def _contests(handlers: Handlers) -> Iterator[list[Transition]]:
 
 
 def _idle(
-    transitions: Sequence[Transition], node: Node | None, solver: Solver
+    transitions: Sequence[Transition], node: Node | None, solver: Solver, detours: set[str]
 ) -> Iterator[tuple[str, Idle]]:
+    """From one of the `detours`, the bot may go back and try the next route, as after a call."""
     recent: deque[Transition] = deque(maxlen=WINDOW)
     alike: dict[Term, Transition] = {}
     always: Transition | None = None
     for transition in transitions:
         own = formula(transition.condition, node)
+        comes_back = transition.move == "call" or transition.target in detours
         if first := always or alike.get(transition.condition):
             yield transition.id, Idle((first,))
         elif solver.is_impossible(own):
             yield transition.id, Idle()
         elif rivals := _covering(transition, list(recent), node, solver):
             yield transition.id, Idle(rivals)
-        elif _ends_the_search(transition):
+        elif _ends_the_search(transition, comes_back=comes_back):
             recent.append(transition)
             always = transition if own is True else None
             if not is_opaque(transition.condition):
                 alike[transition.condition] = transition
-        elif (changed := slots_changed(transition.actions)) != set() or transition.move == "call":
+        elif (changed := slots_changed(transition.actions)) != set() or comes_back:
             # The routes after it are tried on other values.
-            is_known = changed is not None and transition.move != "call"
+            is_known = changed is not None and not comes_back
             kept = [t for t in recent if is_known and _is_untouched(t, changed or set())]
             recent, alike = deque(kept, WINDOW), {t.condition: t for t in kept}
             alike = {term: t for term, t in alike.items() if not is_opaque(term)}
 
 
-def _ends_the_search(transition: Transition) -> bool:
+def _ends_the_search(transition: Transition, *, comes_back: bool) -> bool:
     is_route = transition.intent is None and transition.event is None
-    return not (is_route and (transition.stays or transition.move == "call"))
+    return not (is_route and (transition.stays or comes_back))
 
 
 def slots_changed(actions: Iterable[Action]) -> set[str] | None:

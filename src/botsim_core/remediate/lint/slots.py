@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from botsim_core.design.finding import Finding
 from botsim_core.design.graph import closure
-from botsim_core.design.model import NO_INPUT, NO_MATCH, Transition
-from botsim_core.design.operators import slots_read
+from botsim_core.design.model import NO_INPUT, NO_MATCH, Assign, Transition
+from botsim_core.design.operators import slots_read, subterms
 from botsim_core.design.text import some
 from botsim_core.remediate.lint.formulas import is_opaque
 from botsim_core.remediate.lint.spelling import Speller
@@ -14,9 +14,9 @@ from botsim_core.remediate.lint.survey import Survey
 
 
 def slots_never_set(survey: Survey) -> Iterator[Finding]:
-    """On most platforms each is a warning, since the caller of a bot may pass values in.
+    """The bot's caller may pass in any slot, and custom code may set any.
 
-    Custom code may set any slot. Where some has run, only a likely misspelling is reported.
+    So it takes a sign of a slip: a name near another, or a message that relies on the value.
     """
     sources = survey.sources
     shown = [(m.owner, term) for m in survey.index.messages.values() for term in m.values.values()]
@@ -27,12 +27,29 @@ def slots_never_set(survey: Survey) -> Iterator[Finding]:
                 if element in survey.live and not slot.startswith("$"):
                     readers[slot].setdefault(element, is_shown)
     speller, early = Speller(sources.written), _before_custom_code(survey) if readers else set()
+    expected = _expected_from_caller(survey) if readers else set()
+    cleared = {a.slot for _, a in survey.index.each_action() if isinstance(a, Assign)}
     for slot, elements in readers.items():
         meant = speller.meant(slot)
-        if meant or any(shown and element in early for element, shown in elements.items()):
-            yield _never_set(survey, slot, elements, meant)
-        elif not sources.open_calls:
-            yield _never_set(survey, slot, elements, None)
+        gaps = [element for element, shown in elements.items() if shown and element in early]
+        is_own = survey.self_contained or slot in cleared
+        is_shown = any(elements.values()) and (is_own or slot not in expected)
+        if meant or (is_shown and gaps) or ((is_shown or is_own) and not sources.open_calls):
+            yield _never_set(survey, slot, elements, meant, gaps)
+
+
+def _expected_from_caller(survey: Survey) -> set[str]:
+    """Return the slots that the bot tests for a value, or shows before it could ask for one."""
+    index, start = survey.index, survey.design.start
+    first = {"design:opening", f"node:{start}"}
+    first.update(f"transition:{t.id}" for t in survey.design.transitions if t.source == start)
+    greetings = (message for message in index.messages.values() if message.owner in first)
+    tests = (e for _, term in index.terms() for e in subterms(term) if e.op in ("eq", "ne"))
+    terms = [
+        *(term for message in greetings for term in message.values.values()),
+        *(test for test in tests if None in test.args),
+    ]
+    return {slot for term in terms for slot in slots_read(term)}
 
 
 def _before_custom_code(survey: Survey) -> set[str]:
@@ -58,19 +75,27 @@ def _before_custom_code(survey: Survey) -> set[str]:
     return closure([survey.graph.start], following)
 
 
-def _never_set(survey: Survey, slot: str, readers: dict[str, bool], meant: str | None) -> Finding:
+def _never_set(
+    survey: Survey, slot: str, readers: dict[str, bool], meant: str | None, gaps: list[str]
+) -> Finding:
     first, *others = readers
     is_shown = readers[first]
     places = some(survey.index.place(element).element for element in others)
     unless = ", unless the bot's caller passes it in" * (not survey.self_contained)
+    message = f"{'The message shows' if is_shown else 'It reads'} the slot {slot}, which nothing "
+    message += f"in the export sets.{f' These read it too: {places}.' if others else ''}"
+    fix = f"Ask for {slot} or set it first{unless}."
+    if meant:
+        fix = f"Did you mean {meant}? Otherwise set {slot} first."
+    elif survey.sources.open_calls:
+        where = survey.index.place(gaps[0]).element or gaps[0].partition(":")[2]
+        message += f" Users can get to {where} before any webhook or custom code has run."
+        fix = f"Make the call that gives {slot} on that way too, or set it first{unless}."
     return survey.finding(
         "unfilled_placeholder" if is_shown else "slot_never_set",
         first,
-        f"{'The message shows' if is_shown else 'It reads'} the slot {slot}, which nothing in the "
-        f"export sets.{f' These read it too: {places}.' if others else ''}",
-        f"Did you mean {meant}? Otherwise set {slot} first."
-        if meant
-        else f"Ask for {slot} or set it first{unless}.",
+        message,
+        fix,
         error=is_shown and survey.self_contained,
         subject=slot,
         also=(*others, f"slot:{slot}"),

@@ -37,7 +37,8 @@ class Solver:
     def example(self, goal: Formula, *, trusting: bool = False) -> tuple[Case | None, bool]:
         """Find a case that a conversation may meet, and tell whether the goal surely holds in it.
 
-        With `trusting`, a result that is tested for several values is taken to have no others.
+        With `trusting`, a result that is tested for several values is taken to have no others,
+        and none is missing unless a test looks for that.
         """
         for hopeful in (False, True):
             case = _Search(self.sources, hopeful, filled=True, trusting=trusting).run(goal)
@@ -89,6 +90,7 @@ class _Search:
     trusting: bool = False
     tries: int = 0
     tested: dict[Expr, list[Fact]] = field(factory=lambda: defaultdict(list))
+    tested_for_null: set[Expr] = field(factory=set)
 
     def run(self, goal: Formula) -> Case | None:
         return self._solve(rewrite(goal, self._prepare))
@@ -105,7 +107,9 @@ class _Search:
             test = own if self.hopeful else None
         if test is None:
             return self.hopeful
-        if test.other is not None:
+        if test.other is None:
+            self.tested_for_null.add(test.subject)
+        else:
             self.tested[test.subject].append(Fact(test.op, test.other, test.truth))
         return test
 
@@ -147,5 +151,7 @@ class _Search:
             return
         else:
             yield from (*boundaries(facts), *between(facts), OTHER)
+        if self.trusting and subject not in self.tested_for_null:
+            return
         if not self.filled or (slot is not None and not self.sources.is_settled(slot)):
             yield None

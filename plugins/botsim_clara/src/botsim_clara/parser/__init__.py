@@ -24,6 +24,7 @@ class ClaraParser:
         "impossible_condition",
         "unfilled_placeholder",
         "slot_never_set",
+        # A class that no starter cites harms no user.
         "unused_entity",
     )
 

@@ -1,11 +1,11 @@
 """Entity types as the design's entities, for the parsers."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import islice
 
 from attrs import evolve
 
-from botsim_core import Entity, EntityValue, Finding, Place, pattern_error
+from botsim_core import Entity, EntityValue, Place, pattern_error
 from botsim_dialogflow.shared.entity_types import MENTION, EntityType, system_type
 
 # Words for system entities that the core cannot make up, or that stand inside a composite entry.
@@ -46,22 +46,6 @@ class Entities:
         """Return the agent's own types, and the system ones among `used`."""
         system = sorted({name[1:] for name in used if name.startswith("@sys.")})
         return tuple(map(self.get, dict.fromkeys([*self._kinds, *system])))
-
-    def unused(self, used: Iterable[str]) -> Iterator[Finding]:
-        """Warn of each type that is neither among `used` nor named in another's entry."""
-        entries = (entry for kind in self._kinds.values() for entry in kind.entities)
-        texts = (text for entry in entries for text in (entry.value, *entry.synonyms))
-        named = {mention[1] for text in texts for mention in MENTION.finditer(text)}
-        named.update(name.removeprefix("@") for name in used)
-        for name in (name for name in self._kinds if name not in named):
-            yield Finding(
-                cause="unused_entity",
-                severity="warning",
-                where=str(self.get(name).place),
-                message=f"No parameter and no other entity type uses the entity type {name}.",
-                suggestion="Give it to a parameter, or remove it.",
-                element=f"entity:{name}",
-            )
 
     def get(self, name: str) -> Entity:
         if name not in self._made:

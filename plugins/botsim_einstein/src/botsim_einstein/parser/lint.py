@@ -13,6 +13,7 @@ from botsim_einstein.parser.steps import is_next_step
 
 # Salesforce's minimum for building an intent model.
 _FEWEST_UTTERANCES = 20
+_TRANSFERS = {"Transfer", "TransferToAgent"}
 # Where a step names a variable, and where it says which kind of variable that is.
 _REFERENCES = {
     "botStepConditions": ("leftOperandName", "leftOperandType"),
@@ -79,21 +80,23 @@ def _steps_out_of_order(draft: Draft) -> Iterator[Finding]:
         yield evolve(finding, also=also, explains=("unreachable",))
 
 
+def _exits(dialog: Tag) -> set[str]:
+    return {
+        *dialog.words(".//conversationSystemMessage/type"),
+        *dialog.words(".//botNavigation/type"),
+    }
+
+
 def _missing_handlers(draft: Draft) -> Iterator[Finding]:
     version = draft.export.version.tag
     place = draft.place(version, f"version {draft.export.version_name}")
-    kinds = {
-        *version.words(".//conversationSystemMessage/type"),
-        *version.words(".//botNavigation/type"),
-    }
-    acts = version.has(".//botInvocation") or version.has(".//conversationRecordLookup")
+    unlinked = label_only(draft)
+    linked = (dialog for dialog in draft.export.dialogs.values() if dialog not in unlinked)
+    transfers = any(_exits(dialog) & _TRANSFERS for dialog in linked)
     if draft.confused is None:
         message = "No dialog is named Confused, so text that matches nothing may get no reply."
         yield _warning("no_fallback", place, message, "Add a dialog named Confused.")
-    if acts and draft.system_dialog("ErrorHandling") is None:
-        message = "The bot runs actions, and has no dialog for when one of them fails."
-        yield _warning("no_error_handler", place, message, "Assign a dialog as Error Handler.")
-    if kinds & {"Transfer", "TransferToAgent"} and draft.system_dialog("TransferFailed") is None:
+    if transfers and draft.system_dialog("TransferFailed") is None:
         message = "The bot transfers to an agent, and the session just ends when none is free."
         yield _warning("no_transfer_fallback", place, message, "Assign a dialog as No Agent.")
 
@@ -141,9 +144,15 @@ def _kept_answers(draft: Draft) -> Iterator[Finding]:
 
 
 def _unlinked_dialogs(draft: Draft) -> Iterator[Finding]:
-    """The design reaches these by their labels, so it cannot tell that users have no way there."""
+    """The design reaches these by their labels, so it cannot tell that users have no way there.
+
+    A new bot comes with dialogs that only end the chat or transfer it, and need not use them.
+    """
     for dialog in label_only(draft):
         name = dialog.word("developerName")
+        leaves = name.endswith("End_Chat") or _exits(dialog) & {"EndChat", *_TRANSFERS}
+        if leaves and not dialog.has(".//botVariableOperation"):
+            continue
         yield _warning(
             "unlinked_dialog",
             draft.place(dialog, f"dialog {name}"),

@@ -1,6 +1,5 @@
-"""Finding files that Clara cannot read, and settings, events and classes that do nothing."""
+"""Finding files that Clara cannot read, and settings and events that do nothing."""
 
-import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import permutations
@@ -10,8 +9,6 @@ from botsim_clara.folder import CONFIG
 from botsim_clara.parser.bot import NO_REPLY, Bot, Event, Trigger
 from botsim_clara.parser.entries import Qualifier
 from botsim_core import Finding, quote
-
-_CITED = re.compile(r"%\{(.*?)\}")
 
 
 def check_files(bot: Bot) -> Iterator[Finding]:
@@ -46,23 +43,6 @@ def check_files(bot: Bot) -> Iterator[Finding]:
         )
     for event in bot.events:
         yield from _event(bot, event)
-    yield from _unused_classes(bot)
-
-
-def _unused_classes(bot: Bot) -> Iterator[Finding]:
-    """A class that a starter cites in vain has that starter's finding."""
-    written = (starter for entry in bot.entries for starter in entry.written)
-    cited = {name for starter in written for name in _CITED.findall(starter)}
-    for name, members in bot.classes.items():
-        if name not in cited:
-            yield Finding(
-                cause="unused_entity",
-                severity="warning",
-                where=str(members[0].place),
-                element=f"entity:{name}",
-                message=f"No starter cites the class {quote(name)}.",
-                suggestion=f"Write %{{{name}}} in a starter, or delete the class.",
-            )
 
 
 def _event(bot: Bot, event: Event) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """Finding replies that kill Clara or are never sent, and modifiers that do nothing."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,7 +9,7 @@ from botsim_clara.parser.entries import Entry, Reply, Slip
 from botsim_clara.parser.lint.findings import at_entry
 from botsim_clara.parser.matching import Matcher
 from botsim_clara.parser.scenes import Scenes
-from botsim_core import Finding, quote
+from botsim_core import Finding, quote, some
 
 
 def check_replies(scenes: Scenes, matcher: Matcher) -> Iterator[Finding]:
@@ -76,9 +77,13 @@ def _unsent(bot: Bot, matcher: Matcher, entry: Entry, started: set[str]) -> Iter
         problem = f"No reply is ever due for {_named(entry)}: {why}."
         yield at_entry(entry, "intent_missed", problem, fix)
         return
-    for reply, (why, fix) in unsent:
-        problem = f"The reply {quote(reply.text, 80)} is never due: {why}."
-        yield at_entry(entry, "unsent_reply", problem, fix, severity="warning", subject=reply.text)
+    by_reason: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for reply, reason in unsent:
+        by_reason[reason].append(reply.text)
+    for (why, fix), (first, *others) in by_reason.items():
+        problem = f"The reply {quote(first, 80)} is never due: {why}."
+        problem += f" The same holds for {some(quote(text, 80) for text in others)}." * bool(others)
+        yield at_entry(entry, "unsent_reply", problem, fix, severity="warning", subject=first)
 
 
 def _why_unsent(bot: Bot, reply: Reply, started: set[str]) -> tuple[str, str] | None:

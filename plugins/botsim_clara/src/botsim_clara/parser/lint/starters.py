@@ -71,7 +71,7 @@ class StarterChecks:
             picks = self.matcher.picks(starter.said, scene.live, variables)
             wrong = [p for p in picks if p.reply is None or wording(p.reply.text) not in due]
             if picks and not wrong:
-                return _needless(entry, starter, picks) if scene == START else None
+                return _stops_the_bot(entry, starter) if scene == START else None
             first = first or (next(iter(wrong), None), variables)
             if scene == START and variables is self.bot.settings[0]:
                 break
@@ -208,8 +208,7 @@ def _shadowed(
     return "The nearest starter wins, and of equal ones the first that is loaded", fix
 
 
-def _needless(entry: Entry, starter: Starter, picks: list[Pick]) -> Finding | None:
-    """Note a starter that works only by luck, or that stops the bot."""
+def _stops_the_bot(entry: Entry, starter: Starter) -> Finding | None:
     if starter.said.lower() == QUIT:
         return at_entry(
             entry,
@@ -220,15 +219,4 @@ def _needless(entry: Entry, starter: Starter, picks: list[Pick]) -> Finding | No
             severity="warning",
             subject=starter.said,
         )
-    if entry.kind != "convo" or any(pick.candidate.entry is entry for pick in picks):
-        return None
-    rival = picks[0].candidate
-    return at_entry(
-        entry,
-        "redundant_starter",
-        f"The starter {quote(starter.said)} is answered by {quote(rival.held)} in "
-        f"{_file(rival.entry)}. The words are the same, so users see no fault.",
-        "Delete one of the two.",
-        severity="warning",
-        subject=starter.said,
-    )
+    return None

@@ -18,7 +18,7 @@ from botsim_dialogflow.cx.parser.mutants import mutants
 class CxParser:
     """A `Parser` that is also a `Linter`, a `Mutator` and a `FixWriter`."""
 
-    # The design does not show an entity type's use in a composite entry or an optional field.
+    # The design does not show every use of an entity type, and an unused one harms no user.
     replaces: ClassVar = ("unused_entity",)
 
     language: str = ""

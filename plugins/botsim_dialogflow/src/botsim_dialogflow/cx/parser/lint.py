@@ -10,7 +10,6 @@ from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.parser.elements import Sheet
 from botsim_dialogflow.cx.schema import Fulfillment
 from botsim_dialogflow.cx.syntax import Unparsed, parse_condition
-from botsim_dialogflow.shared.entities import Entities
 
 # A dollar sign before a dotted name, or a parameter's path that has lost its dollar sign.
 _LIKE_A_REFERENCE = re.compile(
@@ -30,7 +29,6 @@ class _Problem(NamedTuple):
 
 
 def lint(export: Export) -> Iterator[Finding]:
-    yield from Entities(export.entities).unused(export.entities_used())
     for sheet in map(Sheet._make, export.sheets()):
         for element, place, fulfillment, condition in _parts(sheet):
             for problem in dict.fromkeys(_problems(export, fulfillment, condition)):

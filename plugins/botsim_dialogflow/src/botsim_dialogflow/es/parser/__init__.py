@@ -17,7 +17,7 @@ from botsim_dialogflow.es.parser.lint import lint
 class EsParser:
     """A `Parser` that is also a `Linter` and a `FixWriter`."""
 
-    # The design does not show an entity type's use in a composite entry or an optional field.
+    # The design does not show every use of an entity type, and an unused one harms no user.
     replaces: ClassVar = ("unused_entity",)
 
     language: str = ""

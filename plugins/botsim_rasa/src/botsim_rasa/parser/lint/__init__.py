@@ -11,4 +11,4 @@ def lint_project(project: Project, design: BotDesign) -> Iterator[Finding]:
     yield from scripts.check(project, design)
     yield from forms.check(project)
     yield from responses.check(project)
-    yield from nlu.check(project)
+    yield from nlu.check(project, design)

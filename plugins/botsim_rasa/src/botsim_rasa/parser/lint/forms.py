@@ -1,9 +1,11 @@
 """Checks of forms and slot mappings."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from difflib import get_close_matches
 from itertools import pairwise
 
-from botsim_core import Finding
+from botsim_core import Finding, some
 from botsim_rasa.parser.lint.findings import finding
 from botsim_rasa.project import Project
 from botsim_rasa.project.domain import CUSTOM, FROM_TEXT, Domain, Form, SlotMapping
@@ -26,8 +28,8 @@ def check(project: Project) -> Iterator[Finding]:
                 yield finding(
                     "unfinished_form", form.place, message, fix, element=f"node:{form.name}"
                 )
-    for mapping in domain.mappings:
-        yield from _mapping(domain, mapping)
+    yield from _unknown_names(domain)
+    yield from _greedy_mappings(domain)
 
 
 def _closes(script: Script, form: str) -> bool:
@@ -72,18 +74,38 @@ def _required_slots(domain: Domain, form: Form, *, certain: bool) -> Iterator[Fi
             )
 
 
-def _mapping(domain: Domain, mapping: SlotMapping) -> Iterator[Finding]:
-    unknown = [
-        *(f"entity {e}" for e in [mapping.entity] if e and e not in domain.entities),
-        *(f"intent {i}" for i in mapping.intents + mapping.not_intents if not domain.has_intent(i)),
-        *(f"form {f}" for f, _ in mapping.conditions if f and f not in domain.forms),
-        *(f"slot {s}" for _, s in mapping.conditions if s and s not in domain.slots),
-    ]
-    for name in dict.fromkeys(unknown):
+def _unknown_names(domain: Domain) -> Iterator[Finding]:
+    users: dict[str, list[SlotMapping]] = defaultdict(list)
+    for mapping in domain.mappings:
+        for name in dict.fromkeys(_unknown(domain, mapping)):
+            users[name].append(mapping)
+    for name, (first, *others) in users.items():
         message = f"The mapping names the {name}, which the domain does not have."
         fix = "Correct the name, or add it to the domain."
-        yield finding("undeclared", mapping.place, message, fix, subject=name)
-    if mapping.kind == FROM_TEXT and not (mapping.conditions or mapping.intents):
-        message = f"Every message overwrites the slot {mapping.slot}, in a form or not."
-        fix = "Add `conditions` with the form's `active_loop` and this `requested_slot`."
-        yield finding("greedy_mapping", mapping.place, message, fix)
+        if name.startswith("intent ") and (meant := _meant(domain, name.removeprefix("intent "))):
+            fix = f"Did you mean {meant}? Otherwise add it to the domain."
+        fix += f" Mappings of {some(m.slot for m in others)} name it too." * bool(others)
+        also = tuple(dict.fromkeys(f"slot:{mapping.slot}" for mapping in others))
+        yield finding("undeclared", first.place, message, fix, subject=name, also=also)
+
+
+def _unknown(domain: Domain, mapping: SlotMapping) -> Iterator[str]:
+    """A mapping that has a real intent still works beside one that is gone, if none was meant."""
+    works = any(map(domain.has_intent, mapping.intents))
+    intents = (i for i in mapping.intents if not works or _meant(domain, i))
+    yield from (f"entity {e}" for e in [mapping.entity] if e and e not in domain.entities)
+    yield from (f"intent {i}" for i in (*intents, *mapping.not_intents) if not domain.has_intent(i))
+    yield from (f"form {f}" for f, _ in mapping.conditions if f and f not in domain.forms)
+    yield from (f"slot {s}" for _, s in mapping.conditions if s and s not in domain.slots)
+
+
+def _meant(domain: Domain, intent: str) -> str | None:
+    return next(iter(get_close_matches(intent, domain.intents, 1, 0.8)), None)
+
+
+def _greedy_mappings(domain: Domain) -> Iterator[Finding]:
+    for mapping in domain.mappings:
+        if mapping.kind == FROM_TEXT and not (mapping.conditions or mapping.intents):
+            message = f"Every message overwrites the slot {mapping.slot}, in a form or not."
+            fix = "Add `conditions` with the form's `active_loop` and this `requested_slot`."
+            yield finding("greedy_mapping", mapping.place, message, fix)

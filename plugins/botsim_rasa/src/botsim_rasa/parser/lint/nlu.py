@@ -2,48 +2,71 @@
 
 from collections.abc import Iterator
 
-from botsim_core import Finding, pattern_error
+from botsim_core import BotDesign, Finding, Place, pattern_error, some
 from botsim_rasa.names import NLU_FALLBACK
 from botsim_rasa.parser.lint.findings import finding
 from botsim_rasa.project import Project
-from botsim_rasa.project.scripts import Hear
+from botsim_rasa.project.scripts import Act, Hear
 from botsim_rasa.project.training import read_payload
 
 
-def check(project: Project) -> Iterator[Finding]:
-    yield from _intents(project)
+def check(project: Project, design: BotDesign) -> Iterator[Finding]:
+    yield from _intents(project, design)
     yield from _entities(project)
     yield from _patterns(project)
     yield from _components(project)
 
 
-def _intents(project: Project) -> Iterator[Finding]:
+def _intents(project: Project, design: BotDesign) -> Iterator[Finding]:
     domain, training = project.domain, project.training
     trained = {name.partition("/")[0] for name, examples in training.examples.items() if examples}
-    for name in training.examples:
-        if not domain.has_intent(name.partition("/")[0]):
-            message = f"The intent {name} has examples, and the domain does not list it."
-            fix = "List it under `intents`, or no rule or story can answer it."
-            place = training.places[f"intent {name}"]
-            yield finding("undeclared", place, message, fix, element=f"intent:{name}")
+    if unlisted := [n for n in training.examples if not domain.has_intent(n.partition("/")[0])]:
+        message = f"The intent {unlisted[0]} has examples, and the domain does not list it."
+        fix = "List it under `intents`, or no rule or story can answer it."
+        yield _unlisted("intent", unlisted, training.places[f"intent {unlisted[0]}"], message, fix)
     buttons = (b for variants in domain.responses.values() for v in variants for b in v.buttons)
     offered = {sent[0] for button in buttons if (sent := read_payload(button.sent))}
-    steps = (step for script in project.scripts for step in script.all_steps())
-    heard = {step.intent for step in steps if isinstance(step, Hear)}
+    due, routed = _due_from_users(project), {route.intent for route in design.transitions}
+    unanswered = {i.id for i in design.intents if i.literal and i.id in offered - routed}
     for name, declared in domain.intents.items():
-        if name in heard and name not in trained | offered | {NLU_FALLBACK}:
+        if name in unanswered:
+            message = f"A button sends the intent {name}, and no rule or story takes it."
+            fix = "Add a rule for it, or change the button's payload."
+            yield finding("unused_intent", declared.place, message, fix, element=f"intent:{name}")
+        if name in due and name not in trained | offered | {NLU_FALLBACK}:
             message = f"The intent {name} has no examples and no button, so no user can say it."
             fix = "Add examples, unless only your own code sends it."
             yield finding("no_examples", declared.place, message, fix, element=f"intent:{name}")
 
 
+def _due_from_users(project: Project) -> set[str]:
+    """Custom code may send any intent, but hardly one that answers a response or breaks a form."""
+    domain, due = project.domain, set()
+    has_code = any(not name.startswith(("utter_", "validate_")) for name in domain.actions)
+    for script in project.scripts:
+        is_answer = bool(script.loop)
+        for step in script.all_steps():
+            if isinstance(step, Act):
+                is_answer = step.name.startswith("utter_") or step.name in domain.forms
+            elif isinstance(step, Hear) and (is_answer or not has_code):
+                due.add(step.intent)
+    return due
+
+
+def _unlisted(kind: str, names: list[str], place: Place, message: str, fix: str) -> Finding:
+    """One edit of the domain's list mends them all."""
+    first, *others = names
+    message += f" The same holds for {some(others)}." * bool(others)
+    also = tuple(f"{kind}:{name}" for name in others)
+    return finding("undeclared", place, message, fix, element=f"{kind}:{first}", also=also)
+
+
 def _entities(project: Project) -> Iterator[Finding]:
     first = {mark.entity: example for example, mark in [*project.training.annotations()][::-1]}
-    for name, example in first.items():
-        if name not in project.domain.entities:
-            message = f"The entity {name} is annotated, and the domain does not list it."
-            fix = "Correct the name, or list it under `entities`."
-            yield finding("undeclared", example.place, message, fix, element=f"entity:{name}")
+    if unlisted := [name for name in first if name not in project.domain.entities]:
+        message = f"The entity {unlisted[0]} is annotated, and the domain does not list it."
+        fix = "Correct the name, or list it under `entities`."
+        yield _unlisted("entity", unlisted, first[unlisted[0]].place, message, fix)
     pipeline, training = project.pipeline, project.training
     for name in dict.fromkeys(m.entity for m in project.domain.mappings if m.entity):
         matched = pipeline.matches_patterns and name in {*training.lookups, *training.regexes}
