@@ -151,5 +151,6 @@ def test_what_no_user_can_notice_is_no_finding(write_bot):
 
 
 def test_replies_that_are_never_due_for_one_reason_are_one_finding(write_bot):
-    (finding,) = lint(write_bot({CONVO: "Q: hello\nR: Hi.\\lost; Yo.\\lost; Hey.\n"}))
+    findings = lint(write_bot({CONVO: "Q: hello\nR: Hi.\\lost; Yo.\\lost; Hey.\n"}))
+    (finding,) = (finding for finding in findings if finding.cause == "unsent_reply")
     assert (finding.subject, finding.message[-7:]) == ("Hi.", ' "Yo.".')

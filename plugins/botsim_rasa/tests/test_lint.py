@@ -91,7 +91,8 @@ def test_all_that_one_list_of_the_domain_lacks_is_one_finding(workshop, edit):
 
 def test_a_button_that_no_script_answers(workshop, edit):
     edit(DOMAIN, "  - faq\n", "  - faq\n  - pick\n")
-    edit(DOMAIN, "'/inform{{", "'/pick{{")
+    welcome = "- text: Welcome to the workshop.\n"
+    edit(DOMAIN, welcome, welcome + "      buttons: [{title: Pick, payload: /pick}]\n")
     assert [(f.cause, f.element) for f in lint(workshop)] == [("unused_intent", "intent:pick")]
 
 
