@@ -79,6 +79,10 @@ class PolicySettings:
 @frozen(kw_only=True)
 class Gates:
     min_conclusive: float = field(default=0.9, validator=RATE)
+    # Parts that only lost or unjudged conversations reached.
+    max_untested: int = field(default=0, validator=ge(0))
+    # The share that is covered of the transitions, and of the intents, that can be reached.
+    min_reachable_coverage: float = field(default=0.5, validator=RATE)
     # Shares of the conclusive episodes, and of the probes that were judged.
     min_passed: float = field(default=0.0, validator=RATE)
     max_intent_errors: float = field(default=1.0, validator=RATE)

@@ -15,8 +15,9 @@ class TransportError(Exception):
     Set `unprocessed` only when the bot certainly did not act on the message (a failed connect, a
     429). The core then sends it again, after `retry_after` seconds if that is given. Set `crashed`
     when the bot itself broke down on the message (an exception, a 5xx): that is an error finding,
-    where any other failure only loses the conversation. `status` is the HTTP status, if there was
-    one. The text is logged, so it must hold no secret.
+    where any other failure only loses the conversation. Add `gateway` when something in front of
+    the bot told of it (a 502, 503 or 504): that is no crash if the bot turns out to be down
+    altogether. The text is logged, so it must hold no secret.
     """
 
     def __init__(
@@ -26,10 +27,10 @@ class TransportError(Exception):
         unprocessed: bool = False,
         retry_after: float | None = None,
         crashed: bool = False,
-        status: int | None = None,
+        gateway: bool = False,
     ) -> None:
         super().__init__(message)
         self.crashed = crashed
-        self.status = status
+        self.gateway = gateway
         self.unprocessed = unprocessed
         self.retry_after = retry_after

@@ -52,6 +52,8 @@ class Manifest:
     goals: int = 0
     # Goals that a full run would have, and for which `run.episodes` left no room.
     left_out: int = 0
+    # The real utterances whose intent no conversation can get to.
+    unplayed_utterances: tuple[str, ...] = ()
     # For each of the users' habits that was chosen, how many of the goals are its own.
     habits: Mapping[str, int] = field(factory=dict)
     state: Literal["prepared", "running", "finished"] = "prepared"
@@ -61,6 +63,7 @@ class Manifest:
     stand_in: bool = False
     takes_silence: bool = False
     takes_mocks: bool = False
+    live_calls: tuple[str, ...] = ()
     # Of the design and the goals with which the first episode was played.
     digest: str = ""
     simulation_seconds: float = 0.0

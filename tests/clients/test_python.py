@@ -85,7 +85,6 @@ async def never_ends():
 @pytest.mark.parametrize(
     ("fault", "detail"),
     [
-        (lambda: {}["sesame"], "raised KeyError (test_python.py, line"),
         (lambda: [3], "is not a list of texts"),
         (lambda: ["x" * 2**21], "over the limit"),
         (lambda: time.sleep(30), "no reply within 0.5 s"),
@@ -101,4 +100,11 @@ def test_a_function_that_breaks_is_an_error_and_gives_no_finding(play, fault, de
     [episode] = run.episodes
     assert (run.code, run.errors, episode["outcome"]) == (3, [], "error")
     assert detail in episode["detail"]
-    assert "sesame" not in episode["detail"]
+
+
+def test_an_exception_is_a_crash_and_its_text_is_kept_out(play):
+    run = play(lambda *_: {}["sesame"], "--episodes", 1)
+    [finding] = run.errors
+    assert (run.code, finding["cause"]) == (1, "crash")
+    assert "raised KeyError (test_python.py, line" in finding["message"]
+    assert "sesame" not in run.out + str(run.episodes)

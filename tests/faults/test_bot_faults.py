@@ -56,8 +56,6 @@ def answer(**options):
         (stream(b" " * 2**16, 0), "over the limit of 1 MB"),
         (reset, "broke"),
         (cut_short, "broke"),
-        (answer(status=500), "HTTP 500"),
-        (answer(status=503, headers={"Retry-After": "0"}), "HTTP 503"),
         (answer(status=307, headers={"Location": "/"}), "HTTP 307"),
         (answer(status=429, headers={"Retry-After": "86400"}), "HTTP 429"),
         (answer(text="<html>Bad gateway</html>"), "not JSON"),
@@ -87,6 +85,26 @@ def test_a_fault_is_counted_blames_no_design_and_sends_nothing_twice(botsim, rig
     [at] = struck
     assert rig.heard[at][0] not in {session for session, _ in rig.heard[at + 1 :]}
     assert (len(rig.sessions), result["turns"]) == (12, len(rig.heard))
+
+
+@pytest.mark.parametrize("status", [500, 502, 503])
+def test_one_5xx_is_a_crash_with_its_transcript(botsim, rig, status):
+    async def once(request, number):
+        return web.Response(status=status, headers={"Retry-After": "0"}) if number == 9 else None
+
+    rig.fault = once
+    assert botsim(*rig.command(episodes=12)).code == 1
+    [finding] = [finding for finding in summary("run")["findings"] if finding["episode"]]
+    assert (finding["cause"], finding["severity"]) == ("crash", "error")
+    assert f"HTTP {status}" in finding["message"]
+    assert finding["transcript"][-1]["text"] == rig.heard[8][1]
+    assert (len(rig.sessions), summary("run")["turns"]) == (12, len(rig.heard))
+
+
+@pytest.mark.parametrize(("status", "code"), [(500, 1), (503, 3)])
+def test_only_a_gateway_shows_that_a_bot_which_never_answers_is_down(botsim, rig, status, code):
+    rig.fault = lambda request, number: answer(status=status)(request)
+    assert botsim(*rig.command(episodes=8)).code == code
 
 
 def test_a_429_is_waited_out_and_counted(botsim, rig):
@@ -137,5 +155,5 @@ def test_a_bot_that_crashes_on_one_task_is_not_down(botsim, rig):
     goals.write_text("".join(sorted(lines, key=lambda line: "item0" not in line)))
     rig.heard.clear()
     botsim("simulate", "run", "--overwrite")
-    assert summary("run")["episodes"]["error"] > 20
+    assert summary("run")["episodes"]["failed"] > 20
     assert len(rig.sessions) == 120

@@ -112,7 +112,7 @@ def opens_mutely(self):
 CRASH = "A system error occurred. Please try later."
 FAULTS = {
     "a listed crash": ("result", lambda *_: [CRASH], "webhook_failed", "reported a failure"),
-    "another crash": ("goodbye", lambda _: ["Our service crashed."], "webhook_failed", "crashed"),
+    "another crash": ("goodbye", lambda _: ["Our service crashed."], "crash", "crashed"),
     "the menu for success": ("goodbye", lambda _: [MENU], "wrong_message", "no dialog_success"),
     "small talk for success": (
         "goodbye",
@@ -204,7 +204,7 @@ def test_the_overlay_settles_words_that_the_map_lacks(run, Parcel, tmp_path):
 
 def test_a_bot_that_raises_is_not_passed(run, Parcel):
     code, episodes, _ = run(type("Bot", (Parcel,), {"goodbye": lambda _: 1 / 0})())
-    assert (code, outcomes(episodes, "Track_parcel")) == (3, {("error", "transport")})
+    assert (code, outcomes(episodes, "Track_parcel")) == (1, {("failed", "crash")})
 
 
 def test_a_name_said_for_lack_of_utterances_blames_nobody(run, Parcel, files):

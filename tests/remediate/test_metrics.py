@@ -115,7 +115,7 @@ def test_only_a_stand_ins_guesses_are_estimates(index, probed):
 def test_coverage_is_by_flow_and_names_what_it_missed(play, Shop, shop):
     shop["nodes"].append({"id": "attic", "dialog": "old", "final": True})
     coverage = play(Shop()).summary["coverage"]
-    assert coverage["nodes"] == {"covered": 4, "total": 5}
+    assert coverage["nodes"] == {"covered": 4, "total": 5, "reachable": 4}
     assert coverage["dialogs"]["old"]["nodes"] == {"covered": 0, "total": 1}
     assert [gap["element"] for gap in coverage["uncovered"]] == ["node:attic"]
     assert coverage["visits"]["intent:hours"] >= 2

@@ -11,12 +11,12 @@ import pytest
     [
         ("six", ("passed", None)),
         ("none", ("passed", None)),
-        ("None", ("warned", "unfilled_placeholder")),
-        ("undefined", ("warned", "unfilled_placeholder")),
-        ("{close}", ("warned", "unfilled_placeholder")),
+        ("None", ("failed", "unfilled_placeholder")),
+        ("undefined", ("failed", "unfilled_placeholder")),
+        ("{close}", ("failed", "unfilled_placeholder")),
     ],
 )
-def test_a_hole_where_a_webhooks_value_is_due_warns(play, Shop, shop, closing, verdict):
+def test_a_hole_where_a_webhooks_value_is_due_fails(play, Shop, shop, closing, verdict):
     call = {"call": "times", "sets": ["close"]}
     shop["transitions"][3]["actions"] = [call, {"texts": "We are open from nine to {close}."}]
 
@@ -78,23 +78,97 @@ def test_a_number_may_be_written_out(play, Shop, shop, count, verdict):
     assert play(Bot()).verdicts("refund") == {verdict}
 
 
+SPELLINGS = [
+    (
+        "date",
+        "March 7, 2027",
+        [
+            "2027-03-07",
+            "7/3",
+            "03/07/27",
+            "Sunday",
+            "1804377600",
+            "7. März 2027",
+            "2027-03-06T23:00:00Z",
+        ],
+        [
+            "2027-03-06",
+            "2027-07-03",
+            "April 7",
+            "7 Jul 2027",
+            "March 7, 2026",
+            "Monday",
+            "8/3/2027",
+        ],
+    ),
+    (
+        "time",
+        "4:30 pm",
+        ["16:30:00", "4.30pm", "half past 4", "2027-03-07T21:30:00Z"],
+        ["00:00", "4:30 am", "4 pm", "16:00:00"],
+    ),
+    (
+        "datetime",
+        "May 7, 2027 at 4:30 pm",
+        ["2027-05-07 16:30", "16:30"],
+        ["May 8 at 4:30 pm", "May 7, 17:30"],
+    ),
+    (
+        "person",
+        "Ada Byron",
+        ["Ada", "Ms BYRON", "Frau Byron", "A. Byron"],
+        ["Test User", "Ada Smith"],
+    ),
+    (
+        "phone",
+        "202-555-0116",
+        ["+12025550116", "(202) 555 0116", "***16", "ending in 0116"],
+        ["202-555-0100", "212-555-0116"],
+    ),
+    (
+        "money",
+        "$1250.75",
+        ["1,250.75 USD", "125075 cents", "1.250,75 $", "1250 dollars and 75 cents"],
+        ["$0", "$1250", "$1251", "£1250.75", "$11250.75"],
+    ),
+    ("zip", "02134", ["02134-1001", "Allston"], ["2134", "60614"]),
+    ("digits", "004711", ["004 711"], ["4711", "4711.0"]),
+]
+
+
 @pytest.mark.parametrize(
-    ("system", "said", "right", "wrong"),
-    [
-        ("date", "March 7, 2027", ["2027-03-07", "7/3", "Sunday", "1804377600"], "2027-03-06"),
-        ("time", "4:30 pm", ["16:30:00", "4.30pm", "2027-03-07T21:30:00Z"], "00:00"),
-        ("person", "Ada Byron", ["Ada", "Ms BYRON"], "Test User"),
-        ("phone", "202-555-0116", ["+12025550116", "(202) 555 0116", "***16"], "202-555-0100"),
-        ("money", "$1250", ["1,250.00 USD", "125000 cents"], "$0"),
-    ],
+    ("system", "said", "right", "wrong"), SPELLINGS, ids=[s[0] for s in SPELLINGS]
 )
-def test_a_value_of_free_spelling_that_seems_another_warns(echoing, system, said, right, wrong):
+def test_a_value_fails_when_no_reading_makes_it_the_same(echoing, system, said, right, wrong):
     def verdicts(echo):
         template = "You get your money back, as it was {reason}."
         return echoing({"system": system}, said, template, template.format(reason=echo))
 
-    assert [verdicts(echo) for echo in right] == [{("passed", None)}] * len(right)
-    assert verdicts(wrong) == {("warned", "entity_wrong")}
+    assert {echo: verdicts(echo) for echo in right} == {echo: {PASSED} for echo in right}
+    assert {e: verdicts(e) for e in wrong} == {e: {("failed", "entity_wrong")} for e in wrong}
+
+
+@pytest.mark.parametrize(
+    ("entity", "spoil"),
+    [
+        ({"system": "zip"}, int),
+        ({"system": "digits"}, int),
+        ({"patterns": [r"\d{8}"]}, int),
+        ({"system": "money"}, lambda text: text.partition(".")[0]),
+        ({"system": "time"}, lambda text: text.replace(":30", "")),
+    ],
+)
+@pytest.mark.parametrize("seed", [0, 1])
+def test_generated_values_expose_a_careless_bot(play, Shop, shop, entity, spoil, seed):
+    shop["entities"][2] = {"id": "reason", **entity}
+
+    class Bot(Shop):
+        def refund(self):
+            pattern = r"\b\d{8}\b" if "patterns" in entity else r"\$?\d[\d.:]*\b( pm)?"
+            said = yield from self.ask(pattern, "Is it damaged, late or unwanted?")
+            return [f"You get your money back, as it was {spoil(said)}."]
+
+    assert {f["cause"] for f in play(Bot(), "--seed", seed).errors} == {"entity_wrong"}
 
 
 @pytest.fixture
@@ -125,11 +199,11 @@ PASSED, DENIED = ("passed", None), ("failed", "wrong_message")
     ("entity", "said", "written", "verdict"),
     [
         (CODE, "552394", "552394 NOT", DENIED),
-        (CODE, "552394", "552394. Sorry, the order service crashed. Once", DENIED),
+        (CODE, "552394", "552394. Sorry, the order service crashed. Once", ("failed", "crash")),
         (CODE, "552394", "552394 was lost by us and is", ("failed", "entity_wrong")),
         (CODE, "552394", "No. 552394", PASSED),
         (CODE, "552394", "552,394.00 US dollars", PASSED),
-        (CODE, "001946", "1946", ("warned", "entity_wrong")),
+        (CODE, "001946", "1946", ("failed", "entity_wrong")),
         ({"patterns": [r"\d+"]}, "001946", "1946", PASSED),
         ({"patterns": [r"\d{20}"]}, "5" * 20, "5" * 19 + "6", ("failed", "entity_wrong")),
         ({"patterns": [r"A\d"]}, "A1", "A1 not", DENIED),
@@ -158,7 +232,7 @@ def test_a_placeholder_takes_the_value_and_not_words_that_undo_it(
     ("words", "verdict"),
     [
         ("not shipped yet.", PASSED),
-        ("unavailable. The order service crashed.", ("warned", "webhook_failed")),
+        ("unavailable. The order service crashed.", ("failed", "crash")),
     ],
 )
 def test_a_webhooks_words_may_be_negative_but_not_a_crash(echoing, words, verdict):

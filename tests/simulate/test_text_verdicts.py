@@ -17,7 +17,7 @@ def test_a_sound_bot_passes_and_is_covered_whole(play, Shop):
 
 @pytest.mark.parametrize(
     "ending",
-    ["Sorry, our order service crashed.", "Order {} has NOT shipped.", "Order {} was shipped."],
+    ["Sorry, we lost your order.", "Order {} has NOT shipped.", "Order {} was shipped."],
 )
 def test_an_ending_that_the_design_lacks_proves_no_success(play, Shop, ending):
     class Bot(Shop):

@@ -34,7 +34,7 @@ def test_a_sound_bot_passes_with_and_without_its_trace(play, traced):
     assert play(traced()).verdicts() == play(traced(), "--no-trace").verdicts() == PASSED
 
 
-@pytest.mark.parametrize("ending", ["Our order service crashed.", "Order {} has NOT shipped."])
+@pytest.mark.parametrize("ending", ["We lost your order.", "Order {} has NOT shipped."])
 def test_the_trace_makes_other_words_a_wrong_message(play, traced, Shop, ending):
     bot = Shop()
     bot.shipped = ending.format

@@ -60,7 +60,7 @@ class HttpLink:
                 f"{_origin(url)} answered HTTP {reply.status}",
                 unprocessed=reply.status == 429,
                 crashed=reply.status >= 500,
-                status=reply.status,
+                gateway=reply.status in (502, 503, 504),
                 retry_after=_seconds(reply.headers.get("Retry-After", "")),
             )
         return reply

@@ -62,7 +62,10 @@ class PythonClient(PlainClient):
         place = f"{Path(frame.filename).name}, line {frame.lineno}"
         own_loop = isinstance(error, RuntimeError) and _LOOP_RUNS.search(str(error))
         hint = ". A function that runs an event loop needs client.threads=true" if own_loop else ""
-        return TransportError(f"{self.target} raised {type(error).__name__} ({place}){hint}")
+        message = f"{self.target} raised {type(error).__name__} ({place}){hint}"
+        return TransportError(
+            message, crashed=not own_loop, gateway=isinstance(error, ConnectionError)
+        )
 
     async def close(self) -> None:
         self.alarm.remove()

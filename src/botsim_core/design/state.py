@@ -129,6 +129,8 @@ class Path:
     said: list[Said] = field(factory=list)
     # The messages whose buttons are due.
     offered: list[Message] = field(factory=list)
+    # How many messages are due that have no words, such as cards or a transfer.
+    cards: int = 0
     # The nodes entered, transitions taken and questions put, as elements.
     trail: list[str] = field(factory=list)
     writes: list[Write] = field(factory=list)

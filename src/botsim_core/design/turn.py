@@ -277,6 +277,7 @@ class Turn(Evaluation):
         if message.say.buttons and not message.say.optional:
             self.path.offered.append(message)
         if not message.templates:
+            self.path.cards += 1
             return
         values = {name: self.held(term) for name, term in message.values.items()}
         if self.solver:

@@ -1,7 +1,11 @@
 """The parts of a design for which no goal was found, and why."""
 
+from collections.abc import Iterable, Iterator
+
 from botsim_core.design.model import NO_INPUT, NO_MATCH, Transition
 from botsim_core.design.operators import describe
+from botsim_core.design.text import quote
+from botsim_core.generate.goal import Probe
 from botsim_core.generate.plans import Planner
 
 _UNREACHABLE = "nothing leads to it from the start"
@@ -30,6 +34,13 @@ def unplanned(planner: Planner) -> dict[str, str]:
         else:
             reasons[element] = "no route that takes it could be reached"
     return reasons
+
+
+def unplayable(planner: Planner, probes: Iterable[Probe]) -> Iterator[str]:
+    """Yield the real utterances whose intent no planned turn takes."""
+    for probe in () if planner.index.design.loose else probes:
+        if probe.source == "real" and f"intent:{probe.intent}" not in planner.search.best:
+            yield f"{quote(probe.text)}: no way leads to the intent {probe.intent}"
 
 
 def _untaken(planner: Planner, transition: Transition) -> str:

@@ -16,6 +16,8 @@ from botsim_core.generate.system_values import hinted_type, system_values
 from botsim_core.seeds import seeded
 
 _GENERATED = 8
+# A figure with fewer digits is rather a quantity than a code.
+_CODE = 4
 _RUN = re.compile(r"\d+|[^\W\d]+")
 # No language has these words, so no intent and no entity should take them.
 NONSENSE = ("zxqv wrrkt", "qwfpg jlxz", "vvbnk xkcq", "jjzx kqwv")
@@ -89,8 +91,12 @@ def _texts(vocabulary: Vocabulary, seed: int) -> list[str]:
     texts = [text for text in interleave(entry.wordings for entry in entity.values) if text]
     for pattern in vocabulary.patterns:
         found = pattern_values(pattern, rng, _GENERATED * 2)
-        # The shortest and the longest show a wrong bound.
-        texts += [*sorted(found, key=len)[:: max(len(found) - 1, 1)], *found][:_GENERATED]
+        # The shortest and the longest show a wrong bound, and a zero in front a code that is kept
+        # as a number.
+        bounds = sorted(found, key=len)[:: max(len(found) - 1, 1)]
+        codes = (f"0{text[1:]}" for text in found if text.isdecimal() and len(text) >= _CODE)
+        zeros = [code for code in codes if vocabulary.matches_whole(code)][:1]
+        texts += [*bounds, *zeros, *found][:_GENERATED]
     if entity.system == "boolean":
         return [*texts, "yes", "no"]
     return texts + system_values(entity.system, rng, _GENERATED)

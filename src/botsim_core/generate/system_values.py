@@ -100,10 +100,27 @@ _MAKERS: dict[str, Callable[[random.Random], str]] = {
 }
 
 
+# Values that a careless bot spoils: by keeping a code as a number, by dropping cents or minutes, or
+# by taking the day for the month.
+_FRAGILE: dict[str, Callable[[random.Random], str]] = {
+    "zip": lambda rng: f"0{rng.randint(1001, 8899)}",
+    "digits": lambda rng: f"0{rng.randint(10_000, 99_999)}",
+    "money": lambda rng: f"${rng.randint(5, 400)}.{rng.choice((25, 45, 75))}",
+    "time": lambda rng: f"{rng.randint(1, 4)}:30 pm",
+    "date": lambda rng: (
+        f"{rng.choice(_MONTHS[6:])} {rng.randint(2, 6)}, {datetime.date.today().year + 1}"
+    ),
+}
+
+
 def system_values(kind: str, rng: random.Random, count: int) -> list[str]:
     """Return up to `count` different ways to answer a question for a system type."""
-    make = _MAKERS.get(kind)
-    return list(dict.fromkeys(make(rng) for _ in range(count * 2)))[:count] if make else []
+    if (make := _MAKERS.get(kind)) is None:
+        return []
+    values = [make(rng) for _ in range(count * 2)]
+    if kind in _FRAGILE:
+        values.insert(1, _FRAGILE[kind](rng))
+    return list(dict.fromkeys(values))[:count]
 
 
 def hinted_type(slot: str) -> str | None:

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from botsim_core.generate.goal import Goal
 from botsim_core.runfolder import Run, json_line, unwritable
 from botsim_core.simulate.episode import Episode
-from botsim_core.simulate.outage import NOT_TRIED, unplayed
+from botsim_core.simulate.outage import NOT_TRIED, Downtime, as_lost, unplayed
 from botsim_core.workers.dispatch import WORKER_DIED
 
 _CUT_OFF = "the run was cut off during this conversation (see run.rerun_cut_off)"
@@ -41,6 +41,7 @@ class Journal(ExitStack):
         self._cut_off: set[str] = set()
         self._episodes: BinaryIO | None = None
         self._started: BinaryIO | None = None
+        self._downtime = Downtime()
         self.count = 0
         self.any_failed = False
         if resume:
@@ -114,6 +115,15 @@ class Journal(ExitStack):
     def record(self, episode: Episode) -> None:
         _append(self.open(), json_line(episode))
         self._tally(episode)
+        self._downtime.add(episode)
+
+    def finish(self) -> None:
+        """Close the log. Only now is it known which crashes were those of a bot that was down."""
+        self.open()
+        self.close()
+        if ids := self._downtime.ids:
+            episodes = (as_lost(e) if e.id in ids else e for e in self.run.episodes())
+            self.run.write("episodes.jsonl", map(json_line, episodes))
 
     def _tally(self, episode: Episode) -> None:
         self.count += 1

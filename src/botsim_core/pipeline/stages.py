@@ -21,7 +21,7 @@ from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
 from botsim_core.design.overlay import read_overlay
 from botsim_core.errors import BotsimError
-from botsim_core.generate.gaps import unplanned
+from botsim_core.generate.gaps import unplanned, unplayable
 from botsim_core.generate.goals import make_goals
 from botsim_core.generate.ontology import build_ontology
 from botsim_core.generate.paraphrases import make_paraphrases
@@ -146,6 +146,7 @@ class Stages:
             self._note(
                 goals=counts.total(),
                 left_out=left_out,
+                unplayed_utterances=tuple(unplayable(planner, probes)),
                 habits=own,
                 state="prepared",
                 digest="",
@@ -247,6 +248,7 @@ class Stages:
                     stand_in=traits.stand_in,
                     takes_silence=traits.takes_silence,
                     takes_mocks=traits.takes_mocks,
+                    live_calls=tuple(sorted(traits.live_calls)),
                 )
                 self.started = True
 
@@ -268,7 +270,7 @@ class Stages:
                         with suppress(BotsimError):
                             self._note(simulation_seconds=clock.seconds)
                     raise
-                journal.open()
+                journal.finish()
                 self._note(state="finished", simulation_seconds=clock.seconds)
             self.progress("reproduce", 0, 0)
             if journal.any_failed and (found := list(reproduce(target, simulator))):

@@ -31,9 +31,11 @@ def _of_wish(fault: Fault) -> tuple[str, str] | None:
 def _words(index: Index, fault: Fault, examples: str) -> tuple[str, str]:
     kind, _, name = fault.element.partition(":")
     part, subject = part_of(fault), fault.subject
-    after = f"After {quote(fault.said)}" if fault.said else "At the start"
+    unprompted = "When the user kept silent," if fault.line else "At the start"
+    after = f"After {quote(fault.said)}" if fault.said else unprompted
     observed = quote(fault.observed) if fault.observed else "nothing"
     expected = quote(fault.expected) if fault.expected else "nothing"
+    source = f"the webhook {subject}" if subject else "the bot"
     # Evidence gives a better remedy for these, unless all of it is of the eval split.
     train = (
         f"Give {part} more phrases of this kind, but not these: they are of the eval split, which "
@@ -104,6 +106,12 @@ def _words(index: Index, fault: Fault, examples: str) -> tuple[str, str]:
                 f"{after} the bot left out {expected}, which {part} has.",
                 "Restore the message, or update the design.",
             )
+        case "wrong_message" if not fault.expected and not subject:
+            return (
+                f"{after} the bot said {observed}, which is not due at that point of {part}.",
+                "Take the message out there, or add it to the design. If it means nothing, list "
+                "it under small_talk in the overlay.",
+            )
         case "wrong_message" if subject:
             return (
                 f"{after} the bot said {observed}, where {part} has {expected} for {subject}.",
@@ -126,15 +134,63 @@ def _words(index: Index, fault: Fault, examples: str) -> tuple[str, str]:
                 f"Give the cycle through {part} a way out: clear or set the slot that it tests, or "
                 "limit its rounds.",
             )
+        case "unfilled_placeholder" if not subject:
+            return (
+                f"{after} the bot said {observed}, which stops where a value is due.",
+                f"Finish the sentence in {part}, or set the value that belongs there.",
+            )
+        case "unfilled_placeholder" if fault.value:
+            return (
+                f"{after} the bot showed the placeholder {fault.value} as it is, in {observed}.",
+                f"In {part}, write it as the platform cites a slot, and set {subject} before.",
+            )
         case "unfilled_placeholder":
             return (
                 f"The placeholder {subject} had no value in {observed}.",
                 f"Set {subject} on every way to {part}, or correct its name in the message.",
             )
+        case "silent" if fault.designed and fault.expected:
+            return (
+                f"{after} the bot ended the conversation without a word.",
+                f"Add a closing message to {part}.",
+            )
+        case "silent" if fault.value and not fault.observed:
+            return (
+                f"{after} the bot said nothing, since no route of {part} takes that case.",
+                f"Add a route from {part} for {fault.value}, or a last one with no condition.",
+            )
+        case "silent" if fault.expected and not fault.observed:
+            return (
+                f"{after} the bot said nothing, where the design has {expected}.",
+                f"Restore that message in {part}, and the way to it.",
+            )
         case "silent" if fault.observed:
             return f"{after} the bot said nothing: {observed}.", f"Mend what stops it at {part}."
         case "silent":
             return f"{after} the bot said nothing.", f"Add a message to {part}."
+        case "crash" if fault.unseen:
+            return (
+                f"{after} the bot crashed: {fault.observed}.",
+                f"Find the error in the bot's own log, and mend the code behind {part}.",
+            )
+        case "crash":
+            return (
+                f"{after} {source} told of a crash: {observed}.",
+                f"Find the error in the log, and mend the code behind {part}. If nothing failed, "
+                "list the message under small_talk in the overlay.",
+            )
+        case "leak":
+            return (
+                f"{after} {source} gave away internals: {observed}.",
+                f"Mend the code behind {part}, and keep errors and credentials out of its replies. "
+                "Change any credential that was shown.",
+            )
+        case "webhook_failed" if subject:
+            return (
+                f"{after} {source} {fault.observed}.",
+                "Find the error in the webhook's own log, and mend it. A handler or a static "
+                "reply only hides that the user was not served.",
+            )
         case "webhook_failed":
             return (
                 f"{after} a webhook failed: {observed}.",

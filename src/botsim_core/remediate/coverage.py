@@ -5,8 +5,9 @@ from collections.abc import Mapping
 
 from attrs import frozen
 
-from botsim_core.design.graph import Graph
-from botsim_core.design.model import NO_INPUT, BotDesign, Node
+from botsim_core.design.graph import Graph, closure
+from botsim_core.design.model import NO_INPUT, NO_MATCH, BotDesign, Call, Node
+from botsim_core.remediate.untested import Untested
 from botsim_core.runfolder import Manifest
 
 
@@ -18,9 +19,9 @@ class Share:
 
 @frozen(kw_only=True)
 class Reach(Share):
-    """`reachable` counts what the graph reaches from the start, whatever the conditions."""
+    """`reachable` counts what a user of this client can get to, whatever the conditions."""
 
-    reachable: int
+    reachable: int | None = None
 
 
 @frozen(kw_only=True)
@@ -40,14 +41,16 @@ class DialogCoverage:
 class Coverage:
     """Parts that a parser added to spell out its platform's behaviour are not counted."""
 
-    nodes: Share
-    intents: Share
+    nodes: Reach
+    intents: Reach
     transitions: Reach
     # By flow, skill or topic. Parts that belong to none are under "".
     dialogs: Mapping[str, DialogCoverage]
     # The episodes that passed each element.
     visits: Mapping[str, int]
     uncovered: tuple[Uncovered, ...]
+    # What only lost or unjudged conversations reached. None of it counts as covered.
+    untested: tuple[Uncovered, ...] = ()
 
 
 def homes(design: BotDesign) -> dict[str, Node]:
@@ -67,10 +70,30 @@ def homes(design: BotDesign) -> dict[str, Node]:
     }
 
 
+def _within_reach(graph: Graph, visits: Mapping[str, int], manifest: Manifest) -> set[str]:
+    """Leave out the handlers of events that neither the client nor a mock can raise."""
+    design = graph.index.design
+    raised = {NO_MATCH, *[NO_INPUT] * manifest.takes_silence}
+    raised.update(transition.raises for transition in design.transitions if transition.raises)
+    for _, action in graph.index.each_action() if manifest.takes_mocks else ():
+        raised.update(action.errors if isinstance(action, Call) else ())
+    shut = {
+        f"transition:{t.id}"
+        for t in design.transitions
+        if t.event and not any(f"{event}.".startswith(f"{t.event}.") for event in raised)
+    }
+    found = closure(
+        [graph.start, *(element for element in visits if element in graph.links)],
+        lambda element: (e for e in graph.links.successors(element) if e not in shut),
+    )
+    return found.union(visits, *map(graph.index.intent_of, found))
+
+
 def measure_coverage(
-    graph: Graph, visits: Mapping[str, int], unplanned: Mapping[str, str], manifest: Manifest
+    graph: Graph, tested: Untested, unplanned: Mapping[str, str], manifest: Manifest
 ) -> Coverage:
-    index, design = graph.index, graph.index.design
+    index, design, visits = graph.index, graph.index.design, tested.visits
+    reachable = _within_reach(graph, visits, manifest).union(tested.parts)
     nodes = [f"node:{node.id}" for node in design.nodes if not node.implicit]
     intents = [f"intent:{intent.id}" for intent in design.intents]
     transitions = [f"transition:{t.id}" for t in design.transitions if not t.implicit]
@@ -84,7 +107,18 @@ def measure_coverage(
     def share(elements: list[str]) -> Share:
         return Share(covered=sum(element in visits for element in elements), total=len(elements))
 
+    def reach(elements: list[str]) -> Reach:
+        count = len(reachable.intersection(elements))
+        return Reach(covered=share(elements).covered, total=len(elements), reachable=count)
+
+    def gap(element: str) -> Uncovered:
+        return Uncovered(element=element, where=str(index.place(element)), reason=reason(element))
+
     def reason(element: str) -> str:
+        if turn := tested.parts.get(element):
+            if turn.cause == "refused":
+                return f"the webhook {turn.detail} refused every call"
+            return f"only lost or unjudged conversations reached it ({turn.cause}: {turn.detail})"
         if element in unplanned:
             return unplanned[element]
         if element in silences and not manifest.takes_silence:
@@ -97,21 +131,14 @@ def measure_coverage(
         )
 
     return Coverage(
-        nodes=share(nodes),
-        intents=share(intents),
-        transitions=Reach(
-            covered=share(transitions).covered,
-            total=len(transitions),
-            reachable=len(graph.reachable.intersection(transitions)),
-        ),
+        nodes=reach(nodes),
+        intents=reach(intents),
+        transitions=reach(transitions),
         dialogs={
             name: DialogCoverage(nodes=share(own), transitions=share(routes))
             for name, (own, routes) in dialogs.items()
         },
-        visits=dict(sorted(visits.items())),
-        uncovered=tuple(
-            Uncovered(element=element, where=str(index.place(element)), reason=reason(element))
-            for element in (*nodes, *intents, *transitions)
-            if element not in visits
-        ),
+        visits=visits,
+        uncovered=tuple(gap(e) for e in (*nodes, *intents, *transitions) if e not in visits),
+        untested=tuple(map(gap, tested.parts)),
     )

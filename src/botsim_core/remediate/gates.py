@@ -1,6 +1,6 @@
 """The verdict: a run's results, held against the team's gates."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Literal, TypeAlias
 
 from attrs import frozen
@@ -10,6 +10,7 @@ from botsim_core.design.finding import Finding
 from botsim_core.design.text import counted
 from botsim_core.remediate.coverage import Coverage
 from botsim_core.remediate.metrics import Metrics
+from botsim_core.remediate.next_input import NextInput, advice_of
 from botsim_core.simulate.episode import CONCLUSIVE
 
 State: TypeAlias = Literal["holds", "fails", "unknown"]
@@ -31,6 +32,10 @@ class Verdict:
     exit_code: int
     reasons: tuple[str, ...]
     gates: tuple[Gate, ...]
+    # What the run did not try at all. The last of `reasons` says it too.
+    not_tested: tuple[str, ...] = ()
+    # Where too little was tested: what would open the most.
+    next_input: NextInput | None = None
 
 
 @frozen(kw_only=True)
@@ -57,6 +62,8 @@ class Completion:
     goals: int
     undecided: Sequence[Undecided]
     untried: Mapping[str, int]
+    not_tested: Sequence[str] = ()
+    next_input: Callable[[], NextInput | None] = lambda: None
 
 
 def decide(
@@ -70,10 +77,55 @@ def decide(
     evidence = list(_evidence(gates, metrics, completion))
     enough = all(gate.state == "holds" for gate in evidence)
     shares = _shares(gates, metrics, coverage, excused, enough)
-    checked = (*_findings(gates, findings), *evidence, *shares)
+    # A run that was cut off, or whose bot was down, has said so, and needs nothing but resuming.
+    whole = not completion.untried and _was_played(metrics, completion)
+    extent = list(_extent(gates, metrics, coverage)) if whole else []
+    checked = (*_findings(gates, findings), *evidence, *extent, *shares)
     failures, doubts = ([g.message for g in checked if g.state == s] for s in ("fails", "unknown"))
-    code = 1 if failures else 3 if doubts else 0
-    return Verdict(exit_code=code, reasons=(*failures, *doubts), gates=checked)
+    lacking = whole and any(gate.state != "holds" for gate in (*evidence, *extent))
+    given = completion.next_input() if lacking else None
+    notes = [advice_of(given)] if given else []
+    if completion.not_tested:
+        notes.append(f"Not tested: {'; '.join(completion.not_tested)}.")
+    return Verdict(
+        exit_code=1 if failures else 3 if doubts else 0,
+        reasons=(*failures, *doubts, *notes),
+        gates=checked,
+        not_tested=tuple(completion.not_tested),
+        next_input=given,
+    )
+
+
+def _was_played(metrics: Metrics, completion: Completion) -> bool:
+    counts = metrics.all.overall.episodes
+    return counts["total"] >= completion.goals and counts["error"] < counts["total"]
+
+
+def _extent(gates: Gates, metrics: Metrics, coverage: Coverage) -> Iterator[Gate]:
+    """A pass says that the bot was tested, so these hold however few episodes they concern."""
+    count = len(coverage.untested)
+    first = coverage.untested[0].element.replace(":", " ", 1) if count else ""
+    message = f"Untested, as no conversation that got there could be judged: the {first}" + (
+        f" and {counted(count - 1, 'more part')}." if count > 1 else "."
+    )
+    yield Gate(
+        name="max_untested",
+        state="holds" if count <= gates.max_untested else "unknown",
+        message=message if count else "Every part that was reached was judged.",
+    )
+    shares = {"transitions": coverage.transitions, "intents": coverage.intents}
+    kind = min(shares, key=lambda k: shares[k].covered / n if (n := shares[k].reachable) else 1)
+    covered, reachable = shares[kind].covered, shares[kind].reachable or 0
+    holds = covered >= gates.min_reachable_coverage * reachable
+    message = (
+        f"{'' if holds else 'Only '}{covered} of the {reachable} {kind} that can be reached were "
+        f"covered, and {_percent(gates.min_reachable_coverage)} must be."
+    )
+    if not coverage.intents.covered and not metrics.entities:
+        holds, message = False, "Nothing was tested: the bot took no request and no answer."
+    yield Gate(
+        name="min_reachable_coverage", state="holds" if holds else "unknown", message=message
+    )
 
 
 def _findings(gates: Gates, findings: Sequence[Finding]) -> Iterator[Gate]:

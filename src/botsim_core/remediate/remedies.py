@@ -39,9 +39,11 @@ def remedy(index: Index, evidence: Evidence) -> str:
     if is_misheard(evidence.fault):
         ranked = sorted(hearing_fixes(index, [evidence]), key=lambda fix: -fix.episodes)
         return " ".join(fix.text for fix in ranked[:_SHOWN])
-    if evidence.fault.cause == "dead_end":
+    if evidence.fault.cause == "dead_end" or (
+        evidence.fault.cause == "silent" and evidence.fault.value
+    ):
         return _missing_route(index, evidence)
-    if evidence.fault.cause == "unfilled_placeholder":
+    if evidence.fault.cause == "unfilled_placeholder" and evidence.fault.subject:
         return _misspelt_slot(index, evidence.fault)
     return ""
 
@@ -50,15 +52,17 @@ def _missing_route(index: Index, evidence: Evidence) -> str:
     """Name the answers that no route takes, or else the cases that the routes do take."""
     kind, _, name = evidence.fault.element.partition(":")
     node = index.nodes.get(name) if kind == "node" else None
-    routes = [r for r in index.routes(node) if r.target and slots_read(r.condition)] if node else []
+    routes = [r for r in index.routes(node) if slots_read(r.condition)] if node else []
     if node is None or not routes:
         return ""
     tested = {slot for route in routes for slot in slots_read(route.condition)}
     asked = (question for question in node.questions[-1:] if question.slot in tested)
-    if cases := [case for question in asked for case in _cases(index, question, evidence)]:
+    cases = [case for question in asked for case in _cases(index, question, evidence)]
+    if cases := cases or [example.value for example in evidence.examples if example.value]:
+        targets = some(route.target for route in routes if route.target)
         return (
             f"Add a route from the node {name} for {some(cases, ' or ')}, or a last one with no "
-            f"condition. Its other answers lead to {some(r.target for r in routes if r.target)}."
+            "condition." + (f" Its other answers lead to {targets}." if targets else "")
         )
     return (
         f"Add a last route, with no condition, to the node {name}. It goes on only when "

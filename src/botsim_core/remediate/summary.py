@@ -11,16 +11,21 @@ from botsim_core.config import Gates
 from botsim_core.design.finding import Finding
 from botsim_core.design.graph import Graph
 from botsim_core.design.overlay import Accepted
+from botsim_core.design.text import quote
 from botsim_core.errors import BotsimError
 from botsim_core.files import read_json
 from botsim_core.remediate.coverage import Coverage, measure_coverage
+from botsim_core.remediate.estimates import Estimates
 from botsim_core.remediate.findings import Findings
 from botsim_core.remediate.gates import Completion, Undecided, Verdict, decide
 from botsim_core.remediate.metrics import Meter, Metrics
+from botsim_core.remediate.next_input import next_input
 from botsim_core.remediate.older import with_symptoms
+from botsim_core.remediate.omissions import not_tested
 from botsim_core.remediate.stale import stale_entries
 from botsim_core.remediate.suggestion import Suggestion
 from botsim_core.remediate.suggestions import suggest
+from botsim_core.remediate.untested import Untested
 from botsim_core.runfolder import FORMAT, Run
 from botsim_core.serial import dump, load_record
 from botsim_core.simulate.episode import CONCLUSIVE
@@ -62,6 +67,12 @@ class Summary:
     # The users' habits that were chosen, and got no conversation.
     idle_habits: tuple[str, ...] = ()
     undecided: tuple[Undecided, ...]
+    # Stumbles that may come of BotSIM's own stand-ins, mocks or wording, and so are no findings.
+    estimates: tuple[Undecided, ...] = ()
+    # What the parser could not represent, each with its place.
+    unrepresented: tuple[str, ...] = ()
+    # The real utterances that were never heard where their intent is in scope, and why.
+    unplayed_utterances: tuple[str, ...] = ()
     suggestions: tuple[Suggestion, ...]
     metrics: Metrics
 
@@ -71,13 +82,17 @@ def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
     manifest, index = run.manifest, graph.index
     findings, meter = Findings(index, run.lint), Meter(index, stand_in=manifest.stand_in)
     details: Counter[tuple[str, str]] = Counter()
-    visits: Counter[str] = Counter()
+    tested, estimates = Untested(index), Estimates()
     turns = retries = 0
+    unplayed = list(manifest.unplayed_utterances)
     untried: Counter[str] = Counter()
     for episode in run.episodes():
         findings.add(episode)
         meter.add(episode)
-        visits.update(episode.covered)
+        tested.add(episode)
+        estimates.add(episode)
+        if (probe := episode.probe) and probe.source == "real" and episode.taken is None:
+            unplayed.append(f"{quote(probe.text)}: {episode.detail or episode.cause}")
         turns += episode.turns
         retries += episode.retries
         if episode.outcome not in CONCLUSIVE:
@@ -92,9 +107,15 @@ def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
     result, metrics = findings.result(), meter.result()
     shortest = {reproduction.finding: reproduction for reproduction in run.reproductions()}
     found = tuple(_reproduced(finding, shortest.get(finding.id)) for finding, _ in result)
-    coverage = measure_coverage(graph, visits, run.unplanned, manifest)
+    coverage = measure_coverage(graph, tested, run.unplanned, manifest)
     counts = metrics.all.overall.episodes
-    progress = Completion(goals=manifest.goals, undecided=undecided, untried=untried)
+    progress = Completion(
+        goals=manifest.goals,
+        undecided=undecided,
+        untried=untried,
+        not_tested=list(not_tested(index, manifest, coverage, len(unplayed))),
+        next_input=lambda: next_input(graph, coverage, tested.parts, found, manifest),
+    )
     return Summary(
         bot=run.design.name,
         platform=manifest.platform,
@@ -114,6 +135,9 @@ def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
         left_out=manifest.left_out,
         idle_habits=tuple(name for name, goals in manifest.habits.items() if not goals),
         undecided=undecided,
+        estimates=estimates.result(),
+        unrepresented=tuple(f"{w.message} ({w.place})" for w in index.design.warnings),
+        unplayed_utterances=tuple(sorted(unplayed)),
         suggestions=suggest(index, findings.stumbles()),
         metrics=metrics,
     )

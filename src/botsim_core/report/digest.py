@@ -32,7 +32,7 @@ def worst(findings: Sequence[Finding], most: int) -> list[Finding]:
 
 
 def asides(summary: Summary) -> dict[str, list[str]]:
-    """Return, by title, what fails no run and should still be seen. A crash may hide in it."""
+    """Return, by title, what fails no run and should still be seen."""
     accepted = [finding for finding in summary.findings if finding.accepted is not None]
     lists = {
         "Accepted": [f"{f.cause} at {f.where}: {f.accepted}" for f in accepted],
@@ -41,6 +41,11 @@ def asides(summary: Summary) -> dict[str, list[str]]:
         ],
         "Accepted, but not found in this run": [f"{a.id}: {a.reason}" for a in summary.unmatched],
         "In the overlay, but not in the design": summary.stale,
+        "In the export, but not represented": summary.unrepresented,
+        "Rows of --utterances that could not be played": summary.unplayed_utterances,
+        "Reached, but never judged": [
+            f"{gap.where}: {shorten(gap.reason, 200)}" for gap in summary.coverage.untested
+        ],
         "Users who had no place in the design, or none within --episodes": summary.idle_habits,
     }
     result = {
@@ -58,6 +63,10 @@ def asides(summary: Summary) -> dict[str, list[str]]:
         result[f"Episodes with no verdict: {sum(u.count for u in undecided)}"] = [
             f"{u.cause} x{u.count}: {shorten(u.detail, 200)}" for u in undecided[:_UNDECIDED]
         ]
+    if estimates := summary.estimates:
+        count = sum(estimate.count for estimate in estimates)
+        title = f"Stumbles that may be BotSIM's own, and are no findings: {count}"
+        result[title] = [f"{e.cause} x{e.count}: {shorten(e.detail, 200)}" for e in estimates[:5]]
     return result
 
 
@@ -69,7 +78,11 @@ def episodes_line(summary: Summary) -> str:
 
 def coverage_line(summary: Summary) -> str:
     parts = {name: getattr(summary.coverage, name) for name in ("nodes", "intents", "transitions")}
-    return "Covered: " + ", ".join(f"{s.covered}/{s.total} {name}" for name, s in parts.items())
+    return "Covered: " + ", ".join(
+        f"{s.covered}/{s.total} {name}"
+        + ("" if s.reachable in (None, s.total) else f" ({s.reachable} can be reached)")
+        for name, s in parts.items()
+    )
 
 
 def trend(change: Change) -> str:

@@ -70,6 +70,10 @@ def _summary(summary: Summary) -> Iterator[str]:
     yield f"Tested: {_literal(summary.bot)}, {how} the client {_literal(summary.client)}\n"
     yield from (f"- {_literal(reason)}" for reason in summary.verdict.reasons)
     yield f"- {episodes_line(summary)}\n- {coverage_line(summary)}\n"
+    if (given := summary.verdict.next_input) and given.lines:
+        yield f"To test more, add to {_literal(given.file)}:\n"
+        # No text can end a block that is marked by its indent.
+        yield "".join(f"    {line}\n" for line in printable(given.lines).splitlines())
     metrics = summary.metrics
     yield "| With 95% intervals | Passed | Intent errors | Entity errors | Other errors |"
     yield "|---|---|---|---|---|"

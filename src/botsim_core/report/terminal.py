@@ -74,6 +74,9 @@ def summary_lines(summary: Summary, folder: Path) -> Iterator[Text]:
         yield plain(title, "bold")
         yield from (plain(f"  {item}", "dim") for item in items)
         yield Text()
+    if (given := summary.verdict.next_input) and given.lines:
+        yield plain(f"To test more, add to {given.file}:", "bold")
+        yield plain(f"{given.lines}\n")
     how = "emulated by" if summary.emulated else "through"
     yield plain(f"{summary.bot} ({summary.platform}), {how} the client {summary.client}")
     yield plain(episodes_line(summary))

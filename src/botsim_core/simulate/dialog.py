@@ -6,12 +6,16 @@ from attrs import evolve
 
 from botsim_core.design.finding import Line
 from botsim_core.design.state import State
+from botsim_core.design.text import quote
 from botsim_core.errors import TransportError
 from botsim_core.generate.goal import UserAct
 from botsim_core.simulate.client import BotTurn
-from botsim_core.simulate.episode import INTENT_CAUSES, Episode, Fault, Outcome
+from botsim_core.simulate.episode import INTENT_CAUSES, Episode, Fault, Outcome, Unjudged
+from botsim_core.simulate.judging.inspection import Inspection
 from botsim_core.simulate.judging.judge import Judge
 from botsim_core.simulate.judging.loose import LooseJudge
+from botsim_core.simulate.judging.stimuli import OPENING
+from botsim_core.simulate.judging.unjudged import last_turn, lost_turn, unanswered
 from botsim_core.simulate.judging.wishes import Watch
 from botsim_core.simulate.user import User
 from botsim_core.simulate.wire import Channel
@@ -42,6 +46,11 @@ class Dialog:
         # The bot took the probe's intent, as far as could be told.
         self.taken = False
         self.watch: Watch | None = None
+        self.inspection = Inspection(self.judge, self.transcript)
+        # The act whose reply is awaited or was the last to come, and its line in the transcript.
+        self.act, self.line = OPENING, 0
+        self.unjudged: Unjudged | None = None
+        self.calls: dict[str, set[str]] = {}
 
     async def play(self) -> Episode:
         try:
@@ -50,14 +59,22 @@ class Dialog:
             finally:
                 await self.channel.close()
         except TransportError as error:
-            episode = self._episode(str(error) or "the bot could not be reached")
-            return evolve(episode, undelivered=error.unprocessed and not self.channel.delivered)
+            detail = str(error) or "the bot could not be reached"
+            if error.crashed:
+                self.inspection.crashed(self.act, detail, self.line)
+            else:
+                self.unjudged = self.unjudged or lost_turn(self.judge, self.act, detail)
+            episode = self._episode(detail)
+            undelivered = error.unprocessed and not self.channel.delivered
+            return evolve(episode, undelivered=undelivered, gateway=error.crashed and error.gateway)
         return self._episode(None)
 
     async def _talk(self) -> None:
         judge, user = self.judge, self.user
         turn = self._heard(await self.channel.start())
-        await judge.open(turn)
+        if not judge.lost:
+            await judge.open(turn)
+            self._close_turn(turn, 0)
         while not judge.lost:
             states = [course.state for course in judge.courses if not course.state.ended]
             if not states or turn.ended:
@@ -71,9 +88,7 @@ class Dialog:
                 return
             if (act := user.choose(planned, state, turn, judge.last)) is None:
                 if state.question is not None:
-                    judge.give_up(
-                        "no_value", f"no answer is known for the slot {state.question.slot}"
-                    )
+                    self._give_up(state, f"no answer is known for the slot {state.question.slot}")
                 self.completed = state.question is None
                 return
             turn = await self._exchange(await user.word(act, turn), state, turn)
@@ -116,8 +131,13 @@ class Dialog:
         elif self.goal.trapped and not any(course.state.calls for course in judge.courses):
             judge.note(evolve(loop, designed=True), recent[0])
         else:
-            judge.give_up("no_value", f"no answer was found that leads on from {element}")
+            self._give_up(state, f"no answer was found that leads on from {element}")
         return True
+
+    def _give_up(self, state: State, detail: str) -> None:
+        self.judge.give_up("no_value", detail)
+        if state.question is not None:
+            self.unjudged = self.unjudged or unanswered(self.judge, state.question, detail)
 
     async def _exchange(self, act: UserAct, state: State, before: BotTurn) -> BotTurn:
         judge, line = self.judge, len(self.transcript)
@@ -128,11 +148,14 @@ class Dialog:
             self.entities += [question.entity for question in state.asking]
         if act.wish and not self.watch:
             self.watch = Watch(judge, act, state, line)
+        self.act, self.line = act, line
         turn, nudges = await self._send(act.text), 0
         # To a wish, a mere "Okay." may be the whole reply.
         patient = act.promised or act.wish is None
-        while patient and nudges < _NUDGES and judge.only_small_talk(act, turn):
+        while patient and not judge.lost and nudges < _NUDGES and judge.only_small_talk(act, turn):
             turn, nudges = await self._send(_NUDGE), nudges + 1
+        if judge.lost:
+            return turn
         known, omitted = len(judge.faults), judge.omitted
         stalls = nudges == _NUDGES and judge.only_small_talk(act, turn)
         hear = self.watch.hear if self.watch else judge.judge
@@ -149,7 +172,28 @@ class Dialog:
             reading = judge.last if judge.last and judge.last.stimulus.text == act.text else None
             named = turn.trace is not None and turn.trace.intent == act.intent
             self.taken = named or (reading is not None and reading.path.intent == act.intent)
+        self._close_turn(turn, known)
         return turn
+
+    def _close_turn(self, turn: BotTurn, known: int) -> None:
+        """Inspect a turn that has added no fault to the `known`, and note if it proves nothing."""
+        judge = self.judge
+        if len(judge.faults) == known:
+            self.inspection.after(self.act, turn)
+        if self.unjudged or not (judge.faults or judge.unproved or judge.omitted):
+            return
+        refusals = (f for f in judge.faults[known:] if f.cause == "entity_missed")
+        refused = next((fault for fault in refusals if fault.analytics_only), None)
+        if judge.unproved:
+            reason = judge.unproved
+        elif judge.omitted:
+            reason = "not_emulated", judge.omitted
+        elif refused:
+            reason = refused.cause, f"the made-up value {quote(refused.value)} was refused"
+        else:
+            return
+        if judge.history and judge.history[-1].act is self.act:
+            self.unjudged = last_turn(judge, *reason)
 
     async def _send(self, text: str) -> BotTurn:
         self.transcript.append(Line(speaker="user", text=text))
@@ -157,11 +201,16 @@ class Dialog:
         return self._heard(await self.channel.send(text))
 
     def _heard(self, turn: BotTurn) -> BotTurn:
-        self.transcript += [Line(speaker="bot", text=text) for text in turn.messages]
+        """Write a turn down, and return what of it is left to judge."""
+        rest = self.inspection.before(self.act, turn, self.line)
+        texts = turn.messages if rest is turn else self.inspection.breakdowns.masked(turn).messages
+        self.transcript += [Line(speaker="bot", text=text) for text in texts]
         if turn.buttons:
             last = self.transcript.pop().text if turn.messages else ""
             self.transcript.append(Line(speaker="bot", text=last, buttons=tuple(turn.buttons)))
-        return turn if self.trace or turn.trace is None else evolve(turn, trace=None)
+        for call in turn.live_calls:
+            self.calls.setdefault(call.result, set()).add(call.call)
+        return rest if self.trace or rest.trace is None else evolve(rest, trace=None)
 
     def _episode(self, transport: str | None) -> Episode:
         goal, judge, watch = self.goal, self.judge, self.watch
@@ -194,6 +243,9 @@ class Dialog:
             faults=tuple(judge.faults),
             detail=detail,
             covered=tuple(sorted(judge.covered)) if reached else (),
+            unjudged=self.unjudged,
+            answered_calls=tuple(sorted(self.calls.get("answered", ()))),
+            refused_calls=tuple(sorted(self.calls.get("refused", ()))),
             entities=tuple(self.entities),
             completed=self.completed or bool(watch and watch.over),
             turns=self.turns,
@@ -212,7 +264,9 @@ class Dialog:
 
 
 def _is_aside(fault: Fault) -> bool:
-    return fault.severity == "warning" and fault.cause not in INTENT_CAUSES
+    """What the user got to read stays, since no such transcript may pass."""
+    kept = (*INTENT_CAUSES, "unfilled_placeholder")
+    return fault.severity == "warning" and fault.cause not in kept
 
 
 def _outcome(

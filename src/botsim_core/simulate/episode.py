@@ -37,7 +37,8 @@ class Fault:
     analytics_only: bool = False
     # The design itself leads to it, so the bot did as it was told.
     designed: bool = False
-    # Only the trace shows it: an action did not set or clear the slot, or make the call, `subject`.
+    # No message shows it. The bot or the call `subject` broke down, or by the trace an action did
+    # not set or clear the slot, or make the call, `subject`.
     unseen: bool = False
     # Every element that could be the cause: those that the turn should have passed.
     suspects: tuple[str, ...] = ()
@@ -47,6 +48,25 @@ class Fault:
     advice: tuple[str, ...] = ()
     # What the user hoped of `said`. If a later message showed that it was in vain, `value` is that.
     wish: Wish | None = None
+
+
+@frozen(kw_only=True)
+class Unjudged:
+    """A turn that proves nothing: its reply was lost or not understood, or it had no fit answer."""
+
+    # As an episode's cause, with its detail.
+    cause: str
+    detail: str = ""
+    # The elements of each way that the turn should have gone. They are untested, unless other
+    # conversations passed all of one way.
+    ways: tuple[tuple[str, ...], ...] = ()
+    # The slot that was asked for.
+    slot: str = ""
+    # The designed message that did not come, and the unknown one that did.
+    expected: str = ""
+    observed: str = ""
+    # The one denies what the other says, which no other conversation makes good.
+    denies: bool = False
 
 
 @frozen(kw_only=True)
@@ -70,6 +90,11 @@ class Episode:
     detail: str = ""
     # The nodes, transitions, questions and intents that the conversation certainly passed.
     covered: tuple[str, ...] = ()
+    # The first turn that proves nothing.
+    unjudged: Unjudged | None = None
+    # The real webhooks that answered, and those that refused the call with a 4xx.
+    answered_calls: tuple[str, ...] = ()
+    refused_calls: tuple[str, ...] = ()
     # The entity of each valid answer that the user gave.
     entities: tuple[str, ...] = ()
     # The conversation came to a designed end or rest, whatever went wrong on the way.
@@ -81,3 +106,5 @@ class Episode:
     retries: int = 0
     # It was lost before the bot got any of it, so it may be played again.
     undelivered: bool = False
+    # It crashed at a gateway, as every conversation does while a bot is down.
+    gateway: bool = False

@@ -105,7 +105,7 @@ class GetReplyClient:
             )
         if reply.status in _OUTAGES:
             message = f"the platform is unavailable (HTTP {reply.status})"
-            raise TransportError(message, status=reply.status)
+            raise TransportError(message)
         return _read_turn(reply.json())
 
 

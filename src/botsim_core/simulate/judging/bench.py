@@ -4,9 +4,11 @@ from functools import cached_property
 
 from botsim_core.design.actmap import ActMap
 from botsim_core.design.index import Index, Message
+from botsim_core.design.model import Assign, Call
 from botsim_core.design.text import words
 from botsim_core.design.walk import Walker
 from botsim_core.simulate.client import Traits
+from botsim_core.simulate.judging.breakdowns import Breakdowns
 from botsim_core.simulate.judging.courses import Course
 from botsim_core.simulate.nlu import NLU
 from botsim_core.simulate.reading.alignment import Aligner
@@ -37,6 +39,15 @@ class Bench:
         self.rewords = rewords
         self.reader = Reader(index, nlu)
         self.aligner = Aligner(self.reader, Echoes(index))
+        self.breakdowns = Breakdowns(index)
+
+    @cached_property
+    def slots(self) -> set[str]:
+        """Every slot that a user, an action or a call sets."""
+        actions = [action for _, action in self.index.each_action()]
+        assigned = (action.slot for action in actions if isinstance(action, Assign))
+        returned = (slot for action in actions if isinstance(action, Call) for slot in action.sets)
+        return {*self.index.user_slots, *assigned, *returned}
 
     @cached_property
     def menus(self) -> set[tuple[str, ...]]:

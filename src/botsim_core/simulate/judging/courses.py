@@ -83,6 +83,15 @@ class Evidence:
         """Words that the design does not have are a fault in themselves."""
         return self.traits.verbatim or (self.traits.emulated and self.located)
 
+    def is_real(self, call: str) -> bool:
+        """The call goes to the bot's own webhook or code."""
+        traits = self.traits
+        return call in traits.live_calls or not (traits.takes_mocks or traits.emulated)
+
+    def is_mocked(self, path: Path) -> bool:
+        """A call so far on this course got a made-up reply, or none."""
+        return not all(map(self.is_real, path.state.calls))
+
     def read(self, course: Course, stimulus: Stimulus) -> list[Reading]:
         paths = self.walker.step(course.state, stimulus)
         self.complete &= paths.complete

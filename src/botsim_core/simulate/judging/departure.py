@@ -6,13 +6,17 @@ from typing import Any
 from attrs import evolve
 
 from botsim_core.design.index import Index, Message
+from botsim_core.design.model import Expr
+from botsim_core.design.operators import describe, slots_read
 from botsim_core.design.state import Said
-from botsim_core.design.text import normalise, show
+from botsim_core.design.text import listing, normalise, show
 from botsim_core.design.unknowns import Unknown
 from botsim_core.simulate.episode import Fault
 from botsim_core.simulate.judging.courses import Evidence, Reading
+from botsim_core.simulate.judging.doubts import ESTIMATE, MOCKED_ROUTE, MOCKED_VALUE, UNSET
 from botsim_core.simulate.judging.effects import lapses
 from botsim_core.simulate.judging.forks import fork
+from botsim_core.simulate.reading.alignment import Fit
 from botsim_core.simulate.reading.echo import Flaw, rendered, spelling
 
 
@@ -52,6 +56,11 @@ def departure(reading: Reading, evidence: Evidence) -> Fault | None:
         return _fault(cause, place, reading, evidence)
     if not evidence.texts and not evidence.turn.buttons:
         return _fault("silent", owner or place, reading, evidence)
+    if owner and _is_reordered(fit, known):
+        due = listing(_due(said) for said in reading.path.said if not said.optional)
+        told = f"The bot said {listing(evidence.texts)}, where the design has the order {due}."
+        mend = "Send the messages in the design's order, or change the design."
+        return evolve(_fault("wrong_message", owner, reading, evidence), advice=(told, mend))
     if any(_is_on_a_branch(index, reading, message, evidence) for message in elsewhere):
         return _fault("wrong_route", place, reading, evidence)
     if not any(known) and fit.extra:
@@ -61,6 +70,13 @@ def departure(reading: Reading, evidence: Evidence) -> Fault | None:
         return _fault("wrong_route", place, reading, evidence)
     texts = {"expected": _due(lacking) if lacking else "", "observed": " ".join(fit.extra)}
     return _fault("wrong_message", owner or place, reading, evidence, **texts)
+
+
+def _is_reordered(fit: Fit, known: list[list[Message]]) -> bool:
+    """Each message that is missing at its place came at another, and nothing else came."""
+    lacking = [said.message for said in fit.missing]
+    came = all(any(message in found for found in known) for message in lacking)
+    return came and len(lacking) == len(known)
 
 
 def _misses_the_last(reading: Reading) -> bool:
@@ -108,9 +124,15 @@ def value_faults(reading: Reading, evidence: Evidence) -> Iterator[Fault]:
             element = _entity_of(evidence.index, reading, slot)
             texts = {"value": held.text, "expected": show(held.value), "observed": show(found)}
             yield _fault("entity_wrong", element, reading, evidence, subject=slot, **texts)
+    # A message with several gaps is one fault, unless a later gap is surer than the first.
+    gaps: set[tuple[str, str]] = set()
     for flaw in reading.fit.flaws:
-        if flaw.gap.slot not in wrong:
-            yield _flaw_fault(flaw, reading, evidence)
+        if flaw.gap.slot in wrong:
+            continue
+        fault = _flaw_fault(flaw, reading, evidence)
+        if flaw.kind != "empty" or gaps.isdisjoint({(flaw.text, fault.doubt), (flaw.text, "")}):
+            yield fault
+        gaps.update([(flaw.text, fault.doubt)] * (flaw.kind == "empty"))
 
 
 def effect_faults(reading: Reading, evidence: Evidence) -> Iterator[Fault]:
@@ -130,10 +152,6 @@ def _entity_of(index: Index, reading: Reading, slot: str) -> str:
 def _flaw_fault(flaw: Flaw, reading: Reading, evidence: Evidence) -> Fault:
     gap, held, path = flaw.gap, flaw.gap.held, reading.path
     owner = gap.message.owner if gap.message else f"node:{path.state.node}"
-    if flaw.kind == "crash":
-        place = path.called[-1].element if path.called and gap.message is None else owner
-        doubt = "the design does not fix what a webhook says"
-        return _fault("webhook_failed", place, reading, evidence, observed=flaw.text, doubt=doubt)
     if flaw.kind == "denied":
         due = next(
             _due(said) for said in (*reading.before.owed, *path.said) if said.message is gap.message
@@ -146,14 +164,22 @@ def _flaw_fault(flaw: Flaw, reading: Reading, evidence: Evidence) -> Fault:
         if kept is None or not evidence.aligner.echoes.same(held, kept):
             owner = held.setter
     texts = {"subject": gap.slot, "expected": spelling(held) or held.text, "observed": flaw.text}
-    if flaw.kind == "unlike":
-        texts["doubt"] = "the design does not fix how such a value is written"
+    if flaw.kind == "unlike" and evidence.traits.stand_in:
+        kept = (evidence.slots or {}).get(gap.slot)
+        if kept is None or evidence.aligner.echoes.is_another(
+            gap, normalise(show(kept)), show(kept)
+        ):
+            texts["doubt"] = ESTIMATE
     if flaw.kind != "empty":
         cause = "entity_wrong" if held.origin == "user" else "wrong_message"
         return _fault(cause, owner, reading, evidence, value=held.text, **texts)
     unset = held.value is None or isinstance(held.value, Unknown)
-    if unset and (held.origin == "call" or (held.origin != "user" and path.state.opened)):
-        texts["doubt"] = "a webhook's real reply might have filled it"
+    if unset and evidence.is_mocked(path) and held.origin == "call":
+        texts["doubt"] = MOCKED_VALUE
+    elif unset and evidence.is_mocked(path) and held.origin != "user" and path.state.opened:
+        texts["doubt"] = UNSET
+    elif isinstance(held.value, Unknown) and held.origin != "call" and evidence.traits.stand_in:
+        texts["doubt"] = "it was emulated, and the platform itself might have found a value"
     return _fault("unfilled_placeholder", owner, reading, evidence, **texts)
 
 
@@ -169,6 +195,27 @@ def button_faults(reading: Reading, evidence: Evidence) -> Iterator[Fault]:
 
 def designed_fault(cause: str, element: str, reading: Reading, evidence: Evidence) -> Fault:
     """Return a loop, dead end, silence or failed webhook, which need no comparison of words."""
-    doubt = "a webhook's real reply might have led elsewhere" if reading.path.hazy else ""
-    detail = evidence.turn.halt.detail if evidence.turn.halt else " ".join(evidence.texts)
-    return _fault(cause, element, reading, evidence, doubt=doubt, observed=detail, expected="")
+    path, halt, doubt = reading.path, evidence.turn.halt, ""
+    if path.hazy and evidence.is_mocked(path):
+        doubt = MOCKED_ROUTE
+    elif path.hazy and cause != "silent" and not (halt or evidence.located):
+        doubt = "the client does not tell where a webhook's reply led"
+    detail = halt.detail if halt else " ".join(evidence.texts)
+    texts = {"observed": detail, "expected": "", "value": _unrouted(element, reading, evidence)}
+    return _fault(cause, element, reading, evidence, doubt=doubt, **texts)
+
+
+def _unrouted(element: str, reading: Reading, evidence: Evidence) -> str:
+    """Return the user's values that a node's routes test, if none of those routes was taken."""
+    index, state, trail = evidence.index, reading.path.state, reading.path.trail
+    routes = index.routes(index.nodes[state.node])
+    taken = any(f"transition:{route.id}" in trail for route in routes)
+    if element != f"node:{state.node}" or state.asking or state.ended or taken:
+        return ""
+    tested = {slot for route in routes for slot in slots_read(route.condition)} & index.user_slots
+    held = {slot: held.value for slot, held in state.slots.items()} | dict(evidence.slots or {})
+    return " and ".join(
+        describe(Expr("eq", Expr("slot", slot), held[slot]))
+        for slot in sorted(tested)
+        if isinstance(held.get(slot), str | int | float)
+    )

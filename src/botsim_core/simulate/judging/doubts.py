@@ -8,11 +8,17 @@ from botsim_core.generate.goal import UserAct
 from botsim_core.simulate.client import Traits
 from botsim_core.simulate.episode import ENTITY_CAUSES, INTENT_CAUSES, Fault
 from botsim_core.simulate.judging.courses import Evidence, Reading
-from botsim_core.simulate.judging.mishearing import Exchange
+from botsim_core.simulate.judging.mishearing import HARMLESS, Exchange
+from botsim_core.simulate.judging.stimuli import stimuli
 
 _CUSTOM_CODE = "custom code or a trained policy ran, and the design does not say what it does"
-_ESTIMATE = "a stand-in model heard it, so this is an estimate"
+ESTIMATE = "a stand-in model heard it, so this is an estimate"
 GENERATED = "the wording was generated, and no bot understands all of that"
+MOCKED_ROUTE = "the webhook was mocked, and its real reply might have led elsewhere"
+MOCKED_VALUE = "the webhook was mocked, and its real reply might have filled it"
+# For a slot that the design itself sets, but not on this way.
+UNSET = "a webhook ran before, and its real reply might have filled it"
+_MADE_UP = "the design does not say which values are valid"
 UNPROMISED = "the design promises nothing for what this user did"
 
 
@@ -27,6 +33,8 @@ class Doubts:
         # This turn went wrong before any custom code had run.
         self._before_code = False
         self._reworded_slots: set[str] = set()
+        # A call's reply has had a say in the way here.
+        self._steered = False
 
     def enter(self, act: UserAct, readings: Sequence[Reading]) -> None:
         """Take in a turn, with the courses that it may have run."""
@@ -35,6 +43,7 @@ class Doubts:
         unscripted = [reading for reading in readings if reading.path.unscripted]
         self._before_code = not self._custom_code and all(map(_fails_early, unscripted))
         self._custom_code |= bool(unscripted)
+        self._steered = self._steered or any(r.path.tests and r.path.hazy for r in readings)
         if act.source == "generated":
             self._reworded_slots.update([answer.slot for answer in act.answers])
 
@@ -49,7 +58,7 @@ class Doubts:
         # An intent is heard before any code runs.
         traced = fault.cause in INTENT_CAUSES and trace is not None
         early = self._before_code and not fault.element.startswith("entity:")
-        if self._custom_code and not (traced or early):
+        if self._custom_code and not (traced or early or self._is_seen(fault, exchange)):
             return _CUSTOM_CODE
         if fault.designed:
             return ""
@@ -63,7 +72,37 @@ class Doubts:
             return ""
         if act.source == "generated":
             return GENERATED
-        return _ESTIMATE if self.traits.stand_in and act.source != "design" else ""
+        return ESTIMATE if self.traits.stand_in and act.source != "design" else ""
+
+    def _is_seen(self, fault: Fault, exchange: Exchange) -> bool:
+        """What the bot's own code really did to the user needs no design to be wrong."""
+        evidence = exchange.evidence
+        if self._is_mocked(exchange):
+            return False
+        stuck = fault.cause in ("dead_end", "loop") and evidence.located and self.traits.emulated
+        return stuck or fault.cause in ("silent", "unfilled_placeholder", "webhook_failed")
+
+    def _is_mocked(self, exchange: Exchange) -> bool:
+        evidence, course = exchange.evidence, exchange.courses[0]
+        meant = stimuli(self.index, course.state, exchange.act)
+        paths = (path for heard in meant for path in evidence.walker.step(course.state, heard))
+        return any(map(evidence.is_mocked, paths))
+
+    def is_ours(self, fault: Fault, doubt: str, exchange: Exchange) -> bool:
+        """Tell whether a doubt is about BotSIM's stand-ins, mocks, values or wording.
+
+        Such a fault says too little about the bot to be a finding.
+        """
+        act, stand_in = exchange.act, self.traits.stand_in
+        if doubt in (MOCKED_ROUTE, MOCKED_VALUE, HARMLESS, _MADE_UP):
+            return True
+        if doubt in (UNSET, _CUSTOM_CODE):
+            return self._is_mocked(exchange) and (self._steered or doubt != UNSET)
+        if fault.cause in INTENT_CAUSES and act.source == "generated":
+            return True
+        # Real users' words that a stand-in misses are far from every training phrase.
+        heard = doubt in (GENERATED, ESTIMATE) and act.source != "real"
+        return bool(doubt) and stand_in and (heard or act.kind == "invalid")
 
     def _of_value(self, fault: Fault, act: UserAct) -> str:
         if act.source == "generated" or fault.subject in self._reworded_slots:
@@ -80,8 +119,8 @@ class Doubts:
         if kind == "question" or listed or vocabulary.closed:
             return ""
         if self.traits.stand_in:
-            return _ESTIMATE
-        return "" if vocabulary.entity.system else "the design does not say which values are valid"
+            return ESTIMATE
+        return "" if vocabulary.entity.system else _MADE_UP
 
 
 def _fails_early(reading: Reading) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from botsim_core.design.finding import Severity
-from botsim_core.design.state import Mock, Problem, Said, State, Stimulus
+from botsim_core.design.state import Mock, Problem, Said, State
 from botsim_core.design.text import quote
 from botsim_core.design.walk import Walker
 from botsim_core.generate.goal import UserAct
@@ -25,11 +25,12 @@ from botsim_core.simulate.judging.flips import at_root
 from botsim_core.simulate.judging.forks import failed_call, fork
 from botsim_core.simulate.judging.mishearing import Exchange, Mishearing, explain, rival
 from botsim_core.simulate.judging.renaming import without_new_names
-from botsim_core.simulate.judging.stimuli import stimuli
+from botsim_core.simulate.judging.stimuli import OPENING, stimuli
 from botsim_core.simulate.reading.echo import rendered
 from botsim_core.simulate.reading.phrasing import keeps_content
 
-_OPENING = UserAct(kind="start")
+# More ways than this for one turn add nothing to what it leaves untested.
+_WAYS = 8
 
 
 class Judge:
@@ -78,7 +79,7 @@ class Judge:
     async def open(self, turn: BotTurn) -> None:
         """Judge what the bot says unasked."""
         if self.bench.traits.greets or turn.messages:
-            await self.judge(_OPENING, turn, 0)
+            await self.judge(OPENING, turn, 0)
             return
         self.courses = before_greeting(self.walker) if self.walker.mocks else self.bench.ungreeted
 
@@ -128,14 +129,27 @@ class Judge:
         return Evidence(self.walker, self.bench.aligner, self.bench.traits, turn)
 
     def _read(self, evidence: Evidence, act: UserAct) -> list[Reading]:
-        readings = []
-        for course in self.courses:
-            heard = (
-                [Stimulus("start")] if act is _OPENING else stimuli(self.index, course.state, act)
-            )
-            for stimulus in heard:
-                readings += evidence.read(course, stimulus)
-        return readings
+        return [
+            reading
+            for course in self.courses
+            for stimulus in stimuli(self.index, course.state, act)
+            for reading in evidence.read(course, stimulus)
+        ]
+
+    def explains(self, act: UserAct, turn: BotTurn) -> bool:
+        """Tell whether a reply to `act` is one that is due, without following it."""
+        return bool(turn.messages) and any(r.holds for r in self._read(self.evidence(turn), act))
+
+    def ways(self, act: UserAct, courses: Sequence[Course] = ()) -> tuple[tuple[str, ...], ...]:
+        """Return the elements of each way that the design has for the turn after `act`."""
+        paths = (
+            path
+            for course in courses or self.courses
+            for stimulus in stimuli(self.index, course.state, act)
+            for path in self.walker.step(course.state, stimulus)
+        )
+        ways = ((*[f"intent:{p.intent}"] * bool(p.intent), *p.trail) for p in paths)
+        return tuple(dict.fromkeys(tuple(dict.fromkeys(way)) for way in ways))[:_WAYS]
 
     async def _find_near(self, evidence: Evidence, readings: list[Reading]) -> bool:
         """Ask the NLU about the texts that the design lacks. Tell whether any may be reworded."""
@@ -202,8 +216,11 @@ class Judge:
         """The bot has followed its design into a fault that the design itself holds."""
         evidence = now.evidence
         # The bot may have words of its own where the design has none, and so may a real call.
-        mocked = self.bench.traits.takes_mocks and any(not s.message for s in reading.path.said)
-        spoke = evidence.texts or evidence.turn.buttons or mocked
+        calls = (call.name for call in reading.path.called)
+        mocked = any(not s.message for s in reading.path.said) and not all(
+            map(evidence.is_real, calls)
+        )
+        spoke = evidence.texts or evidence.turn.buttons or evidence.turn.cards or mocked
         if problem.cause != "silent" or not spoke:
             fault = designed_fault(problem.cause, problem.element, reading, evidence)
             self.note(evolve(fault, designed=True), now)
@@ -304,7 +321,9 @@ class Judge:
         doubt = fault.doubt or self.doubts.about(fault, exchange)
         severity: Severity = "warning" if doubt else "error"
         said, line = exchange.act.text, exchange.line
-        self.faults.append(evolve(fault, severity=severity, doubt=doubt, said=said, line=line))
+        ours = bool(doubt) and self.doubts.is_ours(fault, doubt, exchange)
+        fault = evolve(fault, severity=severity, doubt=doubt, analytics_only=ours)
+        self.faults.append(evolve(fault, said=said, line=line))
 
 
 def _breaking_cause(now: Exchange, readings: list[Reading]) -> str | None:

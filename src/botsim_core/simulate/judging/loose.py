@@ -63,6 +63,17 @@ class LooseJudge(Judge):
     async def open(self, turn: BotTurn) -> None:
         self._greeted = bool(turn.messages) or self.bench.traits.greets
 
+    def explains(self, act: UserAct, turn: BotTurn) -> bool:
+        return False
+
+    def ways(self, act: UserAct, courses: Sequence[Course] = ()) -> tuple[tuple[str, ...], ...]:
+        """Nothing tells what comes next, but each dialog must open, and come to its success."""
+        name = act.intent or self.dialog
+        if name not in self.index.intents:
+            return ()
+        end = self.replies.nodes.get((name, SUCCESS))
+        return ((f"intent:{name}", f"transition:{name}", *([f"node:{end.id}"] if end else [])),)
+
     def only_small_talk(self, act: UserAct, turn: BotTurn) -> bool:
         heard = self.replies.hear(turn.messages)
         idle = bool(heard) and self.replies.read(heard, act.intent or self.dialog).is_idle
@@ -132,7 +143,7 @@ class LooseJudge(Judge):
             told = f"In the dialog {self.dialog} the bot reported a failure: {quote(reply.crash)}."
             mend = "Mend what failed or, if nothing did, list it under small_talk in the overlay."
             self._blame("webhook_failed", element, reply, advice=(told, mend))
-        elif not reply.heard and not turn.buttons and not turn.ended:
+        elif not reply.heard and not (turn.buttons or turn.cards or turn.ended):
             self._blame("silent", element, reply)
         return self.lost
 
@@ -278,4 +289,7 @@ class LooseJudge(Judge):
     def note(self, fault: Fault, exchange: Exchange) -> None:
         severity: Severity = "warning" if fault.doubt else "error"
         said, line = exchange.act.text, exchange.line
-        self.faults.append(evolve(fault, severity=severity, said=said, line=line))
+        ours = fault.doubt == GENERATED and fault.cause in INTENT_CAUSES
+        self.faults.append(
+            evolve(fault, severity=severity, analytics_only=ours, said=said, line=line)
+        )

@@ -14,6 +14,7 @@ from botsim_core.generate.goal import UserAct
 from botsim_core.simulate.judging.courses import Course, Evidence, Reading
 from botsim_core.simulate.judging.stimuli import as_answer, as_intents, refused, stimuli
 
+HARMLESS = "both intents have this phrase, and here the bot does the same for both"
 _OTHER_VALUES = 40
 # On a scale of 100.
 _ALIKE = 60
@@ -99,7 +100,7 @@ def _harmless(now: Exchange, taken: str) -> str:
                 )
             )
             if meant and meant == other:
-                return "both intents have this phrase, and here the bot does the same for both"
+                return HARMLESS
     return ""
 
 

@@ -9,12 +9,17 @@ from botsim_core.design.text import words
 from botsim_core.design.unknowns import Held
 from botsim_core.generate.goal import UserAct
 
+# Stands for the user in the turn in which the bot speaks first.
+OPENING = UserAct(kind="start")
+
 
 def stimuli(index: Index, state: State, act: UserAct) -> Iterator[Stimulus]:
     """Yield each way in which the bot may rightly hear `act`."""
     marked = [(answer.slot, answer.text, answer.value) for answer in act.answers]
     question = state.question
-    if act.kind == "intent" and act.intent is not None:
+    if act is OPENING:
+        yield Stimulus("start")
+    elif act.kind == "intent" and act.intent is not None:
         yield hear_intent(index, act.intent, act.text, marked, trained=act.source == "design")
     elif act.kind == "inform":
         if question is not None and len(marked) == 1 and act.promised:

@@ -12,8 +12,9 @@ from botsim_core.simulate.episode import INTENT_CAUSES, Fault
 from botsim_core.simulate.judging.courses import Course, Evidence, Reading
 from botsim_core.simulate.judging.judge import Judge
 from botsim_core.simulate.judging.stimuli import as_answer, as_intents, refused, stimuli
+from botsim_core.simulate.reading.crashes import is_crash
 from botsim_core.simulate.reading.own_words import has_failed, has_signs, lead_and_rest, messages_in
-from botsim_core.simulate.reading.phrasing import contradicts, is_crash, is_refusal
+from botsim_core.simulate.reading.phrasing import contradicts, is_refusal
 
 _ESTIMATE = ", and a stand-in model heard it"
 

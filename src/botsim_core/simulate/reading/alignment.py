@@ -9,7 +9,6 @@ from botsim_core.design.templates import Template
 from botsim_core.design.text import normalise
 from botsim_core.design.unknowns import Held
 from botsim_core.simulate.reading.echo import Echoes, Flaw, Gap, gaps_of, spelling
-from botsim_core.simulate.reading.phrasing import tells_of_crash
 from botsim_core.simulate.reading.reader import Reader
 
 _NEAR, _FLAW, _ASTRAY = 1, 2, 10
@@ -84,11 +83,7 @@ class Aligner:
         """A wildcard takes only what is no other message of the design."""
         message = said.message
         if message is None:
-            if self.reader.verbatim(text):
-                return None
-            if tells_of_crash(text):
-                return Fit(_FLAW, (Flaw("crash", _WILDCARD, text, text),))
-            return EXACT
+            return None if self.reader.verbatim(text) else EXACT
         if _verbatim(said, text) or message in self.reader.verbatim(text):
             return EXACT
         if self.reader.verbatim(text):

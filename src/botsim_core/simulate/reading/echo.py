@@ -13,17 +13,18 @@ from botsim_core.design.templates import Template, capture
 from botsim_core.design.text import normalise, show, signs, words
 from botsim_core.design.unknowns import Held, Unknown
 from botsim_core.patterns import find_pattern
-from botsim_core.simulate.reading.phrasing import tells_of_crash
-from botsim_core.simulate.reading.respelling import denies, is_lost, is_respelt, is_same_figure
+from botsim_core.simulate.reading.gaps import needs_a_value, raw_placeholders
+from botsim_core.simulate.reading.other_values import is_another
+from botsim_core.simulate.reading.respelling import denies, is_respelt, is_same_figure
 
-_HOLE = re.compile(r"none|null|undefined|nan|\$?\{+[\w.$ -]*\}+|%\(\w+\)s|%s")
+_HOLE = re.compile(r"none|null|undefined|nan|\$?\{+[\w.$ -]*\}+|%\(\w+\)s|%s|\[object object\]")
 _TRUTHS = {True: ("yes", "true"), False: ("no", "false")}
 # Types whose values a bot may rightly write with a word of negation, as "no" for "nope".
 _ANY_WORDS = {"", "boolean", "text"}
 
-# A placeholder is left empty, holds another value, or seems to. Or its words turn the message
-# round, as in "Order 5 NOT confirmed", or are a webhook's and tell of a crash.
-Kind: TypeAlias = Literal["empty", "other", "unlike", "denied", "crash"]
+# A placeholder is left empty, holds another value, or holds another of a type whose spelling is
+# free. Or its words turn the message round, as in "Order 5 NOT confirmed".
+Kind: TypeAlias = Literal["empty", "other", "unlike", "denied"]
 
 
 class Gap(NamedTuple):
@@ -72,11 +73,12 @@ class Echoes:
         self.unfilled = index.design.unfilled
         self._systems: dict[str, set[str]] = defaultdict(set)
         self._patterned: dict[str, dict[str, Vocabulary]] = defaultdict(dict)
-        for question in index.questions.values():
-            vocabulary = index.vocabulary(question.entity)
-            self._systems[question.slot].add(vocabulary.entity.system or "")
+        asked = [(question.slot, question.entity) for question in index.questions.values()]
+        for slot, name in (*asked, *(s for i in index.design.intents for s in i.slots.items())):
+            vocabulary = index.vocabulary(name)
+            self._systems[slot].add(vocabulary.entity.system or "")
             if vocabulary.patterns:
-                self._patterned[question.slot][question.entity] = vocabulary
+                self._patterned[slot][name] = vocabulary
         self._synonyms: dict[str, set[str]] = defaultdict(set)
         for entity in index.design.entities:
             for entry in entity.values:
@@ -96,6 +98,12 @@ class Echoes:
         if isinstance(held.value, bool):
             return given in _TRUTHS[held.value]
         return is_same_figure(due, show(found))
+
+    def is_another(self, gap: Gap, given: str, text: str) -> bool:
+        """Tell whether no reading makes `given` the user's value, whose spelling is free."""
+        held = gap.held
+        systems = self._systems.get(gap.slot) if held.origin == "user" and held.text else None
+        return bool(systems) and all(is_another(s, held.text, given, text) for s in systems or ())
 
     def check(
         self, parts: Sequence[str], gaps: Sequence[Gap], text: str, state: State
@@ -158,25 +166,26 @@ class Echoes:
         for run in _runs(parts):
             given = " ".join(found[at] for at in run).strip()
             own = [gaps[at] for at in run]
-            if (kind := self._turn(own, gaps, given)) and not self._is_hole(given, text):
-                yield Flaw(kind, own[-1], given, text)
+            if self._denies(own, gaps, given) and not self._is_hole(given, text):
+                yield Flaw("denied", own[-1], given, text)
+                continue
+            if not given and needs_a_value(parts[run[0]]) and _ends_clause(parts[run[-1] + 1]):
+                # The value may be optional, but this sentence cannot do without it.
+                yield from (Flaw("empty", gap, given, text) for gap in own[:1] if gap.message)
                 continue
             for gap in own:
                 if kind := self._flaw(gap, given, len(run) > 1, text, state):
                     yield Flaw(kind, gap, given, text)
 
-    def _turn(self, own: Sequence[Gap], gaps: Sequence[Gap], given: str) -> Kind | None:
+    def _denies(self, own: Sequence[Gap], gaps: Sequence[Gap], given: str) -> bool:
         """Tell whether the words in the place of the gaps `own` say that all is not well."""
         values = " ".join(f"{g.held.text} {spelling(g.held) or ''}" for g in own)
         if not denies(values, given) or words(given) in self._listed:
-            return None
+            return False
         if any(spelling(gap.held) is not None and self.same(gap.held, given) for gap in own):
-            return None
+            return False
         # A webhook's words may well be negative, and nothing tells where they end.
-        if all(self._stands_in(gap, given) for gap in own) and all(map(_is_known, gaps)):
-            return "denied"
-        free = any(spelling(gap.held) is None for gap in own)
-        return "crash" if free and tells_of_crash(given) and not tells_of_crash(values) else None
+        return all(self._stands_in(gap, given) for gap in own) and all(map(_is_known, gaps))
 
     def _stands_in(self, gap: Gap, given: str) -> bool:
         """The value is there, or is of a type that no negation could be a spelling of."""
@@ -188,40 +197,46 @@ class Echoes:
         return any(f" {form} " in f" {words(given)} " for form in forms)
 
     def _drops_zeros(self, gap: Gap, due: str, given: str) -> bool:
-        """A code was kept as a number, which its own pattern would not take."""
-        if not due.startswith("0") or given != due.lstrip("0") or gap.held.origin != "user":
+        """A code was kept as a number. A pattern that takes both spellings is of a quantity."""
+        code = gap.held.origin == "user" and due.startswith("0") and due.isdecimal()
+        if not code or due in given or words(due) in self._listed or is_respelt(due, given):
             return False
         own = [v for v in self._patterned.get(gap.slot, {}).values() if v.matches_whole(due)]
-        return bool(own) and not any(vocabulary.matches_whole(given) for vocabulary in own)
+        return not any(vocabulary.matches_whole(given) for vocabulary in own)
 
     def _flaw(self, gap: Gap, given: str, shared: bool, text: str, state: State) -> Kind | None:
         held, due = gap.held, spelling(gap.held)
         if gap.message is None:
             return None
         if due is not None and self.same(held, given):
-            return "unlike" if self._drops_zeros(gap, due, given) else None
+            return "other" if self._drops_zeros(gap, due, given) else None
         if due and given and held.origin == "user" and is_respelt(due, given):
             return None
-        if not given or self._is_hole(given, text):
+        if self._is_hole(given, text):
+            # A value that is not known may well be the word "none".
+            unknown = isinstance(held.value, Unknown) and not held.value.present
+            return None if unknown and given == "none" and "None" not in text else "empty"
+        if not given:
             may_be_empty = isinstance(held.value, Unknown) and not held.value.present
-            # A webhook may return nothing, but no user should then read "undefined".
-            if may_be_empty and held.value.path and held.origin == "call" and given:
-                return "empty" if given != "none" or "None" in text else None
-            return None if may_be_empty or (not given and held.value in ("", [])) else "empty"
+            return None if may_be_empty or held.value in ("", []) else "empty"
         if due is None:
             if _is_anothers(held, given, state.slots.values()):
                 return "other"
-            systems = self._systems.get(gap.slot) if held.origin == "user" and held.text else None
-            lost = systems and all(is_lost(system, held.text, given, text) for system in systems)
-            return "unlike" if lost else None
+            return "unlike" if self.is_another(gap, given, text) else None
         forms = (words(due), words(held.text) or words(due))
         return None if shared and any(form in words(given) for form in forms) else "other"
 
     def _is_hole(self, given: str, text: str) -> bool:
-        if _HOLE.fullmatch(given):
+        if not given:
+            return False
+        if _HOLE.fullmatch(given) or given in raw_placeholders(given):
             return True
         span = find_pattern(self.unfilled, text) if self.unfilled else None
         return span is not None and words(text[span[0] : span[1]]) in words(given)
+
+
+def _ends_clause(after: str) -> bool:
+    return not after[:1].isalnum()
 
 
 def _is_known(gap: Gap) -> bool:

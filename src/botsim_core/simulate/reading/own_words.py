@@ -7,12 +7,8 @@ from itertools import combinations
 from botsim_core.design.index import Message
 from botsim_core.design.text import normalise
 from botsim_core.patterns import find_pattern
-from botsim_core.simulate.reading.phrasing import (
-    SENTENCE_END,
-    contradicts,
-    is_refusal,
-    tells_of_crash,
-)
+from botsim_core.simulate.reading.crashes import SENTENCE_END, tells_of_crash
+from botsim_core.simulate.reading.phrasing import contradicts, is_refusal
 from botsim_core.simulate.reading.reader import Reader
 
 _CLAUSE_END = re.compile(r"[,;.!?] ")

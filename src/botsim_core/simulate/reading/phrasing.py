@@ -28,12 +28,6 @@ _REFUSAL = re.compile(
     r"(n't|not|cannot) (quite |really )?(understand|get that|catch|follow|recogni[sz]e)"
     r"|not sure (what|i under)|rephrase|(n't|not) (a )?valid|invalid|say that again"
 )
-_CRASHED = re.compile(
-    r"(?!if |when |should )(.* )?((system|internal|server|unexpected) error"
-    r"|an error (has )?occurred|something (went|has gone) wrong( on our \w+)?$"
-    r"|(service|server|system|i) (has |have |just )*crashed)"
-)
-SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _NUMBER = re.compile(r"\d+")
 _TWIN_RATIO = 70
 
@@ -46,16 +40,6 @@ def is_filler(text: str) -> bool:
 def is_refusal(text: str) -> bool:
     """It says that the user was not understood."""
     return _REFUSAL.search(words(text)) is not None
-
-
-def is_crash(sentence: str) -> bool:
-    """It says that the bot, or a service behind it, has broken down."""
-    return _CRASHED.match(words(sentence)) is not None
-
-
-def tells_of_crash(text: str) -> bool:
-    """One of its sentences does."""
-    return any(map(is_crash, SENTENCE_END.split(text)))
 
 
 def contradicts(expected: str, observed: str) -> bool:

@@ -11,7 +11,8 @@ from botsim_core.design.index import Index, Message
 from botsim_core.design.model import Node, Question
 from botsim_core.design.text import words
 from botsim_core.simulate.nlu import NLU
-from botsim_core.simulate.reading.phrasing import changes_figures, contradicts, is_crash, is_filler
+from botsim_core.simulate.reading.crashes import is_crash
+from botsim_core.simulate.reading.phrasing import changes_figures, contradicts, is_filler
 from botsim_core.simulate.reading.sentences import Heard, Sentence, Sentences
 
 OPENER, SUCCESS = "intent_success_message", "dialog_success_message"

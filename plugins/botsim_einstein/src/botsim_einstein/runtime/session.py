@@ -137,7 +137,7 @@ class RuntimeSession:
             crashed = _OWN_CODE.search(reply.text) is not None
             why = ": an Apex action or a flow failed" if crashed else ""
             message = f"the Runtime API answered HTTP {reply.status}{why}"
-            raise TransportError(message, crashed=crashed, status=reply.status)
+            raise TransportError(message, crashed=crashed)
         if crc := reply.headers.get("X-Runtime-CRC"):
             self._crc = {"X-Runtime-CRC": crc}
         return reply
