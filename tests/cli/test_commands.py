@@ -48,7 +48,7 @@ def test_the_run_folder_keeps_the_contract(play, Shop):
     outcomes = [episode["outcome"] for episode in run.episodes]
     counts = {o: outcomes.count(o) for o in ("passed", "failed", "warned", "inconclusive", "error")}
     assert summary["episodes"] == {"total": len(outcomes), **counts}
-    assert summary["coverage"]["intents"] == {"covered": 4, "total": 4}
+    assert summary["coverage"]["intents"] == {"covered": 4, "reachable": 4, "total": 4}
     [finding] = run.errors
     assert finding["count"] == counts["failed"]
     assert all(finding[key] for key in ("cause", "severity", "where", "message", "suggestion"))
@@ -148,7 +148,7 @@ def test_flags_rank_above_set_and_that_above_the_file(play, Shop):
 
 def test_options_that_are_given_reach_the_client_that_replaces_the_files(play, Shop):
     Path("botsim.toml").write_text('[client]\nname = "http"\nurl = "http://127.0.0.1:1"')
-    assert play(Shop(), "--client", "python", "--episodes", 1).code == 0
+    assert play(Shop(), "--client", "python").code == 0
 
 
 def test_one_call_runs_the_pipeline(play, Shop):

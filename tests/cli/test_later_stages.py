@@ -5,16 +5,18 @@ from pathlib import Path
 
 import pytest
 
+SETTINGS = "[run]\nseed = 3\n[gates]\nmin_reachable_coverage = 0\n"
+
 
 @pytest.fixture
 def run(play, Shop):
-    Path("botsim.toml").write_text("[run]\nseed = 3\n[gates]\nmin_node_coverage = 0.1")
+    Path("botsim.toml").write_text(f"{SETTINGS}min_node_coverage = 0.1")
     return play(Shop(), "--episodes", 1)
 
 
 def test_an_edited_gate_holds_at_once(botsim, run, caplog):
     assert botsim("report", run.folder, "--check").code == 0
-    Path("botsim.toml").write_text("[run]\nseed = 3\n[gates]\nmin_node_coverage = 1")
+    Path("botsim.toml").write_text(f"{SETTINGS}min_node_coverage = 1")
     assert botsim("report", run.folder, "--check").code == 1
     assert botsim("report", run.folder, "--check", "--set=gates.min_node_coverage=0").code == 0
     assert not caplog.text

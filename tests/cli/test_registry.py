@@ -76,7 +76,7 @@ def test_a_broken_plugin_is_listed_and_fails_only_a_run_that_chooses_it(
     (broken,) = listed["broken"]
     assert (broken["package"], message in broken["error"]) == ("botsim-acme", True)
     assert "botsim-acme" not in {component["package"] for component in listed["components"]}
-    assert play(Shop(), "--episodes", 1).code == 0
+    assert play(Shop()).code == 0
     chosen = play(Shop(), "--set", "nlg.name=shout")
     assert (chosen.code, "The plugin botsim-acme is broken" in chosen.err) == (2, True)
 

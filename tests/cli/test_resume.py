@@ -71,4 +71,4 @@ def test_another_bot_is_not_credited_with_earlier_episodes(botsim, play, Shop, f
 
 def test_a_comparison_says_that_the_later_run_is_partial(botsim, cut_off, play, Shop):
     whole = play(Shop())
-    assert "was cut off" in botsim("compare", whole.folder, cut_off()[0].folder).out
+    assert "The run is partial" in botsim("compare", whole.folder, cut_off()[0].folder).out

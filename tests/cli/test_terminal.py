@@ -26,14 +26,10 @@ def test_a_finding_that_only_lint_saw_has_no_replay(botsim, play, Shop, shop):
     assert (result.code, "Only lint saw" in result.err) == (2, True)
 
 
-@pytest.mark.parametrize(
-    ("ending", "words"),
-    [(lambda: 1 / 0, "raised ZeroDivisionError"), (lambda: "It crashed.", "It crashed")],
-)
-def test_a_pass_tells_of_the_episodes_with_no_verdict(play, Shop, ending, words):
-    bot = Shop()
-    bot.shipped = lambda number: ending()
-    run = play(bot, "--set", "gates.min_conclusive=0.5")
+def test_a_pass_tells_of_the_episodes_with_no_verdict(play, Shop):
+    bot, words = Shop(), "Look at the sky"
+    bot.shipped = lambda number: f"{words}."
+    run = play(bot, "--set", "gates.min_conclusive=0.5", "--set", "gates.max_untested=5")
     assert run.code == 0
     for text in (run.out, (run.folder / "summary.md").read_text()):
         assert words in text.partition("Episodes with no verdict")[2]

@@ -152,7 +152,7 @@ def test_a_worker_that_never_confirms_its_end_holds_nothing_up(botsim, rig, monk
     monkeypatch.setattr(dispatch, "_CLOSING_SECONDS", 0)
     monkeypatch.setattr(dispatch.WorkerProcess, "close", lambda w: released.wait() and close(w))
     try:
-        assert botsim(*rig.command("--set=executor.name=processes", episodes=2)).code == 0
+        assert botsim(*rig.command("--set=executor.name=processes", episodes=12)).code == 0
     finally:
         released.set()
     until(lambda: not workers_of(os.getpid()))

@@ -42,7 +42,7 @@ def test_another_encoding_is_refused_with_its_line(saved):
 
 @pytest.mark.parametrize(
     ("found", "message"),
-    [("2", "has format 2, newer"), ('"2"', "must be a number such as 1"), ("0", "not 0")],
+    [("9", "has format 9, newer"), ('"1"', "must be a number such as"), ("0", "not 0")],
 )
 def test_only_a_known_format_is_read(saved, found, message):
     toml, design = f"format = {found}", f'{{"format": {found}}}'

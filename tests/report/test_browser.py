@@ -143,7 +143,10 @@ def test_a_long_name_of_an_intent_wraps_only_between_its_words(view, play, Shop,
 
 
 def test_every_view_opens_when_the_bot_was_never_reached(view, play):
-    page = view(play(lambda session, text: 1 / 0).folder)
+    def down(session, text):
+        raise ConnectionError
+
+    page = view(play(down).folder)
     expect(page.locator("h1:visible")).to_have_text("Inconclusive")
     for name in VIEWS:
         go(page, name)

@@ -35,7 +35,7 @@ def test_the_sound_bot_passes_and_is_covered(play, replay, flags):
     code, summary = play(replay(), *flags)
     assert (code, {finding["cause"] for finding in summary["findings"]}) == (0, set())
     assert summary["episodes"]["passed"] == summary["episodes"]["total"]
-    assert summary["coverage"]["intents"] == {"covered": 11, "total": 11}
+    assert summary["coverage"]["intents"] == {"covered": 11, "reachable": 11, "total": 11}
 
 
 @pytest.mark.parametrize(

@@ -248,7 +248,7 @@ class Answer(BaseHTTPRequestHandler):
         bot.heard.append({**said, "headers": dict(self.headers)})
         if bot.budget is not None and len(bot.heard) > bot.budget:
             if bot.failing and not bot.open.is_set():
-                self.send_error(500)
+                self.send_error(503)
                 return
             bot.open.wait()
         body = json.dumps({"messages": [bot.reply(said["session"], said["text"])]}).encode()

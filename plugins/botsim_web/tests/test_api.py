@@ -130,7 +130,7 @@ def test_a_regression_shows_in_the_comparison_and_the_trend(api, demo_files, zip
     before, after = (api.ended(job)["run_id"] for job in jobs)
     comparison = api.get("/comparison", before=before, after=after)
     assert comparison["exit_code"] == 1
-    assert "intent:hours" in [finding["element"] for finding in comparison["new"]]
+    assert "transition:hours" in [finding["element"] for finding in comparison["new"]]
     first, second = api.get("/trends", measure="intent_errors")
     assert (first["number"], second["number"]) == (1, 2)
     assert first["count"] < second["count"]

@@ -39,7 +39,7 @@ def run(
     """Test a bot: every stage, from its export to the report.
 
     Exits 0 when the gates hold, 1 when one fails, 2 on misuse or unreadable input, and 3 when too
-    few episodes were conclusive.
+    little was tested.
     """
     with (
         expecting_export(source),

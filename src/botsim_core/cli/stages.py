@@ -78,7 +78,7 @@ def simulate(
     ) as pipeline:
         summary = pipeline.simulate(folder, resume=resume, overwrite=overwrite)
     show_summary(Run(folder), summary)
-    if summary.episodes["error"] == summary.episodes["total"]:
+    if not any(episode.answered for episode in Run(folder).episodes()):
         raise typer.Exit(3)
 
 

@@ -48,7 +48,7 @@ def replay(
     if before:
         show(f"In the run: {_outcome(before)}")
     show(f"Now: {_outcome(now)}")
-    raise typer.Exit(3 if now.outcome == "error" else 0)
+    raise typer.Exit(3 if now.outcome == "error" or now.crashed else 0)
 
 
 def _recorded(run: Run, name: str) -> tuple[Goal, Episode | None]:

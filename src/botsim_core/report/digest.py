@@ -34,6 +34,9 @@ def worst(findings: Sequence[Finding], most: int) -> list[Finding]:
 def asides(summary: Summary) -> dict[str, list[str]]:
     """Return, by title, what fails no run and should still be seen."""
     accepted = [finding for finding in summary.findings if finding.accepted is not None]
+    gates = {gate.name: gate.state for gate in summary.verdict.gates}
+    # A run that was cut off, or whose bot was down, has that one reason for them all.
+    untested = summary.coverage.untested if "max_untested" in gates else ()
     lists = {
         "Accepted": [f"{f.cause} at {f.where}: {f.accepted}" for f in accepted],
         "Accepted whatever they show, until `botsim accept DIR ID` lists what that is": [
@@ -43,9 +46,7 @@ def asides(summary: Summary) -> dict[str, list[str]]:
         "In the overlay, but not in the design": summary.stale,
         "In the export, but not represented": summary.unrepresented,
         "Rows of --utterances that could not be played": summary.unplayed_utterances,
-        "Reached, but never judged": [
-            f"{gap.where}: {shorten(gap.reason, 200)}" for gap in summary.coverage.untested
-        ],
+        "Reached, but never judged": [f"{g.where}: {shorten(g.reason, 200)}" for g in untested],
         "Users who had no place in the design, or none within --episodes": summary.idle_habits,
     }
     result = {
@@ -58,8 +59,7 @@ def asides(summary: Summary) -> dict[str, list[str]]:
             + ("" if summary.partial else f" A full run has {full}.")
         ]
     # Where they are too many, the verdict itself tells of them.
-    enough = any(g.name == "min_conclusive" and g.state == "holds" for g in summary.verdict.gates)
-    if enough and (undecided := summary.undecided):
+    if gates.get("min_conclusive") == "holds" and (undecided := summary.undecided):
         result[f"Episodes with no verdict: {sum(u.count for u in undecided)}"] = [
             f"{u.cause} x{u.count}: {shorten(u.detail, 200)}" for u in undecided[:_UNDECIDED]
         ]

@@ -108,3 +108,14 @@ class Episode:
     undelivered: bool = False
     # It crashed at a gateway, as every conversation does while a bot is down.
     gateway: bool = False
+
+    @property
+    def crashed(self) -> bool:
+        """The bot broke down before it could reply."""
+        return any(fault.cause == "crash" and fault.unseen for fault in self.faults)
+
+    @property
+    def answered(self) -> bool:
+        """Some reply came, even if it had no words."""
+        cut = self.outcome == "error" or self.crashed
+        return not cut or self.turns > 1 or any(line.speaker == "bot" for line in self.transcript)

@@ -34,7 +34,7 @@ class Outage:
         crash = next((f for f in episode.faults if f.cause == "crash" and f.unseen), None)
         if episode.outcome != "error" and crash is None:
             self._streak.clear()
-        elif not self.reason and not _was_answered(episode):
+        elif not self.reason and not episode.answered:
             streak = self._streak
             streak.append(episode)
             # What was never delivered cannot have failed for its words.
@@ -83,7 +83,3 @@ def as_lost(episode: Episode) -> Episode:
     if any(fault.severity == "error" for fault in faults):
         return episode
     return evolve(episode, outcome="error", cause="transport", detail=crash.observed)
-
-
-def _was_answered(episode: Episode) -> bool:
-    return episode.turns > 1 or any(line.speaker == "bot" for line in episode.transcript)

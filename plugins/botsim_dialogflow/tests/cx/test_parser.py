@@ -173,9 +173,9 @@ def test_a_full_stop_within_one_value_does_not_make_the_next_value_wrong(botsim,
     assert botsim("run", agent, "--out", "run").code == 0
 
 
-@pytest.mark.parametrize(("reply", "severity"), [("Done.", "warning"), ("Bye.", "error")])
+@pytest.mark.parametrize(("reply", "severities"), [("Done.", []), ("Bye.", ["error"])])
 def test_a_phrase_of_two_intents_is_an_error_only_if_they_part_ways(
-    botsim, cx, tmp_path, reply, severity
+    botsim, cx, tmp_path, reply, severities
 ):
     routes = cx.route("Done.", on="yes"), cx.route(reply, on="right")
     agent = cx.agent(*routes, intents={"yes": ["yes", "okay"], "right": ["right", "okay"]})
@@ -183,7 +183,7 @@ def test_a_phrase_of_two_intents_is_an_error_only_if_they_part_ways(
     botsim("run", agent, "--out", "run", "--set", "goals.paraphrases_per_seed=0")
 
     findings = json.loads((tmp_path / "run/summary.json").read_text())["findings"]
-    assert [f["severity"] for f in findings if f["cause"] == "intent_confused"] == [severity]
+    assert [f["severity"] for f in findings if f["cause"] == "intent_confused"] == severities
 
 
 def test_a_preset_that_quotes_an_unset_parameter_is_not_blamed(botsim, cx):

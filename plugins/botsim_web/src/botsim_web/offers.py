@@ -40,6 +40,8 @@ _NUMBERS = {
     "goals.eval_share": 1,
     "goals.chains": 1000,
     "gates.min_conclusive": 1,
+    "gates.max_untested": 1_000_000,
+    "gates.min_reachable_coverage": 1,
     "gates.min_passed": 1,
     "gates.max_intent_errors": 1,
     "gates.min_node_coverage": 1,

@@ -52,6 +52,9 @@ def _verdict(run: Data, summary: Data) -> None:
     word = VERDICTS.get(verdict["exit_code"], "Unknown")
     show("verdict", word, verdict["exit_code"], reasons_of(run), about)
     warn_if_short(run)
+    if lines := (verdict.get("next_input") or {}).get("lines"):
+        note("Give this under Review, with your own values.")
+        st.code(lines, language="toml")
     _asides(summary)
     passed, routes = (
         summary["metrics"]["all"]["overall"]["passed"],
@@ -69,11 +72,17 @@ def _verdict(run: Data, summary: Data) -> None:
 
 
 def _asides(summary: Data) -> None:
-    """Show what fails no run, and should still be seen. A crash may hide in it."""
+    """Show what is no finding, and should still be seen."""
     lists = {
         "Conversations that could not be judged": [
             f"{u['count']:,} × {u['detail'][:300]}" for u in summary["undecided"][:_UNDECIDED]
         ],
+        "Parts that no judged conversation reached": [
+            f"{part['where']}: {part['reason'][:300]}"
+            for part in summary["coverage"].get("untested", ())
+        ],
+        "Parts of the export that are not tested": summary.get("unrepresented", ()),
+        "Real utterances that could not be played": summary.get("unplayed_utterances", ()),
         "Kinds of user who got no conversation": summary["idle_habits"],
         "Corrections that name nothing in the design": summary["stale"],
         "Accepted, but not found in this run": [a["reason"] for a in summary["unmatched"]],
