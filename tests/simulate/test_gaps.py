@@ -84,3 +84,14 @@ def test_an_end_without_a_word_fails(hours, reply):
 def test_an_end_on_a_card_or_a_transfer_passes(hours):
     assert hours([], actions=[{"texts": []}], move="end").code == 0
     assert hours(BotTurn(ended=True, cards=1), actions=[], move="end").code == 0
+
+
+def test_messages_in_the_wrong_order_are_told_as_that(hours):
+    run = hours(
+        ["Come by.", "We open at nine."],
+        actions=[{"texts": t} for t in ("We open at nine.", "Come by.")],
+    )
+    assert [f["message"] for f in run.summary["findings"] if f["severity"] == "error"] == [
+        'The bot said "Come by.", "We open at nine.", where the design has the order '
+        '"We open at nine.", "Come by.".'
+    ]

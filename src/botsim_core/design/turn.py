@@ -232,7 +232,7 @@ class Turn(Evaluation):
         if move == "call" and target is not None:
             frame = Frame(state.node, resume, state.entry, self._swap_locals(()))
             state.stack, state.entry = (*state.stack, frame)[-MAX_STACK:], target
-        if move != "again":
+        if move not in ("again", "back"):
             state.previous = here
         return (state.entry if move == "restart" else target or state.node), None
 

@@ -228,7 +228,9 @@ class Dialog:
         outcome, cause, detail = _outcome(judge.faults, judge.unproved, transport)
         if goal.habit and not watch and not detail:
             detail = f"the habit {goal.habit} had no occasion to show"
-        intents = (act.intent for act in goal.agenda if act.intent)
+        # A greeting comes before any task, and is none itself.
+        asked = [act.intent for act in goal.agenda if act.intent]
+        intents = iter(sorted(asked, key=lambda name: name == self.index.design.greeting))
         reached = any(line.speaker == "bot" or not transport for line in self.transcript)
         return Episode(
             id=goal.id,

@@ -86,3 +86,10 @@ def test_a_welcome_that_no_user_can_say_is_sent_unasked(cx, run_summary, botsim,
     replayed = botsim("dialogflow", "replay", agent, "--json")
     assert replayed.code == 0
     assert json.loads(replayed.out)["cases"][0]["turns"][0]["replies"][0] == "Welcome."
+
+
+def test_a_task_that_follows_the_welcome_is_counted_under_its_own_intent(cx, run_summary):
+    welcome = cx.route("Welcome.", on=WELCOME, sets={"plan": "gold"})
+    summary = run_summary(cx.agent(welcome, cx.route(SHOWS, on="plan"), intents=PHRASES), *QUIET)
+    episodes = Run(summary["folder"]).episodes()
+    assert {e.intent for e in episodes if "intent:plan" in e.covered and not e.probe} == {"plan"}

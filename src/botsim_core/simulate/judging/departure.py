@@ -206,16 +206,18 @@ def designed_fault(cause: str, element: str, reading: Reading, evidence: Evidenc
 
 
 def _unrouted(element: str, reading: Reading, evidence: Evidence) -> str:
-    """Return the user's values that a node's routes test, if none of those routes was taken."""
+    """Return the values that a node's routes test, if none of those routes was taken."""
     index, state, trail = evidence.index, reading.path.state, reading.path.trail
     routes = index.routes(index.nodes[state.node])
     taken = any(f"transition:{route.id}" in trail for route in routes)
     if element != f"node:{state.node}" or state.asking or state.ended or taken:
         return ""
-    tested = {slot for route in routes for slot in slots_read(route.condition)} & index.user_slots
+    tested = sorted({slot for route in routes for slot in slots_read(route.condition)})
     held = {slot: held.value for slot, held in state.slots.items()} | dict(evidence.slots or {})
-    return " and ".join(
-        describe(Expr("eq", Expr("slot", slot), held[slot]))
-        for slot in sorted(tested)
-        if isinstance(held.get(slot), str | int | float)
-    )
+    unset = [slot for slot in tested if held.get(slot) is None and not slot.startswith("$")]
+    given = [
+        slot
+        for slot in tested
+        if slot in index.user_slots and isinstance(held.get(slot), str | int | float)
+    ]
+    return " and ".join(describe(Expr("eq", Expr("slot", s), held.get(s))) for s in given or unset)

@@ -98,7 +98,9 @@ class Fulfillments:
         if self.export.only_for_channels(messages):
             return [Say(texts=())]
         messages = self.export.in_language(messages)
-        written = any(message.text and any(message.text.text) for message in messages)
+        # Speech stands in for a text whenever a blank one of its variants is drawn.
+        variants = [message.text.text for message in messages if message.text]
+        written = any(texts and all(map(str.strip, texts)) for texts in variants)
         says: list[Action] = []
         for message in messages:
             texts = () if written and message.output_audio_text else message.wordings
