@@ -6,7 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from botsim_core import BotsimError, limits, read_table
+from botsim_core import BotsimError, read_table
+from botsim_core.api import limits
 
 COLUMNS = ("intent", ("text", "utterance"))
 ROWS = [{"intent": "rent", "text": 'a bike, "now"'}, {"intent": "hours", "text": "営業時間; 9"}]

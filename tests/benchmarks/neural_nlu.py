@@ -13,8 +13,8 @@ from pathlib import Path
 from attrs import evolve
 
 from botsim_core import Context
-from botsim_core.registry import Registry
-from botsim_core.simulate.nlu_scores import read_labelled, score
+from botsim_core.plugins.registry import Registry
+from botsim_core.tools.nlu_scores import read_labelled, score
 
 KEEP, REJECT = 0.88, 0.85
 

@@ -19,8 +19,8 @@ from scipy.stats import spearmanr
 from sklearn.metrics import f1_score
 
 from botsim_core import BotDesign, BotTurn, Pipeline, Trace, load_record, write_fixes
-from botsim_core.config import read_assignments
 from botsim_core.emulation import IntentClassifier
+from botsim_core.io.settings import read_assignments
 
 classifier = None
 

@@ -18,8 +18,8 @@ from pathlib import Path
 from neural_rewordings import REWORDINGS
 
 from botsim_core import BotTurn, Context, Pipeline, Session
-from botsim_core.config import read_assignments
-from botsim_core.registry import Registry
+from botsim_core.io.settings import read_assignments
+from botsim_core.plugins.registry import Registry
 
 DEMO = Path(str(files("botsim_flowbot") / "demo"))
 QUESTIONS = 3

@@ -18,8 +18,8 @@ import rasa_bots as bots
 from rasa_server import Rasa
 
 import botsim_core
-from botsim_core.config import read_assignments
 from botsim_core.emulation import IntentClassifier
+from botsim_core.io.settings import read_assignments
 
 CORPUS = Path(os.environ["BOTSIM_CORPUS"]) if "BOTSIM_CORPUS" in os.environ else None
 # A strict run is not told of the bot's validators, so that they excuse nothing in its forms.

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from botsim_core.registry import Registry
+from botsim_core.plugins.registry import Registry
 
 VIEWS = "overview findings fixes coverage intents confusion utterances graph paths transcripts"
 

@@ -21,7 +21,7 @@ import aiohttp
 from speed_shapes import SHAPES, design_of
 
 from botsim_core import Pipeline, Run
-from botsim_core.registry import Registry
+from botsim_core.plugins.registry import Registry
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "support"))

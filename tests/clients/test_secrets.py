@@ -9,9 +9,9 @@ import pytest
 from aiohttp import web
 
 from botsim_core import BotTurn, HttpLink, Trace, TransportError
+from botsim_core.api.client import Halt, LiveCall
 from botsim_core.clients.options import HttpOptions
 from botsim_core.clients.secrets import secrets_of_option, secrets_of_variable
-from botsim_core.simulate.client import Halt, LiveCall
 from botsim_core.simulate.masking import Mask
 
 KEY = "sesame-0123"

@@ -4,7 +4,7 @@ import pytest
 
 from botsim_core import Entity, EntityValue, Intent, Mock, Span, Utterance
 from botsim_core.emulation import EntityRecogniser, IntentClassifier, Mocks
-from botsim_core.generate.ontology import NONSENSE
+from botsim_core.generate.values import NONSENSE
 
 
 def phrase(marked):

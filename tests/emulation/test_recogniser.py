@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from botsim_core import SYSTEM_TYPES, BotsimError, Entity, EntityValue
 from botsim_core.design.entities import Vocabulary
 from botsim_core.emulation import EntityRecogniser, extra
-from botsim_core.generate.ontology import NONSENSE
 from botsim_core.generate.system_values import system_values
+from botsim_core.generate.values import NONSENSE
 from botsim_core.simulate.nlg import SENTENCES
 
 

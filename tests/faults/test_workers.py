@@ -13,7 +13,7 @@ import psutil
 import pytest
 from rig import is_gone, summary, transcripts, until, workers_of
 
-from botsim_core.registry import Registry
+from botsim_core.plugins.registry import Registry
 from botsim_core.workers import dispatch
 
 DEMOS = {p.name: p.demo for p in Registry.discover().of_kind("parser") if p.demo}

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from botsim_core import BotsimError, installed_components, open_source, run
-from botsim_core.config import NO_FILE, load_settings
 from botsim_core.design.designfile import design_data
+from botsim_core.io.settings import NO_FILE, load_settings
 from botsim_core.pipeline.parsing import open_export
-from botsim_core.registry import Registry
+from botsim_core.plugins.registry import Registry
 
 ROOT = Path(__file__).parents[2]
 ORIGINAL = {

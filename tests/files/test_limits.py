@@ -16,7 +16,7 @@ from aiohttp import web
 from openpyxl import Workbook
 
 from botsim_clara.parser import stories
-from botsim_core import limits
+from botsim_core.api import limits
 from botsim_dialogflow.cx import syntax
 from botsim_einstein import metadata
 

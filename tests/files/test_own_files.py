@@ -5,9 +5,9 @@ import json
 import pytest
 
 from botsim_core import BotsimError, read_json, read_overlay, read_text, read_yaml
-from botsim_core.config import load_settings
 from botsim_core.design.designfile import DesignParser, design_data, read_design
-from botsim_core.simulate.nlu_scores import read_labelled
+from botsim_core.io.settings import load_settings
+from botsim_core.tools.nlu_scores import read_labelled
 
 LABELLED = {"acts": {"ask": ["Größe?"]}, "cases": [{"message": "Größe?", "act": "ask"}]}
 READERS = {

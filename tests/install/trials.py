@@ -24,7 +24,7 @@ PLUGINS = {
 WAYS = ("wheel", "git")
 DEMOS = """
 import json
-from botsim_core.registry import Registry
+from botsim_core.plugins.registry import Registry
 demos = {p.name: p.demo for p in Registry.discover().of_kind("parser") if p.demo}
 print(json.dumps({name: [str(d.source), dict(d.settings)] for name, d in demos.items()}))
 """

@@ -3,7 +3,7 @@ import pytest
 from botsim_core import BotDesign, load_record
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
-from botsim_core.remediate.lint import lint_design
+from botsim_core.lint import lint_design
 
 
 class Sketch:

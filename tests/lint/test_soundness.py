@@ -2,9 +2,9 @@
 
 import random
 
-from botsim_core.design.state import Stimulus
-from botsim_core.design.unknowns import Held
-from botsim_core.design.walk import Walker
+from botsim_core.symbolic.executor import SymbolicExecutor
+from botsim_core.symbolic.state import Stimulus
+from botsim_core.symbolic.unknowns import SlotValue
 
 VALUES = {"size": ["small", "large"], "days": range(0, 6)}
 DESIGNS = 200
@@ -46,8 +46,8 @@ def random_bot(bot, rng):
 
 def explore(index):
     """Return the elements that any conversation passes, and the causes that it meets at each."""
-    walker, seen, passed, problems = Walker(index), set(), set(), set()
-    todo = list(walker.start())
+    executor, seen, passed, problems = SymbolicExecutor(index), set(), set(), set()
+    todo = list(executor.start())
     while todo:
         path = todo.pop()
         state = path.state
@@ -63,9 +63,9 @@ def explore(index):
         seen.add(key)
         stimuli = [Stimulus("intent", "order")]
         if question := state.question:
-            fills = (((question.slot, Held(v, "user")),) for v in VALUES[question.slot])
+            fills = (((question.slot, SlotValue(v, "user")),) for v in VALUES[question.slot])
             stimuli = [Stimulus("answer", fills=fill) for fill in fills]
-        todo += (path for stimulus in stimuli for path in walker.step(state, stimulus))
+        todo += (path for stimulus in stimuli for path in executor.step(state, stimulus))
     return passed, problems
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from botsim_core.registry import Registry
+from botsim_core.plugins.registry import Registry
 from botsim_core.testing import SAMPLE
 
 pytest_plugins = ["botsim_core.testing"]

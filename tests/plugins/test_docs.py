@@ -9,9 +9,9 @@ import attrs
 import pytest
 
 import botsim_core
-from botsim_core import hookspecs
-from botsim_core.compatibility import api_range
-from botsim_core.registry import HOOKS
+from botsim_core.plugins import hookspecs
+from botsim_core.plugins.compatibility import api_range
+from botsim_core.plugins.registry import HOOKS
 from botsim_core.testing.kinds import CHECKS
 
 ROOT = Path(__file__).parents[2]

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from botsim_core.registry import Registry
+from botsim_core.plugins.registry import Registry
 from botsim_core.scaffold import write_plugin
 from botsim_core.testing import SAMPLE
 from botsim_core.testing.kinds import CHECKS, Checker

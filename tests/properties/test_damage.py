@@ -15,9 +15,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from botsim_core import BotsimError, open_source, read_overlay, read_yaml, run
-from botsim_core.config import load_settings, read_assignments
+from botsim_core.api.errors import PluginError
 from botsim_core.design.operators import COMPARISONS, FUNCTIONS
-from botsim_core.errors import PluginError
+from botsim_core.io.settings import load_settings, read_assignments
 
 few = settings(max_examples=25, suppress_health_check=list(HealthCheck))
 DEMO = json.loads((Path(__file__).parents[2] / "src/botsim_core/demo/design.json").read_bytes())

@@ -8,8 +8,8 @@ import pytest
 from attrs import evolve
 
 from botsim_core import Accepted, Expr, Finding, Line, Overlay, Transition
+from botsim_core.analyze.findings import Findings
 from botsim_core.design.index import Index
-from botsim_core.remediate.findings import Findings
 
 OVERLAY = Path("botsim.overlay.toml")
 

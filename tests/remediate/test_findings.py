@@ -7,8 +7,8 @@ import pytest
 from attrs import evolve
 
 from botsim_core import Accepted, BotDesign, Finding, Overlay, load_record
+from botsim_core.analyze.findings import Findings
 from botsim_core.design.index import Index
-from botsim_core.remediate.findings import Findings
 
 
 def lint(cause, element="", **more):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from botsim_core.registry import Registry
+from botsim_core.plugins.registry import Registry
 
 # Users' words that the travel bot's training phrases lack, in each of some frames.
 FRAMES = ("{}", "{} please", "hello, {}", "{} for tomorrow", "quick one: {}", "{}, thanks")

@@ -5,14 +5,14 @@ from attrs import evolve
 from scipy import stats
 from sklearn.metrics import precision_recall_fscore_support
 
-from botsim_core.remediate.metrics import Meter
-from botsim_core.remediate.rates import f1, holm, paired_p, rate, unpaired_p
+from botsim_core.analyze.metrics import MetricsCollector
+from botsim_core.analyze.rates import f1, holm, paired_p, rate, unpaired_p
 
 INTENTS = ["hours", "order", "order_cancel", "refund"]
 
 
 def measured(index, episodes, stand_in=False):
-    meter = Meter(index, stand_in=stand_in)
+    meter = MetricsCollector(index, stand_in=stand_in)
     for episode in episodes:
         meter.add(episode)
     return meter.result()

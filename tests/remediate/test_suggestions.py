@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from botsim_core import BotDesign, Finding, Seed, load_record
+from botsim_core.analyze.findings import Findings
+from botsim_core.analyze.suggestions import fixes_of, suggest
+from botsim_core.analyze.values import pattern_for
 from botsim_core.design.index import Index
 from botsim_core.generate.rewording import RuleParaphraser
-from botsim_core.remediate.findings import Findings
-from botsim_core.remediate.suggestions import fixes_of, suggest
-from botsim_core.remediate.values import pattern_for
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 
 import botsim_core
 from botsim_core import Run, find_paths
-from botsim_core.registry import Registry
+from botsim_core.plugins.registry import Registry
 
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
 expect.set_options(timeout=30_000)

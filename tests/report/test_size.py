@@ -3,7 +3,7 @@ import random
 import re
 
 from botsim_core.report import transcripts
-from botsim_core.report.budget import Shelf
+from botsim_core.report.budget import SizeBudget
 
 
 def page_of(run):
@@ -41,7 +41,7 @@ def test_a_shelf_keeps_rare_kinds_and_the_same_items_in_any_order():
     items = [("common", n) for n in range(500)] + [("rare", 900), ("rare", 901)]
     for seed in range(5):
         random.Random(seed).shuffle(items)
-        shelf = Shelf(10)
+        shelf = SizeBudget(10)
         for kind, number in items:
             shelf.offer(kind, number, lambda number=number: number)
         assert sorted(shelf) == [*range(8), 900, 901]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from botsim_core import Component, UserAct, hookimpl
-from botsim_core.registry import Registry
+from botsim_core.plugins.registry import Registry
 
 PASSED = {("passed", None)}
 

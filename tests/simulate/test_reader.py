@@ -1,10 +1,10 @@
 import pytest
 
 from botsim_core import BotDesign, FuzzyNLU, load_record
+from botsim_core.api.overlay import Overlay
 from botsim_core.design.index import Index
-from botsim_core.design.overlay import Overlay
-from botsim_core.simulate.reading.phrasing import contradicts
-from botsim_core.simulate.reading.reader import Reader
+from botsim_core.simulate.matching.messages import MessageMatcher
+from botsim_core.simulate.matching.phrasing import contradicts
 
 RIVAL = "What is your flight number?"
 
@@ -19,7 +19,7 @@ async def test_spelling_blames_a_bot_only_for_a_near_copy(text, blames):
     nlu = FuzzyNLU()
     [ranked] = await nlu.rank(text, {"rival": [RIVAL]})
     assert ranked.score > nlu.threshold
-    named = await Reader(Index(design, Overlay()), nlu).near(text, {"due": ["Pick a car."]})
+    named = await MessageMatcher(Index(design, Overlay()), nlu).near(text, {"due": ["Pick a car."]})
     assert bool(named) == blames
 
 

@@ -12,9 +12,10 @@ import attrs
 import typer
 
 import botsim_core
-from botsim_core import Settings, hookspecs
+from botsim_core import Settings
 from botsim_core.cli.app import command_line
-from botsim_core.registry import Registry
+from botsim_core.plugins import hookspecs
+from botsim_core.plugins.registry import Registry
 
 SNAPSHOT = Path(__file__).parents[1] / "promises" / "api.txt"
 MODULES = ("botsim_core", "botsim_core.emulation", "botsim_core.testing")

@@ -11,7 +11,7 @@ import orders
 import pytest
 from rig import is_gone, summary, transcripts, until, workers_of
 
-from botsim_core.registry import Registry
+from botsim_core.plugins.registry import Registry
 from botsim_dask import relay
 from botsim_dask.cluster import Cluster
 

@@ -14,9 +14,9 @@ DOWN = "The bot went down: HTTP 500. 9 of 40 goals were not tried."
 def draw(name, api):
     from importlib import import_module
 
-    from botsim_web.pages.desk import Desk
+    from botsim_web.pages.context import PageContext
 
-    import_module(f"botsim_web.pages.{name}").page(Desk(api))
+    import_module(f"botsim_web.pages.{name}").page(PageContext(api))
 
 
 class Direct(Api):

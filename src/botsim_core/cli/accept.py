@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
+from botsim_core.analyze.summary import read_summary
+from botsim_core.api.errors import BotsimError
 from botsim_core.cli import options as o
 from botsim_core.cli.console import pipeline_for, show
 from botsim_core.design.overlay import read_overlay, write_overlay
-from botsim_core.design.text import some
-from botsim_core.errors import BotsimError
 from botsim_core.pipeline.accepting import accept_findings
-from botsim_core.remediate.summary import read_summary
-from botsim_core.runfolder import Run
+from botsim_core.runs.folder import Run
+from botsim_core.text.words import some
 
 
 def accept(

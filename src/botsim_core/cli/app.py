@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from botsim_core.errors import BotsimError
+from botsim_core.api.errors import BotsimError
 
 # Each command's module in this package, and its summary.
 COMMANDS = {
@@ -54,7 +54,7 @@ class _Commands(TyperGroup):
             self._loaders[name] = load
 
     def _offer_plugins(self) -> None:
-        from botsim_core.registry import Registry
+        from botsim_core.plugins.registry import Registry
 
         for command in Registry.discover().of_kind("command"):
             self._offer(command.name, command.summary, command.load)
@@ -112,7 +112,7 @@ def main(args: Sequence[str] | None = None) -> None:
     try:
         command_line().main(args, prog_name="botsim")
     except (BotsimError, OSError) as error:
-        from botsim_core.design.text import printable
+        from botsim_core.text.words import printable
 
         typer.echo(f"Error: {printable(str(error))}", err=True)
         sys.exit(2)

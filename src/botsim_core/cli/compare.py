@@ -7,14 +7,14 @@ from typing import Annotated
 import attrs
 import typer
 
+from botsim_core.analyze.compare import compare_runs
+from botsim_core.analyze.summary import finding_data
+from botsim_core.api.errors import BotsimError
 from botsim_core.cli import options as o
 from botsim_core.cli.console import show
-from botsim_core.errors import BotsimError
-from botsim_core.remediate.compare import compare_runs
-from botsim_core.remediate.summary import finding_data
 from botsim_core.report.markdown import comparison_markdown
 from botsim_core.report.terminal import comparison_lines
-from botsim_core.runfolder import Run
+from botsim_core.runs.folder import Run
 
 
 def compare(

@@ -10,13 +10,13 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.text import Text
 
-from botsim_core.config import read_assignments
-from botsim_core.errors import BotsimError
+from botsim_core.api.errors import BotsimError
+from botsim_core.api.summary import Summary
+from botsim_core.io.settings import read_assignments
+from botsim_core.io.stopping import interrupt
 from botsim_core.pipeline.api import Pipeline
-from botsim_core.remediate.summary import Summary
 from botsim_core.report.terminal import plain, summary_lines
-from botsim_core.runfolder import Run, is_run
-from botsim_core.stopping import interrupt
+from botsim_core.runs.folder import Run, is_run
 
 _SECTIONS = {"platform": "parser.name", "client": "client.name"}
 

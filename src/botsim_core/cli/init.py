@@ -6,11 +6,11 @@ from pathlib import Path
 import attrs
 import tomlkit
 
+from botsim_core.api.errors import BotsimError
 from botsim_core.cli import options as o
 from botsim_core.cli.console import pipeline_for, show
-from botsim_core.config import FILE, NO_FILE
-from botsim_core.errors import BotsimError
-from botsim_core.generate.ontology import build_ontology
+from botsim_core.generate.values import build_ontology
+from botsim_core.io.settings import FILE, NO_FILE
 from botsim_core.pipeline.api import configured
 from botsim_core.pipeline.parsing import Export, open_export
 

@@ -4,14 +4,14 @@ import json
 
 import typer
 
+from botsim_core.analyze.findings import Findings
+from botsim_core.analyze.summary import finding_data
 from botsim_core.cli import options as o
 from botsim_core.cli.console import pipeline_for, show
-from botsim_core.design.text import counted
 from botsim_core.pipeline.api import configured
 from botsim_core.pipeline.parsing import open_export
-from botsim_core.remediate.findings import Findings
-from botsim_core.remediate.summary import finding_data
 from botsim_core.report.terminal import finding_lines
+from botsim_core.text.words import counted
 
 
 def lint(

@@ -8,8 +8,8 @@ import typer
 
 from botsim_core.cli import options as o
 from botsim_core.cli.console import pipeline_for, show
-from botsim_core.pipeline.mutation import mutation_score
-from botsim_core.remediate.mutation import MutationReport, Score, Trial
+from botsim_core.tools.mutation import mutation_score
+from botsim_core.tools.mutation_report import MutationReport, Score, Trial
 
 _TITLES = {
     "all": "All mutants",

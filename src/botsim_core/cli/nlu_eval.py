@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
+from botsim_core.api.components import Context
 from botsim_core.cli import options as o
 from botsim_core.cli.console import show
-from botsim_core.components import Context
-from botsim_core.config import read_assignments
+from botsim_core.io.settings import read_assignments
 from botsim_core.pipeline.api import Pipeline, configured
-from botsim_core.simulate.nlu_scores import read_labelled, score
+from botsim_core.tools.nlu_scores import read_labelled, score
 
 
 def nlu_eval(

@@ -8,11 +8,11 @@ import typer
 
 from botsim_core.cli import options as o
 from botsim_core.cli.console import show
-from botsim_core.config import load_settings, read_assignments
-from botsim_core.registry import HOOKS, Entry, Registry
+from botsim_core.io.records import to_json
+from botsim_core.io.settings import load_settings, read_assignments
+from botsim_core.plugins.registry import HOOKS, Entry, Registry
 from botsim_core.report.terminal import plain
 from botsim_core.scaffold import write_plugin
-from botsim_core.serial import to_json
 
 plugins = typer.Typer(
     help="List what is installed, or start a plugin.", no_args_is_help=True, rich_markup_mode=None

@@ -5,12 +5,12 @@ from typing import Annotated
 
 from typer import Option
 
+from botsim_core.analyze.summary import read_summary
 from botsim_core.cli import options as o
 from botsim_core.cli.console import show
 from botsim_core.pipeline.fixes import write_fixes
-from botsim_core.remediate.summary import read_summary
 from botsim_core.report.terminal import suggestion_lines
-from botsim_core.runfolder import Run
+from botsim_core.runs.folder import Run
 
 
 def remediate(

@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
+from botsim_core.api.components import Platform
+from botsim_core.api.errors import BotsimError
 from botsim_core.cli import options as o
 from botsim_core.cli.console import expecting_export, pipeline_for, show, show_summary
-from botsim_core.components import Platform
-from botsim_core.config import NO_FILE
-from botsim_core.errors import BotsimError
+from botsim_core.io.records import name_hint
+from botsim_core.io.settings import NO_FILE
 from botsim_core.pipeline.folders import run_in
-from botsim_core.registry import Registry
-from botsim_core.serial import name_hint
+from botsim_core.plugins.registry import Registry
 
 
 def run(

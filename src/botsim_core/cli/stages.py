@@ -7,7 +7,7 @@ import typer
 
 from botsim_core.cli import options as o
 from botsim_core.cli.console import pipeline_for, show, show_summary
-from botsim_core.runfolder import Run
+from botsim_core.runs.folder import Run
 
 
 def parse(

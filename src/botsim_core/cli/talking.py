@@ -6,24 +6,24 @@ from typing import Annotated
 
 import typer
 
+from botsim_core.analyze.advice import advise
+from botsim_core.analyze.summary import read_summary
+from botsim_core.api.client import BotTurn, Session
+from botsim_core.api.episode import Episode
+from botsim_core.api.errors import BotsimError, TransportError
+from botsim_core.api.finding import Line
+from botsim_core.api.goal import Goal
+from botsim_core.api.ontology import Ontology
 from botsim_core.cli import options as o
 from botsim_core.cli.console import expecting_export, pipeline_for, show
-from botsim_core.design.finding import Line
-from botsim_core.errors import BotsimError, TransportError
-from botsim_core.generate.goal import Goal
-from botsim_core.generate.ontology import Ontology
+from botsim_core.io.threads import in_thread
 from botsim_core.pipeline.api import configured, stages_of
 from botsim_core.pipeline.choices import with_client
 from botsim_core.pipeline.parsing import open_export
-from botsim_core.remediate.advice import advise
-from botsim_core.remediate.summary import read_summary
 from botsim_core.report.terminal import plain, transcript_lines
-from botsim_core.runfolder import Run
-from botsim_core.simulate.client import BotTurn, Session
-from botsim_core.simulate.episode import Episode
-from botsim_core.simulate.simulator import Job, Simulator
-from botsim_core.simulate.wire import Channel
-from botsim_core.threads import in_thread
+from botsim_core.runs.folder import Run
+from botsim_core.simulate.runner import Job, Runner
+from botsim_core.simulate.transport import Channel
 
 
 def replay(
@@ -42,7 +42,7 @@ def replay(
         stages = stages_of(pipeline, run)
         goal, before = _recorded(run, episode)
         with stages.simulator() as simulator:
-            now = simulator.within_loop(lambda wire: simulator.play(goal, wire))
+            now = simulator.within_loop(lambda transport: simulator.play(goal, transport))
     show(*transcript_lines(now.transcript), "")
     show(*(advise(simulator.index, f, [f.value or f.said])[0] for f in now.faults))
     if before:
@@ -98,7 +98,7 @@ def chat(
                 source=export.path,
                 run_id=secrets.token_hex(4),
             )
-            simulator = Simulator(job, registry)
+            simulator = Runner(job, registry)
             session = Session(id=job.run_id, seed=settings.run.seed)
             try:
                 simulator.within_loop(lambda w: _chat(Channel(w, simulator.client, session), trace))

@@ -9,12 +9,12 @@ import jmespath
 from attrs import evolve
 from jmespath.exceptions import JMESPathError
 
+from botsim_core.api.client import BotTurn
+from botsim_core.api.errors import BotsimError, TransportError
 from botsim_core.clients.link import HttpLink
 from botsim_core.clients.options import HttpOptions
 from botsim_core.clients.plain import PlainClient, texts_of
 from botsim_core.clients.settings import check_url, read_secret
-from botsim_core.errors import BotsimError, TransportError
-from botsim_core.simulate.client import BotTurn
 
 _FIELD = re.compile(r"\$\{(\w+)\}|\{(session|text)\}")
 _BODY = {"session": "{session}", "text": "{text}"}

@@ -13,8 +13,8 @@ import aiohttp
 from aiohttp.http import HttpProcessingError
 from yarl import URL
 
+from botsim_core.api.errors import TransportError
 from botsim_core.clients.pool import HttpReply, Pool
-from botsim_core.errors import TransportError
 
 
 class HttpLink:

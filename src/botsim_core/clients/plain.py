@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from itertools import repeat
 from typing import Any
 
+from botsim_core.api.client import BotTurn, Session, Traits
+from botsim_core.api.errors import TransportError
 from botsim_core.clients.options import PlainOptions
-from botsim_core.errors import TransportError
-from botsim_core.simulate.client import BotTurn, Session, Traits
 
 
 class PlainClient(ABC):

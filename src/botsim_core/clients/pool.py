@@ -14,8 +14,8 @@ import aiohttp
 from attrs import frozen
 from yarl import URL
 
-from botsim_core import limits
-from botsim_core.errors import TransportError
+from botsim_core.api import limits
+from botsim_core.api.errors import TransportError
 
 Headers = tuple[tuple[str, str], ...]
 _NO_TIMEOUT = aiohttp.ClientTimeout()

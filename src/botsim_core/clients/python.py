@@ -13,13 +13,13 @@ from pathlib import Path
 from types import AsyncGeneratorType, GeneratorType
 from typing import Any
 
-from botsim_core import limits
-from botsim_core.clients.alarm import Alarm
+from botsim_core.api import limits
+from botsim_core.api.client import BotTurn
+from botsim_core.api.errors import BotsimError, TransportError
 from botsim_core.clients.options import PythonOptions
 from botsim_core.clients.plain import PlainClient, texts_of
-from botsim_core.errors import BotsimError, TransportError
-from botsim_core.simulate.client import BotTurn
-from botsim_core.threads import in_thread
+from botsim_core.clients.signal_timeout import SignalTimeout
+from botsim_core.io.threads import in_thread
 
 _LOOP_RUNS = re.compile("running event loop|loop is (already )?running")
 
@@ -31,7 +31,7 @@ class PythonClient(PlainClient):
         super().__init__(options)
         self.target = options.target
         self.function = _import(options.target)
-        self.alarm = Alarm(timeout)
+        self.alarm = SignalTimeout(timeout)
         self.run = in_thread if options.threads else self.alarm.call
 
     async def exchange(self, session_id: str, text: str) -> BotTurn:

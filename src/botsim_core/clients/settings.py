@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from botsim_core.errors import BotsimError
+from botsim_core.api.errors import BotsimError
 
 _READ: ContextVar[set[str]] = ContextVar("secrets_read")
 

@@ -1,5 +1,5 @@
-"""What a bot's export promises, in terms that name no platform.
+"""What a bot's export promises, arranged for use.
 
-A parser gives the `model`, and an `index` arranges it for look-up. The walker (`walk`, `turn` and
-`evaluation`) lists the courses that the design allows from a `state`.
+An `index` arranges a `BotDesign` for look-up, and the `graph` tells what can follow what.
+`entities` and `operators` say what its values and conditions mean.
 """

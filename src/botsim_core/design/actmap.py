@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from botsim_core.api.design import NO_INPUT, NO_MATCH, Node, Question, Transition
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index, Message
-from botsim_core.design.model import NO_INPUT, NO_MATCH, Node, Question, Transition
 
 # How many elements to pass in search of the words that open or close a dialog.
 _LOOKAHEAD = 50

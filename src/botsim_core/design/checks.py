@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from botsim_core.design.model import BotDesign, DesignWarning
-from botsim_core.errors import BotsimError
-from botsim_core.patterns import pattern_error
-from botsim_core.serial import name_hint
+from botsim_core.api.design import BotDesign, DesignWarning
+from botsim_core.api.errors import BotsimError
+from botsim_core.io.records import name_hint
+from botsim_core.text.patterns import pattern_error
 
 
 def check_design(design: BotDesign, where: str) -> BotDesign:

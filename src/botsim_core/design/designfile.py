@@ -6,11 +6,11 @@ from typing import Any
 
 from attrs import astuple, evolve, has
 
-from botsim_core.design.model import BotDesign, DesignWarning, Expr, Node, Place, Transition
+from botsim_core.api.design import BotDesign, DesignWarning, Expr, Node, Place, Transition
+from botsim_core.api.errors import BotsimError
 from botsim_core.design.operators import OPERATORS
-from botsim_core.errors import BotsimError
-from botsim_core.files import check_format, read_json
-from botsim_core.serial import dump, load_record, name_hint
+from botsim_core.io.files import check_format, read_json
+from botsim_core.io.records import dump, load_record, name_hint
 
 FORMAT = 1
 _LISTS = ("intents", "entities", "nodes", "transitions", "warnings")

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from attrs import evolve
 
+from botsim_core.api.design import Entity, EntityValue, Intent, Utterance
+from botsim_core.api.parser import Fixes
 from botsim_core.design.designfile import DesignParser, design_data, read_design
-from botsim_core.design.model import Entity, EntityValue, Intent, Utterance
-from botsim_core.design.parser import Fixes
-from botsim_core.serial import to_json
+from botsim_core.io.records import to_json
 
 
 class FixingDesignParser(DesignParser):

@@ -4,10 +4,10 @@ import re
 from functools import cached_property
 from typing import Any
 
-from botsim_core.design.model import Entity
+from botsim_core.api.design import Entity
 from botsim_core.design.operators import as_number, whole
-from botsim_core.design.text import normalise, wordings_pattern
-from botsim_core.patterns import find_pattern, pattern_error
+from botsim_core.text.patterns import find_pattern, pattern_error
+from botsim_core.text.words import normalise, wordings_pattern
 
 NUMERIC_TYPES = frozenset({"number", "integer"})
 _NEED_A_NUMBER = NUMERIC_TYPES | {"ordinal", "digits", "money", "percent", "phone", "zip"}

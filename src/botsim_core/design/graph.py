@@ -5,8 +5,8 @@ from functools import cached_property
 
 import networkx as nx
 
+from botsim_core.api.design import Transition
 from botsim_core.design.index import Index
-from botsim_core.design.model import Transition
 
 END = "design:end"
 

@@ -9,8 +9,7 @@ from typing import TypeAlias
 
 from attrs import define, field, frozen
 
-from botsim_core.design.entities import Vocabulary
-from botsim_core.design.model import (
+from botsim_core.api.design import (
     Action,
     Assign,
     BotDesign,
@@ -26,9 +25,10 @@ from botsim_core.design.model import (
     Transition,
     flatten,
 )
-from botsim_core.design.overlay import Overlay
-from botsim_core.design.templates import Template
-from botsim_core.design.text import normalise, words
+from botsim_core.api.overlay import Overlay
+from botsim_core.design.entities import Vocabulary
+from botsim_core.text.templates import Template
+from botsim_core.text.words import normalise, words
 
 
 @frozen(eq=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from botsim_core.design.model import Expr, Term
+from botsim_core.api.design import Expr, Term
 
 
 def all_of(conditions: Iterable[Term]) -> Term:

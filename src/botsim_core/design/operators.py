@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from botsim_core.design.model import Expr, Term
-from botsim_core.design.text import show
-from botsim_core.patterns import find_pattern
+from botsim_core.api.design import Expr, Term
+from botsim_core.text.patterns import find_pattern
+from botsim_core.text.words import show
 
 ORDERINGS: dict[str, Callable[[float, float], bool]] = {
     "lt": operator.lt,

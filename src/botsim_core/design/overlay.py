@@ -1,51 +1,16 @@
-"""People's corrections, kept apart from the export so that they survive a new parse."""
+"""Reading and writing `botsim.overlay.toml`."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from attrs import field, frozen
-
-from botsim_core.errors import BotsimError
-from botsim_core.files import check_format, read_text, read_toml
-from botsim_core.serial import dump, load_record
+from botsim_core.api.errors import BotsimError
+from botsim_core.api.overlay import Overlay
+from botsim_core.io.files import check_format, read_text, read_toml
+from botsim_core.io.records import dump, load_record
 
 # Format 2 adds `Accepted.about` and `covers`. A file without them stays of format 1.
 FORMAT = 2
-
-
-@frozen(kw_only=True)
-class Accepted:
-    """A finding that no longer fails the run, while it shows no more than this `covers`."""
-
-    id: str
-    reason: str
-    # The finding's cause and place, for people.
-    about: str = ""
-    # Its symptoms. None covers whatever it shows.
-    covers: tuple[str, ...] | None = None
-
-
-@frozen(kw_only=True)
-class Overlay:
-    """The content of `botsim.overlay.toml`. A message is named by one of its designed texts."""
-
-    format: int = 1
-    # Messages that may come at any time and mean nothing.
-    small_talk: tuple[str, ...] = ()
-    # Paraphrases never to use.
-    dropped_paraphrases: tuple[str, ...] = ()
-    # Message to other wordings of it.
-    wordings: Mapping[str, tuple[str, ...]] = field(factory=dict)
-    # Message to the act that it performs.
-    acts: Mapping[str, str] = field(factory=dict)
-    # Slot or entity to the answers to give, in place of generated ones.
-    values: Mapping[str, tuple[str, ...]] = field(factory=dict)
-    # `inform`, or `inform.SLOT`, to sentences that hold `{value}`.
-    templates: Mapping[str, tuple[str, ...]] = field(factory=dict)
-    # Intent to paraphrases to add.
-    paraphrases: Mapping[str, tuple[str, ...]] = field(factory=dict)
-    accepted: tuple[Accepted, ...] = ()
 
 
 def read_overlay(path: Path) -> Overlay:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from attrs import field, frozen
 
-from botsim_core.design.model import Intent, Utterance
-from botsim_core.design.text import words
+from botsim_core.api.design import Intent, Utterance
 from botsim_core.emulation.extra import require
 from botsim_core.emulation.recogniser import EntityRecogniser
 from botsim_core.emulation.slot_filling import Annotations, Slots
+from botsim_core.text.words import words
 
 if TYPE_CHECKING:
     from botsim_core.emulation.intent_model import IntentModel

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from botsim_core.errors import BotsimError
+from botsim_core.api.errors import BotsimError
 
 
 def require(module: str, distribution: str) -> None:

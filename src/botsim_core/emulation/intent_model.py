@@ -14,7 +14,7 @@ from sklearn.feature_extraction.text import (  # type: ignore[import-untyped,unu
 from sklearn.preprocessing import normalize  # type: ignore[import-untyped,unused-ignore]
 from sklearn.svm import LinearSVC  # type: ignore[import-untyped,unused-ignore]
 
-from botsim_core.design.text import words
+from botsim_core.text.words import words
 
 
 def _features(text: str) -> list[str]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from botsim_core.design.state import Mock
+from botsim_core.api.client import Mock
 
 
 class Mocks:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
+from botsim_core.api.design import Entity
 from botsim_core.design.entities import Vocabulary
-from botsim_core.design.model import Entity
-from botsim_core.design.text import normalise, wordings_pattern
 from botsim_core.emulation.extra import require
 from botsim_core.emulation.found import LETTER, Found, longest, whole_message
 from botsim_core.emulation.system_types import find_system
-from botsim_core.patterns import find_pattern
+from botsim_core.text.patterns import find_pattern
+from botsim_core.text.words import normalise, wordings_pattern
 
 _TOKEN = re.compile(rf"{LETTER}+|\S")
 # The most tokens that a patterned value may have when it is only a part of the message.

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
-from botsim_core.design.model import Intent, Utterance
-from botsim_core.design.text import words
+from botsim_core.api.design import Intent, Utterance
 from botsim_core.emulation.found import Found
 from botsim_core.emulation.recogniser import EntityRecogniser
+from botsim_core.text.words import words
 
 Slots: TypeAlias = Mapping[str, tuple[Found, ...]]
 _Filled: TypeAlias = list[tuple[str, Found]]

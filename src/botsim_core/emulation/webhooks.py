@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
+from botsim_core.api.client import LiveCall
+from botsim_core.api.errors import TransportError
+from botsim_core.clients.deadline import time_limit
 from botsim_core.clients.link import HttpLink
-from botsim_core.deadline import time_limit
-from botsim_core.errors import TransportError
-from botsim_core.simulate.client import LiveCall
 
 T = TypeVar("T")
 _UNREADABLE = (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError)

@@ -1,6 +1,7 @@
 """From a design to values, paraphrases and goals.
 
-The `search` tries a user's `moves` on the walker, and keeps the best of the `stops` that reach each
-part. `steering` picks the answers and mock replies that lead there, from the `ontology`. `plans`
-chooses the conversations that a run needs, `endings` completes them, and `goals` draws their words.
+The `search` tries a user's `moves` on the symbolic executor, and keeps the best of the
+`search_nodes` that reach each part. `steering` picks the `values` and mock replies that lead there.
+`plans` chooses the conversations that a run needs, `endings` completes them, and `goals` draws
+their words.
 """

@@ -6,9 +6,9 @@ from itertools import count
 
 from botsim_core.generate.moves import Move
 from botsim_core.generate.search import Search
-from botsim_core.generate.stops import Scout, Stop
+from botsim_core.generate.search_nodes import Expander, SearchNode
 
-# Courses that one conversation may walk. Once searches in vain have used up the run's reserve, it
+# Paths that one conversation may walk. Once searches in vain have used up the run's reserve, it
 # gets the least, and some for each link that lies between it and an end.
 _MOST, _LEAST, _PER_LINK = 400, 20, 2
 _PATIENCE = 2
@@ -23,34 +23,34 @@ class Endings:
     def __init__(self, search: Search) -> None:
         self.search = search
         self._reserve = 2 * search.budget
-        self._known: dict[Stop, tuple[Stop, bool]] = {}
+        self._known: dict[SearchNode, tuple[SearchNode, bool]] = {}
 
-    def complete(self, stop: Stop) -> tuple[Stop, bool]:
+    def complete(self, point: SearchNode) -> tuple[SearchNode, bool]:
         """Go on to a designed end, else to a place of rest, else to the fault that is in the way.
 
         The flag tells that every way on leads back to a question already answered.
         """
-        if stop not in self._known:
-            far = self.search.graph.distance_to_end.get(f"node:{stop.state.node}", 0)
+        if point not in self._known:
+            far = self.search.graph.distance_to_end.get(f"node:{point.state.node}", 0)
             budget = _MOST if self._reserve > 0 else min(_LEAST + _PER_LINK * far, _MOST)
-            scout = Scout(self.search.walker, budget, _PATIENCE)
-            self._known[stop] = _complete(self.search, stop, scout)
-            if not _is_end(self.search, self._known[stop][0]):
-                self._reserve -= scout.spent
-        return self._known[stop]
+            expander = Expander(self.search.executor, budget, _PATIENCE)
+            self._known[point] = _complete(self.search, point, expander)
+            if not _is_end(self.search, self._known[point][0]):
+                self._reserve -= expander.spent
+        return self._known[point]
 
 
-def _complete(search: Search, stop: Stop, scout: Scout) -> tuple[Stop, bool]:
+def _complete(search: Search, point: SearchNode, expander: Expander) -> tuple[SearchNode, bool]:
     """Search best first, by doubts and then by the way left. A move is made only in its turn."""
     order = count()
-    heap: list[tuple[int, int, int, Stop, Move | None]] = [(0, 0, next(order), stop, None)]
+    heap: list[tuple[int, int, int, SearchNode, Move | None]] = [(0, 0, next(order), point, None)]
     seen: set[Hashable] = set()
-    resting: Stop | None = None
-    broken: Stop | None = None
+    resting: SearchNode | None = None
+    broken: SearchNode | None = None
     answerable = True
-    while heap and scout.left > 0:
+    while heap and expander.left > 0:
         doubts, cost, _, here, move = heapq.heappop(heap)
-        for new in scout.follow(here, move):
+        for new in expander.follow(here, move):
             far = search.graph.distance_to_end.get(f"node:{new.state.node}", _FAR)
             left = cost // _DETOUR * _DETOUR + (0 if _is_end(search, new) else far + 1)
             heapq.heappush(
@@ -72,20 +72,20 @@ def _complete(search: Search, stop: Stop, scout: Scout) -> tuple[Stop, bool]:
             answerable &= answer is not None or not here.state.asking
             for left, request in _requests(search, here):
                 heapq.heappush(heap, (doubts, left, next(order), here, request))
-    exhausted = not heap and not scout.passed_over
-    return resting or broken or stop, not (resting or broken) and exhausted and answerable
+    exhausted = not heap and not expander.passed_over
+    return resting or broken or point, not (resting or broken) and exhausted and answerable
 
 
-def _is_end(search: Search, stop: Stop) -> bool:
-    state, index = stop.state, search.index
+def _is_end(search: Search, point: SearchNode) -> bool:
+    state, index = point.state, search.index
     at_rest = state.node == index.design.start or index.nodes[state.node].final
-    return stop.path.problem is None and (state.ended or (at_rest and not state.asking))
+    return point.path.problem is None and (state.ended or (at_rest and not state.asking))
 
 
-def _requests(search: Search, stop: Stop) -> Iterator[tuple[int, Move]]:
+def _requests(search: Search, point: SearchNode) -> Iterator[tuple[int, Move]]:
     """Yield the intents that this place itself takes, each with the way left after it."""
-    index, question = search.index, stop.state.question
-    node = index.nodes[stop.state.node]
+    index, question = search.index, point.state.question
+    node = index.nodes[point.state.node]
     if question is not None and question.exclusive:
         return
     for source in (*([question.id] if question else []), node.id, *node.shares):

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from botsim_core.design.model import NO_INPUT, NO_MATCH, Transition
+from botsim_core.api.design import NO_INPUT, NO_MATCH, Transition
+from botsim_core.api.goal import Probe
 from botsim_core.design.operators import describe
-from botsim_core.design.text import quote
-from botsim_core.generate.goal import Probe
 from botsim_core.generate.plans import Planner
+from botsim_core.text.words import quote
 
 _UNREACHABLE = "nothing leads to it from the start"
 

@@ -5,16 +5,16 @@ from itertools import chain, count, cycle
 
 from attrs import evolve
 
-from botsim_core.design.text import words
-from botsim_core.errors import BotsimError
-from botsim_core.generate.goal import Goal, Probe, UserAct
+from botsim_core.api.errors import BotsimError
+from botsim_core.api.goal import Goal, Probe, UserAct
 from botsim_core.generate.habits import Habits, habit_goals
 from botsim_core.generate.interleaving import interleave
 from botsim_core.generate.loose import LooseGoals
 from botsim_core.generate.moves import phrase_act
 from botsim_core.generate.paraphrases import spread
 from botsim_core.generate.plans import Plan, Planner
-from botsim_core.seeds import seeded
+from botsim_core.text.seeds import seeded
+from botsim_core.text.words import words
 
 
 def make_goals(
@@ -37,8 +37,8 @@ def make_goals(
 
     def probing() -> Iterator[Goal]:
         for probe, act in _probe_acts(planner, probes):
-            if stop := planner.search.best.get(f"intent:{probe.intent}"):
-                goal = drawn(Plan(stop, "probe", finish=False))
+            if point := planner.search.best.get(f"intent:{probe.intent}"):
+                goal = drawn(Plan(point, "probe", finish=False))
                 *way, last = goal.agenda
                 act = evolve(act, node=last.node, question=last.question)
                 yield evolve(goal, agenda=(*way, act), probe=probe)

@@ -5,10 +5,10 @@ from typing import TypeAlias
 
 from attrs import evolve
 
-from botsim_core.generate.goal import Goal
+from botsim_core.api.goal import Goal
 from botsim_core.generate.interleaving import interleave
 from botsim_core.generate.plans import Planner
-from botsim_core.seeds import seeded
+from botsim_core.text.seeds import seeded
 
 # By a habit's name, the places at which it is to be tried.
 Habits: TypeAlias = Mapping[str, Sequence[str]]

@@ -8,13 +8,13 @@ from typing import Literal
 
 from attrs import evolve
 
-from botsim_core.design.model import Question, Script
-from botsim_core.errors import BotsimError
-from botsim_core.generate.goal import Answer, Goal, Probe, UserAct
+from botsim_core.api.design import Question, Script
+from botsim_core.api.errors import BotsimError
+from botsim_core.api.goal import Answer, Goal, Probe, UserAct
 from botsim_core.generate.interleaving import interleave
 from botsim_core.generate.paraphrases import spread
 from botsim_core.generate.plans import Planner
-from botsim_core.seeds import seeded
+from botsim_core.text.seeds import seeded
 
 # Questions with two answers are likely to branch, so every mix of this many of them is tried.
 _FORKS = 5

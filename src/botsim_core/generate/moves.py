@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 from attrs import evolve
 
+from botsim_core.api.design import NO_INPUT, NO_MATCH, Intent, Question, Utterance
+from botsim_core.api.goal import Answer, UserAct
+from botsim_core.api.ontology import Ontology, Sample
 from botsim_core.design.index import Index
-from botsim_core.design.model import NO_INPUT, NO_MATCH, Intent, Question, Utterance
 from botsim_core.design.operators import slots_read
-from botsim_core.design.state import State, Stimulus
-from botsim_core.design.text import words
-from botsim_core.design.unknowns import Held, Unknown
-from botsim_core.generate.goal import Answer, UserAct
-from botsim_core.generate.ontology import NONSENSE, Ontology, Sample
 from botsim_core.generate.steering import design_terms
+from botsim_core.generate.values import NONSENSE
+from botsim_core.symbolic.state import State, Stimulus
+from botsim_core.symbolic.unknowns import SlotValue, Unknown
+from botsim_core.text.words import words
 
 # Phrases that fill different slots take different ways, but an intent can have very many.
 _SIGNATURES = 12
@@ -58,7 +59,7 @@ class Moves:
         if not state.asking or not all(self.ontology.samples(q) for q in state.asking):
             return None
         unknowns = tuple(Unknown("user", q.id, depth, (q.slot,), True) for q in state.asking)
-        fills = tuple((unknown.path[0], Held(unknown, "user")) for unknown in unknowns)
+        fills = tuple((unknown.path[0], SlotValue(unknown, "user")) for unknown in unknowns)
         return Move(Stimulus("answer", fills=fills), open=unknowns)
 
     def fixed_answer(self, state: State, depth: int, sample: Sample) -> Move | None:
@@ -66,7 +67,7 @@ class Moves:
         move, slot = self.answer(state, depth), state.asking[0].slot
         if move is None:
             return None
-        fills = ((slot, Held(sample.value, "user", sample.text)), *move.stimulus.fills[1:])
+        fills = ((slot, SlotValue(sample.value, "user", sample.text)), *move.stimulus.fills[1:])
         answer = Answer(slot=slot, text=sample.text, value=sample.value)
         act = UserAct(kind="inform", answers=(answer,))
         return Move(Stimulus("answer", fills=fills), (act,), move.open[1:])
@@ -147,7 +148,7 @@ class Moves:
             ]
             return not any(v.closed and v.may_occur_in(rest) for v in vocabularies)
 
-        fills = tuple((a.slot, Held(self._planned(a), "user")) for a in acts[0].answers)
+        fills = tuple((a.slot, SlotValue(self._planned(a), "user")) for a in acts[0].answers)
         plain = [act for act in acts if is_plain(act)]
         return Move(Stimulus("intent", intent.id, fills), tuple(plain or acts))
 

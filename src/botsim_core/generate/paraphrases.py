@@ -1,33 +1,14 @@
 """Paraphrases of training phrases, split into dev and eval by the phrase that they reword."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol
+from collections.abc import Iterator
 
-from attrs import frozen
-
-from botsim_core.config import GoalSettings
+from botsim_core.api.design import Intent, Utterance
+from botsim_core.api.goal import Probe, Split
+from botsim_core.api.models import Paraphraser, Seed
+from botsim_core.api.settings import GoalSettings
 from botsim_core.design.index import Index
-from botsim_core.design.model import Intent, Utterance
-from botsim_core.design.text import normalise, words
-from botsim_core.generate.goal import Probe, Split
-from botsim_core.seeds import stable_hash
-
-
-@frozen(kw_only=True)
-class Seed:
-    """A training phrase to reword. A paraphrase that loses any of `keep` is dropped."""
-
-    intent: str
-    text: str
-    keep: tuple[str, ...] = ()
-
-
-class Paraphraser(Protocol):
-    """Rewords training phrases."""
-
-    def paraphrase(self, seeds: Sequence[Seed], count: int) -> Iterable[Sequence[str]]:
-        """Give each seed, in order, its paraphrases, best first. `count` of them will be used."""
-        ...
+from botsim_core.text.seeds import stable_hash
+from botsim_core.text.words import normalise, words
 
 
 def split_of(text: str, eval_share: float) -> Split:

@@ -8,7 +8,7 @@ from typing import Any
 
 from rstr.xeger import Xeger
 
-from botsim_core.patterns import find_pattern
+from botsim_core.text.patterns import find_pattern
 
 # The most that a repeat is taken beyond its least: without a bound, and with one.
 _OPEN_REPEATS, _BOUNDED_REPEATS = 8, 255

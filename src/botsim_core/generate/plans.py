@@ -7,20 +7,20 @@ from typing import Literal
 
 from attrs import evolve, field, frozen
 
-from botsim_core.config import GoalSettings
+from botsim_core.api.design import Question
+from botsim_core.api.goal import Answer, Goal, UserAct
+from botsim_core.api.ontology import Ontology, Sample
+from botsim_core.api.settings import GoalSettings
 from botsim_core.design.graph import Graph
-from botsim_core.design.model import Question
 from botsim_core.design.operators import ORDERINGS
-from botsim_core.design.text import normalise
-from botsim_core.design.unknowns import Fact, Unknown
-from botsim_core.design.walk import Walker
 from botsim_core.generate.endings import Endings
-from botsim_core.generate.goal import Answer, Goal, UserAct
 from botsim_core.generate.moves import Move, Moves
-from botsim_core.generate.ontology import Ontology, Sample
 from botsim_core.generate.search import Search
+from botsim_core.generate.search_nodes import Expander, SearchNode, Target
 from botsim_core.generate.steering import Steering
-from botsim_core.generate.stops import Scout, Stop, Target
+from botsim_core.symbolic.executor import SymbolicExecutor
+from botsim_core.symbolic.unknowns import Fact, Unknown
+from botsim_core.text.words import normalise
 
 # Of a pattern or a system type, a few values show as much as many.
 _GENERATED_VALUES = 3
@@ -31,7 +31,7 @@ _MORE_TRIES = 3
 class Plan:
     """A conversation whose phrases and free values are still to be drawn."""
 
-    end: Stop
+    end: SearchNode
     kind: Literal["flow", "chain", "probe"] = "flow"
     finish: bool = True
     trapped: bool = False
@@ -49,7 +49,7 @@ class Planner:
         self.settings = settings
         self.steering = Steering(self.index, ontology)
         self.moves = Moves(self.index, ontology)
-        self.search = Search(graph, Walker(self.index, solver=self.steering), self.moves)
+        self.search = Search(graph, SymbolicExecutor(self.index, solver=self.steering), self.moves)
         self.search.explore()
         self.endings = Endings(self.search)
 
@@ -60,37 +60,37 @@ class Planner:
 
     def through(self, place: str) -> Plan | None:
         """Return a plan that passes a question and answers it, or that passes the start node."""
-        if stop := self.search.asked.get(place):
-            return next(self._through(stop, self.moves.answer(stop.state, stop.depth)), None)
+        if point := self.search.asked.get(place):
+            return next(self._through(point, self.moves.answer(point.state, point.depth)), None)
         start = self.index.design.start
-        stop = self.search.best.get(f"node:{start}") if place == start else None
-        return Plan(stop, finish=False) if stop and stop.goes_on else None
+        point = self.search.best.get(f"node:{start}") if place == start else None
+        return Plan(point, finish=False) if point and point.goes_on else None
 
-    def _finished(self, stop: Stop) -> Plan:
-        end, trapped = self.endings.complete(stop)
+    def _finished(self, point: SearchNode) -> Plan:
+        end, trapped = self.endings.complete(point)
         # With no known answer the user still tries to finish, so that the episode says why not.
         question = end.state.question
         finish = trapped or question is None or not self.ontology.samples(question)
         return Plan(end, finish=finish, trapped=trapped)
 
     def _routes(self) -> list[Plan]:
-        """Deep stops go first, since the way to them covers the shallow ones."""
-        wanted: dict[Stop, list[Target]] = {}
-        for target, stop in self.search.best.items():
-            wanted.setdefault(stop, []).append(target)
-        passed: set[Stop] = set()
+        """Deep points go first, since the way to them covers the shallow ones."""
+        wanted: dict[SearchNode, list[Target]] = {}
+        for target, point in self.search.best.items():
+            wanted.setdefault(point, []).append(target)
+        passed: set[SearchNode] = set()
         plans = []
-        for stop in sorted(wanted, key=lambda stop: -stop.depth):
-            if stop not in passed:
-                plan = self._finished(stop)
+        for point in sorted(wanted, key=lambda point: -point.depth):
+            if point not in passed:
+                plan = self._finished(point)
                 passed.update(plan.end.trail())
                 if plan.end.depth or plan.end.path.said or plan.end.state.ended:
                     plans.append(plan)
         covered: set[Target] = set()
         novel, repeated = [], []
         for plan in sorted(plans, key=lambda plan: (plan.end.doubts, -plan.end.depth)):
-            stops = plan.end.trail()
-            targets = {target for stop in stops for target in stop.targets()}
+            points = plan.end.trail()
+            targets = {target for point in points for target in point.targets()}
             parts = {target for target in targets - covered if isinstance(target, str)}
             if parts:
                 novel.append(plan)
@@ -118,16 +118,16 @@ class Planner:
     def _values(self) -> Iterator[Plan]:
         """At each question, try each value and choice, answers that just miss, and a sentence."""
         synonyms_tried: set[str] = set()
-        for name, stop in self.search.asked.items():
+        for name, point in self.search.asked.items():
             question = self.index.questions[name]
             samples = self._sweep(question, question.entity not in synonyms_tried)
             synonyms_tried.add(question.entity)
-            moves = [self.moves.fixed_answer(stop.state, stop.depth, s) for s in samples]
+            moves = [self.moves.fixed_answer(point.state, point.depth, s) for s in samples]
             moves += map(self.moves.refusal, self.ontology.near_misses.get(question.entity, ()))
             for move in moves:
-                yield from (evolve(plan, strict=True) for plan in self._through(stop, move))
+                yield from (evolve(plan, strict=True) for plan in self._through(point, move))
             if self.index.vocabulary(question.entity).entity.system != "text":
-                for plan in self._through(stop, self.moves.answer(stop.state, stop.depth)):
+                for plan in self._through(point, self.moves.answer(point.state, point.depth)):
                     yield evolve(plan, worded=True)
 
     def _sweep(self, question: Question, synonyms: bool) -> list[Sample]:
@@ -149,18 +149,18 @@ class Planner:
         clashes = [s for s in samples if len(vocabulary.meanings.get(normalise(s.text), ())) > 1]
         return list({s.text: s for s in (*offered, *chosen, *clashes[:cap])}.values())
 
-    def _through(self, stop: Stop, move: Move | None) -> Iterator[Plan]:
-        following = list(Scout(self.search.walker, 0, 1).follow(stop, move))
+    def _through(self, point: SearchNode, move: Move | None) -> Iterator[Plan]:
+        following = list(Expander(self.search.executor, 0, 1).follow(point, move))
         if following:
             yield self._finished(min(following, key=lambda s: (s.doubts, bool(s.path.problem))))
 
     def _chains(self) -> Iterator[Plan]:
         """Do one task after another in one conversation, where left-over slots can do harm."""
         firsts = [
-            stop
+            point
             for intent in self.index.intents
-            if (stop := self.search.best.get(f"intent:{intent}"))
-            and stop.parent in self.search.beginnings
+            if (point := self.search.best.get(f"intent:{intent}"))
+            and point.parent in self.search.beginnings
         ]
         made = 0
         pairs = [*pairwise([*firsts, *firsts[:1]]), *zip(firsts, firsts, strict=True)]
@@ -179,11 +179,11 @@ class Planner:
         """Draw a plan's phrases and values. A `fresh` variation does not keep to boundaries."""
         state = plan.end.state
         agenda = []
-        for before, stop in pairwise(plan.end.trail()):
-            assert stop.move is not None
-            act = rng.choice(stop.move.acts) if stop.move.acts else UserAct(kind="inform")
+        for before, point in pairwise(plan.end.trail()):
+            assert point.move is not None
+            act = rng.choice(point.move.acts) if point.move.acts else UserAct(kind="inform")
             answers = list(act.answers)
-            for unknown in stop.move.open:
+            for unknown in point.move.open:
                 facts = state.facts.get(unknown, ())
                 sample = plan.pinned.get(unknown) or self._draw(unknown, facts, rng, fresh)
                 answers.append(Answer(slot=unknown.path[0], text=sample.text, value=sample.value))

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import OSA
 
-from botsim_core.design.text import words
-from botsim_core.generate.paraphrases import Seed
-from botsim_core.seeds import seeded
+from botsim_core.api.models import Seed
+from botsim_core.text.seeds import seeded
+from botsim_core.text.words import words
 
 _ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _NEIGHBOURS = {

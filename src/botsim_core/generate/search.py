@@ -9,77 +9,77 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import count
 
+from botsim_core.api.design import Assign, Expr, If, Term
 from botsim_core.design.graph import Graph, closure
 from botsim_core.design.index import Index
-from botsim_core.design.model import Assign, Expr, If, Term
 from botsim_core.design.operators import slots_read
-from botsim_core.design.walk import Walker
 from botsim_core.generate.moves import Move, Moves
-from botsim_core.generate.pursuit import Pursuit, open_routes
-from botsim_core.generate.stops import Scout, Stop, Target
+from botsim_core.generate.search_nodes import Expander, SearchNode, Target
+from botsim_core.generate.targeted_search import TargetedSearch, open_routes
+from botsim_core.symbolic.executor import SymbolicExecutor
 
-# Courses to walk in one round: a base, and more for each node and transition.
+# Paths to walk in one round: a base, and more for each node and transition.
 _BASE, _PER_PART = 2500, 10
-# How often one round takes each turning, and how many states it keeps at one place.
+# How often one round takes each branch, and how many states it keeps at one place.
 _PATIENCE, _STATES = 12, 24
 # How often an intent that is in scope at many places is tried, once its routes there are covered.
 _SHARED_TRIES = 6
-# Stops to remember at each node, and for each slot, from which a pursuit can start.
+# Points to remember at each node, and for each slot, from which a targeted search can start.
 _BASES = 12
 
 
 class Search:
-    """Finds the best `Stop` for each target."""
+    """Finds the best `SearchNode` for each target."""
 
-    def __init__(self, graph: Graph, walker: Walker, moves: Moves) -> None:
+    def __init__(self, graph: Graph, executor: SymbolicExecutor, moves: Moves) -> None:
         self.index = graph.index
         self.graph = graph
-        self.walker = walker
+        self.executor = executor
         self.moves = moves
-        self.best: dict[Target, Stop] = {}
+        self.best: dict[Target, SearchNode] = {}
         # How many of those targets are elements of the design.
         self._elements = 0
-        # The best stop at which each question is open.
-        self.asked: dict[str, Stop] = {}
+        # The best point at which each question is open.
+        self.asked: dict[str, SearchNode] = {}
         self._feeds = _feeders(self.index)
         self.tested = self._feeding(t.condition for t in self.index.design.transitions)
         self.tested |= self._feeding(Expr("slot", slot) for slot in self._feeds[""])
         self.budget = _BASE + _PER_PART * (len(self.index.nodes) + len(self.index.transitions))
-        self._at_node: dict[str, dict[Hashable, Stop]] = defaultdict(dict)
-        self._with_value: dict[str, dict[str, Stop]] = defaultdict(dict)
-        # The stops from which a user makes the first request.
-        self.beginnings: list[Stop] = []
+        self._at_node: dict[str, dict[Hashable, SearchNode]] = defaultdict(dict)
+        self._with_value: dict[str, dict[str, SearchNode]] = defaultdict(dict)
+        # The points from which a user makes the first request.
+        self.beginnings: list[SearchNode] = []
         # What users who greet can reach, once the search goes on with those who do not.
         self._greeted: set[Target] = set()
 
     def explore(self) -> None:
         """Users begin with the greeting, and skip it only for what it puts out of reach."""
-        starts = [Stop(path, doubts=path.guessed) for path in self.walker.start()]
+        starts = [SearchNode(path, doubts=path.guessed) for path in self.executor.start()]
         self.beginnings = list(self._after_greeting(starts)) or starts
         if self.beginnings is starts:
             self._search(starts)
             return
-        for stop in starts:
-            self.best.update(dict.fromkeys(stop.targets(), stop))
+        for point in starts:
+            self.best.update(dict.fromkeys(point.targets(), point))
         self._search(self.beginnings)
-        self._greeted = {target for target, stop in self.best.items() if not stop.doubts}
+        self._greeted = {target for target, point in self.best.items() if not point.doubts}
         known = self._elements
         self._round(starts, set(), self.tested, self.budget * 2)
         if self._elements > known:
             self._pursue(set())
 
-    def _after_greeting(self, starts: list[Stop]) -> Iterator[Stop]:
+    def _after_greeting(self, starts: list[SearchNode]) -> Iterator[SearchNode]:
         """One phrase serves, as probes try the others. A broken greeting would hide all else."""
-        scout = Scout(self.walker, self.budget, _PATIENCE)
+        expander = Expander(self.executor, self.budget, _PATIENCE)
         for move in self.moves.requests(self.index.design.greeting or "", None)[:1]:
             for start in (start for start in starts if start.goes_on):
-                stops = scout.follow(start, move._replace(acts=move.acts[:1]))
-                yield from (stop for stop in stops if stop.goes_on and not stop.path.problem)
+                points = expander.follow(start, move._replace(acts=move.acts[:1]))
+                yield from (point for point in points if point.goes_on and not point.path.problem)
 
-    def _search(self, starts: list[Stop]) -> None:
+    def _search(self, starts: list[SearchNode]) -> None:
         """Search by place, pursue what was missed, then search by the values at each place."""
-        for stop in starts:
-            self._record(stop)
+        for point in starts:
+            self._record(point)
         seen: set[Hashable] = set()
         self._round(starts, seen, set(), self.budget * 2)
         self._pursue(seen)
@@ -90,35 +90,37 @@ class Search:
         read = (slot for term in terms for slot in slots_read(term))
         return closure(read, lambda slot: self._feeds[slot])
 
-    def _round(self, starts: list[Stop], seen: set[Hashable], slots: set[str], budget: int) -> int:
-        """Search outwards, shallow and sure stops first. Return what is left of the budget."""
-        scout, order = Scout(self.walker, budget, _PATIENCE), count()
-        heap = sorted((0, stop.doubts, stop.depth, next(order), stop) for stop in starts)
+    def _round(
+        self, starts: list[SearchNode], seen: set[Hashable], slots: set[str], budget: int
+    ) -> int:
+        """Search outwards, shallow and sure points first. Return what is left of the budget."""
+        expander, order = Expander(self.executor, budget, _PATIENCE), count()
+        heap = sorted((0, point.doubts, point.depth, next(order), point) for point in starts)
         kept: Counter[Hashable] = Counter()
         tries: Counter[Hashable] = Counter()
-        while heap and scout.left > 0:
-            visits, *_, stop = heapq.heappop(heap)
-            place = stop.place
+        while heap and expander.left > 0:
+            visits, *_, point = heapq.heappop(heap)
+            place = point.place
             if visits < kept[place]:
                 # Places that have been searched less go first, so that depth is never starved.
-                heapq.heappush(heap, (kept[place], stop.doubts, stop.depth, next(order), stop))
+                heapq.heappush(heap, (kept[place], point.doubts, point.depth, next(order), point))
                 continue
-            values = dict(stop.values(slots))
-            features = {(place, f) for f in (stop.callers, frozenset(values), *values.items())}
-            if features <= seen or kept[place] >= _STATES or not stop.goes_on:
+            values = dict(point.values(slots))
+            features = {(place, f) for f in (point.callers, frozenset(values), *values.items())}
+            if features <= seen or kept[place] >= _STATES or not point.goes_on:
                 continue
             seen |= features
             kept[place] += 1
-            for move in self._moves(stop, tries):
-                for new in scout.follow(stop, move):
+            for move in self._moves(point, tries):
+                for new in expander.follow(point, move):
                     self._record(new)
                     heapq.heappush(heap, (kept[new.place], new.doubts, new.depth, next(order), new))
-        return scout.left
+        return expander.left
 
-    def _moves(self, stop: Stop, tries: Counter[Hashable]) -> Iterator[Move | None]:
-        state = stop.state
+    def _moves(self, point: SearchNode, tries: Counter[Hashable]) -> Iterator[Move | None]:
+        state = point.state
         node, question = self.index.nodes[state.node], state.question
-        yield self.moves.answer(state, stop.depth)
+        yield self.moves.answer(state, point.depth)
         for intent in self.index.intents_at(node, question):
             scope = self.index.scope(node, question)
             first = next(h.intents[intent][0] for h in scope if intent in h.intents)
@@ -138,45 +140,45 @@ class Search:
                 if budget <= 0 or tried[group] == 2:
                     continue
                 tried[group] += 1
-                pursuit = Pursuit(self.graph, self.walker, self.moves, routes)
+                pursuit = TargetedSearch(self.graph, self.executor, self.moves, routes)
                 slots = self._feeding(pursuit.conditions)
-                # Of stops that are as near, those with a value that the routes test go first.
+                # Of points that are as near, those with a value that the routes test go first.
                 bases = [s for slot in sorted(slots) for s in self._with_value[slot].values()]
                 bases += [s for node in pursuit.nodes for s in self._at_node[node].values()]
-                novel = [stop for stop in pursuit.run(bases, slots) if self._record(stop)]
+                novel = [point for point in pursuit.run(bases, slots) if self._record(point)]
                 budget = self._round(novel, seen, set(), budget - pursuit.cost)
             if self._elements == known:
                 return
 
-    def _record(self, stop: Stop) -> bool:
-        """Tell whether the stop is the first to reach some element. Finer targets open no way."""
-        known, rank = self._elements + len(self.asked), stop.rank
-        if self._greeted and not self._betters_greeted(stop):
+    def _record(self, point: SearchNode) -> bool:
+        """Tell whether the point is the first to reach some element. Finer targets open no way."""
+        known, rank = self._elements + len(self.asked), point.rank
+        if self._greeted and not self._betters_greeted(point):
             return False
-        for target in stop.targets():
+        for target in point.targets():
             if target in self._greeted:
                 continue
             if (other := self.best.get(target)) is None or rank < other.rank:
-                self.best[target] = stop
+                self.best[target] = point
                 self._elements += other is None and isinstance(target, str)
-        question = stop.state.question
+        question = point.state.question
         if question and f"question:{question.id}" in self._greeted:
             question = None
         if question and (question.id not in self.asked or rank < self.asked[question.id].rank):
-            self.asked[question.id] = stop
-        if stop.goes_on:
-            here = self._at_node[stop.state.node]
+            self.asked[question.id] = point
+        if point.goes_on:
+            here = self._at_node[point.state.node]
             if len(here) < _BASES:
-                here.setdefault((stop.place, stop.callers, stop.doubts), stop)
-            for slot, value in stop.values(self.tested):
+                here.setdefault((point.place, point.callers, point.doubts), point)
+            for slot, value in point.values(self.tested):
                 if len(self._with_value[slot]) < _BASES:
-                    self._with_value[slot].setdefault(value, stop)
+                    self._with_value[slot].setdefault(value, point)
         return self._elements + len(self.asked) > known
 
-    def _betters_greeted(self, stop: Stop) -> bool:
+    def _betters_greeted(self, point: SearchNode) -> bool:
         """Tell whether this turn reaches an element that users who greet do not reach as surely."""
-        elements = (t for t in stop.targets() if isinstance(t, str) and t not in self._greeted)
-        return any(e not in self.best or stop.doubts < self.best[e].doubts for e in elements)
+        elements = (t for t in point.targets() if isinstance(t, str) and t not in self._greeted)
+        return any(e not in self.best or point.doubts < self.best[e].doubts for e in elements)
 
 
 def _feeders(index: Index) -> dict[str, set[str]]:

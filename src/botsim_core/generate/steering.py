@@ -6,13 +6,15 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from botsim_core.api.client import Mock
+from botsim_core.api.design import Call, Question, Say, Term
+from botsim_core.api.ontology import Ontology, Sample
 from botsim_core.design.entities import NUMERIC_TYPES
 from botsim_core.design.index import Index
-from botsim_core.design.model import Call, Question, Say, Term
 from botsim_core.design.operators import ORDERINGS, as_number, slots_read, subterms
-from botsim_core.design.state import Mock, State
-from botsim_core.design.text import show
-from botsim_core.design.unknowns import (
+from botsim_core.generate.pattern_values import pattern_values
+from botsim_core.symbolic.state import State
+from botsim_core.symbolic.unknowns import (
     Fact,
     Facts,
     Unknown,
@@ -22,10 +24,9 @@ from botsim_core.design.unknowns import (
     outcomes,
     satisfies,
 )
-from botsim_core.generate.ontology import Ontology, Sample
-from botsim_core.generate.pattern_values import pattern_values
-from botsim_core.patterns import pattern_error
-from botsim_core.seeds import seeded, stable_hash
+from botsim_core.text.patterns import pattern_error
+from botsim_core.text.seeds import seeded, stable_hash
+from botsim_core.text.words import show
 
 _ARITHMETIC = {"add", "subtract", "multiply", "number", *ORDERINGS}
 # Enough different answers for any variation; a long list is not searched to its end.
@@ -75,7 +76,7 @@ class Steering:
         return self.index.vocabulary(question.entity).entity.system == "zip"
 
     def outcomes(self, unknown: Unknown, known: Facts, op: str, other: Any) -> dict[bool, Facts]:
-        """Each course of a turn repeats the tests of the one before, on the same facts."""
+        """Each path of a turn repeats the tests of the one before, on the same facts."""
         key = (unknown.origin, unknown.source, unknown.path, id(known), op, repr(other))
         if key not in self._outcomes:
             ways = outcomes(known, op, other, lambda facts: self._allows(unknown, facts))

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from rapidfuzz import fuzz, process
 
+from botsim_core.api.errors import BotsimError
+from botsim_core.api.goal import Probe
 from botsim_core.design.index import Index
-from botsim_core.design.text import normalise, quote, words
-from botsim_core.errors import BotsimError
-from botsim_core.generate.goal import Probe
 from botsim_core.generate.paraphrases import split_of
-from botsim_core.tables import read_utterances
+from botsim_core.io.tables import read_utterances
+from botsim_core.text.words import normalise, quote, words
 
 _UNKNOWN_SHOWN = 10
 

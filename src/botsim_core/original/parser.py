@@ -6,7 +6,7 @@ from pathlib import Path
 
 from attrs import evolve
 
-from botsim_core.design.model import (
+from botsim_core.api.design import (
     NO_MATCH,
     Assign,
     BotDesign,
@@ -21,7 +21,7 @@ from botsim_core.design.model import (
     Transition,
     Utterance,
 )
-from botsim_core.errors import BotsimError
+from botsim_core.api.errors import BotsimError
 from botsim_core.original.acts import Dialog, Request, read_dialogs
 from botsim_core.original.layout import Layout, find_layout
 from botsim_core.original.scripts import Scripts

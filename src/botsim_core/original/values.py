@@ -6,12 +6,12 @@ from pathlib import Path
 
 from attrs import evolve
 
-from botsim_core.design.model import Entity, EntityValue, Place
-from botsim_core.design.text import normalise
-from botsim_core.files import read_json
+from botsim_core.api.design import Entity, EntityValue, Place
+from botsim_core.io.files import read_json
 from botsim_core.original.acts import Request
 from botsim_core.original.layout import Layout
 from botsim_core.original.shapes import rows, table, texts
+from botsim_core.text.words import normalise
 
 _TYPES = {
     **{name: name for name in ("boolean", "text", "number", "date", "time", "email", "person")},

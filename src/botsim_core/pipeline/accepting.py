@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from attrs import evolve
 
-from botsim_core.design.finding import Finding
-from botsim_core.design.overlay import Accepted, Overlay
-from botsim_core.errors import BotsimError
-from botsim_core.remediate.acceptances import ids_of
-from botsim_core.remediate.summary import Summary
-from botsim_core.serial import name_hint
+from botsim_core.analyze.acceptances import ids_of
+from botsim_core.api.errors import BotsimError
+from botsim_core.api.finding import Finding
+from botsim_core.api.overlay import Accepted, Overlay
+from botsim_core.api.summary import Summary
+from botsim_core.io.records import name_hint
 
 
 def accept_findings(overlay: Overlay, summary: Summary, ids: Iterable[str], reason: str) -> Overlay:

@@ -8,9 +8,13 @@ from typing import Any, TypeAlias
 
 from attrs import field, frozen
 
-from botsim_core.config import Settings, load_settings, storable
+from botsim_core.api.errors import BotsimError, PluginError
+from botsim_core.api.settings import Settings
+from botsim_core.api.summary import Summary
 from botsim_core.design.designfile import design_data
-from botsim_core.errors import BotsimError, PluginError
+from botsim_core.io.archives import open_source
+from botsim_core.io.records import to_json
+from botsim_core.io.settings import load_settings, storable
 from botsim_core.pipeline.choices import check_choices, with_client
 from botsim_core.pipeline.folders import (
     check_apart,
@@ -23,11 +27,8 @@ from botsim_core.pipeline.folders import (
 from botsim_core.pipeline.overlays import check_overlay, is_named
 from botsim_core.pipeline.parsing import Export, open_export
 from botsim_core.pipeline.stages import Progress, Stages
-from botsim_core.registry import Registry
-from botsim_core.remediate.summary import Summary
-from botsim_core.runfolder import Run, is_run
-from botsim_core.serial import to_json
-from botsim_core.sources import open_source
+from botsim_core.plugins.registry import Registry
+from botsim_core.runs.folder import Run, is_run
 
 StrPath: TypeAlias = str | PathLike[str]
 

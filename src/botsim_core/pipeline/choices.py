@@ -6,11 +6,12 @@ from urllib.parse import urlsplit
 
 import attrs
 
+from botsim_core.api.components import NoOptions, Platform
+from botsim_core.api.errors import BotsimError
+from botsim_core.api.settings import Settings
 from botsim_core.clients.secrets import secrets_of_option
-from botsim_core.components import NoOptions, Platform
-from botsim_core.config import Settings, storable
-from botsim_core.errors import BotsimError
-from botsim_core.registry import Registry
+from botsim_core.io.settings import storable
+from botsim_core.plugins.registry import Registry
 
 
 def executor_name(settings: Settings) -> str:

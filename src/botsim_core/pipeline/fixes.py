@@ -3,17 +3,17 @@
 import shutil
 from pathlib import Path
 
-from botsim_core.components import Context
-from botsim_core.config import NO_FILE, load_settings
-from botsim_core.design.parser import Fixes, FixWriter
-from botsim_core.errors import BotsimError
+from botsim_core.analyze.suggestions import fixes_of
+from botsim_core.analyze.summary import read_summary
+from botsim_core.api.components import Context
+from botsim_core.api.errors import BotsimError
+from botsim_core.api.parser import Fixes, FixWriter
+from botsim_core.io.archives import open_source
+from botsim_core.io.settings import NO_FILE, load_settings
 from botsim_core.pipeline.folders import made
-from botsim_core.registry import Registry
-from botsim_core.remediate.suggestions import fixes_of
-from botsim_core.remediate.summary import read_summary
+from botsim_core.plugins.registry import Registry
 from botsim_core.report.sheet import write_sheet
-from botsim_core.runfolder import Run
-from botsim_core.sources import open_source
+from botsim_core.runs.folder import Run
 
 
 def write_fixes(run: Run, out: Path, source: Path | None = None) -> str:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from botsim_core.errors import BotsimError, PluginError
-from botsim_core.runfolder import Run, Unwritable, clear, files_from, is_run
+from botsim_core.api.errors import BotsimError, PluginError
+from botsim_core.runs.folder import Run, Unwritable, clear, files_from, is_run
 
 RUNS = Path("botsim-runs")
 _LOCK = ".botsim.lock"

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from botsim_core.components import Component
-from botsim_core.registry import Registry
+from botsim_core.api.components import Component
+from botsim_core.plugins.registry import Registry
 
 
 def installed_components() -> dict[str, dict[str, Component[Any]]]:

@@ -7,10 +7,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
-from botsim_core.generate.goal import Goal
-from botsim_core.runfolder import Run, json_line, unwritable
-from botsim_core.simulate.episode import Episode
-from botsim_core.simulate.outage import NOT_TRIED, Downtime, as_lost, unplayed
+from botsim_core.api.episode import NOT_TRIED, Episode
+from botsim_core.api.goal import Goal
+from botsim_core.runs.folder import Run, json_line, unwritable
+from botsim_core.simulate.outage import Downtime, as_lost, unplayed
 from botsim_core.workers.dispatch import WORKER_DIED
 
 _CUT_OFF = "the run was cut off during this conversation (see run.rerun_cut_off)"

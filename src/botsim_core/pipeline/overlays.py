@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from botsim_core.config import FILE, RunSettings, Settings
-from botsim_core.errors import BotsimError
-from botsim_core.files import read_toml
+from botsim_core.api.errors import BotsimError
+from botsim_core.api.settings import RunSettings, Settings
+from botsim_core.io.files import read_toml
+from botsim_core.io.settings import FILE
 
 
 def is_named(config: Path | None, given: Mapping[str, Any], *, stored: bool) -> bool:

@@ -5,17 +5,17 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from botsim_core.components import Context, Platform
-from botsim_core.config import Settings
+from botsim_core.api.components import Context, Platform
+from botsim_core.api.finding import Finding
+from botsim_core.api.parser import Linter, Parser
+from botsim_core.api.settings import Settings
 from botsim_core.design.checks import check_design
-from botsim_core.design.finding import Finding
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
 from botsim_core.design.overlay import read_overlay
-from botsim_core.design.parser import Linter, Parser
-from botsim_core.registry import Registry
-from botsim_core.remediate.lint import lint_design
-from botsim_core.sources import open_source
+from botsim_core.io.archives import open_source
+from botsim_core.lint import lint_design
+from botsim_core.plugins.registry import Registry
 
 
 class Export:

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 
-from botsim_core.remediate.findings import Findings
-from botsim_core.runfolder import Run
-from botsim_core.simulate.shrinking import Reproduction, repeat, shrink
-from botsim_core.simulate.simulator import Simulator
-from botsim_core.simulate.wire import Wire
+from botsim_core.analyze.findings import Findings
+from botsim_core.api.episode import Reproduction
+from botsim_core.runs.folder import Run
+from botsim_core.simulate.runner import Runner
+from botsim_core.simulate.shrinking import repeat, shrink
+from botsim_core.simulate.transport import Transport
 
 # The worst findings come first, and a bot with more than these has other worries.
 _FINDINGS = 100
 
 
-def reproduce(run: Run, simulator: Simulator) -> Iterator[Reproduction]:
+def reproduce(run: Run, simulator: Runner) -> Iterator[Reproduction]:
     """Every try against a live bot has effects, so there only the settings can ask for one."""
     settings = simulator.settings.run
     shrinks = simulator.traits.local if settings.shrink is None else settings.shrink
@@ -31,7 +32,7 @@ def reproduce(run: Run, simulator: Simulator) -> Iterator[Reproduction]:
     wanted = {evidence.episode.id for _, evidence in shown}
     goals = {goal.id: goal for goal in run.goals() if goal.id in wanted}
 
-    async def work(wire: Wire) -> list[Reproduction]:
+    async def work(transport: Transport) -> list[Reproduction]:
         result = []
         for name, evidence in shown:
             # A finding may be placed elsewhere than one episode could tell.
@@ -40,8 +41,8 @@ def reproduce(run: Run, simulator: Simulator) -> Iterator[Reproduction]:
             fault = evidence.fault if evidence.fault in own else own[0]
             known = Reproduction(finding=name, goal=goals[episode.id], episode=episode)
             if shrinks:
-                known = await shrink(simulator, wire, known, fault)
-            result.append(await repeat(simulator, wire, known, fault, settings.repeats))
+                known = await shrink(simulator, transport, known, fault)
+            result.append(await repeat(simulator, transport, known, fault, settings.repeats))
         return result
 
     yield from simulator.within_loop(work)

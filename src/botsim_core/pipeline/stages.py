@@ -13,40 +13,33 @@ from typing import Any, TypeAlias
 
 from attrs import evolve
 
-from botsim_core.components import Context
-from botsim_core.config import Settings
+from botsim_core.analyze.summary import summarise, summary_data
+from botsim_core.api.components import Context
+from botsim_core.api.errors import BotsimError
+from botsim_core.api.manifest import FORMAT, Manifest
+from botsim_core.api.policy import Habit
+from botsim_core.api.settings import Settings
+from botsim_core.api.summary import Summary
 from botsim_core.design.actmap import ActMap
 from botsim_core.design.designfile import design_data
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
 from botsim_core.design.overlay import read_overlay
-from botsim_core.errors import BotsimError
 from botsim_core.generate.gaps import unplanned, unplayable
 from botsim_core.generate.goals import make_goals
-from botsim_core.generate.ontology import build_ontology
 from botsim_core.generate.paraphrases import make_paraphrases
 from botsim_core.generate.plans import Planner
+from botsim_core.generate.values import build_ontology
+from botsim_core.io.archives import open_source
 from botsim_core.pipeline.choices import executor_name, remembered, with_client
 from botsim_core.pipeline.folders import replace_run
 from botsim_core.pipeline.journal import Journal
 from botsim_core.pipeline.parsing import Export
+from botsim_core.pipeline.progress import ProgressTimer
 from botsim_core.pipeline.reproductions import reproduce
-from botsim_core.pipeline.timekeeper import Timekeeper
-from botsim_core.registry import Registry
-from botsim_core.remediate.summary import Summary, summarise, summary_data
-from botsim_core.runfolder import (
-    FORMAT,
-    Manifest,
-    Run,
-    clear,
-    count_goals,
-    digest_of,
-    json_line,
-    write_json,
-)
-from botsim_core.simulate.policy import Habit
-from botsim_core.simulate.simulator import Job, Simulator
-from botsim_core.sources import open_source
+from botsim_core.plugins.registry import Registry
+from botsim_core.runs.folder import Run, clear, count_goals, digest_of, json_line, write_json
+from botsim_core.simulate.runner import Job, Runner
 
 # Is told the stage, how many of its items are done, and how many there are (0: not known).
 Progress: TypeAlias = Callable[[str, int, int], None]
@@ -172,7 +165,7 @@ class Stages:
                     yield rule.name, tuple(dict.fromkeys(rule.places(design)))
 
     @contextmanager
-    def simulator(self, *, elsewhere: bool = False) -> Iterator[Simulator]:
+    def simulator(self, *, elsewhere: bool = False) -> Iterator[Runner]:
         """Build the run's components. `elsewhere`: its client must be able to run other exports."""
         manifest, index = self.run.manifest, self.graph.index
         client = self.settings.client
@@ -198,7 +191,7 @@ class Stages:
         opened = open_source(source, platform.recognises) if source.exists() else nullcontext()
         with opened as path:
             try:
-                simulator = Simulator(evolve(job, source=path), self.registry)
+                simulator = Runner(evolve(job, source=path), self.registry)
             except BotsimError as error:
                 if not source.exists():
                     raise BotsimError(f"{error} {source} is no longer there.") from None
@@ -256,7 +249,7 @@ class Stages:
             with Journal(
                 target, start, resume=resume, live=not traits.local, rerun=rerun
             ) as journal:
-                clock = Timekeeper(
+                clock = ProgressTimer(
                     journal,
                     manifest.simulation_seconds if resume else 0.0,
                     store=lambda seconds: self._note(simulation_seconds=seconds),

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from jinja2.utils import htmlsafe_json_dumps
 
-from botsim_core.design.text import printable, shorten
+from botsim_core.text.words import printable, shorten
 
 T = TypeVar("T")
 
@@ -37,7 +37,7 @@ def within(size: int, items: Iterable[T]) -> list[T]:
     return kept
 
 
-class Shelf(Generic[T]):
+class SizeBudget(Generic[T]):
     """Keeps about `capacity` items: of each kind equally many, those that rank first.
 
     What it keeps does not depend on the order in which they come.

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from botsim_core.design.finding import Finding
-from botsim_core.design.text import counted, shorten
-from botsim_core.remediate.compare import Change
-from botsim_core.remediate.summary import Summary
-from botsim_core.simulate.episode import OUTCOMES
+from botsim_core.analyze.compare import Change
+from botsim_core.api.episode import OUTCOMES
+from botsim_core.api.finding import Finding
+from botsim_core.api.summary import Summary
+from botsim_core.text.words import counted, shorten
 
 HEADLINES = {0: "Passed", 1: "Failed", 3: "Inconclusive"}
 COMPARED = {0: "No regression", 1: "Regression", 3: "Inconclusive"}

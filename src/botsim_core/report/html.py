@@ -10,15 +10,16 @@ from attrs import asdict
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from botsim_core.analyze.coverage import homes
+from botsim_core.analyze.summary import finding_data
+from botsim_core.api.episode import OUTCOMES
+from botsim_core.api.summary import Summary
 from botsim_core.design.index import Index
-from botsim_core.remediate.coverage import homes
-from botsim_core.remediate.summary import Summary, finding_data
 from botsim_core.report.budget import displayed, page_json, within
 from botsim_core.report.digest import HEADLINES, steadiness
 from botsim_core.report.maps import graph_data, neighbours
 from botsim_core.report.transcripts import Selection
-from botsim_core.runfolder import Run
-from botsim_core.simulate.episode import OUTCOMES
+from botsim_core.runs.folder import Run
 
 _LIBRARIES = ("d3.v5.min.js", "dagre-d3.min.js")
 _VIEWS = ("parts", "intents", "confusion", "utterances", "graph", "paths", "transcripts", "router")

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from botsim_core.design.finding import Finding
-from botsim_core.design.text import printable
-from botsim_core.remediate.coverage import homes
-from botsim_core.remediate.summary import Summary
+from botsim_core.analyze.coverage import homes
+from botsim_core.api.finding import Finding
+from botsim_core.api.summary import Summary
 from botsim_core.report.terminal import finding_lines, transcript_lines
-from botsim_core.runfolder import Run
+from botsim_core.runs.folder import Run
+from botsim_core.text.words import printable
 
 _COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 _DETAIL = 20_000

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from heapq import nlargest
 from typing import Any
 
-from botsim_core.design.model import BotDesign, Expr, Node, Say, Transition, flatten
+from botsim_core.analyze.paths import END, routes_of
+from botsim_core.api.design import BotDesign, Expr, Node, Say, Transition, flatten
+from botsim_core.api.summary import Summary
 from botsim_core.design.operators import describe
-from botsim_core.design.text import shorten, words
-from botsim_core.remediate.paths import END, routes_of
-from botsim_core.remediate.summary import Summary
+from botsim_core.text.words import shorten, words
 
 _POINTS, _NEIGHBOURS, _COMMON = 900, 10, 90
 

@@ -4,11 +4,10 @@ import html
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from botsim_core.design.finding import Finding
-from botsim_core.design.text import printable, shorten
-from botsim_core.remediate.compare import Comparison
-from botsim_core.remediate.rates import Rate
-from botsim_core.remediate.summary import Summary
+from botsim_core.analyze.compare import Comparison
+from botsim_core.api.finding import Finding
+from botsim_core.api.metrics import Rate
+from botsim_core.api.summary import Summary
 from botsim_core.report.digest import (
     COMPARED,
     HEADLINES,
@@ -19,7 +18,8 @@ from botsim_core.report.digest import (
     trend,
     worst,
 )
-from botsim_core.runfolder import Run
+from botsim_core.runs.folder import Run
+from botsim_core.text.words import printable, shorten
 
 # GitHub refuses a comment of over 65,536 characters.
 _COMMENT = 60_000

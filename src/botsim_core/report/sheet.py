@@ -4,8 +4,8 @@ import csv
 from collections.abc import Iterable
 from pathlib import Path
 
-from botsim_core.design.text import printable
-from botsim_core.remediate.suggestion import Suggestion
+from botsim_core.api.summary import Suggestion
+from botsim_core.text.words import printable
 
 
 def write_sheet(suggestions: Iterable[Suggestion], path: Path) -> None:

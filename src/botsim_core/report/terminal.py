@@ -6,11 +6,9 @@ from pathlib import Path
 
 from rich.text import Text
 
-from botsim_core.design.finding import Finding, Line
-from botsim_core.design.text import counted, printable
-from botsim_core.remediate.compare import Comparison
-from botsim_core.remediate.suggestion import Suggestion
-from botsim_core.remediate.summary import Summary
+from botsim_core.analyze.compare import Comparison
+from botsim_core.api.finding import Finding, Line
+from botsim_core.api.summary import Suggestion, Summary
 from botsim_core.report.digest import (
     COMPARED,
     HEADLINES,
@@ -21,6 +19,7 @@ from botsim_core.report.digest import (
     trend,
     worst,
 )
+from botsim_core.text.words import counted, printable
 
 _COLOURS = {0: "green", 1: "red", 3: "yellow"}
 _SHOWN = 25

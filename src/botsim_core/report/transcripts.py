@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
-from botsim_core.design.finding import Finding, Line
+from botsim_core.analyze.advice import advise
+from botsim_core.analyze.findings import Findings
+from botsim_core.api.episode import OUTCOMES, Episode, Fault
+from botsim_core.api.finding import Finding, Line
+from botsim_core.api.summary import Summary
 from botsim_core.design.index import Index
-from botsim_core.remediate.advice import advise
-from botsim_core.remediate.findings import Findings
-from botsim_core.remediate.summary import Summary
-from botsim_core.report.budget import Shelf, displayed, within
-from botsim_core.runfolder import Run
-from botsim_core.simulate.episode import OUTCOMES, Episode, Fault
+from botsim_core.report.budget import SizeBudget, displayed, within
+from botsim_core.runs.folder import Run
 
 _FAULTY, _PASSED, _PROBES = 1500, 1500, 1500
 _BYTES = 3_000_000
@@ -27,9 +27,9 @@ class Selection:
         self._findings = Findings(index, run.lint)
         self._shortest = {again.finding: again.episode for again in run.reproductions()}
         self._pinned: dict[str | None, Episode | None] = {f.episode: None for f in summary.findings}
-        self._faulty: Shelf[dict[str, Any]] = Shelf(_FAULTY)
-        self._passed: Shelf[dict[str, Any]] = Shelf(_PASSED)
-        self.probes: Shelf[dict[str, Any]] = Shelf(_PROBES)
+        self._faulty: SizeBudget[dict[str, Any]] = SizeBudget(_FAULTY)
+        self._passed: SizeBudget[dict[str, Any]] = SizeBudget(_PASSED)
+        self.probes: SizeBudget[dict[str, Any]] = SizeBudget(_PROBES)
         for episode in run.episodes():
             self._add(episode)
         pinned = map(self._transcript, filter(None, self._pinned.values()))

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from botsim_core.compatibility import api_range
-from botsim_core.errors import BotsimError
-from botsim_core.registry import Registry
-from botsim_core.serial import name_hint
+from botsim_core.api.errors import BotsimError
+from botsim_core.io.records import name_hint
+from botsim_core.plugins.compatibility import api_range
+from botsim_core.plugins.registry import Registry
 
 _TEMPLATES = Path(__file__).with_name("templates")
 # With a longer name, lines of the written code would need to be wrapped.

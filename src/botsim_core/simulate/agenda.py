@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from botsim_core.api.goal import UserAct
 from botsim_core.design.index import Index
-from botsim_core.design.state import State
-from botsim_core.generate.goal import UserAct
+from botsim_core.symbolic.state import State
 
 
 class Agenda:

@@ -4,21 +4,21 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from botsim_core.design.finding import Line
-from botsim_core.design.state import State
-from botsim_core.design.text import quote
-from botsim_core.errors import TransportError
-from botsim_core.generate.goal import UserAct
-from botsim_core.simulate.client import BotTurn
-from botsim_core.simulate.episode import INTENT_CAUSES, Episode, Fault, Outcome, Unjudged
-from botsim_core.simulate.judging.inspection import Inspection
-from botsim_core.simulate.judging.judge import Judge
-from botsim_core.simulate.judging.loose import LooseJudge
-from botsim_core.simulate.judging.stimuli import OPENING
-from botsim_core.simulate.judging.unjudged import last_turn, lost_turn, unanswered
-from botsim_core.simulate.judging.wishes import Watch
+from botsim_core.api.client import BotTurn
+from botsim_core.api.episode import INTENT_CAUSES, Episode, Fault, Outcome, Unjudged
+from botsim_core.api.errors import TransportError
+from botsim_core.api.finding import Line
+from botsim_core.api.goal import UserAct
+from botsim_core.oracle.conformance import Judge
+from botsim_core.oracle.inspection import Inspection
+from botsim_core.oracle.loose import LooseJudge
+from botsim_core.oracle.unjudged import last_turn, lost_turn, unanswered
+from botsim_core.simulate.tracking.expectations import Expectation
+from botsim_core.simulate.tracking.stimuli import OPENING
+from botsim_core.simulate.transport import Channel
 from botsim_core.simulate.user import User
-from botsim_core.simulate.wire import Channel
+from botsim_core.symbolic.state import State
+from botsim_core.text.words import quote
 
 _NUDGE = "ok"
 _NUDGES = 2
@@ -34,7 +34,7 @@ class Dialog:
         self.user = user
         self.goal = user.goal
         loose = judge.index.design.loose
-        self.judge = LooseJudge(judge.bench, user.agenda.acts) if loose else judge
+        self.judge = LooseJudge(judge.context, user.agenda.acts) if loose else judge
         self.index = judge.index
         self.channel = channel
         self.trace = trace
@@ -45,7 +45,7 @@ class Dialog:
         self.probed = False
         # The bot took the probe's intent, as far as could be told.
         self.taken = False
-        self.watch: Watch | None = None
+        self.expectation: Expectation | None = None
         self.inspection = Inspection(self.judge, self.transcript)
         # The act whose reply is awaited or was the last to come, and its line in the transcript.
         self.act, self.line = OPENING, 0
@@ -76,7 +76,9 @@ class Dialog:
             await judge.open(turn)
             self._close_turn(turn, 0)
         while not judge.lost:
-            states = [course.state for course in judge.courses if not course.state.ended]
+            states = [
+                hypothesis.state for hypothesis in judge.hypotheses if not hypothesis.state.ended
+            ]
             if not states or turn.ended:
                 self.completed = True
                 return
@@ -120,15 +122,19 @@ class Dialog:
         recent = judge.history[-_ROUNDS:]
         refusals = [fault for fault in judge.faults if fault.cause == "entity_missed"][-_ROUNDS:]
         loop = Fault(cause="loop", severity="error", element=element, suspects=(element,))
-        loop = evolve(loop, observed=" ".join(recent[-1].evidence.texts))
+        loop = evolve(loop, observed=" ".join(recent[-1].observation.texts))
         if len(refusals) == _ROUNDS:
             # One prompt, word for word, whatever the answer: the fault is not in any one value.
-            prompts = {tuple(exchange.evidence.texts) for exchange in recent}
-            owners = {m.owner for text in min(prompts) for m in judge.bench.reader.recognise(text)}
-            if len(prompts) == 1 and owners == {element} and recent[-1].evidence.trace is None:
+            prompts = {tuple(exchange.observation.texts) for exchange in recent}
+            owners = {
+                m.owner for text in min(prompts) for m in judge.context.matcher.recognise(text)
+            }
+            if len(prompts) == 1 and owners == {element} and recent[-1].observation.trace is None:
                 judge.faults = [f for f in judge.faults if f.element != refusals[0].element]
                 judge.note(loop, recent[0])
-        elif self.goal.trapped and not any(course.state.calls for course in judge.courses):
+        elif self.goal.trapped and not any(
+            hypothesis.state.calls for hypothesis in judge.hypotheses
+        ):
             judge.note(evolve(loop, designed=True), recent[0])
         else:
             self._give_up(state, f"no answer was found that leads on from {element}")
@@ -141,13 +147,13 @@ class Dialog:
 
     async def _exchange(self, act: UserAct, state: State, before: BotTurn) -> BotTurn:
         judge, line = self.judge, len(self.transcript)
-        if len(act.text) > (judge.bench.traits.max_text or len(act.text)):
+        if len(act.text) > (judge.context.traits.max_text or len(act.text)):
             judge.give_up("no_value", "the message is longer than the platform takes")
             return before
         if act.kind == "inform":
             self.entities += [question.entity for question in state.asking]
-        if act.wish and not self.watch:
-            self.watch = Watch(judge, act, state, line)
+        if act.wish and not self.expectation:
+            self.expectation = Expectation(judge, act, state, line)
         self.act, self.line = act, line
         turn, nudges = await self._send(act.text), 0
         # To a wish, a mere "Okay." may be the whole reply.
@@ -158,7 +164,7 @@ class Dialog:
             return turn
         known, omitted = len(judge.faults), judge.omitted
         stalls = nudges == _NUDGES and judge.only_small_talk(act, turn)
-        hear = self.watch.hear if self.watch else judge.judge
+        hear = self.expectation.hear if self.expectation else judge.judge
         await hear(act, evolve(turn, messages=()) if stalls else turn, line)
         if nudges and not stalls and len(judge.faults) > known and judge.doubts_nudges:
             del judge.faults[known:]
@@ -169,9 +175,9 @@ class Dialog:
             judge.omitted = omitted
         elif self.goal.probe and not self.probed and (judge.requested or not self.user.agenda.acts):
             self.probed = True
-            reading = judge.last if judge.last and judge.last.stimulus.text == act.text else None
+            match = judge.last if judge.last and judge.last.stimulus.text == act.text else None
             named = turn.trace is not None and turn.trace.intent == act.intent
-            self.taken = named or (reading is not None and reading.path.intent == act.intent)
+            self.taken = named or (match is not None and match.path.intent == act.intent)
         self._close_turn(turn, known)
         return turn
 
@@ -203,7 +209,7 @@ class Dialog:
     def _heard(self, turn: BotTurn) -> BotTurn:
         """Write a turn down, and return what of it is left to judge."""
         rest = self.inspection.before(self.act, turn, self.line)
-        texts = turn.messages if rest is turn else self.inspection.breakdowns.masked(turn).messages
+        texts = turn.messages if rest is turn else self.inspection.crashes.masked(turn).messages
         self.transcript += [Line(speaker="bot", text=text) for text in texts]
         if turn.buttons:
             last = self.transcript.pop().text if turn.messages else ""
@@ -213,9 +219,9 @@ class Dialog:
         return rest if self.trace or rest.trace is None else evolve(rest, trace=None)
 
     def _episode(self, transport: str | None) -> Episode:
-        goal, judge, watch = self.goal, self.judge, self.watch
-        if watch:
-            watch.close()
+        goal, judge, expectation = self.goal, self.judge, self.expectation
+        if expectation:
+            expectation.close()
         if judge.omitted and not judge.unproved:
             judge.unproved = ("not_emulated", judge.omitted)
         elif goal.probe and not self.taken and not judge.unproved:
@@ -226,7 +232,7 @@ class Dialog:
             alike = f"the intents {goal.probe.intent} and {other} reply alike"
             judge.unproved, self.taken = ("unrecognised_message", alike), False
         outcome, cause, detail = _outcome(judge.faults, judge.unproved, transport)
-        if goal.habit and not watch and not detail:
+        if goal.habit and not expectation and not detail:
             detail = f"the habit {goal.habit} had no occasion to show"
         # A greeting comes before any task, and is none itself.
         asked = [act.intent for act in goal.agenda if act.intent]
@@ -238,7 +244,7 @@ class Dialog:
             cause=cause,
             transcript=tuple(self.transcript),
             kind=goal.kind,
-            habit=goal.habit if watch else "",
+            habit=goal.habit if expectation else "",
             intent=goal.probe.intent if goal.probe else next(intents, None),
             probe=goal.probe,
             taken=self._taken(),
@@ -249,7 +255,7 @@ class Dialog:
             answered_calls=tuple(sorted(self.calls.get("answered", ()))),
             refused_calls=tuple(sorted(self.calls.get("refused", ()))),
             entities=tuple(self.entities),
-            completed=self.completed or bool(watch and watch.over),
+            completed=self.completed or bool(expectation and expectation.over),
             turns=self.turns,
             seconds=round(self.channel.seconds, 6),
             retries=self.channel.retries,

@@ -1,18 +1,9 @@
-"""Where conversations run."""
+"""Playing all goals in this process."""
 
 from collections.abc import Iterable
-from typing import Protocol
 
-from botsim_core.generate.goal import Goal
-from botsim_core.simulate.simulator import Log, Simulator
-
-
-class Executor(Protocol):
-    """Plays a run's goals, here or elsewhere."""
-
-    def run(self, simulator: Simulator, goals: Iterable[Goal], log: Log) -> None:
-        """Hand exactly one episode for each goal to `log`, in any order."""
-        ...
+from botsim_core.api.executor import Log, Simulator
+from botsim_core.api.goal import Goal
 
 
 class InProcess:

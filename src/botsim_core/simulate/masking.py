@@ -10,8 +10,8 @@ from urllib.parse import quote, quote_plus
 
 import attrs
 
-from botsim_core.errors import BotsimError, TransportError
-from botsim_core.simulate.client import BotTurn, Client, Conversation, Session, Traits
+from botsim_core.api.client import BotTurn, Client, Conversation, Session, Traits
+from botsim_core.api.errors import BotsimError, TransportError
 
 T = TypeVar("T")
 

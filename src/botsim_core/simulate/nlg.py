@@ -1,35 +1,12 @@
 """Putting the user's answers into words."""
 
-from typing import Protocol
-
-from attrs import frozen
-
-from botsim_core.design.overlay import Overlay
-from botsim_core.design.text import normalise
-from botsim_core.generate.goal import Answer
-from botsim_core.seeds import pick
+from botsim_core.api.goal import Answer
+from botsim_core.api.models import Draft
+from botsim_core.api.overlay import Overlay
+from botsim_core.text.seeds import pick
+from botsim_core.text.words import normalise
 
 SENTENCES = ("{value}, please", "it is {value}", "that would be {value}", "let's say {value}")
-
-
-@frozen(kw_only=True)
-class Draft:
-    """An answer to word. `text` is the template's wording, which stands in for a failed one."""
-
-    answers: tuple[Answer, ...]
-    text: str
-    # The bot's question.
-    prompt: str = ""
-    # The only source of chance, so that a run can be repeated.
-    seed: int = 0
-
-
-class NLG(Protocol):
-    """Words the user's answers."""
-
-    async def word(self, draft: Draft) -> str:
-        """Return a message that holds the `text` of each answer."""
-        ...
 
 
 class TemplateNLG:

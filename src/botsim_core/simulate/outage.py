@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable
 
 from attrs import evolve
 
+from botsim_core.api.episode import NOT_TRIED, Episode, Unjudged
+from botsim_core.api.goal import Goal
 from botsim_core.design.index import Index
-from botsim_core.generate.goal import Goal
-from botsim_core.simulate.episode import Episode, Unjudged
 
-NOT_TRIED = "not tried, as the bot was down: "
 # Conversations in a row without a word from the bot, and the intents that they must span: a bot
 # that crashes on one task is not down. Past `_CERTAIN`, the span no longer matters.
 _IN_A_ROW, _INTENTS, _CERTAIN = 12, 3, 200

@@ -1,8 +1,8 @@
 """The rules of a user who cooperates."""
 
-from botsim_core.design.model import Question
-from botsim_core.generate.goal import Answer, UserAct
-from botsim_core.simulate.policy import BotAct, Situation
+from botsim_core.api.design import Question
+from botsim_core.api.goal import Answer, UserAct
+from botsim_core.api.policy import BotAct, Situation
 
 QUESTIONS = ("request", "choice", "confirm", "retry")
 

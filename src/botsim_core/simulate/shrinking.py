@@ -3,27 +3,15 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from attrs import evolve, frozen
+from attrs import evolve
 
-from botsim_core.generate.goal import Goal, UserAct
-from botsim_core.simulate.episode import CONCLUSIVE, Episode, Fault
-from botsim_core.simulate.simulator import Simulator
-from botsim_core.simulate.wire import Wire
+from botsim_core.api.episode import CONCLUSIVE, Episode, Fault, Reproduction
+from botsim_core.api.goal import Goal, UserAct
+from botsim_core.simulate.runner import Runner
+from botsim_core.simulate.transport import Transport
 
 # Conversations to spend on shortening one failure.
 TRIES = 30
-
-
-@frozen(kw_only=True)
-class Reproduction:
-    """A line of `reproductions.jsonl`: the shortest known way to one finding."""
-
-    finding: str
-    goal: Goal
-    episode: Episode
-    # The repeats that came to a verdict, and those of them that failed the same way.
-    tries: int = 0
-    failures: int = 0
 
 
 def _same(episode: Episode, fault: Fault) -> Fault | None:
@@ -34,14 +22,14 @@ def _same(episode: Episode, fault: Fault) -> Fault | None:
 
 
 async def shrink(
-    simulator: Simulator, wire: Wire, known: Reproduction, fault: Fault
+    simulator: Runner, transport: Transport, known: Reproduction, fault: Fault
 ) -> Reproduction:
     """Leave out acts for as long as the fault stays. What is returned was really played."""
     candidates = _shorter(known, fault)
     for _ in range(TRIES):
         if known.episode.turns < 2 or (goal := next(candidates, None)) is None:
             break
-        episode = await simulator.play(goal, wire)
+        episode = await simulator.play(goal, transport)
         if episode.outcome == "error":
             break
         if (again := _same(episode, fault)) and episode.turns < known.episode.turns:
@@ -72,10 +60,10 @@ def _detours(acts: Sequence[UserAct]) -> list[tuple[int, int]]:
 
 
 async def repeat(
-    simulator: Simulator, wire: Wire, known: Reproduction, fault: Fault, times: int
+    simulator: Runner, transport: Transport, known: Reproduction, fault: Fault, times: int
 ) -> Reproduction:
     """Count how often the fault comes back. A repeat that ends in no verdict counts for nothing."""
-    episodes = [await simulator.play(known.goal, wire, attempt=n + 1) for n in range(times)]
+    episodes = [await simulator.play(known.goal, transport, attempt=n + 1) for n in range(times)]
     decided = [episode for episode in episodes if episode.outcome in CONCLUSIVE]
     failures = sum(_same(episode, fault) is not None for episode in decided)
     return evolve(known, tries=len(decided), failures=failures)

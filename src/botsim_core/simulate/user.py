@@ -6,19 +6,20 @@ from itertools import chain, product
 
 from attrs import evolve
 
+from botsim_core.api.client import BotTurn, Traits
+from botsim_core.api.design import Question
+from botsim_core.api.goal import Goal, UserAct
+from botsim_core.api.models import NLG, Draft
+from botsim_core.api.ontology import Ontology
+from botsim_core.api.policy import BotAct, Habit, PolicyRule
 from botsim_core.design.actmap import question_act
 from botsim_core.design.index import Index
-from botsim_core.design.model import Question
-from botsim_core.design.state import State
-from botsim_core.generate.goal import Goal, UserAct
-from botsim_core.generate.ontology import Ontology
-from botsim_core.seeds import pick
 from botsim_core.simulate.agenda import Agenda
-from botsim_core.simulate.client import BotTurn, Traits
-from botsim_core.simulate.judging.courses import Reading
-from botsim_core.simulate.nlg import NLG, Draft, TemplateNLG, draft_text, keeps_values
-from botsim_core.simulate.policy import BotAct, Habit, PolicyRule
-from botsim_core.simulate.standing import Standing
+from botsim_core.simulate.nlg import TemplateNLG, draft_text, keeps_values
+from botsim_core.simulate.situation import UserSituation
+from botsim_core.simulate.tracking.hypotheses import Match
+from botsim_core.symbolic.state import State
+from botsim_core.text.seeds import pick
 
 
 class User:
@@ -46,13 +47,15 @@ class User:
         acts = [act for act in goal.agenda if act.kind != "silence" or traits.takes_silence]
         self.takes_silence = traits.takes_silence
         self.agenda = Agenda(index, acts)
-        self.situation = Standing(index, ontology, goal, seed, takes_silence=traits.takes_silence)
+        self.situation = UserSituation(
+            index, ontology, goal, seed, takes_silence=traits.takes_silence
+        )
         self._asked: Question | None = None
         # How often each question was answered with nothing planned for it.
         self.unplanned: Counter[str] = Counter()
 
     def choose(
-        self, planned: UserAct | None, state: State, turn: BotTurn, last: Reading | None
+        self, planned: UserAct | None, state: State, turn: BotTurn, last: Match | None
     ) -> UserAct | None:
         """Return the first answer that a rule gives to what the bot wants."""
         self.situation.advance(state, planned)
@@ -80,7 +83,7 @@ class User:
         self._arrived |= any(question.id == self.goal.habit_at for question in state.asking)
         return self._arrived
 
-    def _bot_acts(self, state: State, turn: BotTurn, last: Reading | None) -> list[BotAct]:
+    def _bot_acts(self, state: State, turn: BotTurn, last: Match | None) -> list[BotAct]:
         """Acts that the design names come first, then the one that the bot's place implies."""
         question, buttons = state.question, tuple(turn.buttons)
         text = turn.messages[-1] if turn.messages else ""

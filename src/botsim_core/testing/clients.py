@@ -5,10 +5,10 @@ import gc
 import warnings
 from functools import partial
 
-from botsim_core.components import Context
-from botsim_core.errors import BotsimError, PluginError
-from botsim_core.serial import name_hint
-from botsim_core.simulate.client import BotTurn
+from botsim_core.api.client import BotTurn
+from botsim_core.api.components import Context
+from botsim_core.api.errors import BotsimError, PluginError
+from botsim_core.io.records import name_hint
 from botsim_core.testing.runs import require_verdicts
 from botsim_core.testing.subject import Breach, Subject, dotted, require, snapshot
 from botsim_core.testing.talk import Talk

@@ -9,22 +9,22 @@ from typing import Any
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from botsim_core.api.design import NO_INPUT, NO_MATCH, BotDesign
+from botsim_core.api.errors import BotsimError
+from botsim_core.api.parser import Linter
 from botsim_core.design.checks import check_design
 from botsim_core.design.designfile import design_data, read_design
 from botsim_core.design.entities import SYSTEM_TYPES
 from botsim_core.design.index import Index
-from botsim_core.design.model import NO_INPUT, NO_MATCH, BotDesign
-from botsim_core.design.parser import Linter
-from botsim_core.errors import BotsimError
-from botsim_core.patterns import pattern_error
-from botsim_core.serial import name_hint, to_json
+from botsim_core.io.records import name_hint, to_json
 from botsim_core.testing.subject import Breach, Subject, in_new_process, require, snapshot
+from botsim_core.text.patterns import pattern_error
 
 _PARSE = """
 import json, pathlib
-from botsim_core.components import Context
+from botsim_core.api.components import Context
 from botsim_core.design.designfile import design_data
-from botsim_core.registry import Registry
+from botsim_core.plugins.registry import Registry
 name, options, source = sys.argv[1:]
 parser = Registry.discover(()).build("parser", name, json.loads(options), Context())
 print(json.dumps(design_data(parser.parse(pathlib.Path(source))), default=str))

@@ -1,7 +1,7 @@
 """Checks of an executor."""
 
-from botsim_core.simulate.episode import Episode
-from botsim_core.simulate.simulator import Log
+from botsim_core.api.episode import Episode
+from botsim_core.api.executor import Log
 from botsim_core.testing.runs import planned, play, said
 from botsim_core.testing.subject import Subject, dotted, require
 

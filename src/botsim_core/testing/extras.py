@@ -3,9 +3,9 @@
 from importlib import import_module, metadata
 from pathlib import Path
 
-from botsim_core.design.finding import Finding
-from botsim_core.design.parser import Fixes, FixWriter, Linter, Mutator
-from botsim_core.registry import GROUP
+from botsim_core.api.finding import Finding
+from botsim_core.api.parser import Fixes, FixWriter, Linter, Mutator
+from botsim_core.plugins.registry import GROUP
 from botsim_core.testing.designs import parts
 from botsim_core.testing.runs import require_verdicts
 from botsim_core.testing.subject import Subject, dotted, files_of, installed, require, snapshot

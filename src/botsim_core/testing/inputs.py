@@ -8,11 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from botsim_core.design.model import BotDesign
-from botsim_core.errors import BotsimError
-from botsim_core.seeds import seeded
+from botsim_core.api.design import BotDesign
+from botsim_core.api.errors import BotsimError
 from botsim_core.testing.designs import difference, plain
 from botsim_core.testing.subject import Breach, Subject, files_of, installed, require
+from botsim_core.text.seeds import seeded
 
 # Well-formed files that are no bot.
 _FOREIGN = {

@@ -11,8 +11,8 @@ from typing import Any
 import pytest
 from attrs import frozen
 
-from botsim_core.components import Demo
-from botsim_core.errors import BotsimError, PluginError
+from botsim_core.api.components import Demo
+from botsim_core.api.errors import BotsimError, PluginError
 from botsim_core.testing import (
     clients,
     designs,

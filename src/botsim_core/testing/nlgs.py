@@ -1,7 +1,8 @@
 """Checks of an NLG."""
 
-from botsim_core.generate.goal import Answer
-from botsim_core.simulate.nlg import Draft, keeps_values
+from botsim_core.api.goal import Answer
+from botsim_core.api.models import Draft
+from botsim_core.simulate.nlg import keeps_values
 from botsim_core.testing.subject import Subject, call_together, require
 
 _VALUES = (

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from botsim_core.simulate.nlu import Ranked
+from botsim_core.api.models import Ranked
 from botsim_core.testing.subject import Subject, call_together, require
 
 _ACTS = {

@@ -17,7 +17,7 @@ from unittest import mock
 
 import pytest
 
-from botsim_core.errors import BotsimError, PluginError, TransportError
+from botsim_core.api.errors import BotsimError, PluginError, TransportError
 from botsim_core.testing.subject import Breach, Subject, require
 from botsim_core.testing.talk import Talk
 

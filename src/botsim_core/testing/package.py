@@ -14,9 +14,9 @@ import typer
 
 import botsim_core
 from botsim_core.cli.app import COMMANDS
-from botsim_core.compatibility import CORE, api_range, required_core
-from botsim_core.registry import GROUP, HOOKS, Entry
-from botsim_core.serial import converter, name_hint
+from botsim_core.io.records import converter, name_hint
+from botsim_core.plugins.compatibility import CORE, api_range, required_core
+from botsim_core.plugins.registry import GROUP, HOOKS, Entry
 from botsim_core.testing.subject import Breach, Subject, in_new_process, installed, require
 
 _HEAVY = set(
@@ -31,7 +31,7 @@ _SECRET = re.compile(r"(^|_)(password|secret|token|api_?key)$")
 _START_UP = """
 import json, logging, random
 from importlib import metadata
-from botsim_core.registry import GROUP, Registry
+from botsim_core.plugins.registry import GROUP, Registry
 def state():
     return [random.getstate(), logging.root.level, list(logging.root.handlers)]
 modules, before = set(sys.modules), state()

@@ -1,8 +1,8 @@
 """Checks of a paraphraser."""
 
-from botsim_core.design.text import normalise
-from botsim_core.generate.paraphrases import Seed
+from botsim_core.api.models import Seed
 from botsim_core.testing.subject import Subject, require
+from botsim_core.text.words import normalise
 
 _SEEDS = (
     Seed(intent="order", text="I want to order a large coffee", keep=("large",)),

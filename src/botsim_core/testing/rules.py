@@ -8,15 +8,15 @@ from typing import Any
 import pytest
 from attrs import evolve
 
-from botsim_core.components import Context
-from botsim_core.design.text import quote
-from botsim_core.generate.goal import UserAct
-from botsim_core.serial import name_hint
-from botsim_core.simulate.episode import Episode
-from botsim_core.simulate.policy import BotAct, Situation
+from botsim_core.api.components import Context
+from botsim_core.api.episode import Episode
+from botsim_core.api.goal import UserAct
+from botsim_core.api.policy import BotAct, Situation
+from botsim_core.io.records import name_hint
 from botsim_core.testing.runs import planned, play, said
 from botsim_core.testing.sample import variant
 from botsim_core.testing.subject import Subject, dotted, installed, require
+from botsim_core.text.words import quote
 
 # No user needs this many more messages than the most patient one of the default rules.
 _SPARE_TURNS = 20

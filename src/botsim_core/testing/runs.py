@@ -6,18 +6,19 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from botsim_core.generate.goal import Goal
+from botsim_core.api.episode import CONCLUSIVE, Episode
+from botsim_core.api.executor import Log
+from botsim_core.api.goal import Goal
 from botsim_core.pipeline.stages import Stages
-from botsim_core.registry import Registry
-from botsim_core.simulate.episode import CONCLUSIVE, Episode
-from botsim_core.simulate.simulator import Log, Simulator
+from botsim_core.plugins.registry import Registry
+from botsim_core.simulate.runner import Runner
 from botsim_core.testing.sample import SAMPLE
 from botsim_core.testing.subject import Subject, require
 
 _EPISODES = 6
 
 
-def play(simulator: Simulator, goals: Sequence[Goal]) -> dict[str, Episode]:
+def play(simulator: Runner, goals: Sequence[Goal]) -> dict[str, Episode]:
     episodes: list[Episode] = []
     simulator.run(goals, Log(record=episodes.append))
     return {episode.id: episode for episode in episodes}

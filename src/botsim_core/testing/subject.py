@@ -16,16 +16,17 @@ from typing import Any, TypeVar
 
 from attrs import frozen
 
-from botsim_core.components import Context, Demo, Platform
-from botsim_core.config import NO_FILE, Settings, load_settings
+from botsim_core.api.components import Context, Demo, Platform
+from botsim_core.api.design import BotDesign
+from botsim_core.api.overlay import Overlay
+from botsim_core.api.settings import Settings
 from botsim_core.design.designfile import read_design
-from botsim_core.design.model import BotDesign
-from botsim_core.design.overlay import Overlay
+from botsim_core.io.archives import open_source
+from botsim_core.io.settings import NO_FILE, load_settings
 from botsim_core.pipeline.parsing import open_export
 from botsim_core.pipeline.stages import Stages
-from botsim_core.registry import Registry
-from botsim_core.runfolder import Run
-from botsim_core.sources import open_source
+from botsim_core.plugins.registry import Registry
+from botsim_core.runs.folder import Run
 from botsim_core.testing.sample import SAMPLE
 
 T = TypeVar("T")

@@ -11,15 +11,15 @@ from typing import Any, TypeVar
 
 from aiolimiter import AsyncLimiter
 
-from botsim_core.components import Context
+from botsim_core.api.client import BotTurn, Session, Traits
+from botsim_core.api.components import Context
+from botsim_core.api.design import Expr
+from botsim_core.api.errors import TransportError
+from botsim_core.api.goal import Goal
 from botsim_core.design.index import Index, Message
-from botsim_core.design.model import Expr
-from botsim_core.design.templates import Template
-from botsim_core.design.text import normalise, quote
-from botsim_core.errors import TransportError
-from botsim_core.generate.goal import Goal
-from botsim_core.simulate.client import BotTurn, Session, Traits
 from botsim_core.testing.subject import Subject, files_of, on_new_loop, require
+from botsim_core.text.templates import Template
+from botsim_core.text.words import normalise, quote
 
 T = TypeVar("T")
 

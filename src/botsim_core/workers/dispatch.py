@@ -10,17 +10,18 @@ from pathlib import Path
 
 from attrs import define, evolve, field
 
-from botsim_core.errors import BotsimError
-from botsim_core.generate.goal import Goal
-from botsim_core.simulate.episode import Episode
+from botsim_core.api.episode import Episode
+from botsim_core.api.errors import BotsimError
+from botsim_core.api.executor import Log, Worker
+from botsim_core.api.goal import Goal
+from botsim_core.io.stopping import Stop
+from botsim_core.io.threads import spawn
 from botsim_core.simulate.outage import Outage, unplayed
-from botsim_core.simulate.simulator import Log, Simulator
-from botsim_core.simulate.wire import Share
-from botsim_core.stopping import Stop
-from botsim_core.threads import spawn
-from botsim_core.workers.luggage import pack
-from botsim_core.workers.messages import GIVE_BACK, Order, Report, packed, unpacked
-from botsim_core.workers.process import GRACE_SECONDS, Worker, WorkerProcess
+from botsim_core.simulate.runner import Runner
+from botsim_core.simulate.transport import WorkerShare
+from botsim_core.workers.bundle import pack
+from botsim_core.workers.messages import GIVE_BACK, WorkReply, WorkRequest, packed, unpacked
+from botsim_core.workers.process import GRACE_SECONDS, WorkerProcess
 
 WORKER_DIED = "a worker died during this conversation"
 # A worker reports several times a second. One that keeps silent this long is taken for dead.
@@ -33,10 +34,10 @@ _SUSPECT = 2
 
 
 @define(eq=False)
-class Seat:
+class WorkerSlot:
     """A place for one worker at a time, with its share of the client's limits."""
 
-    share: Share
+    share: WorkerShare
     worker: Worker | None = None
     ready: bool = False
     failed_starts: int = 0
@@ -45,7 +46,7 @@ class Seat:
 
 
 def distribute(
-    simulator: Simulator,
+    simulator: Runner,
     goals: Iterable[Goal],
     log: Log,
     *,
@@ -58,14 +59,14 @@ def distribute(
     `hire` gives a new worker, or raises `OSError`. Workers that have a disk of their own need
     `files`: they get these files and folders of the working folder, and the export.
     """
-    order = Order(job=simulator.job) if files is None else pack(simulator, files)
+    order = WorkRequest(job=simulator.job) if files is None else pack(simulator, files)
     Dispatcher(simulator, iter(goals), log, order, hire).run(workers)
 
 
 class Processes:
     """The executor of `--workers`."""
 
-    def run(self, simulator: Simulator, goals: Iterable[Goal], log: Log) -> None:
+    def run(self, simulator: Runner, goals: Iterable[Goal], log: Log) -> None:
         distribute(simulator, goals, log, workers=simulator.settings.run.workers)
 
 
@@ -80,10 +81,10 @@ class Dispatcher:
 
     def __init__(
         self,
-        simulator: Simulator,
+        simulator: Runner,
         goals: Iterator[Goal],
         log: Log,
-        order: Order,
+        order: WorkRequest,
         hire: Callable[[], Worker],
     ) -> None:
         self.simulator = simulator
@@ -97,7 +98,7 @@ class Dispatcher:
         self.waiting: deque[Goal] = deque(islice(goals, 1))
         self.suspects: deque[Goal] = deque()
         self.losses: Counter[str] = Counter()
-        self.asked: dict[Future[bytes], Seat] = {}
+        self.asked: dict[Future[bytes], WorkerSlot] = {}
         self.hires = count(1)
         self.last_failure = ""
         self.stop = Stop()
@@ -107,7 +108,7 @@ class Dispatcher:
         if self.local and self.simulator.traits.concurrency is None:
             concurrency = max(concurrency, workers)
         size = min(workers, concurrency)
-        self.seats = [Seat(Share(number, size, concurrency)) for number in range(size)]
+        self.seats = [WorkerSlot(WorkerShare(number, size, concurrency)) for number in range(size)]
         try:
             for seat in self.seats if self.waiting else ():
                 self._fill(seat)
@@ -124,7 +125,7 @@ class Dispatcher:
     def _has_goals(self) -> bool:
         return bool(self.waiting or self.suspects) and not (self.outage.reason or self.stop.asked)
 
-    def _fill(self, seat: Seat) -> None:
+    def _fill(self, seat: WorkerSlot) -> None:
         seat.worker, seat.ready = None, False
         if seat.failed_starts >= _STARTS or self.stop.asked:
             return
@@ -137,7 +138,7 @@ class Dispatcher:
         job = evolve(job, share=seat.share, run_id=f"{job.run_id}-{next(self.hires)}")
         self._ask(seat, pickle.dumps(evolve(self.order, job=job)))
 
-    def _ask(self, seat: Seat, request: bytes) -> None:
+    def _ask(self, seat: WorkerSlot, request: bytes) -> None:
         assert seat.worker is not None
         seat.asked_at = time.monotonic()
         self.asked[spawn(seat.worker.exchange, request)] = seat
@@ -162,7 +163,7 @@ class Dispatcher:
                 del self.asked[future]
                 self._lose(seat, "it stopped answering")
 
-    def _hear(self, seat: Seat, report: Report) -> None:
+    def _hear(self, seat: WorkerSlot, report: WorkReply) -> None:
         episodes = unpacked(report.episodes, list[Episode])
         for episode in episodes:
             del seat.goals[episode.id]
@@ -194,7 +195,7 @@ class Dispatcher:
             seat.goals[goal.id] = goal
         self._ask(seat, packed(new))
 
-    def _next(self, seat: Seat, room: int) -> list[Goal]:
+    def _next(self, seat: WorkerSlot, room: int) -> list[Goal]:
         if self.outage.reason or self._is_on_trial(seat):
             return []
         if self.suspects:
@@ -202,10 +203,10 @@ class Dispatcher:
         self.waiting.extend(islice(self.goals, max(room + 1 - len(self.waiting), 0)))
         return [self.waiting.popleft() for _ in range(min(room, len(self.waiting)))]
 
-    def _is_on_trial(self, seat: Seat) -> bool:
+    def _is_on_trial(self, seat: WorkerSlot) -> bool:
         return len(seat.goals) == 1 and self.losses[next(iter(seat.goals))] >= _SUSPECT
 
-    def _lose(self, seat: Seat, why: str) -> None:
+    def _lose(self, seat: WorkerSlot, why: str) -> None:
         assert seat.worker is not None
         # Its share of the limits is free only once it is gone.
         _dismiss([seat.worker])

@@ -1,4 +1,4 @@
-"""What a run and its workers tell each other. Each request gets exactly one `Report`."""
+"""What a run and its workers tell each other. Each request gets exactly one `WorkReply`."""
 
 import pickle
 from collections.abc import Mapping, Sequence
@@ -7,9 +7,9 @@ from typing import TypeVar
 import msgspec
 from attrs import field, frozen
 
-from botsim_core.generate.goal import Goal
-from botsim_core.simulate.episode import Episode
-from botsim_core.simulate.simulator import Job
+from botsim_core.api.episode import Episode
+from botsim_core.api.goal import Goal
+from botsim_core.simulate.runner import Job
 
 T = TypeVar("T", Goal, Episode)
 
@@ -18,7 +18,7 @@ GIVE_BACK = b""
 
 
 @frozen(kw_only=True)
-class Order:
+class WorkRequest:
     """The first request. Each later one is a list of goals, as `packed` gives it."""
 
     job: Job = field(repr=False)
@@ -27,7 +27,7 @@ class Order:
 
 
 @frozen(kw_only=True)
-class Report:
+class WorkReply:
     """The episodes that ended since the last report, and what stopped the worker, if anything."""
 
     episodes: bytes

@@ -6,22 +6,9 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
-from typing import Protocol
 
 # A worker that is told to stop takes at most this long over closing its client.
 GRACE_SECONDS = 3.0
-
-
-class Worker(Protocol):
-    """A `WorkerProcess`, or whatever carries bytes to one. Each call may come on another thread."""
-
-    def exchange(self, request: bytes) -> bytes:
-        """Deliver `request` at most once, and return the reply. An `OSError` means it is lost."""
-        ...
-
-    def close(self) -> None:
-        """End the worker, and with it an `exchange` that is waiting."""
-        ...
 
 
 class WorkerProcess:

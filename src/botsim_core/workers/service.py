@@ -17,13 +17,13 @@ from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO, NoReturn
 
-from botsim_core.errors import BotsimError, PluginError
-from botsim_core.generate.goal import Goal
-from botsim_core.registry import Registry
-from botsim_core.simulate.episode import Episode
-from botsim_core.simulate.simulator import Simulator, at_once
-from botsim_core.simulate.wire import Wire
-from botsim_core.workers.messages import GIVE_BACK, Order, Report, packed, unpacked
+from botsim_core.api.episode import Episode
+from botsim_core.api.errors import BotsimError, PluginError
+from botsim_core.api.goal import Goal
+from botsim_core.plugins.registry import Registry
+from botsim_core.simulate.runner import Runner, at_once
+from botsim_core.simulate.transport import Transport
+from botsim_core.workers.messages import GIVE_BACK, WorkReply, WorkRequest, packed, unpacked
 from botsim_core.workers.process import GRACE_SECONDS, end_group
 
 # The longest that a request waits for episodes to end.
@@ -48,7 +48,7 @@ class Service:
 
     def run(self) -> NoReturn:
         try:
-            order: Order = pickle.loads(pickle.load(self.requests))
+            order: WorkRequest = pickle.loads(pickle.load(self.requests))
         except EOFError:
             self.exit()
         talker = threading.Thread(target=self._talk, daemon=True)
@@ -57,8 +57,8 @@ class Service:
             self._unpack(order)
             threading.Thread(target=self._watch_start, daemon=True).start()
             job = order.job
-            simulator = Simulator(job, Registry.discover(job.settings.plugins.disabled))
-            simulator.within_loop(lambda wire: self._play(simulator, wire))
+            simulator = Runner(job, Registry.discover(job.settings.plugins.disabled))
+            simulator.within_loop(lambda transport: self._play(simulator, transport))
         except asyncio.CancelledError:
             pass
         except Exception as error:
@@ -67,7 +67,7 @@ class Service:
             talker.join()
         self.exit()
 
-    def _unpack(self, order: Order) -> None:
+    def _unpack(self, order: WorkRequest) -> None:
         if order.files is not None:
             self.scratch = tempfile.mkdtemp(prefix="botsim-worker-")
             os.chdir(self.scratch)
@@ -75,13 +75,13 @@ class Service:
                 Path(name).parent.mkdir(parents=True, exist_ok=True)
                 Path(name).write_bytes(content)
 
-    async def _play(self, simulator: Simulator, wire: Wire) -> None:
+    async def _play(self, simulator: Runner, transport: Transport) -> None:
         loop, task = asyncio.get_running_loop(), asyncio.current_task()
         assert task is not None
 
         async def work() -> None:
             while True:
-                self.ended.append(await simulator.play(await self.goals.get(), wire))
+                self.ended.append(await simulator.play(await self.goals.get(), transport))
                 if len(self.ended) >= self.goals.qsize():
                     self.due.set()
                 await asyncio.sleep(0)
@@ -112,7 +112,7 @@ class Service:
                 error = self.error
                 episodes = packed([self.ended.popleft() for _ in range(len(self.ended))])
                 back = tuple(self.given_back.popleft() for _ in range(len(self.given_back)))
-                report = Report(episodes=episodes, error=error, given_back=back)
+                report = WorkReply(episodes=episodes, error=error, given_back=back)
                 pickle.dump(pickle.dumps(report), self.replies)
                 self.replies.flush()
                 request = pickle.load(self.requests)

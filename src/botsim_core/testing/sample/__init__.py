@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from botsim_core.components import Demo
+from botsim_core.api.components import Demo
 
 SAMPLE = Demo(
     source=Path(__file__).with_name("design.json"),

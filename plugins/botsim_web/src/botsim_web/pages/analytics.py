@@ -3,7 +3,7 @@
 import altair as alt
 import streamlit as st
 
-from botsim_web.pages.desk import Desk
+from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import OUTCOMES, PERCENT, Data, note, percent, show, table
 
 SPLITS = {"all": "All conversations", "dev": "Dev probes", "eval": "Eval probes"}
@@ -21,9 +21,9 @@ _FEW = 12
 _FALLBACK = "(fallback)"
 
 
-def page(desk: Desk) -> None:
+def page(context: PageContext) -> None:
     st.title("Analytics")
-    _, summary = desk.reported()
+    _, summary = context.reported()
     split = st.segmented_control(
         "Of",
         list(SPLITS),

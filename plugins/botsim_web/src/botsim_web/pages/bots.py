@@ -5,41 +5,41 @@ from typing import Any
 import streamlit as st
 
 from botsim_web.pages.client import Refusal
-from botsim_web.pages.desk import Desk, label_of
+from botsim_web.pages.context import PageContext, label_of
 from botsim_web.pages.look import Data, refusals, show
 
 _COLUMNS = 3
 
 
-def page(desk: Desk) -> None:
-    desk.heading(
+def page(context: PageContext) -> None:
+    context.heading(
         "Test a chatbot",
         "Give BotSIM your bot's export. It plays simulated users through the whole design, and "
         "tells you what broke, where, and how to mend it.",
     )
     upload, demo, earlier = st.tabs(["Upload an export", "Try a demo", "Import a run"])
     with upload:
-        _upload(desk)
+        _upload(context)
     with demo:
-        _demos(desk)
+        _demos(context)
     with earlier:
-        _import(desk)
-    if desk.projects:
-        _bots(desk)
+        _import(context)
+    if context.projects:
+        _bots(context)
 
 
-def _upload(desk: Desk) -> None:
+def _upload(context: PageContext) -> None:
     api, parsers = (
-        desk.api,
-        {c["name"]: c for c in desk.catalog["components"] if c["kind"] == "parser"},
+        context.api,
+        {c["name"]: c for c in context.catalog["components"] if c["kind"] == "parser"},
     )
     file = st.file_uploader("The export: a zip of its folder, or a single file")
     left, middle, right = st.columns(3)
     known = left.selectbox(
         "It is",
-        ["", *desk.projects],
+        ["", *context.projects],
         format_func=lambda id: (
-            f"A new version of {desk.projects[id]['name']}" if id else "A new bot"
+            f"A new version of {context.projects[id]['name']}" if id else "A new bot"
         ),
     )
     name = middle.text_input("Name", placeholder="From the file's name", disabled=bool(known))
@@ -56,25 +56,25 @@ def _upload(desk: Desk) -> None:
     with refusals():
         with st.spinner("Reading the export…"):
             name = name.strip() or file.name.rpartition(".")[0][:100] or file.name[:100]
-            project = desk.projects[known] if known else api.post("/projects", name=name)
+            project = context.projects[known] if known else api.post("/projects", name=name)
             try:
-                _add_export(desk, project, file, chosen)
+                _add_export(context, project, file, chosen)
             except Refusal:
                 if not known:
                     api.delete(f"/projects/{project['id']}")
                 raise
-        desk.go("review", bot=project["id"])
+        context.go("review", bot=project["id"])
 
 
-def _add_export(desk: Desk, project: Data, file: Any, parser: dict[str, str]) -> None:
+def _add_export(context: PageContext, project: Data, file: Any, parser: dict[str, str]) -> None:
     """An export that cannot be read changes nothing."""
-    api, path = desk.api, f"/projects/{project['id']}"
+    api, path = context.api, f"/projects/{project['id']}"
     settings = project["settings"]
     if parser:
         settings = {k: v for k, v in settings.items() if not k.startswith("parser.")} | parser
     upload = api.upload(f"{path}/uploads", file)
     try:
-        desk.prepare(project["id"], export=upload["id"], settings=settings)
+        context.prepare(project["id"], export=upload["id"], settings=settings)
     except Refusal:
         api.delete(f"/uploads/{upload['id']}")
         raise
@@ -87,36 +87,36 @@ def _grid(items: list[Data]) -> list[tuple[Any, Data]]:
     return [(cell.container(border=True), item) for cell, item in zip(cells, items, strict=False)]
 
 
-def _demos(desk: Desk) -> None:
+def _demos(context: PageContext) -> None:
     st.caption("Each demo is a small bot with planted faults.")
-    for cell, platform in _grid([p for p in desk.catalog["platforms"] if p["demo"]]):
+    for cell, platform in _grid([p for p in context.catalog["platforms"] if p["demo"]]):
         with cell, refusals():
             show("card", platform["name"], platform["summary"])
             if st.button("Open this demo", key=f"demo-{platform['name']}"):
                 with st.spinner("Reading the export…"):
-                    project = desk.api.post("/projects", demo=platform["name"])
-                    desk.prepare(project["id"])
-                desk.go("review", bot=project["id"])
+                    project = context.api.post("/projects", demo=platform["name"])
+                    context.prepare(project["id"])
+                context.go("review", bot=project["id"])
 
 
-def _import(desk: Desk) -> None:
+def _import(context: PageContext) -> None:
     file = st.file_uploader("A zip of a folder that `botsim run` wrote")
     project = st.selectbox(
         "File it under",
-        ["", *desk.projects],
-        format_func=lambda id: desk.projects[id]["name"] if id else "The bot's own name",
+        ["", *context.projects],
+        format_func=lambda id: context.projects[id]["name"] if id else "The bot's own name",
     )
     if st.button("Import the run", type="primary", disabled=file is None):
         with refusals():
-            run = desk.api.upload("/imports", file, project=project or None)
-            desk.go("findings", bot=run["project_id"], run=run["id"])
+            run = context.api.upload("/imports", file, project=project or None)
+            context.go("findings", bot=run["project_id"], run=run["id"])
 
 
-def _bots(desk: Desk) -> None:
+def _bots(context: PageContext) -> None:
     st.header("Your bots")
-    runs = [run for run in desk.api.get("/runs") if run["number"]]
+    runs = [run for run in context.api.get("/runs") if run["number"]]
     latest = {run["project_id"]: run for run in reversed(runs)}
-    for cell, project in _grid(list(desk.projects.values())):
+    for cell, project in _grid(list(context.projects.values())):
         id, run = project["id"], latest.get(project["id"])
         with cell, refusals():
             state = label_of(run) if run else "Not run yet"
@@ -124,18 +124,18 @@ def _bots(desk: Desk) -> None:
             with st.container(horizontal=True):
                 if st.button("Open", key=f"open-{id}"):
                     target = ("findings" if run["result"] else "run") if run else "review"
-                    desk.go(target, bot=id, run=run and run["id"])
+                    context.go(target, bot=id, run=run and run["id"])
                 with st.popover("Manage", type="tertiary"):
-                    _manage(desk, project)
+                    _manage(context, project)
 
 
-def _manage(desk: Desk, project: Data) -> None:
+def _manage(context: PageContext, project: Data) -> None:
     id = project["id"]
     name = st.text_input("New name", project["name"], key=f"name-{id}")
     if st.button("Rename", key=f"rename-{id}"):
-        desk.api.patch(f"/projects/{id}", name=name)
+        context.api.patch(f"/projects/{id}", name=name)
         st.rerun()
     sure = st.checkbox("Delete its uploads, corrections and runs for good", key=f"sure-{id}")
     if st.button("Delete the bot", key=f"delete-{id}", disabled=not sure):
-        desk.api.delete(f"/projects/{id}")
+        context.api.delete(f"/projects/{id}")
         st.rerun()

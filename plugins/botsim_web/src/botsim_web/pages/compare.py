@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from botsim_web.pages.desk import Desk, label_of, reasons_of, warn_if_short
+from botsim_web.pages.context import PageContext, label_of, reasons_of, warn_if_short
 from botsim_web.pages.look import PERCENT, Data, note, show, table
 
 _GROUPS = {"new": "New", "mended": "Mended", "unchanged": "Unchanged", "untried": "Not tried again"}
@@ -10,17 +10,19 @@ _VERDICTS = {0: "No regression", 1: "Regression", 3: "Inconclusive"}
 _SHOWN = 100
 
 
-def page(desk: Desk) -> None:
-    desk.heading("Compare", "What came and went between two runs, and which figures really moved.")
-    runs = [run for run in desk.api.get("/runs") if run["result"]]
-    runs.sort(key=lambda run: run["project_id"] != desk.bot)
+def page(context: PageContext) -> None:
+    context.heading(
+        "Compare", "What came and went between two runs, and which figures really moved."
+    )
+    runs = [run for run in context.api.get("/runs") if run["result"]]
+    runs.sort(key=lambda run: run["project_id"] != context.bot)
     if len(runs) < 2:
-        desk.lack("It takes two runs with results to compare.", "run", "Go to Run")
+        context.lack("It takes two runs with results to compare.", "run", "Go to Run")
     labels = {run["id"]: f"{run['project_name']} · {label_of(run)}" for run in runs}
     left, right = st.columns(2)
     before = left.selectbox("Before", list(labels), 1, labels.__getitem__)
     after = right.selectbox("After", list(labels), 0, labels.__getitem__)
-    comparison = desk.api.get("/comparison", before=before, after=after)
+    comparison = context.api.get("/comparison", before=before, after=after)
     code, reasons = comparison["exit_code"], comparison["reasons"]
     reasons = reasons if code else ["No new error, no lost route, and no figure fell.", *reasons]
     show("verdict", _VERDICTS[code], code, reasons)

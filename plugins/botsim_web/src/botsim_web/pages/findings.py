@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from botsim_web.pages.desk import Desk, reasons_of, warn_if_short
+from botsim_web.pages.context import PageContext, reasons_of, warn_if_short
 from botsim_web.pages.fixes import download
 from botsim_web.pages.look import VERDICTS, Data, counted, note, percent, refusals, show
 
@@ -11,13 +11,13 @@ _LISTED, _UNDECIDED = 10, 3
 _GROUPS = {"error": "Errors", "warning": "Warnings", "accepted": "Accepted"}
 
 
-def page(desk: Desk) -> None:
+def page(context: PageContext) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("Findings")
         corner = st.container(width="content")
-    run, summary = desk.reported()
+    run, summary = context.reported()
     with corner:
-        download(desk, run, "report.html", "Download the report")
+        download(context, run, "report.html", "Download the report")
     _verdict(run, summary)
     groups: dict[str, list[Data]] = {name: [] for name in _GROUPS}
     for finding in summary["findings"]:
@@ -39,7 +39,7 @@ def page(desk: Desk) -> None:
     with left:
         chosen = _choose(group)
     with right.container(border=True), refusals():
-        _detail(desk, run, chosen)
+        _detail(context, run, chosen)
 
 
 def _verdict(run: Data, summary: Data) -> None:
@@ -118,16 +118,16 @@ def _choose(group: list[Data]) -> Data:
     return chosen
 
 
-def _detail(desk: Desk, run: Data, finding: Data) -> None:
-    api = desk.api
+def _detail(context: PageContext, run: Data, finding: Data) -> None:
+    api = context.api
     show("finding", finding)
     with st.container(horizontal=True):
         if finding["episode"] and st.button("Open the full transcript"):
-            desk.go("transcripts", episode=(run["id"], finding["episode"]))
+            context.go("transcripts", episode=(run["id"], finding["episode"]))
         if finding["accepted"] is not None:
             if st.button("Take the acceptance back"):
-                api.patch(f"/projects/{desk.bot}/overlay", remove={"accepted": [finding["id"]]})
-                _report(desk, api.post(f"/runs/{run['id']}/jobs", kind="report"))
+                api.patch(f"/projects/{context.bot}/overlay", remove={"accepted": [finding["id"]]})
+                _report(context, api.post(f"/runs/{run['id']}/jobs", kind="report"))
         else:
             with st.popover("Accept it"), st.form(f"accept-{finding['id']}", border=False):
                 st.caption("It stays in the reports, but no longer fails this bot's runs.")
@@ -135,13 +135,13 @@ def _detail(desk: Desk, run: Data, finding: Data) -> None:
                 accepted = st.form_submit_button("Accept the finding", type="primary")
             if accepted:
                 path = f"/runs/{run['id']}/accept"
-                _report(desk, api.post(path, findings=[finding["id"]], reason=reason))
+                _report(context, api.post(path, findings=[finding["id"]], reason=reason))
     if finding["transcript"]:
         st.caption("The shortest conversation that shows it")
         show("chat", finding["transcript"])
 
 
-def _report(desk: Desk, job: Data) -> None:
+def _report(context: PageContext, job: Data) -> None:
     with st.spinner("Reporting the run again…"):
-        desk.api.finish(job)
+        context.api.finish(job)
     st.rerun()

@@ -19,7 +19,7 @@ from botsim_web.pages import (
     transcripts,
 )
 from botsim_web.pages.client import Api
-from botsim_web.pages.desk import Desk
+from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import refusals, when
 
 _HERE = Path(__file__).parent
@@ -47,20 +47,22 @@ def draw(address: str, token: str) -> None:
     st.set_page_config("BotSIM", str(_HERE / "icon.svg"), layout="wide")
     st.logo(str(_HERE / "logo.svg"), size="large")
     st.html(_HERE / "look.css")
-    desk = Desk(Api(address, token))
+    context = PageContext(Api(address, token))
     for entries in _MENU.values():
         for name, icon, page in entries:
-            desk.pages[name] = st.Page(
-                partial(page, desk), title=name.title(), icon=f":material/{icon}:", url_path=name
+            context.pages[name] = st.Page(
+                partial(page, context), title=name.title(), icon=f":material/{icon}:", url_path=name
             )
-    menu = {title: [desk.pages[name] for name, *_ in entries] for title, entries in _MENU.items()}
+    menu = {
+        title: [context.pages[name] for name, *_ in entries] for title, entries in _MENU.items()
+    }
     current = st.navigation(menu, expanded=True)
-    if desk.bot:
-        namesakes = Counter(project["name"] for project in desk.projects.values())
+    if context.bot:
+        namesakes = Counter(project["name"] for project in context.projects.values())
         labels = {
             id: p["name"] + f" ({when(p['created_at'])}, {id[:4]})" * (namesakes[p["name"]] > 1)
-            for id, p in desk.projects.items()
+            for id, p in context.projects.items()
         }
-        desk.switch("bot", "Bot", labels)
+        context.switch("bot", "Bot", labels)
     with refusals():
         current.run()

@@ -4,37 +4,37 @@ import altair as alt
 import streamlit as st
 
 from botsim_web.pages.analytics import RATES, SPLITS
-from botsim_web.pages.desk import Desk, can_resume, state_of
+from botsim_web.pages.context import PageContext, can_resume, state_of
 from botsim_web.pages.look import PERCENT, Data, note, refusals, table, when
 
 _MEASURES = RATES | {"f1": "Intent F1", "transitions_covered": "Transitions covered"}
 _LINES = 12
 
 
-def page(desk: Desk) -> None:
-    desk.heading("History", "Every run of every bot, those that were imported included.")
-    runs = [run for run in desk.api.get("/runs") if run["number"]]
+def page(context: PageContext) -> None:
+    context.heading("History", "Every run of every bot, those that were imported included.")
+    runs = [run for run in context.api.get("/runs") if run["number"]]
     if not runs:
-        desk.lack("Nothing has been run yet.", "run" if desk.bot else "bots", "Start a run")
+        context.lack("Nothing has been run yet.", "run" if context.bot else "bots", "Start a run")
     columns = st.columns(4)
     platforms = sorted({run["result"]["platform"] for run in runs if run["result"]})
     platform = columns[0].selectbox("Platform", platforms, None, placeholder="All")
     project = columns[1].selectbox(
         "Of the bot",
-        list(desk.projects),
+        list(context.projects),
         None,
-        lambda id: desk.projects[id]["name"],
+        lambda id: context.projects[id]["name"],
         placeholder="All",
     )
     measure = columns[2].selectbox("Figure", list(_MEASURES), format_func=_MEASURES.__getitem__)
     split = columns[3].selectbox("Among", list(SPLITS), format_func=SPLITS.__getitem__)
     by_intent = bool(project) and st.toggle("A line for each intent")
-    points = desk.api.get(
+    points = context.api.get(
         "/trends", measure=measure, split=split, project=project, by_intent=by_intent
     )
     _trend([p for p in points if platform in (None, p["platform"])], _MEASURES[measure])
     _runs(
-        desk,
+        context,
         [
             run
             for run in runs
@@ -75,7 +75,7 @@ def _trend(points: list[Data], title: str) -> None:
     )
 
 
-def _runs(desk: Desk, runs: list[Data]) -> None:
+def _runs(context: PageContext, runs: list[Data]) -> None:
     picked = table(
         [_row(run) for run in runs],
         key=f"runs-{hash(tuple(run['id'] for run in runs))}",
@@ -89,12 +89,12 @@ def _runs(desk: Desk, runs: list[Data]) -> None:
     run = runs[picked[0]]
     with refusals(), st.container(horizontal=True):
         if st.button("Open", type="primary"):
-            desk.go("findings" if run["result"] else "run", bot=run["project_id"], run=run["id"])
+            context.go("findings" if run["result"] else "run", bot=run["project_id"], run=run["id"])
         if can_resume(run) and st.button("Resume"):
-            desk.api.post(f"/runs/{run['id']}/jobs", kind="run")
-            desk.go("run", bot=run["project_id"])
+            context.api.post(f"/runs/{run['id']}/jobs", kind="run")
+            context.go("run", bot=run["project_id"])
         if st.popover("Delete", type="tertiary").button("Delete this run for good"):
-            desk.api.delete(f"/runs/{run['id']}")
+            context.api.delete(f"/runs/{run['id']}")
             st.rerun()
 
 

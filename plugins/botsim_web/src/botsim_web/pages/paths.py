@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import streamlit as st
 
-from botsim_web.pages.desk import Desk
+from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import Data, note, show
 
 _END = "(end)"
@@ -14,13 +14,13 @@ _DRAWN = 60
 _ACROSS = 10
 
 
-def page(desk: Desk) -> None:
-    desk.heading("Paths", "The shortest ways through the design, whatever the conditions.")
-    run, summary = desk.reported()
-    review = desk.api.get(f"/runs/{run['id']}/review")
+def page(context: PageContext) -> None:
+    context.heading("Paths", "The shortest ways through the design, whatever the conditions.")
+    run, summary = context.reported()
+    review = context.api.get(f"/runs/{run['id']}/review")
     nodes = list(review["nodes"])
     columns = st.columns([3, 3, 3, 2])
-    paths = desk.api.get(
+    paths = context.api.get(
         f"/runs/{run['id']}/paths",
         source=columns[0].selectbox("From", nodes, None, placeholder="The start"),
         via=columns[1].selectbox("Through", nodes, None, placeholder="Any node"),

@@ -5,30 +5,30 @@ from typing import Any
 
 import streamlit as st
 
-from botsim_web.pages.desk import Desk
+from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import Data, counted, lines_of, note, refusals, show, table
 
 _SHOWN = 100
 _ROLES = {"intent_success_message": "opens", "dialog_success_message": "closes"}
 
 
-def page(desk: Desk) -> None:
-    desk.heading(
+def page(context: PageContext) -> None:
+    context.heading(
         "Review",
         "This is optional. Your corrections are kept apart from the export, so they hold for every "
         "later run and version.",
     )
-    project, api = desk.project, desk.api
-    parsed = next((run for run in desk.runs if run["stage"] and run["export_id"]), None)
+    project, api = context.project, context.api
+    parsed = next((run for run in context.runs if run["stage"] and run["export_id"]), None)
     if not any(upload["kind"] == "export" for upload in project["uploads"]):
-        desk.lack("This bot has no export yet.", "bots", "Upload an export")
+        context.lack("This bot has no export yet.", "bots", "Upload an export")
     with st.container(horizontal=True):
         if parsed and st.button("Go on to the run", type="primary", icon=":material/play_arrow:"):
-            desk.go("run")
+            context.go("run")
         again = st.button("Read the export again", help="With your corrections and settings.")
     if again or not parsed:
         with st.spinner("Reading the export…"):
-            desk.prepare(project["id"])
+            context.prepare(project["id"])
         st.rerun()
     review = api.get(f"/runs/{parsed['id']}/review")
     counts = {
@@ -40,7 +40,7 @@ def page(desk: Desk) -> None:
     }
     for column, (title, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
         column.metric(title, count, border=True)
-    editor = _Editor(desk, review, api.get(f"/projects/{project['id']}/overlay"))
+    editor = _Editor(context, review, api.get(f"/projects/{project['id']}/overlay"))
     views = {
         "Values": editor.values,
         "Acts": editor.acts,
@@ -53,16 +53,16 @@ def page(desk: Desk) -> None:
 
 
 class _Editor:
-    def __init__(self, desk: Desk, review: Data, overlay: Data) -> None:
-        self.desk, self.review, self.overlay = desk, review, overlay
+    def __init__(self, context: PageContext, review: Data, overlay: Data) -> None:
+        self.context, self.review, self.overlay = context, review, overlay
 
     def _save(self, **change: Any) -> None:
-        self.desk.api.patch(f"/projects/{self.desk.bot}/overlay", **change)
+        self.context.api.patch(f"/projects/{self.context.bot}/overlay", **change)
         st.toast("Saved. The next run will use it.", icon=":material/check:")
         st.rerun()
 
     def _lines(self, label: str, lines: list[str], of: object, **options: Any) -> list[str]:
-        key = f"{label}-{self.desk.bot}-{of}-{hash(tuple(lines))}"
+        key = f"{label}-{self.context.bot}-{of}-{hash(tuple(lines))}"
         return lines_of(st.text_area(label, "\n".join(lines), key=key, **options))
 
     def values(self) -> None:
@@ -106,9 +106,11 @@ class _Editor:
         if save:
             self._save(set=change)
         if reset:
-            self.desk.api.patch(f"/projects/{self.desk.bot}/overlay", set={"values": {name: None}})
+            self.context.api.patch(
+                f"/projects/{self.context.bot}/overlay", set={"values": {name: None}}
+            )
             with st.spinner("Making the values again…"):
-                self.desk.prepare(self.desk.project["id"])
+                self.context.prepare(self.context.project["id"])
             st.rerun()
 
     def acts(self) -> None:
@@ -147,7 +149,7 @@ class _Editor:
                 overlay["acts"].get(text, ""),
                 placeholder="As it was read",
                 help="Such as `confirm`, `choice` or `request`. It decides how the user answers.",
-                key=f"act-{self.desk.bot}-{text}",
+                key=f"act-{self.context.bot}-{text}",
             )
             others = self._lines(
                 "Other wordings, one a line", overlay["wordings"].get(text, []), text
@@ -155,7 +157,7 @@ class _Editor:
             idle = st.checkbox(
                 "Small talk: it may come at any time, and means nothing",
                 text in overlay["small_talk"],
-                key=f"idle-{self.desk.bot}-{text}",
+                key=f"idle-{self.context.bot}-{text}",
             )
             save = st.form_submit_button("Save the message")
         if save:
@@ -190,7 +192,7 @@ class _Editor:
         with right.form("paraphrases", border=False):
             choices = list(dict.fromkeys([*(probe["text"] for probe in made), *dropped]))
             unwanted = st.multiselect(
-                "Never use", choices, dropped, key=f"drop-{self.desk.bot}-{intent}-{dropped}"
+                "Never use", choices, dropped, key=f"drop-{self.context.bot}-{intent}-{dropped}"
             )
             added = self._lines("Your own, one a line", own, intent)
             save = st.form_submit_button("Save the paraphrases")

@@ -6,8 +6,8 @@ import streamlit as st
 
 from botsim_web.pages import setup
 from botsim_web.pages.client import ACTIVE, Refusal
-from botsim_web.pages.desk import (
-    Desk,
+from botsim_web.pages.context import (
+    PageContext,
     can_resume,
     label_of,
     reasons_of,
@@ -31,24 +31,24 @@ _STOPPED = {
 }
 
 
-def page(desk: Desk) -> None:
-    desk.heading("Run", "A run goes on in the background, so you may close this page.")
-    played = [(run, job) for run in desk.runs if (job := talking_job(run))]
+def page(context: PageContext) -> None:
+    context.heading("Run", "A run goes on in the background, so you may close this page.")
+    played = [(run, job) for run in context.runs if (job := talking_job(run))]
     for number, (run, job) in enumerate(played):
         if job["state"] in ACTIVE:
-            _progress(desk, run["number"], job["id"])
+            _progress(context, run["number"], job["id"])
         elif number == 0 or (can_resume(run) and job["state"] in ("interrupted", "done")):
             with st.container(border=True), refusals():
-                _outcome(desk, run, job)
+                _outcome(context, run, job)
     if played:
         st.header("A new run")
-    setup.form(desk)
+    setup.form(context)
 
 
 @st.fragment(run_every=1)
-def _progress(desk: Desk, number: int, id: str) -> None:
+def _progress(context: PageContext, number: int, id: str) -> None:
     try:
-        job = desk.api.get(f"/jobs/{id}")
+        job = context.api.get(f"/jobs/{id}")
     except Refusal:
         st.rerun()
     if job["state"] not in ACTIVE:
@@ -65,7 +65,7 @@ def _progress(desk: Desk, number: int, id: str) -> None:
         st.session_state["stopping"] = id
         # It may just have ended by itself.
         with suppress(Refusal):
-            desk.api.post(f"/jobs/{id}/cancel")
+            context.api.post(f"/jobs/{id}/cancel")
 
     with st.container(border=True):
         st.subheader(f"Run {number} is {'stopping' if stopping else 'under way'}")
@@ -77,7 +77,7 @@ def _progress(desk: Desk, number: int, id: str) -> None:
             st.button("Cancel", key=f"cancel-{id}", on_click=cancel, disabled=stopping)
 
 
-def _outcome(desk: Desk, run: Data, job: Data) -> None:
+def _outcome(context: PageContext, run: Data, job: Data) -> None:
     result = run["result"]
     if job["state"] == "done" and result:
         counts = [counted(result[key], key.removesuffix("s")) for key in ("errors", "warnings")]
@@ -91,7 +91,7 @@ def _outcome(desk: Desk, run: Data, job: Data) -> None:
         note(text, "error" if job["state"] == "failed" else "warning")
     with st.container(horizontal=True):
         if can_resume(run) and st.button("Resume", key=f"resume-{job['id']}"):
-            desk.api.post(f"/jobs/{job['id']}/resume")
+            context.api.post(f"/jobs/{job['id']}/resume")
             st.rerun()
         if result and st.button("See the findings", type="primary", key=f"see-{run['id']}"):
-            desk.go("findings", run=run["id"])
+            context.go("findings", run=run["id"])

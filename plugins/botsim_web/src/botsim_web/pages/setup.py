@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from botsim_web.pages.desk import Desk
+from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import Data, refusals, show, when
 
 _MODELS = {
@@ -20,18 +20,18 @@ _NUMBERS = {
 }
 
 
-def form(desk: Desk) -> None:
-    project = desk.project
+def form(context: PageContext) -> None:
+    project = context.project
     exports = {u["id"]: u for u in project["uploads"] if u["kind"] == "export"}
     sheets = {u["id"]: u for u in project["uploads"] if u["kind"] == "utterances"}
     if not exports:
-        desk.lack("This bot has no export yet.", "bots", "Upload an export")
-    fields = _Fields(desk)
+        context.lack("This bot has no export yet.", "bots", "Upload an export")
+    fields = _Fields(context)
     with st.container(border=True):
         left, middle, right = st.columns(3)
         export = _upload(left, "Export", exports)
         with middle:
-            fields.component("client", "Client", "How the bot is reached.", _own_client(desk))
+            fields.component("client", "Client", "How the bot is reached.", _own_client(context))
         with right:
             fields.number("run.episodes", "Conversations", None, "As many as coverage needs", 1)
         for column, (kind, texts) in zip(st.columns(3), _MODELS.items(), strict=True):
@@ -48,14 +48,16 @@ def form(desk: Desk) -> None:
             against = _upload(left, "Regression test: run this version instead", others, "None")
             sheet = _upload(right, "Real users' words", sheets, "None")
             file = right.file_uploader("Or a new sheet, with the columns `intent` and `text`")
-            _locked(desk.catalog)
+            _locked(context.catalog)
         if st.button("Start the run", type="primary", icon=":material/play_arrow:"):
             with refusals():
-                _start(desk, fields.settings, file, export=export, against=against, sheet=sheet)
+                _start(context, fields.settings, file, export=export, against=against, sheet=sheet)
 
 
-def _start(desk: Desk, settings: Data, file: Any, *, sheet: str | None, **uploads: Any) -> None:
-    api, path = desk.api, f"/projects/{desk.bot}"
+def _start(
+    context: PageContext, settings: Data, file: Any, *, sheet: str | None, **uploads: Any
+) -> None:
+    api, path = context.api, f"/projects/{context.bot}"
     api.patch(path, settings=settings)
     if file:
         sheet = api.upload(f"{path}/uploads", file, kind="utterances")["id"]
@@ -73,9 +75,9 @@ def _locked(catalog: Data) -> None:
         show("aside", "To test a deployed bot, ask the server's operator to offer a client for it.")
 
 
-def _own_client(desk: Desk) -> str:
-    platforms = {platform["name"]: platform for platform in desk.catalog["platforms"]}
-    client = platforms.get(desk.project["platform"], {}).get("client")
+def _own_client(context: PageContext) -> str:
+    platforms = {platform["name"]: platform for platform in context.catalog["platforms"]}
+    client = platforms.get(context.project["platform"], {}).get("client")
     return f"The platform's own: {client}" if client else "The platform's own"
 
 
@@ -91,8 +93,8 @@ def _upload(place: Any, label: str, uploads: dict[str, Data], none: str = "") ->
 class _Fields:
     """Each field starts from the project's settings, and writes into `settings`."""
 
-    def __init__(self, desk: Desk) -> None:
-        self.desk, self.saved = desk, desk.project["settings"]
+    def __init__(self, context: PageContext) -> None:
+        self.context, self.saved = context, context.project["settings"]
         redrawn = ("client", *_MODELS)
         self.settings = {k: v for k, v in self.saved.items() if k.split(".")[0] not in redrawn}
 
@@ -102,10 +104,10 @@ class _Fields:
             self.settings[key] = value
 
     def _key(self, key: str) -> str:
-        return f"{self.desk.bot}-{key}"
+        return f"{self.context.bot}-{key}"
 
     def component(self, kind: str, label: str, help: str, own: str = "") -> None:
-        components = self.desk.catalog["components"]
+        components = self.context.catalog["components"]
         offers = {c["name"]: c for c in components if c["kind"] == kind and c["allowed"]}
         names, key = [*([""] if own else []), *offers], f"{kind}.name"
         index = names.index(self.saved[key]) if self.saved.get(key) in names else 0

@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from botsim_web.pages.desk import Desk
+from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import OUTCOMES, Data, counted, note, show, table
 
 _PAGE = 200
 _WIDTHS = {"Outcome": 85, "The user began": 220, "Cause": 140, "Turns": 50}
 
 
-def page(desk: Desk) -> None:
+def page(context: PageContext) -> None:
     st.title("Transcripts")
-    run, summary = desk.reported()
+    run, summary = context.reported()
     path = f"/runs/{run['id']}/episodes"
 
     def forget() -> None:
@@ -25,7 +25,7 @@ def page(desk: Desk) -> None:
         "intent": second.selectbox("Intent", intents, None, placeholder="Any", on_change=forget),
         "text": third.text_input("Words", placeholder="Said by either side", on_change=forget),
     }
-    found = desk.api.get(path, **query, limit=_PAGE)
+    found = context.api.get(path, **query, limit=_PAGE)
     if not (total := found["total"]):
         note("No conversation matches.")
         return
@@ -39,9 +39,9 @@ def page(desk: Desk) -> None:
                 format_func=lambda n: f"{n + 1} to {min(n + _PAGE, total)}",
                 on_change=forget,
             )
-        episodes = (desk.api.get(path, **query, limit=_PAGE, offset=offset) if offset else found)[
-            "episodes"
-        ]
+        episodes = (
+            context.api.get(path, **query, limit=_PAGE, offset=offset) if offset else found
+        )["episodes"]
         picked = table(
             [_row(episode) for episode in episodes],
             height=560,
@@ -54,7 +54,7 @@ def page(desk: Desk) -> None:
     episode = episodes[picked[0][0] if picked else 0]
     wanted_run, wanted = st.session_state.get("episode", (None, None))
     if wanted_run == run["id"]:
-        episode = next(iter(desk.api.get(path, id=wanted)["episodes"]), episode)
+        episode = next(iter(context.api.get(path, id=wanted)["episodes"]), episode)
     with right.container(border=True):
         show("episode", episode)
 

@@ -1,0 +1,255 @@
+"""What changed between two runs: findings, coverage, and rates with a test of each difference."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from attrs import evolve, frozen
+
+from botsim_core.analyze.compared_run import SPLITS, ComparedRun
+from botsim_core.analyze.likeness import is_same_bot
+from botsim_core.analyze.rates import holm, paired_p, rate, unpaired_p
+from botsim_core.analyze.retries import played_again
+from botsim_core.analyze.symptoms import Symptoms, every, uncovered
+from botsim_core.api.episode import INTENT_CAUSES
+from botsim_core.api.errors import BotsimError
+from botsim_core.api.finding import Finding
+from botsim_core.api.metrics import Rate
+from botsim_core.runs.folder import Run
+from botsim_core.text.words import counted, quote, some
+
+_LEVEL = 0.05
+# The counts of flow episodes that are compared, and whether more is better.
+_FLOW_RATES = {
+    "passed": ("flows passed", True),
+    "completed": ("flows completed", True),
+    "entity": ("flows with entity errors", False),
+    "other": ("flows with other errors", False),
+}
+
+
+@frozen(kw_only=True)
+class Change:
+    """A rate in both runs. `p` is two-sided, and adjusted for the number of rates compared."""
+
+    name: str
+    before: Rate
+    after: Rate
+    worse: bool
+    p: float
+    significant: bool
+    # A stand-in classifier heard the probes.
+    estimated: bool
+
+
+@frozen(kw_only=True)
+class Comparison:
+    """`exit_code` is 1 on a regression, and else 3 if the runs tell too little to rule one out."""
+
+    exit_code: int
+    reasons: tuple[str, ...]
+    new: tuple[Finding, ...]
+    mended: tuple[Finding, ...]
+    unchanged: tuple[Finding, ...]
+    # Gone, but the later run did not try again what showed them.
+    untried: tuple[Finding, ...]
+    changes: tuple[Change, ...]
+    # The elements that the earlier run covered, and the later one has but did not cover.
+    lost: tuple[str, ...] = ()
+
+
+class _Test(NamedTuple):
+    name: str
+    before: Rate
+    after: Rate
+    more_is_better: bool
+    p: float
+    of_untrained: bool = False
+
+
+def compare_runs(before: Run, after: Run) -> Comparison:
+    """Compare two runs of one bot that have been reported."""
+    old, new = ComparedRun(before), ComparedRun(after)
+    if not is_same_bot(old.index, new.index):
+        raise BotsimError(
+            f"{before.folder} tested {quote(old.summary.bot)} and {after.folder} tested "
+            f"{quote(new.summary.bot)}, which have few intents and messages in common. Give two "
+            "runs of one bot."
+        )
+    earlier, later = _Shown(old), _Shown(new)
+    fresh, unchanged = list[Finding](), list[Finding]()
+    for finding in new.summary.findings:
+        if not (known := earlier.like(finding, new, as_bad=True)):
+            fresh.append(finding)
+        elif more := _beyond(finding, known):
+            fresh.append(_grown(finding, more, known, new))
+        else:
+            unchanged.append(finding)
+    gone = [f for f in old.summary.findings if not _remains(f, later.like(f, old))]
+    tried = played_again(gone, old, new)
+    changes, lost = _changes(old, new), tuple(_lost(old, new))
+    count = sum(finding.severity == "error" and finding.accepted is None for finding in fresh)
+    failures = [f"{counted(count, 'new error finding')}."] if count else []
+    doubts = list(_doubts(old, new))
+    # A fall in a run that tells too little may be the fault of the run.
+    falls = doubts if doubts else failures
+    falls += [
+        f"Significantly worse: {change.name}, from {change.before} to {change.after}."
+        for change in changes
+        if change.worse and change.significant
+    ]
+    if lost:
+        names = some(element.replace(":", " ", 1) for element in lost)
+        reasons = falls if _is_beyond_chance(lost, old, new) else doubts
+        reasons.append(f"No longer covered: {names}. The later run's report says why.")
+    return Comparison(
+        exit_code=1 if failures else 3 if doubts else 0,
+        reasons=(*failures, *doubts),
+        new=tuple(fresh),
+        mended=tuple(finding for finding in gone if finding.id in tried),
+        unchanged=tuple(unchanged),
+        untried=tuple(finding for finding in gone if finding.id not in tried),
+        changes=changes,
+        lost=lost,
+    )
+
+
+class _Shown:
+    """A run's findings by their roots."""
+
+    def __init__(self, sample: ComparedRun) -> None:
+        self._by_root: dict[tuple[str, str, str], list[Finding]] = defaultdict(list)
+        self._by_intent: dict[str, list[Finding]] = defaultdict(list)
+        for finding in sample.summary.findings:
+            self._by_root[_root(finding)].append(finding)
+            self._by_intent[_missed_intent(finding, sample)].append(finding)
+
+    def like(self, finding: Finding, own: ComparedRun, *, as_bad: bool = False) -> list[Finding]:
+        """Return those with the root of another run's finding.
+
+        The length of a run can decide whether a missed phrase counts against a route or an intent.
+        """
+        found = list(self._by_root.get(_root(finding), ()))
+        if intent := _missed_intent(finding, own):
+            found += [
+                evolve(other, symptoms=tuple({*other.symptoms} - {every("phrase")}))
+                for other in self._by_intent.get(intent, ())
+                if (other.element == intent) != (finding.element == intent)
+                and not {*other.symptoms}.isdisjoint(finding.symptoms)
+            ]
+        return [f for f in found if not as_bad or f.severity in ("error", finding.severity)]
+
+
+def _root(finding: Finding) -> tuple[str, str, str]:
+    return finding.cause, finding.key or finding.element or finding.where, finding.subject
+
+
+def _missed_intent(finding: Finding, sample: ComparedRun) -> str:
+    if finding.cause not in INTENT_CAUSES or finding.episode is None:
+        return ""
+    return next(iter(sample.index.intent_of(finding.element)), finding.element)
+
+
+def _beyond(finding: Finding, others: Iterable[Finding]) -> list[str]:
+    return uncovered(finding.symptoms, {line for other in others for line in other.symptoms})
+
+
+def _remains(finding: Finding, others: list[Finding]) -> bool:
+    """Tell whether any of its symptoms is still there."""
+    shown = {line for other in others for line in other.symptoms}
+    left = len(uncovered(finding.symptoms, shown)) < len(uncovered(finding.symptoms, ()))
+    return bool(others) and (left or not finding.symptoms)
+
+
+def _grown(finding: Finding, more: list[str], known: list[Finding], new: ComparedRun) -> Finding:
+    """Return what is new in a finding, with a conversation that shows it."""
+    if finding.blanket and any(other.accepted is not None for other in known):
+        # The acceptance is older than what has come since.
+        finding = evolve(finding, accepted=None, blanket=False)
+    if len(more) == len(finding.symptoms):
+        return finding
+    symptoms = Symptoms(new.index, new.keys)
+    elements = {finding.element, *new.index.intent_of(finding.element)}
+    showing = (
+        episode
+        for episode in (new.run.episodes() if finding.episode else ())
+        for fault in episode.faults
+        if fault.element in elements and not symptoms.of(fault, episode).isdisjoint(more)
+    )
+    if episode := min(showing, key=lambda e: (len(e.transcript), e.id), default=None):
+        finding = evolve(finding, episode=episode.id, transcript=episode.transcript)
+    message = f"{finding.message} New in it: {some(more, '; ')}."
+    return evolve(finding, message=message, symptoms=tuple(more))
+
+
+def _lost(old: ComparedRun, new: ComparedRun) -> Iterator[str]:
+    gaps = {gap.element for gap in new.summary.coverage.uncovered} - new.faulty
+    found = (new.counterpart(element, old) for element in old.summary.coverage.visits)
+    return (element for element in dict.fromkeys(found) if element and element in gaps)
+
+
+def _is_beyond_chance(lost: Iterable[str], old: ComparedRun, new: ComparedRun) -> bool:
+    """With other goals a run has other words and values, and may miss a route by ill luck."""
+    if old.run.manifest.digest == new.run.manifest.digest:
+        return True
+    hopeless = {new.counterpart(element, old) for element in old.run.unplanned}
+    return not (new.run.unplanned.keys() - hopeless).isdisjoint(lost)
+
+
+def _doubts(old: ComparedRun, new: ComparedRun) -> Iterator[str]:
+    """Yield why the runs cannot show that nothing got worse."""
+    if old.summary.partial or old.summary.untried or not old.conclusive().count:
+        yield "The earlier run was cut off or judged nothing, so it tells too little."
+    for gate in new.summary.verdict.gates:
+        if gate.state == "unknown":
+            yield f"The later run tells too little. {gate.message}"
+    if new.summary.left_out and new.summary.episodes["total"] < old.summary.episodes["total"]:
+        yield (
+            f"The later run was limited to {counted(new.summary.episodes['total'], 'episode')}, "
+            f"and the earlier one had {old.summary.episodes['total']}."
+        )
+
+
+def _changes(old: ComparedRun, new: ComparedRun) -> tuple[Change, ...]:
+    tests = list(_tests(old, new))
+    estimated = old.summary.metrics.all.estimated or new.summary.metrics.all.estimated
+    changes = []
+    for test, p in zip(tests, holm([test.p for test in tests]), strict=True):
+        rise = test.after.count * test.before.total - test.before.count * test.after.total
+        change = Change(
+            name=test.name,
+            before=test.before,
+            after=test.after,
+            worse=rise < 0 if test.more_is_better else rise > 0,
+            p=p,
+            significant=p < _LEVEL,
+            estimated=estimated and test.of_untrained,
+        )
+        changes.append(change)
+    return tuple(changes)
+
+
+def _tests(old: ComparedRun, new: ComparedRun) -> Iterator[_Test]:
+    """Flows and each split of probes are compared apart, so a new mix of them changes nothing."""
+    pairs = {"conclusive episodes": (old.conclusive(), new.conclusive(), True)}
+    for key, (name, good) in _FLOW_RATES.items():
+        before, after = (rate(sample.flows[key], sample.flows["total"]) for sample in (old, new))
+        pairs[name] = before, after, good
+    for name, (before, after, good) in pairs.items():
+        if before.total and after.total:
+            yield _Test(name, before, after, good, unpaired_p(before, after))
+    for split, label in SPLITS.items():
+        earlier, later = old.probes[split], new.probes[split]
+        if not earlier or not later:
+            continue
+        common = earlier.keys() & later.keys()
+        # The same probes, tried twice, show a smaller change than two samples can.
+        paired = 2 * len(common) >= min(len(earlier), len(later))
+        before, after = (
+            rate(sum(probes[key] for key in keys), len(keys))
+            for probes in (earlier, later)
+            for keys in [common if paired else probes]
+        )
+        flips = Counter(later[key] for key in common if earlier[key] != later[key])
+        p = paired_p(flips[True], flips[False]) if paired else unpaired_p(before, after)
+        yield _Test(f"intent errors, {label}", before, after, False, p, split is not None)

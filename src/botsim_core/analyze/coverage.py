@@ -1,0 +1,101 @@
+"""How much of a design the conversations passed, and why not the rest."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from botsim_core.analyze.untested import Untested
+from botsim_core.api.coverage import Coverage, DialogCoverage, Reach, Share, Uncovered
+from botsim_core.api.design import NO_INPUT, NO_MATCH, BotDesign, Call, Node
+from botsim_core.api.manifest import Manifest
+from botsim_core.design.graph import Graph, closure
+
+
+def homes(design: BotDesign) -> dict[str, Node]:
+    """Return the node of each node, question and transition. A group is its first user's."""
+    sources = {g: node for node in design.nodes[::-1] for g in (*node.shares, *node.inherits)}
+    questions = {question.id: node for node in design.nodes for question in node.questions}
+    nodes = {node.id: node for node in design.nodes}
+    sources |= questions | nodes
+    return {
+        **{f"node:{name}": node for name, node in nodes.items()},
+        **{f"question:{name}": node for name, node in questions.items()},
+        **{
+            f"transition:{t.id}": sources[t.source]
+            for t in design.transitions
+            if t.source in sources
+        },
+    }
+
+
+def _within_reach(graph: Graph, visits: Mapping[str, int], manifest: Manifest) -> set[str]:
+    """Leave out the handlers of events that neither the client nor a mock can raise."""
+    design = graph.index.design
+    raised = {NO_MATCH, *[NO_INPUT] * manifest.takes_silence}
+    raised.update(transition.raises for transition in design.transitions if transition.raises)
+    for _, action in graph.index.each_action() if manifest.takes_mocks else ():
+        raised.update(action.errors if isinstance(action, Call) else ())
+    shut = {
+        f"transition:{t.id}"
+        for t in design.transitions
+        if t.event and not any(f"{event}.".startswith(f"{t.event}.") for event in raised)
+    }
+    found = closure(
+        [graph.start, *(element for element in visits if element in graph.links)],
+        lambda element: (e for e in graph.links.successors(element) if e not in shut),
+    )
+    return found.union(visits, *map(graph.index.intent_of, found))
+
+
+def measure_coverage(
+    graph: Graph, tested: Untested, unplanned: Mapping[str, str], manifest: Manifest
+) -> Coverage:
+    index, design, visits = graph.index, graph.index.design, tested.visits
+    reachable = _within_reach(graph, visits, manifest).union(tested.parts)
+    nodes = [f"node:{node.id}" for node in design.nodes if not node.implicit]
+    intents = [f"intent:{intent.id}" for intent in design.intents]
+    transitions = [f"transition:{t.id}" for t in design.transitions if not t.implicit]
+    silences = {f"transition:{t.id}" for t in design.transitions if t.event == NO_INPUT}
+    home = homes(design)
+    dialogs: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for side, elements in enumerate((nodes, transitions)):
+        for element in elements:
+            dialogs[home[element].dialog if element in home else ""][side].append(element)
+
+    def share(elements: list[str]) -> Share:
+        return Share(covered=sum(element in visits for element in elements), total=len(elements))
+
+    def reach(elements: list[str]) -> Reach:
+        count = len(reachable.intersection(elements))
+        return Reach(covered=share(elements).covered, total=len(elements), reachable=count)
+
+    def gap(element: str) -> Uncovered:
+        return Uncovered(element=element, where=str(index.place(element)), reason=reason(element))
+
+    def reason(element: str) -> str:
+        if turn := tested.parts.get(element):
+            if turn.cause == "refused":
+                return f"the webhook {turn.detail} refused every call"
+            return f"only lost or unjudged conversations reached it ({turn.cause}: {turn.detail})"
+        if element in unplanned:
+            return unplanned[element]
+        if element in silences and not manifest.takes_silence:
+            return "this client cannot tell the bot that the user kept silent"
+        if manifest.settings.get("run", {}).get("episodes") or manifest.state != "finished":
+            return "a way to it is known, but none of the episodes that were run passed it"
+        return (
+            "a goal leads to it, but the bot failed on the way, took another branch, or gave "
+            "replies that do not prove that it was passed"
+        )
+
+    return Coverage(
+        nodes=reach(nodes),
+        intents=reach(intents),
+        transitions=reach(transitions),
+        dialogs={
+            name: DialogCoverage(nodes=share(own), transitions=share(routes))
+            for name, (own, routes) in dialogs.items()
+        },
+        visits=visits,
+        uncovered=tuple(gap(e) for e in (*nodes, *intents, *transitions) if e not in visits),
+        untested=tuple(map(gap, tested.parts)),
+    )

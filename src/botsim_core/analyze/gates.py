@@ -1,0 +1,170 @@
+"""The verdict: a run's results, held against the team's gates."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from attrs import frozen
+
+from botsim_core.analyze.next_input import advice_of
+from botsim_core.api.coverage import Coverage
+from botsim_core.api.episode import CONCLUSIVE
+from botsim_core.api.finding import Finding
+from botsim_core.api.metrics import Metrics
+from botsim_core.api.settings import Gates
+from botsim_core.api.summary import Gate, NextInput, State, Undecided, Verdict
+from botsim_core.text.words import counted
+
+
+@frozen(kw_only=True)
+class Excused:
+    """Episodes whose every fault was accepted, and the missed probes among them."""
+
+    episodes: int
+    probes: int
+
+
+@frozen(kw_only=True)
+class Completion:
+    """How far a run came with its `goals`. `untried` counts them by why the bot was down."""
+
+    goals: int
+    undecided: Sequence[Undecided]
+    untried: Mapping[str, int]
+    not_tested: Sequence[str] = ()
+    next_input: Callable[[], NextInput | None] = lambda: None
+
+
+def decide(
+    gates: Gates,
+    findings: Sequence[Finding],
+    metrics: Metrics,
+    coverage: Coverage,
+    excused: Excused,
+    completion: Completion,
+) -> Verdict:
+    evidence = list(_evidence(gates, metrics, completion))
+    enough = all(gate.state == "holds" for gate in evidence)
+    shares = _shares(gates, metrics, coverage, excused, enough)
+    # A run that was cut off, or whose bot was down, has said so, and needs nothing but resuming.
+    whole = not completion.untried and _was_played(metrics, completion)
+    extent = list(_extent(gates, metrics, coverage)) if whole else []
+    checked = (*_findings(gates, findings), *evidence, *extent, *shares)
+    failures, doubts = ([g.message for g in checked if g.state == s] for s in ("fails", "unknown"))
+    lacking = whole and any(gate.state != "holds" for gate in (*evidence, *extent))
+    given = completion.next_input() if lacking else None
+    notes = [advice_of(given)] if given else []
+    if completion.not_tested:
+        notes.append(f"Not tested: {'; '.join(completion.not_tested)}.")
+    return Verdict(
+        exit_code=1 if failures else 3 if doubts else 0,
+        reasons=(*failures, *doubts, *notes),
+        gates=checked,
+        not_tested=tuple(completion.not_tested),
+        next_input=given,
+    )
+
+
+def _was_played(metrics: Metrics, completion: Completion) -> bool:
+    counts = metrics.all.overall.episodes
+    return counts["total"] >= completion.goals and counts["error"] < counts["total"]
+
+
+def _extent(gates: Gates, metrics: Metrics, coverage: Coverage) -> Iterator[Gate]:
+    """A pass says that the bot was tested, so these hold however few episodes they concern."""
+    count = len(coverage.untested)
+    first = coverage.untested[0].element.replace(":", " ", 1) if count else ""
+    message = f"Untested, as no conversation that got there could be judged: the {first}" + (
+        f" and {counted(count - 1, 'more part')}." if count > 1 else "."
+    )
+    yield Gate(
+        name="max_untested",
+        state="holds" if count <= gates.max_untested else "unknown",
+        message=message if count else "Every part that was reached was judged.",
+    )
+    shares = {"transitions": coverage.transitions, "intents": coverage.intents}
+    kind = min(shares, key=lambda k: shares[k].covered / n if (n := shares[k].reachable) else 1)
+    covered, reachable = shares[kind].covered, shares[kind].reachable or 0
+    holds = covered >= gates.min_reachable_coverage * reachable
+    message = (
+        f"{'' if holds else 'Only '}{covered} of the {reachable} {kind} that can be reached were "
+        f"covered, and {_percent(gates.min_reachable_coverage)} must be."
+    )
+    if not coverage.intents.covered and not metrics.entities:
+        holds, message = False, "Nothing was tested: the bot took no request and no answer."
+    yield Gate(
+        name="min_reachable_coverage", state="holds" if holds else "unknown", message=message
+    )
+
+
+def _findings(gates: Gates, findings: Sequence[Finding]) -> Iterator[Gate]:
+    for name, severity, most in (
+        ("errors", "error", 0),
+        ("max_warnings", "warning", gates.max_warnings),
+    ):
+        if most is not None:
+            count = sum(f.severity == severity and f.accepted is None for f in findings)
+            limit = f", and at most {most} may be" if severity == "warning" else ""
+            message = f"{counted(count, f'{severity} finding')}{limit}."
+            yield Gate(name=name, state="fails" if count > most else "holds", message=message)
+
+
+def _evidence(gates: Gates, metrics: Metrics, completion: Completion) -> Iterator[Gate]:
+    goals, undecided, untried = completion.goals, completion.undecided, completion.untried
+    counts = metrics.all.overall.episodes
+    total, conclusive = counts["total"], sum(counts[outcome] for outcome in CONCLUSIVE)
+    if total < goals:
+        message = f"The run is partial: {total} of {goals} goals were played. Use --resume."
+        yield Gate(name="finished", state="unknown", message=message)
+    state: State = "unknown"
+    message = (
+        f"{conclusive} of {total} episodes were conclusive, and {_percent(gates.min_conclusive)} "
+        "must be."
+    )
+    if total and counts["error"] == total:
+        message = f"The bot could not be reached: {undecided[0].detail}."
+    elif untried:
+        message = (
+            f"The bot went down: {next(iter(untried))}. {sum(untried.values())} of {goals} goals "
+            "were not tried. Use --resume."
+        )
+    elif total and conclusive / total < gates.min_conclusive:
+        message = f"Only {message} Most often it was {undecided[0].cause}: {undecided[0].detail}."
+    else:
+        state = "holds"
+    yield Gate(name="min_conclusive", state=state, message=message)
+
+
+def _shares(
+    gates: Gates, metrics: Metrics, coverage: Coverage, excused: Excused, enough: bool
+) -> Iterator[Gate]:
+    """Without `enough` evidence a low share may be the fault of the run, so it fails nothing."""
+    passed, recall = metrics.all.overall.passed, metrics.all.overall.recall
+    estimate = " by a stand-in classifier, so this is an estimate" * metrics.all.estimated
+    aside = " and not accepted" * bool(excused.probes)
+    shares = {
+        "min_passed": (
+            passed.count + excused.episodes,
+            passed.total,
+            "conclusive episodes passed" + " or were accepted" * bool(excused.episodes),
+        ),
+        "max_intent_errors": (
+            recall.total - recall.count - excused.probes,
+            recall.total,
+            f"probes were missed or confused{aside}{estimate}",
+        ),
+    }
+    for kind in ("node", "intent", "transition"):
+        share = getattr(coverage, f"{kind}s")
+        if share.total:
+            shares[f"min_{kind}_coverage"] = share.covered, share.total, f"{kind}s were covered"
+    for name, (count, total, what) in shares.items():
+        if (limit := getattr(gates, name)) == getattr(Gates(), name):
+            continue
+        value = count / (total or 1)
+        holds = total and (value >= limit if name.startswith("min") else value <= limit)
+        state: State = "holds" if holds else "fails" if total and enough else "unknown"
+        message = f"{count} of {total} {what} ({value:.1%}); gates.{name} is {_percent(limit)}."
+        yield Gate(name=name, state=state, message=message)
+
+
+def _percent(share: float) -> str:
+    return f"{share * 100:g}%"

@@ -1,0 +1,131 @@
+"""The one input from the team that would let a run test the most of what it could not."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePath
+from typing import Any
+
+import networkx as nx
+from attrs import evolve
+
+from botsim_core.api.coverage import Coverage
+from botsim_core.api.design import Transition
+from botsim_core.api.episode import Unjudged
+from botsim_core.api.finding import Finding
+from botsim_core.api.manifest import Manifest
+from botsim_core.api.settings import RunSettings
+from botsim_core.api.summary import NextInput
+from botsim_core.design.graph import Graph, closure
+from botsim_core.design.operators import slots_read
+from botsim_core.text.words import counted, quote, some
+
+
+def next_input(
+    graph: Graph,
+    coverage: Coverage,
+    untested: Mapping[str, Unjudged],
+    findings: Sequence[Finding],
+    manifest: Manifest,
+) -> NextInput | None:
+    """Weigh each input by the uncovered parts that follow the places where it was lacking."""
+    index = graph.index
+    uncovered = {gap.element for gap in coverage.uncovered}
+    places: dict[NextInput, set[str]] = defaultdict(set)
+    for element, turn in untested.items():
+        places[_for_turn(turn)].add(element)
+    routes = [t for t in index.design.transitions if f"transition:{t.id}" in graph.reachable]
+    if bare := [t for t in routes if t.intent and not _has_phrases(graph, t.intent)]:
+        names = some(str(route.intent) for route in bare)
+        text = f"Export the bot again with training phrases: there are none for {names}."
+        places[NextInput(text=text)].update(f"transition:{route.id}" for route in bare)
+    if manifest.left_out:
+        places[NextInput(text="Run without --episodes, or with a higher number.")] = uncovered
+    elif errors := [f for f in findings if f.severity == "error" and f.episode]:
+        text = "Mend the errors, accepted ones too, since conversations stop at them."
+        places[NextInput(text=text)].update(finding.element for finding in errors)
+    if not untested and not manifest.left_out:
+        for route in routes:
+            for slot in _deciding_slots(graph, route, coverage.visits):
+                places[_values(slot)].add(f"transition:{route.id}")
+
+    def behind(element: str) -> Iterator[str]:
+        following = graph.links.successors(element) if element in graph.links else ()
+        return (e for e in following if e not in coverage.visits)
+
+    inputs = [
+        evolve(given, opens=len(closure(starts, behind) & uncovered))
+        for given, starts in places.items()
+    ]
+    if not inputs and index.design.warnings:
+        return NextInput(text=f"BotSIM cannot test this yet: {index.design.warnings[0].message}")
+    best = max(inputs, key=lambda given: (given.opens, given.text), default=None)
+    if best is None or not best.lines:
+        return best
+    overlay = manifest.settings.get("run", {}).get("overlay", RunSettings().overlay)
+    return evolve(best, file=PurePath(overlay).name)
+
+
+def _has_phrases(graph: Graph, name: str) -> bool:
+    intent = graph.index.intents.get(name)
+    return intent is None or bool(intent.utterances)
+
+
+def _deciding_slots(graph: Graph, route: Transition, visits: Mapping[str, int]) -> list[str]:
+    """Return the answers that may have kept the bot from a route whose node it came to."""
+    index, element = graph.index, f"transition:{route.id}"
+    if element in visits or f"node:{route.source}" not in visits or route.condition is True:
+        return []
+    asked = {question.slot for question in index.questions.values()}
+    if own := sorted(asked.intersection(slots_read(route.condition))):
+        return own
+    # A webhook decides, most likely by the last thing that the user was asked.
+    earlier = nx.bfs_layers(graph.links.reverse(copy=False), [element])
+    nodes = (e for layer in earlier for e in sorted(layer) if e in visits)
+    last = (index.nodes[e[5:]].questions for e in nodes if e.startswith("node:"))
+    return [question.slot for question in next(filter(None, last), ())[-1:]]
+
+
+def _values(slot: str) -> NextInput:
+    text = f"Give values for the slot {slot} that the bot accepts."
+    return NextInput(text=text, lines=_toml({"values": {slot: ["A REAL VALUE", "ANOTHER"]}}))
+
+
+def _for_turn(turn: Unjudged) -> NextInput:
+    if turn.slot and turn.cause in ("no_value", "entity_missed"):
+        return _values(turn.slot)
+    if turn.observed and turn.expected:
+        text = (
+            f"The bot said {quote(turn.observed)}, where the design has {quote(turn.expected)}. "
+            "Mend that or, if it means the same, list the wording."
+        )
+        lines = _toml({"wordings": {turn.expected: [turn.observed]}})
+        return NextInput(text=text, lines="" if turn.denies else lines)
+    if turn.observed:
+        text = (
+            f"The bot also said {quote(turn.observed)}, which its design lacks. Take that out or, "
+            "if it means nothing, list it as small talk."
+        )
+        return NextInput(text=text, lines=_toml({"small_talk": [turn.observed]}))
+    turn = evolve(turn, detail=turn.detail.rstrip("."))
+    texts = {
+        "transport": f"Find out why conversations are lost there: {turn.detail}.",
+        "not_emulated": f"Test with a live client what is not emulated: {turn.detail}.",
+        "refused": (
+            f"The webhook {turn.detail} refused every call with a 4xx. Check its address and "
+            "headers, and give values that it knows under [values] in the overlay."
+        ),
+        "unrecognised_message": f"List this under [wordings] in the overlay: {turn.detail}.",
+    }
+    return NextInput(text=texts.get(turn.cause, f"See why {turn.detail}."))
+
+
+def _toml(data: Mapping[str, Any]) -> str:
+    import tomlkit
+
+    return tomlkit.dumps(data).strip()
+
+
+def advice_of(given: NextInput) -> str:
+    """Return it as a sentence of the verdict."""
+    opens = f" That opens up to {counted(given.opens, 'part')}." if given.opens else ""
+    return f"Next: {given.text}{opens}"

@@ -1,0 +1,24 @@
+"""What a run did not try at all, which its verdict must say."""
+
+from collections.abc import Iterator
+
+from botsim_core.api.coverage import Coverage
+from botsim_core.api.design import Call
+from botsim_core.api.manifest import Manifest
+from botsim_core.design.index import Index
+from botsim_core.text.words import counted
+
+
+def not_tested(index: Index, manifest: Manifest, coverage: Coverage, rows: int) -> Iterator[str]:
+    routes = coverage.transitions
+    if (left := (routes.reachable or 0) - routes.covered) > 0:
+        yield f"{counted(left, 'transition')} of the {routes.reachable} that can be reached"
+    if manifest.left_out:
+        yield f"{counted(manifest.left_out, 'goal')} that --episodes left out"
+    if rows:
+        yield f"{counted(rows, 'row')} of --utterances that could not be played"
+    if count := len(index.design.warnings):
+        yield f"{counted(count, 'part')} of the export that the parser could not represent"
+    calls = {action.call for _, action in index.each_action() if isinstance(action, Call)}
+    if manifest.takes_mocks and (mocked := calls.difference(manifest.live_calls)):
+        yield f"the real replies to {counted(len(mocked), 'mocked call')}"

@@ -1,0 +1,112 @@
+"""The ways through a design, from node to node, whatever the conditions."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice, pairwise, product
+from typing import NamedTuple
+
+import networkx as nx
+
+from botsim_core.api.design import BotDesign, Transition
+from botsim_core.api.errors import BotsimError
+from botsim_core.io.records import name_hint
+
+# The last step of a path on which the user's task ends.
+END = "(end)"
+
+
+class Routes(NamedTuple):
+    """A group is a vertex of its own, so this grows with the design and not with its square."""
+
+    # Each group, with its transitions that lead somewhere, and where.
+    groups: dict[str, list[tuple[Transition, str]]]
+    # Each node, with the groups by which its task goes on.
+    direct: dict[str, list[str]]
+    # Each node, with the groups by which a user changes the topic, or the bot resumes an old one.
+    detours: dict[str, list[str]]
+    # The nodes at which a task is done though the talk may go on, or that go back to the start.
+    rests: list[str]
+
+
+def routes_of(design: BotDesign) -> Routes:
+    """A `return` leads to each caller of its dialog."""
+    dialog_of = {node.id: node.dialog for node in design.nodes}
+    sources = {n.id: (n.id, *(q.id for q in n.questions), *n.shares) for n in design.nodes}
+    users = defaultdict(list)
+    for name, own in sources.items():
+        for source in own:
+            users[source].append(name)
+    callers: dict[str, dict[str, None]] = defaultdict(dict)
+    for t in design.transitions:
+        if t.move == "call" and t.target in dialog_of:
+            callers[dialog_of[t.target]].update(dict.fromkeys(users[t.source]))
+    groups: dict[str, list[tuple[Transition, str]]] = defaultdict(list)
+    for t in design.transitions:
+        dialogs = dict.fromkeys(dialog_of[name] for name in users[t.source])
+        targets = [END] if t.move == "end" else [t.target] if t.target in dialog_of else []
+        resumes = t.implicit and t.condition is not True and t.target in dialog_of
+        resumes = resumes and dialog_of[t.target or ""] not in dialogs
+        if t.move == "return":
+            targets = [caller for dialog in dialogs for caller in callers[dialog]] or [END]
+            resumes = targets != [END]
+        for kind in ("resumed" if resumes else "own", *["inherited"] * bool(t.intent or t.event)):
+            groups[f"{kind}:{t.source}"] += [(t, target) for target in targets if target]
+
+    def present(kind: str, names: tuple[str, ...]) -> list[str]:
+        return [group for name in names if groups.get(group := f"{kind}:{name}")]
+
+    direct = {name: present("own", own) for name, own in sources.items()}
+    detours = {name: present("resumed", own) for name, own in sources.items()}
+    for node in design.nodes:
+        (direct if node.id == design.start else detours)[node.id] += present(
+            "inherited", node.inherits
+        )
+    used = {
+        group: groups[group] for scope in (*direct.values(), *detours.values()) for group in scope
+    }
+    homeward = {g for g, links in used.items() if any(to == design.start for _, to in links)}
+    rests = [
+        node.id
+        for node in design.nodes
+        if node.id != design.start and (node.final or homeward.intersection(direct[node.id]))
+    ]
+    return Routes(used, direct, detours, rests)
+
+
+def find_paths(
+    design: BotDesign,
+    source: str | None = None,
+    target: str | None = None,
+    via: str | None = None,
+    limit: int = 20,
+) -> list[tuple[str, ...]]:
+    """Return up to `limit` paths as node ids, shortest first.
+
+    By default they lead from the start to the end of a task, which is named `(end)`. No
+    leg passes a node twice, or changes the topic unless there is no other way.
+    """
+    routes = routes_of(design)
+    stops = [source or design.start, *([via] if via else []), target or END]
+    if unknown := [stop for stop in stops if stop not in routes.direct and stop != END]:
+        raise BotsimError(
+            f"The design has no node {unknown[0]!r}. {name_hint(unknown[0], routes.direct)}"
+        )
+    legs = product(*(_leg(routes, start, end, limit) for start, end in pairwise(stops)))
+    paths = ((stops[0], *(node for leg in way for node in leg[1:])) for way in legs)
+    return sorted(paths, key=len)[:limit]
+
+
+def _leg(routes: Routes, start: str, end: str, limit: int) -> Iterator[tuple[str, ...]]:
+    graph: nx.DiGraph[str | tuple[str]] = nx.DiGraph()
+    graph.add_nodes_from([start, end])
+    # An end in one step would count as shorter than one that passes a group.
+    graph.add_edges_from([((END,), END), *((name, (END,)) for name in routes.rests)])
+    graph.add_edges_from(((g,), to) for g, links in routes.groups.items() for _, to in links)
+    for scopes in (routes.direct, routes.detours):
+        graph.add_edges_from((name, (group,)) for name, scope in scopes.items() for group in scope)
+        if nx.has_path(graph, start, end):
+            # Two groups can join the same nodes, so some paths come more than once.
+            found = islice(nx.shortest_simple_paths(graph, start, end), 5 * limit)
+            paths = dict.fromkeys(tuple(v for v in path if isinstance(v, str)) for path in found)
+            return islice(paths, limit)
+    return iter(())

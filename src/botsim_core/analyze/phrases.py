@@ -1,0 +1,138 @@
+"""What to do about phrases that a bot missed, or took for another intent."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from attrs import evolve
+from rapidfuzz import fuzz, process
+
+from botsim_core.analyze.evidence import Evidence
+from botsim_core.analyze.suggestion import about
+from botsim_core.api.summary import Suggestion
+from botsim_core.design.index import Index
+from botsim_core.generate.rewording import is_mechanical
+from botsim_core.text.words import listing, quote, words
+
+# A phrase is misplaced when it is this like one of another intent, and that much more than like any
+# of its own, on a scale of 100.
+_ALIKE, _LEAD = 70, 10
+
+
+def phrase_fixes(index: Index, intent: str, roots: Iterable[Evidence]) -> Iterator[Suggestion]:
+    """Sort the misses of one intent by their remedy. Each episode counts for one suggestion."""
+    new: Counter[str] = Counter()
+    trained: Counter[str] = Counter()
+    # The training phrase that each of BotSIM's own distortions was made from.
+    seeds: dict[str, str] = {}
+    # By the other intent, and the training phrase that is at issue.
+    shared: Counter[tuple[str, str]] = Counter()
+    strays: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for evidence in roots:
+        taken = evidence.fault.subject
+        for example, count in evidence.usable.items():
+            origin = example.seed or example.said
+            if example.source == "generated" and is_mechanical(example.said, example.seed):
+                seeds[example.said] = example.seed
+            rivals = [i for i in index.phrase_owners.get(words(origin), ()) if i != intent]
+            if taken in rivals or (rivals and example.source == "real"):
+                shared[taken if taken in rivals else rivals[0], origin] += count
+            elif example.source == "design":
+                trained[example.said] += count
+            elif taken in index.intents and (stray := _stray(index, intent, taken, origin)):
+                strays[taken, stray][example.said] += count
+            else:
+                new[example.said] += count
+
+    suggestion = partial(about, f"intent:{intent}")
+    for (rival, phrase), count in shared.items():
+        yield _shared(index, intent, rival, phrase, count)
+    for (rival, phrase), misses in strays.items():
+        if len(misses) < 2:
+            new.update(misses)
+        else:
+            yield _move(index, intent, rival, phrase, misses)
+    known = {words(text) for text in _phrases(index, intent)}
+    if spelt := Counter({text: new.pop(text) for text in list(new) if words(text) in known}):
+        text = (
+            f"Make the bot ignore letter case and punctuation, since it missed {listing(spelt)} "
+            f"of {intent}."
+        )
+        yield evolve(suggestion("mend", text, spelt), phrases=())
+    if distorted := Counter({text: new.pop(text) for text in list(new) if text in seeds}):
+        text = (
+            f"With a typo, a filler or another word order, the bot missed "
+            f"{listing(seeds[text] for text in distorted)} of {intent}. Switch on spelling "
+            "correction, or give the intent more phrases in your users' own words."
+        )
+        yield evolve(suggestion("mend", text, distorted), phrases=())
+    if trained:
+        text = (
+            f"The intent {intent} already has {listing(trained)}. Train the running bot on this "
+            "export, and check that no other route takes the words first."
+        )
+        yield suggestion("deploy", text, trained)
+    if new:
+        yield suggestion("add_phrases", f"Add {listing(new)} to the intent {intent}.", new)
+
+
+def _phrases(index: Index, intent: str) -> list[str]:
+    return [u.text for u in index.intents[intent].utterances] if intent in index.intents else []
+
+
+def _nearest(index: Index, text: str, intent: str) -> tuple[str, float]:
+    """Return the intent's training phrase that is most like `text`, and is not `text` itself."""
+    others = [phrase for phrase in _phrases(index, intent) if words(phrase) != words(text)]
+    found = process.extractOne(text, others, scorer=fuzz.token_sort_ratio, processor=words)
+    return (found[0], found[1]) if found else ("", 0.0)
+
+
+def _belongs_to(index: Index, phrase: str, other: str, owner: str) -> bool:
+    likeness = _nearest(index, phrase, other)[1]
+    return likeness >= max(_ALIKE, _nearest(index, phrase, owner)[1] + _LEAD)
+
+
+def _stray(index: Index, meant: str, taken: str, origin: str) -> str | None:
+    """Return a training phrase, of either intent, that is misplaced and explains the confusion."""
+    if meant in index.phrase_owners.get(words(origin), ()) and _belongs_to(
+        index, origin, taken, meant
+    ):
+        return origin
+    lure, likeness = _nearest(index, origin, taken)
+    return lure if likeness >= _ALIKE and _belongs_to(index, lure, meant, taken) else None
+
+
+def _move(index: Index, meant: str, taken: str, phrase: str, misses: Counter[str]) -> Suggestion:
+    own = meant in index.phrase_owners[words(phrase)]
+    source, target = (meant, taken) if own else (taken, meant)
+    return Suggestion(
+        kind="move_phrase",
+        element=f"intent:{source}",
+        text=(
+            f"Move {quote(phrase)} from {source} to {target}, or reword it. It is more like "
+            f"{quote(_nearest(index, phrase, target)[0])} of {target} than any phrase of {source}, "
+            f"and the bot took {listing(misses)} for {taken}, not {meant}."
+        ),
+        episodes=misses.total(),
+        phrases=(phrase,),
+        target=target,
+    )
+
+
+def _shared(index: Index, meant: str, rival: str, phrase: str, count: int) -> Suggestion:
+    if meant in index.phrase_owners[words(phrase)]:
+        keeper, other = sorted((rival, meant), key=lambda name: -_nearest(index, phrase, name)[1])
+        like = _nearest(index, phrase, keeper)[0]
+        text = f"Remove {quote(phrase)} from {other}: {keeper} has it too."
+        text += f" It is most like {quote(like)} of {keeper}." if like else ""
+    else:
+        keeper, other = meant, rival
+        text = f"Move {quote(phrase)} from {rival} to {meant}, which your users mean by it."
+    return Suggestion(
+        kind="move_phrase",
+        element=f"intent:{other}",
+        text=text,
+        episodes=count,
+        phrases=(phrase,),
+        target=keeper,
+    )

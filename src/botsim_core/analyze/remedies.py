@@ -1,0 +1,90 @@
+"""The remedy for one finding, as far as its evidence and the design name one."""
+
+from collections.abc import Iterator, Sequence
+
+from rapidfuzz import fuzz, process
+
+from botsim_core.analyze.advice import part_of
+from botsim_core.analyze.evidence import Evidence
+from botsim_core.analyze.phrases import phrase_fixes
+from botsim_core.analyze.values import value_fixes
+from botsim_core.api.design import Assign, Call, Expr, Question
+from botsim_core.api.episode import INTENT_CAUSES, Fault
+from botsim_core.api.summary import Suggestion
+from botsim_core.design.index import Index
+from botsim_core.design.operators import describe, slots_read
+from botsim_core.text.words import some
+
+_SHOWN = 3
+# A placeholder may be a misspelling of a slot that it is this like, on a scale of 100.
+_ALIKE = 70
+
+
+def is_misheard(fault: Fault) -> bool:
+    """A request or a valid answer was not understood. Nonsense is neither."""
+    if fault.wish or fault.advice:
+        return False
+    asked = fault.cause in INTENT_CAUSES and fault.element != f"intent:{fault.subject}"
+    return (asked and fault.element.startswith("intent:")) or fault.cause == "entity_missed"
+
+
+def hearing_fixes(index: Index, roots: Sequence[Evidence]) -> Iterator[Suggestion]:
+    """Yield the remedies for what was misheard at one intent or entity."""
+    kind, _, name = roots[0].fault.element.partition(":")
+    return (phrase_fixes if kind == "intent" else value_fixes)(index, name, roots)
+
+
+def remedy(index: Index, evidence: Evidence) -> str:
+    """Return what to change, or nothing if the evidence adds nothing to the fault's cause."""
+    if is_misheard(evidence.fault):
+        ranked = sorted(hearing_fixes(index, [evidence]), key=lambda fix: -fix.episodes)
+        return " ".join(fix.text for fix in ranked[:_SHOWN])
+    if evidence.fault.cause == "dead_end" or (
+        evidence.fault.cause == "silent" and evidence.fault.value
+    ):
+        return _missing_route(index, evidence)
+    if evidence.fault.cause == "unfilled_placeholder" and evidence.fault.subject:
+        return _misspelt_slot(index, evidence.fault)
+    return ""
+
+
+def _missing_route(index: Index, evidence: Evidence) -> str:
+    """Name the answers that no route takes, or else the cases that the routes do take."""
+    kind, _, name = evidence.fault.element.partition(":")
+    node = index.nodes.get(name) if kind == "node" else None
+    routes = [r for r in index.routes(node) if slots_read(r.condition)] if node else []
+    if node is None or not routes:
+        return ""
+    tested = {slot for route in routes for slot in slots_read(route.condition)}
+    asked = (question for question in node.questions[-1:] if question.slot in tested)
+    cases = [case for question in asked for case in _cases(index, question, evidence)]
+    if cases := cases or [example.value for example in evidence.examples if example.value]:
+        targets = some(route.target for route in routes if route.target)
+        return (
+            f"Add a route from the node {name} for {some(cases, ' or ')}, or a last one with no "
+            "condition." + (f" Its other answers lead to {targets}." if targets else "")
+        )
+    return (
+        f"Add a last route, with no condition, to the node {name}. It goes on only when "
+        f"{some((describe(route.condition) for route in routes), ' or ')}."
+    )
+
+
+def _cases(index: Index, question: Question, evidence: Evidence) -> Iterator[str]:
+    vocabulary = index.vocabulary(question.entity)
+    for example in evidence.usable:
+        for text in vocabulary.listed_in(example.said) or [example.said]:
+            if (value := vocabulary.value_of(text)) is not None:
+                yield describe(Expr("eq", Expr("slot", question.slot), value))
+
+
+def _misspelt_slot(index: Index, fault: Fault) -> str:
+    slots = set(index.user_slots)
+    for _, action in index.each_action():
+        slots.update([action.slot] if isinstance(action, Assign) else ())
+        slots.update(action.sets if isinstance(action, Call) else ())
+    name = fault.subject
+    near = process.extractOne(name, sorted(slots), scorer=fuzz.ratio, score_cutoff=_ALIKE)
+    if near is None or name in slots:
+        return ""
+    return f"Nothing in the export sets {name}. In {part_of(fault)}, cite {near[0]}, or set {name}."

@@ -1,0 +1,112 @@
+"""Whether a later run played the conversations that showed an earlier run's findings."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from botsim_core.analyze.compared_run import ComparedRun
+from botsim_core.analyze.findings import Findings
+from botsim_core.analyze.symptoms import symptom
+from botsim_core.api.episode import CONCLUSIVE, ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault
+from botsim_core.api.finding import Finding
+from botsim_core.runs.folder import Run
+from botsim_core.text.seeds import stable_hash
+from botsim_core.text.words import normalise
+
+# A finding's id, and symptoms of it. Any one conversation that showed them stands for the rest.
+_Case = tuple[str, frozenset[str]]
+_Kinds = frozenset[tuple[str, str]]
+
+
+class _Way(NamedTuple):
+    """What a conversation on an edited export must pass and say, to stand for an earlier one."""
+
+    elements: frozenset[str]
+    text: str
+
+
+def played_again(gone: Sequence[Finding], old: ComparedRun, new: ComparedRun) -> set[str]:
+    """Return the ids of those findings that the later run would have shown, were they still there.
+
+    That takes the same words and webhook replies up to the failing turn. An edit of the export
+    changes the goals, so after one a whole run may take the same routes instead. Lint always looks
+    again, and a part that was removed needs no trying.
+    """
+    result = {f.id for f in gone if f.episode is None or new.counterpart(f.element, old) is None}
+    if not (asked := [finding for finding in gone if finding.id not in result]):
+        return result
+    replanned = new.is_whole and old.run.design != new.run.design
+    # By a conversation's words up to a turn: the case, and the other faults of that turn.
+    turns: dict[int, set[tuple[_Case, _Kinds]]] = defaultdict(set)
+    ways: dict[_Case, set[_Way]] = defaultdict(set)
+    mocks = _mocks(old.run)
+    for case, fault, episode in _cases(asked, old):
+        others = _kinds(episode, fault.line) - {(fault.cause, fault.subject)}
+        said = dict(_prefixes(episode, mocks))
+        turns[said.get(fault.line, said[0])].add((case, others))
+        ways[case].update([_way(fault, old, new)] if replanned else ())
+    left, mocks = dict(ways), _mocks(new.run)
+    for episode in (e for e in new.run.episodes() if e.outcome in CONCLUSIVE):
+        for line, prefix in _prefixes(episode, mocks):
+            for case, others in turns.get(prefix, ()):
+                if _kinds(episode, line) <= others:
+                    left.pop(case, None)
+        if replanned:
+            passed = {*episode.covered} - {fault.element for fault in episode.faults}
+            for case in [c for c, own in left.items() if _follows(episode, passed, own)]:
+                del left[case]
+    return result | ({name for name, _ in ways} - {name for name, _ in left})
+
+
+def _cases(asked: Sequence[Finding], old: ComparedRun) -> Iterator[tuple[_Case, Fault, Episode]]:
+    by_root = defaultdict(list)
+    for finding in asked:
+        by_root[finding.cause, finding.key, finding.subject].append(finding)
+    findings = Findings(old.index, old.run.lint)
+    for episode in old.run.episodes():
+        findings.add(episode)
+    roots = {f.id: by_root.get((f.cause, f.key, f.subject), ()) for f, _ in findings.result()}
+    for episode in old.run.episodes():
+        for fault in episode.faults:
+            own = roots.get(findings.id_of(findings.root(fault, episode)), ())
+            shown = findings.symptoms.of(fault, episode) if own else frozenset()
+            # The run's overlay is not at hand, and may have given this value.
+            value = {symptom("value", normalise(fault.value))}
+            for finding in own:
+                if named := (shown | value).intersection(finding.symptoms):
+                    yield (finding.id, named), fault, episode
+
+
+def _mocks(run: Run) -> dict[str, int]:
+    goals = run.goals() if run.manifest.takes_mocks and run.has("goals.jsonl") else ()
+    return {goal.id: stable_hash(sorted(goal.mocks.items())) for goal in goals if goal.mocks}
+
+
+def _prefixes(episode: Episode, mocks: dict[str, int]) -> Iterator[tuple[int, int]]:
+    """Yield the line at which each turn begins, with a name for all that led to it."""
+    name = mocks.get(episode.id, 0)
+    if not episode.transcript or episode.transcript[0].speaker == "bot":
+        yield 0, name
+    for number, line in enumerate(episode.transcript):
+        if line.speaker == "user":
+            yield number, (name := stable_hash(name, line.text))
+
+
+def _kinds(episode: Episode, line: int) -> _Kinds:
+    return frozenset((f.cause, f.subject) for f in episode.faults if f.line == line)
+
+
+def _way(fault: Fault, old: ComparedRun, new: ComparedRun) -> _Way:
+    """A bot that is not its export may fail on anything that the user said."""
+    routes = [f"transition:{t.id}" for t in old.index.own_transitions(fault.suspects)]
+    elements = (new.counterpart(element, old) for element in (fault.element, *routes[:1]))
+    passable = frozenset(e for e in elements if e and not e.startswith("entity:"))
+    heard = fault.cause in INTENT_CAUSES + ENTITY_CAUSES and not fault.unseen
+    exact = heard or not (fault.designed or new.summary.emulated)
+    return _Way(passable, fault.said if exact else "")
+
+
+def _follows(episode: Episode, passed: set[str], ways: set[_Way]) -> bool:
+    said = {"", *(line.text for line in episode.transcript if line.speaker == "user")}
+    faulty = {fault.said for fault in episode.faults if fault.said}
+    return any(way.elements <= passed and way.text in said - faulty for way in ways)

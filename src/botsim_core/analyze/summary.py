@@ -1,0 +1,134 @@
+"""The result of a run, as `summary.json` holds it."""
+
+from collections import Counter
+from typing import Any
+
+import attrs
+
+from botsim_core.analyze.coverage import measure_coverage
+from botsim_core.analyze.estimates import Estimates
+from botsim_core.analyze.findings import Findings
+from botsim_core.analyze.gates import Completion, decide
+from botsim_core.analyze.metrics import MetricsCollector
+from botsim_core.analyze.next_input import next_input
+from botsim_core.analyze.older import with_symptoms
+from botsim_core.analyze.omissions import not_tested
+from botsim_core.analyze.stale import stale_entries
+from botsim_core.analyze.suggestions import suggest
+from botsim_core.analyze.untested import Untested
+from botsim_core.api.episode import CONCLUSIVE, NOT_TRIED, Reproduction
+from botsim_core.api.errors import BotsimError
+from botsim_core.api.finding import Finding
+from botsim_core.api.settings import Gates
+from botsim_core.api.summary import Summary, Undecided
+from botsim_core.design.graph import Graph
+from botsim_core.io.files import read_json
+from botsim_core.io.records import dump, load_record
+from botsim_core.runs.folder import Run
+from botsim_core.text.words import quote
+
+_DETAILS = 1000
+
+
+def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
+    """Read a run's episodes once."""
+    manifest, index = run.manifest, graph.index
+    findings, meter = Findings(index, run.lint), MetricsCollector(index, stand_in=manifest.stand_in)
+    details: Counter[tuple[str, str]] = Counter()
+    tested, estimates = Untested(index), Estimates()
+    turns = retries = 0
+    unplayed = list(manifest.unplayed_utterances)
+    untried: Counter[str] = Counter()
+    for episode in run.episodes():
+        findings.add(episode)
+        meter.add(episode)
+        tested.add(episode)
+        estimates.add(episode)
+        if (probe := episode.probe) and probe.source == "real" and episode.taken is None:
+            unplayed.append(f"{quote(probe.text)}: {episode.detail or episode.cause}")
+        turns += episode.turns
+        retries += episode.retries
+        if episode.outcome not in CONCLUSIVE:
+            key = (episode.cause or "", episode.detail.removeprefix(NOT_TRIED))
+            if episode.detail.startswith(NOT_TRIED):
+                untried[key[1]] += 1
+            details[key if key in details or len(details) < _DETAILS else (key[0], "others")] += 1
+    undecided = tuple(
+        Undecided(cause=cause, detail=detail, count=count)
+        for (cause, detail), count in sorted(details.items(), key=lambda item: (-item[1], item[0]))
+    )
+    result, metrics = findings.result(), meter.result()
+    shortest = {reproduction.finding: reproduction for reproduction in run.reproductions()}
+    found = tuple(_reproduced(finding, shortest.get(finding.id)) for finding, _ in result)
+    coverage = measure_coverage(graph, tested, run.unplanned, manifest)
+    counts = metrics.all.overall.episodes
+    progress = Completion(
+        goals=manifest.goals,
+        undecided=undecided,
+        untried=untried,
+        not_tested=list(not_tested(index, manifest, coverage, len(unplayed))),
+        next_input=lambda: next_input(graph, coverage, tested.parts, found, manifest),
+    )
+    return Summary(
+        bot=run.design.name,
+        platform=manifest.platform,
+        client=manifest.client,
+        emulated=manifest.emulated,
+        partial=counts["total"] < manifest.goals,
+        verdict=decide(gates, found, metrics, coverage, findings.excused(), progress),
+        episodes=counts,
+        turns=turns,
+        retries=retries,
+        simulation_seconds=manifest.simulation_seconds,
+        coverage=coverage,
+        findings=found,
+        unmatched=findings.unmatched(),
+        stale=tuple(stale_entries(index)),
+        untried=untried.total(),
+        left_out=manifest.left_out,
+        idle_habits=tuple(name for name, goals in manifest.habits.items() if not goals),
+        undecided=undecided,
+        estimates=estimates.result(),
+        unrepresented=tuple(f"{w.message} ({w.place})" for w in index.design.warnings),
+        unplayed_utterances=tuple(sorted(unplayed)),
+        suggestions=suggest(index, findings.stumbles()),
+        metrics=metrics,
+    )
+
+
+def _reproduced(finding: Finding, again: Reproduction | None) -> Finding:
+    # An acceptance may have split the finding since.
+    if again is None or again.episode.id != finding.episode:
+        return finding
+    transcript = again.episode.transcript
+    return attrs.evolve(finding, transcript=transcript, tries=again.tries, failures=again.failures)
+
+
+def finding_data(finding: Finding) -> dict[str, Any]:
+    data = {"id": finding.id, **attrs.asdict(finding)}
+    del data["explains"], data["also"]
+    return data
+
+
+def summary_data(summary: Summary) -> dict[str, Any]:
+    """Return the content of `summary.json`."""
+    findings = [finding_data(finding) for finding in summary.findings]
+    unmatched = [dump(accepted) for accepted in summary.unmatched]
+    return {**attrs.asdict(summary), "findings": findings, "unmatched": unmatched}
+
+
+def read_summary(run: Run) -> Summary:
+    """Return the summary that a run folder holds."""
+    path = run.folder / "summary.json"
+    # The manifest tells a folder that is no run, and one of a newer format.
+    if run.manifest and not path.is_file():
+        stage = "report" if run.has("episodes.jsonl") else "simulate"
+        raise BotsimError(f"{path} is missing. Run `botsim {stage} {run.folder}` first.")
+    data = read_json(path)
+    match data:
+        case {"findings": [*findings]}:
+            for finding in findings:
+                if isinstance(finding, dict):
+                    finding.pop("id", None)
+    summary = load_record(data, Summary, str(path))
+    return attrs.evolve(summary, findings=with_symptoms(summary.findings, run))

@@ -1,0 +1,87 @@
+"""What plugins hand over through the hooks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from attrs import field, frozen
+
+from botsim_core.api.errors import BotsimError
+
+if TYPE_CHECKING:
+    from botsim_core.api.design import BotDesign
+    from botsim_core.api.overlay import Overlay
+    from botsim_core.api.parser import Parser  # noqa: F401
+
+T_co = TypeVar("T_co", covariant=True)
+
+
+@frozen
+class NoOptions:
+    """The options of a component that has none."""
+
+
+@frozen(kw_only=True)
+class Context:
+    """What a factory is told about the run."""
+
+    seed: int = 0
+    # For clients: the export to run, unpacked if it was a zip. None if it is not at hand.
+    source: Path | None = None
+    # For clients: the seconds that the core waits for one reply.
+    timeout: float = 30.0
+    # For clients: the settings of the parser, such as a language.
+    parser_options: Mapping[str, Any] = field(factory=dict)
+    # For all but parsers and clients. An emulator must run the export, not our reading of it.
+    design: BotDesign | None = None
+    overlay: Overlay | None = None
+
+    def require_source(self) -> Path:
+        """Return `source` to a client that cannot do without it, or raise `BotsimError`."""
+        if self.source is None:
+            raise BotsimError("This client needs the bot's export, which is not at hand.")
+        return self.source
+
+
+@frozen(kw_only=True)
+class Component(Generic[T_co]):
+    """A named way to do one job. `factory(options, context)` builds it, and imports what is heavy.
+
+    `options` is an attrs class, filled from the component's section of the settings.
+    """
+
+    name: str
+    summary: str
+    factory: Callable[[Any, Context], T_co]
+    options: type = NoOptions
+
+
+@frozen(kw_only=True)
+class Demo:
+    """An example bot with planted faults, and the settings that it needs, as in `--set`."""
+
+    source: Path
+    settings: Mapping[str, str] = field(factory=dict)
+    # The export that the local client runs, where the faults are departures from `source`.
+    against: Path | None = None
+
+
+@frozen(kw_only=True)
+class Platform(Component["Parser"]):
+    """A parser's component. `recognises` looks at a file or folder and says if it is one of its."""
+
+    recognises: Callable[[Path], bool]
+    # The client to use when none is chosen.
+    client: str | None = None
+    demo: Demo | None = None
+
+
+@frozen(kw_only=True)
+class Command:
+    """A subcommand of `botsim`. `load` returns a `typer.Typer` or a function that typer can run."""
+
+    name: str
+    summary: str
+    load: Callable[[], Any]

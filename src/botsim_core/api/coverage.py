@@ -1,0 +1,47 @@
+"""How much of a design the conversations passed."""
+
+from collections.abc import Mapping
+
+from attrs import frozen
+
+
+@frozen(kw_only=True)
+class Share:
+    covered: int
+    total: int
+
+
+@frozen(kw_only=True)
+class Reach(Share):
+    """`reachable` counts what a user of this client can get to, whatever the conditions."""
+
+    reachable: int | None = None
+
+
+@frozen(kw_only=True)
+class Uncovered:
+    element: str
+    where: str
+    reason: str
+
+
+@frozen(kw_only=True)
+class DialogCoverage:
+    nodes: Share
+    transitions: Share
+
+
+@frozen(kw_only=True)
+class Coverage:
+    """Parts that a parser added to spell out its platform's behaviour are not counted."""
+
+    nodes: Reach
+    intents: Reach
+    transitions: Reach
+    # By flow, skill or topic. Parts that belong to none are under "".
+    dialogs: Mapping[str, DialogCoverage]
+    # The episodes that passed each element.
+    visits: Mapping[str, int]
+    uncovered: tuple[Uncovered, ...]
+    # What only lost or unjudged conversations reached. None of it counts as covered.
+    untested: tuple[Uncovered, ...] = ()

@@ -1,0 +1,136 @@
+"""A judged conversation: one line of `episodes.jsonl`."""
+
+from typing import Literal, TypeAlias
+
+from attrs import frozen
+
+from botsim_core.api.finding import Line, Severity
+from botsim_core.api.goal import Goal, Probe, Wish
+
+Outcome: TypeAlias = Literal["passed", "failed", "warned", "inconclusive", "error"]
+OUTCOMES: tuple[Outcome, ...] = ("passed", "failed", "warned", "inconclusive", "error")
+CONCLUSIVE = OUTCOMES[:3]
+INTENT_CAUSES = ("intent_missed", "intent_confused")
+ENTITY_CAUSES = ("entity_missed", "entity_wrong")
+
+
+@frozen(kw_only=True)
+class Fault:
+    """One thing that the bot did wrong. Those alike in cause, element and subject share a root."""
+
+    cause: str
+    severity: Severity
+    # The part of the design to mend, as in `Finding.element`.
+    element: str
+    # The intent that was taken in place of the right one, or the slot that is at fault.
+    subject: str = ""
+    # What the user had just said, and the value in it that is at issue.
+    said: str = ""
+    value: str = ""
+    # What the design promises, and what came.
+    expected: str = ""
+    observed: str = ""
+    # Why it is only a warning.
+    doubt: str = ""
+    # That doubt is about BotSIM's own stand-in or wording, so this counts in the metrics and the
+    # suggestions, and makes no finding.
+    analytics_only: bool = False
+    # The design itself leads to it, so the bot did as it was told.
+    designed: bool = False
+    # No message shows it. The bot or the call `subject` broke down, or by the trace an action did
+    # not set or clear the slot, or make the call, `subject`.
+    unseen: bool = False
+    # Every element that could be the cause: those that the turn should have passed.
+    suspects: tuple[str, ...] = ()
+    # The line of the transcript at which the failing turn begins.
+    line: int = 0
+    # The finding's message and suggestion, where the judge knows more than the cause says.
+    advice: tuple[str, ...] = ()
+    # What the user hoped of `said`. If a later message showed that it was in vain, `value` is that.
+    wish: Wish | None = None
+
+
+@frozen(kw_only=True)
+class Unjudged:
+    """A turn that proves nothing: its reply was lost or not understood, or it had no fit answer."""
+
+    # As an episode's cause, with its detail.
+    cause: str
+    detail: str = ""
+    # The elements of each way that the turn should have gone. They are untested, unless other
+    # conversations passed all of one way.
+    ways: tuple[tuple[str, ...], ...] = ()
+    # The slot that was asked for.
+    slot: str = ""
+    # The designed message that did not come, and the unknown one that did.
+    expected: str = ""
+    observed: str = ""
+    # The one denies what the other says, which no other conversation makes good.
+    denies: bool = False
+
+
+@frozen(kw_only=True)
+class Episode:
+    """The outcome of one goal, whose id it has."""
+
+    id: str
+    outcome: Outcome
+    cause: str | None
+    transcript: tuple[Line, ...]
+    kind: str = "flow"
+    # The habit that the user showed.
+    habit: str = ""
+    # The intent that the goal is about: a probe's, or else the first that the user asks for.
+    intent: str | None = None
+    probe: Probe | None = None
+    # For a probe that was judged: the intent that the bot took, or "" for none.
+    taken: str | None = None
+    faults: tuple[Fault, ...] = ()
+    # Why it is inconclusive, or what the transport said.
+    detail: str = ""
+    # The nodes, transitions, questions and intents that the conversation certainly passed.
+    covered: tuple[str, ...] = ()
+    # The first turn that proves nothing.
+    unjudged: Unjudged | None = None
+    # The real webhooks that answered, and those that refused the call with a 4xx.
+    answered_calls: tuple[str, ...] = ()
+    refused_calls: tuple[str, ...] = ()
+    # The entity of each valid answer that the user gave.
+    entities: tuple[str, ...] = ()
+    # The conversation came to a designed end or rest, whatever went wrong on the way.
+    completed: bool = False
+    # The user's messages, and the time spent waiting for replies to them.
+    turns: int = 0
+    seconds: float = 0.0
+    # Requests that were made again, after a failed connect or a 429.
+    retries: int = 0
+    # It was lost before the bot got any of it, so it may be played again.
+    undelivered: bool = False
+    # It crashed at a gateway, as every conversation does while a bot is down.
+    gateway: bool = False
+
+    @property
+    def crashed(self) -> bool:
+        """The bot broke down before it could reply."""
+        return any(fault.cause == "crash" and fault.unseen for fault in self.faults)
+
+    @property
+    def answered(self) -> bool:
+        """Some reply came, even if it had no words."""
+        cut = self.outcome == "error" or self.crashed
+        return not cut or self.turns > 1 or any(line.speaker == "bot" for line in self.transcript)
+
+
+@frozen(kw_only=True)
+class Reproduction:
+    """A line of `reproductions.jsonl`: the shortest known way to one finding."""
+
+    finding: str
+    goal: Goal
+    episode: Episode
+    # The repeats that came to a verdict, and those of them that failed the same way.
+    tries: int = 0
+    failures: int = 0
+
+
+NOT_TRIED = "not tried, as the bot was down: "

@@ -1,0 +1,74 @@
+"""The language models of a simulated user, and of the goals that it gets."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol
+
+from attrs import frozen
+
+from botsim_core.api.goal import Answer
+
+
+@frozen(kw_only=True)
+class Ranked:
+    """How well a message fits an act, from 0 to 1."""
+
+    act: str
+    score: float
+
+
+class NLU(Protocol):
+    """Ranks candidate acts for a bot's message.
+
+    It may have the attribute `blame_threshold`. Below that score, no act counts against the bot.
+    """
+
+    @property
+    def threshold(self) -> float:
+        """Below this score, the message is unknown."""
+        ...
+
+    @property
+    def margin(self) -> float:
+        """Scores that lie closer than this do not tell two acts apart."""
+        ...
+
+    async def rank(self, message: str, candidates: Mapping[str, Sequence[str]]) -> Sequence[Ranked]:
+        """Score each act by its wordings, best first."""
+        ...
+
+
+@frozen(kw_only=True)
+class Draft:
+    """An answer to word. `text` is the template's wording, which stands in for a failed one."""
+
+    answers: tuple[Answer, ...]
+    text: str
+    # The bot's question.
+    prompt: str = ""
+    # The only source of chance, so that a run can be repeated.
+    seed: int = 0
+
+
+class NLG(Protocol):
+    """Words the user's answers."""
+
+    async def word(self, draft: Draft) -> str:
+        """Return a message that holds the `text` of each answer."""
+        ...
+
+
+@frozen(kw_only=True)
+class Seed:
+    """A training phrase to reword. A paraphrase that loses any of `keep` is dropped."""
+
+    intent: str
+    text: str
+    keep: tuple[str, ...] = ()
+
+
+class Paraphraser(Protocol):
+    """Rewords training phrases."""
+
+    def paraphrase(self, seeds: Sequence[Seed], count: int) -> Iterable[Sequence[str]]:
+        """Give each seed, in order, its paraphrases, best first. `count` of them will be used."""
+        ...

@@ -1,0 +1,111 @@
+"""The settings of a run. `docs/settings.md` describes each key."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from attrs import field, frozen
+from attrs.validators import ge, gt, le, optional
+
+FORMAT = 1
+DEFAULT_RULES = ("agenda", "retry", "confirm", "choice", "request", "inform")
+RATE = [ge(0.0), le(1.0)]
+
+
+@frozen(kw_only=True)
+class Choice:
+    """A section that names a component. Its other keys are that component's options."""
+
+    name: str | None = None
+    options: Mapping[str, Any] = field(factory=dict)
+
+
+@frozen(kw_only=True)
+class RunSettings:
+    seed: int = 0
+    episodes: int | None = field(default=None, validator=optional(ge(1)))
+    concurrency: int = field(default=16, validator=ge(1))
+    workers: int = field(default=1, validator=ge(1))
+    trace: bool = True
+    # Seconds to wait for one reply.
+    timeout: float = field(default=30.0, validator=gt(0))
+    overlay: str = "botsim.overlay.toml"
+    # A file of real users' words, which become probes.
+    utterances: str | None = None
+    # On resuming against a live bot, start again the conversations that were cut off.
+    rerun_cut_off: bool = False
+    # Look for a shorter way to each error. By default, only where the client is local.
+    shrink: bool | None = None
+    # Play each error's conversation this many more times, to see how often it fails.
+    repeats: int = field(default=0, validator=ge(0))
+
+
+@frozen(kw_only=True)
+class GoalSettings:
+    values_per_question: int = field(default=25, validator=ge(1))
+    phrases_per_intent: int = field(default=25, validator=ge(0))
+    seeds_per_intent: int = field(default=5, validator=ge(0))
+    paraphrases_per_seed: int = field(default=2, validator=ge(0))
+    eval_share: float = field(default=0.4, validator=RATE)
+    chains: int = field(default=20, validator=ge(0))
+
+
+@frozen(kw_only=True)
+class JudgeSettings:
+    # The bot does not keep to the words of its design, so a near match may prove success.
+    rewords: bool = False
+
+
+@frozen(kw_only=True)
+class PolicySettings:
+    rules: tuple[str, ...] = DEFAULT_RULES
+    # A table of options for each rule that has any.
+    options: Mapping[str, Mapping[str, Any]] = field(factory=dict)
+
+
+@frozen(kw_only=True)
+class Gates:
+    min_conclusive: float = field(default=0.9, validator=RATE)
+    # Parts that only lost or unjudged conversations reached.
+    max_untested: int = field(default=0, validator=ge(0))
+    # The share that is covered of the transitions, and of the intents, that can be reached.
+    min_reachable_coverage: float = field(default=0.5, validator=RATE)
+    # Shares of the conclusive episodes, and of the probes that were judged.
+    min_passed: float = field(default=0.0, validator=RATE)
+    max_intent_errors: float = field(default=1.0, validator=RATE)
+    # Shares of the whole design.
+    min_node_coverage: float = field(default=0.0, validator=RATE)
+    min_intent_coverage: float = field(default=0.0, validator=RATE)
+    min_transition_coverage: float = field(default=0.0, validator=RATE)
+    # Warning findings that were not accepted.
+    max_warnings: int | None = field(default=None, validator=optional(ge(0)))
+
+
+@frozen(kw_only=True)
+class ReportSettings:
+    formats: tuple[str, ...] = ("html", "junit", "markdown")
+    options: Mapping[str, Mapping[str, Any]] = field(factory=dict)
+
+
+@frozen(kw_only=True)
+class PluginSettings:
+    disabled: tuple[str, ...] = ()
+
+
+@frozen(kw_only=True)
+class Settings:
+    """The content of `botsim.toml`. `docs/settings.md` describes each key."""
+
+    format: int = FORMAT
+    run: RunSettings = RunSettings()
+    parser: Choice = Choice()
+    client: Choice = Choice()
+    nlu: Choice = Choice()
+    nlg: Choice = Choice()
+    paraphraser: Choice = Choice()
+    executor: Choice = Choice()
+    policy: PolicySettings = PolicySettings()
+    goals: GoalSettings = GoalSettings()
+    judge: JudgeSettings = JudgeSettings()
+    gates: Gates = Gates()
+    report: ReportSettings = ReportSettings()
+    plugins: PluginSettings = PluginSettings()

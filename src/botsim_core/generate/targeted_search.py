@@ -1,0 +1,152 @@
+"""A search aimed at the routes that the broad search left untaken."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from itertools import count, islice
+
+import networkx as nx
+
+from botsim_core.api.design import NO_INPUT, NO_MATCH, Expr, Term, Transition
+from botsim_core.design.graph import Graph
+from botsim_core.design.index import Index
+from botsim_core.design.operators import slots_read
+from botsim_core.generate.moves import Move, Moves
+from botsim_core.generate.search_nodes import Expander, SearchNode, Target
+from botsim_core.symbolic.executor import SymbolicExecutor
+from botsim_core.symbolic.state import State
+
+# Paths to walk for one group of routes, since the last success.
+_BUDGET = 300
+_PATIENCE = 8
+# To weigh this many moves costs as much as to walk one path.
+_MOVES = 40
+# States to keep at one place: enough for a counter to run up.
+_STATES = 12
+# Elements to measure the distance from. More would make large designs quadratic.
+_HORIZON = 1500
+# In links: the way from beyond the horizon, and what it costs to bring no new value, or to stay.
+_FAR, _STALE, _IDLE = 60, 30, 3
+
+
+def open_routes(
+    index: Index, best: Mapping[Target, SearchNode]
+) -> dict[Hashable, list[Transition]]:
+    """Group the routes that are not surely taken by their source and by the slots that they test.
+
+    One whose source was not reached must wait for the route that leads there.
+    """
+    reached = [node for node in index.design.nodes if f"node:{node.id}" in best]
+    waiting = {
+        source
+        for node in reached
+        if not any(t.condition is True and not t.stays for t in index.routes(node))
+        for source in (node.id, *node.shares, *node.inherits, *(q.id for q in node.questions))
+    }
+    passed = {source for node in reached for source in (node.id, *node.shares)}
+    result: dict[Hashable, list[Transition]] = defaultdict(list)
+    for route in index.design.transitions:
+        point = best.get(f"transition:{route.id}")
+        if route.implicit or (point is not None and not point.doubts):
+            continue
+        intent = index.intents.get(route.intent or "")
+        said = route.event in (NO_MATCH, NO_INPUT) or bool(intent and intent.utterances)
+        plain = route.intent is None and route.event is None
+        if (said and route.source in waiting) or (plain and route.source in passed):
+            result[route.source, frozenset(slots_read(route.condition))].append(route)
+    return result
+
+
+class TargetedSearch:
+    """Makes first the moves that lead nearest, from states that differ in what the routes test."""
+
+    def __init__(
+        self, graph: Graph, executor: SymbolicExecutor, moves: Moves, routes: list[Transition]
+    ) -> None:
+        self.index = graph.index
+        self.graph = graph
+        self.moves = moves
+        self.expander = Expander(executor, _BUDGET, _PATIENCE)
+        self._weighed = 0
+        self.wanted = {f"transition:{route.id}" for route in routes}
+        layers = nx.bfs_layers(graph.links.reverse(copy=False), sorted(self.wanted))
+        found = ((element, depth) for depth, layer in enumerate(layers) for element in layer)
+        self.distance = dict(islice(found, _HORIZON))
+        self.nodes = [element[5:] for element in self.distance if element.startswith("node:")]
+        # Whether a route is taken hangs on its own condition, and on what stands before it.
+        self.conditions: list[Term] = [route.condition for route in routes]
+        source = routes[0].source
+        if node := self.index.asked_at.get(source) or self.index.nodes.get(source):
+            self.conditions += (route.condition for route in self.index.routes(node))
+            self.conditions += (Expr("slot", question.slot) for question in node.questions)
+        self._read = slots_read(routes[0].condition) or slots_read(Expr("and", *self.conditions))
+
+    @property
+    def cost(self) -> int:
+        """In paths. Weighing moves counts only here, or many intents would end it at once."""
+        return self.expander.spent + self._weighed // _MOVES
+
+    def run(self, bases: Iterable[SearchNode], slots: set[str]) -> Iterator[SearchNode]:
+        """Yield each point that is come to. `slots` are all that flow into the conditions."""
+        order, expander = count(), self.expander
+        heap: list[tuple[int, int, SearchNode, Move | None]] = []
+        seen: set[Hashable] = set()
+        kept: Counter[Hashable] = Counter()
+
+        def offer(point: SearchNode) -> None:
+            """A new value that the routes themselves test, such as a counter's, goes first."""
+            place = (point.place, point.callers, point.doubts)
+            if (key := (place, frozenset(point.values(slots)))) not in seen:
+                news = {(place, value) for value in (None, *point.values(self._read))}
+                cost = self._left(point.state) + _FAR * point.doubts + _STALE * (news <= seen)
+                seen.update(news, [key])
+                heapq.heappush(heap, (cost, next(order), point, None))
+
+        for point in bases:
+            offer(point)
+        while heap and self.wanted and expander.left > 0:
+            cost, _, point, move = heapq.heappop(heap)
+            if move is None and kept[point.place] < _STATES:
+                kept[point.place] += 1
+                cost -= self._left(point.state)
+                options = list(self._options(point))
+                self._weighed += len(options)
+                for left, option in options:
+                    heapq.heappush(heap, (cost + left, next(order), point, option))
+            for new in expander.follow(point, move):
+                yield new
+                if not new.doubts and not self.wanted.isdisjoint(new.path.trail):
+                    self.wanted.difference_update(new.path.trail)
+                    expander.budget = expander.spent + _BUDGET
+                if new.goes_on:
+                    offer(new)
+
+    def _left(self, state: State, element: str = "") -> int:
+        """Estimate the way to go, straight there or back through a caller."""
+        element = element or f"node:{state.node}"
+        callers = (self.distance.get(f"node:{frame.node}", _FAR) for frame in state.stack)
+        back = self.graph.distance_to_end.get(element, _FAR) + min(callers, default=_FAR)
+        return min(self.distance.get(element, back), back)
+
+    def _options(self, point: SearchNode) -> Iterator[tuple[int, Move]]:
+        """Yield each move that the user has, after an estimate of the way that it leaves."""
+        state = point.state
+        node, here = self.index.nodes[state.node], self._left(state)
+        scope = self.index.scope(node, state.question)
+
+        def after(route: Transition) -> int:
+            if (element := f"transition:{route.id}") in self.wanted:
+                return 0
+            return here + _IDLE if route.stays else self._left(state, element)
+
+        def by(routes: Iterable[Transition]) -> int:
+            return min(map(after, routes), default=here + _IDLE)
+
+        if answer := self.moves.answer(state, point.depth):
+            yield here, answer
+        for intent in self.index.intents_at(node, state.question):
+            left = by(route for handlers in scope for route in handlers.intents.get(intent, ()))
+            for number, move in enumerate(self.moves.requests(intent, state.question)):
+                yield left + min(number, 2), move
+        for move in self.moves.misses(state):
+            yield by(t for h in scope for t in h.events.get(move.stimulus.kind, ())), move

@@ -1,0 +1,110 @@
+"""Getting at an export as people hand it over: zipped, or inside other folders."""
+
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from botsim_core.api import limits
+from botsim_core.api.errors import BotsimError
+from botsim_core.io.files import too_deep
+
+# What macOS and Windows leave in folders and zips.
+_STRAYS = ("__macosx", ".ds_store", "thumbs.db", "desktop.ini")
+_ENTRY_MARK = b"PK\x01\x02"
+_UTF8_FLAG = 0x800
+
+
+@contextmanager
+def open_source(source: Path, recognises: Callable[[Path], object] = bool) -> Iterator[Path]:
+    """Yield an export as a file or folder. A zip is unpacked to a scratch folder for the while.
+
+    A zip's one wrapper folder is dropped, and so is each further one around what `recognises`
+    takes for an export. Errors name the zip, not the scratch folder.
+    """
+    if not source.exists():
+        raise BotsimError(f"{source} does not exist. Give the path of the bot's export.")
+    if not source.is_file() or (source.suffix.lower() != ".zip" and not zipfile.is_zipfile(source)):
+        yield _unwrapped(source, recognises)
+        return
+    with tempfile.TemporaryDirectory(prefix="botsim-") as scratch:
+        folder = Path(scratch) / source.stem
+        _unpack(source, folder)
+        try:
+            yield _unwrapped(_lone_entry(folder) or folder, recognises)
+        except BotsimError as error:
+            raise type(error)(str(error).replace(str(folder), str(source))) from None
+
+
+@contextmanager
+def open_zip(path: Path, most_bytes: int) -> Iterator[zipfile.ZipFile]:
+    """Yield a zip that is known to expand to no more than `most_bytes`."""
+    too_large = BotsimError(f"{path} expands past the limit of {most_bytes >> 20} MB.")
+    if path.stat().st_size > most_bytes:
+        raise too_large
+    # Merely to open a zip of millions of entries would take gigabytes.
+    with path.open("rb") as file:
+        chunks = iter(partial(file.read, limits.MEGABYTE), b"")
+        if sum(chunk.count(_ENTRY_MARK) for chunk in chunks) > limits.ZIP_ENTRIES:
+            raise BotsimError(f"{path} is over the limit of {limits.ZIP_ENTRIES:,} entries.")
+    with zipfile.ZipFile(path) as archive:
+        entries = archive.infolist()
+        if sum(entry.file_size for entry in entries) > most_bytes:
+            raise too_large
+        # Only with these two does zipfile unpack no more than an entry declares.
+        if {e.compress_type for e in entries} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+            raise BotsimError(
+                f"{path} is compressed in an unusual way. Zip it again with the default settings."
+            )
+        if any(entry.flag_bits & 1 for entry in entries):
+            raise BotsimError(f"{path} has a password. Zip it again without one.")
+        yield archive
+
+
+def _unpack(source: Path, folder: Path) -> None:
+    try:
+        folder.mkdir()
+        with open_zip(source, limits.ZIP_BYTES) as archive:
+            for entry in archive.infolist():
+                entry.filename = _name(entry)
+                parts = entry.filename.split("/")
+                if ".." in parts or entry.filename.startswith("/"):
+                    raise BotsimError(f"{source} has an entry outside its folder: {entry.filename}")
+                if len(parts) > limits.NESTING:
+                    raise too_deep(source)
+                if entry.filename and not any(map(_is_stray, parts)):
+                    archive.extract(entry, folder)
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, ValueError, EOFError, OSError) as error:
+        raise BotsimError(f"{source} is not a readable zip file: {error}.") from None
+
+
+def _name(entry: zipfile.ZipInfo) -> str:
+    """Names are UTF-8, which macOS does not flag. Other bytes are spelt out, as in `f%81r`."""
+    stored = entry.orig_filename.encode("utf-8" if entry.flag_bits & _UTF8_FLAG else "cp437")
+    return stored.replace(b"\\", b"/").decode(errors="backslashreplace").replace("\\x", "%")
+
+
+def _is_stray(name: str) -> bool:
+    return name.lower() in _STRAYS or name.startswith("._")
+
+
+def _lone_entry(folder: Path) -> Path | None:
+    entries = list(islice((p for p in folder.glob("*") if not _is_stray(p.name)), 2))
+    return entries[0] if len(entries) == 1 else None
+
+
+def _unwrapped(outer: Path, recognises: Callable[[Path], object]) -> Path:
+    """A lone folder may be the export's own, such as `stories/`, so the outermost export wins."""
+    levels = [outer]
+    while inner := _lone_entry(levels[-1]):
+        levels.append(inner)
+    for level in levels if levels[1:] else ():
+        # Whatever goes wrong here is reported when the export is read.
+        with suppress(Exception):
+            if recognises(level):
+                return level
+    return outer

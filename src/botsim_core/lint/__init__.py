@@ -1,0 +1,86 @@
+"""Checks of a design that need no conversation. Each takes time near-linear in its size."""
+
+import gc
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+
+from attrs import evolve
+
+from botsim_core.api.finding import Finding
+from botsim_core.design.graph import Graph
+from botsim_core.lint.context import LintContext
+from botsim_core.lint.cycles import endless_cycles
+from botsim_core.lint.endings import dead_ends
+from botsim_core.lint.orphans import Orphans
+from botsim_core.lint.phrases import shared_phrases
+from botsim_core.lint.references import dangling_references
+from botsim_core.lint.retries import forms_without_retry
+from botsim_core.lint.routes import idle_routes
+from botsim_core.lint.slots import slots_never_set
+from botsim_core.text.words import normalise
+
+# What a platform says about an unused intent or entity is likely to be the reason.
+_ORPHANS = ("unused_intent", "unused_entity")
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """The checks keep most of what they make, and the collector would pass over it all, often."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
+def lint_design(
+    graph: Graph,
+    own: Sequence[Finding] = (),
+    *,
+    replaces: Collection[str] = (),
+    self_contained: bool = False,
+) -> tuple[Finding, ...]:
+    """Return a platform's `own` findings, and those of the common checks that have another root.
+
+    `replaces` and `self_contained` are as `Linter` describes them.
+    """
+    findings = list(own)
+    known: dict[str, list[int]] = defaultdict(list)
+    for number, finding in enumerate(own):
+        for element in (finding.element, *finding.also):
+            known[element].append(number)
+    for finding in _checks(LintContext(graph, self_contained=self_contained)):
+        if finding.cause in replaces:
+            continue
+        elements = (finding.element, *finding.also, *graph.index.intent_of(finding.element))
+        near = (number for element in elements for number in known.get(element, ()))
+        same = next((number for number in near if _has_root(finding, own[number])), None)
+        if same is None:
+            findings.append(finding)
+        elif more := [e for e in (finding.element, *finding.also) if e not in known]:
+            findings[same] = evolve(findings[same], also=(*findings[same].also, *more))
+    return tuple(findings)
+
+
+def _checks(context: LintContext) -> Iterator[Finding]:
+    orphans = Orphans(context)
+    yield from dangling_references(context, orphans)
+    yield from (ends := list(dead_ends(context, orphans)))
+    # Those two have claimed the orphans that their faults cut off.
+    yield from orphans.findings()
+    yield from endless_cycles(context)
+    named = {element for finding in ends for element in finding.also}
+    yield from (finding for finding in idle_routes(context) if finding.element not in named)
+    yield from slots_never_set(context)
+    yield from forms_without_retry(context)
+    yield from shared_phrases(context)
+
+
+def _has_root(finding: Finding, other: Finding) -> bool:
+    subjects = {normalise(finding.subject), normalise(other.subject)} - {""}
+    is_alike = finding.cause in (other.cause, *other.explains) and len(subjects) < 2
+    return is_alike or finding.cause in _ORPHANS

@@ -1,0 +1,216 @@
+"""Cycles that never wait for the user."""
+
+from collections.abc import Iterator
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+import networkx as nx
+
+from botsim_core.api.design import Assign, Call, Node, Transition, flatten
+from botsim_core.api.finding import Finding
+from botsim_core.design.operators import slots_read
+from botsim_core.lint.context import LintContext, notes_needed
+from botsim_core.lint.formulas import (
+    Formula,
+    Test,
+    first_to_hold,
+    formula,
+    join,
+    rewrite,
+    slot_of,
+)
+from botsim_core.lint.proofs import Cycle, Proofs
+from botsim_core.lint.solving import Case, describe_case
+from botsim_core.text.words import some
+
+# How many of the cycles that share a node are tried.
+MAX_CYCLES = 8
+
+
+def endless_cycles(context: LintContext) -> Iterator[Finding]:
+    """Cycles that share a node are one finding."""
+    cycles = _Cycles(context)
+    tangles = [list(cycles.possible(tangle)) for tangle in _tangles(cycles.links)]
+    claims: dict[str, Cycle] = {}
+    for cycle in (cycle for tangle in tangles for cycle in tangle):
+        claims.setdefault(cycle.nodes[0].id, cycle.claim)
+    if not claims:
+        return
+    proofs = Proofs(context, claims)
+    for tangle in filter(None, tangles):
+        proved = next((cycle for cycle in tangle if cycle.is_proved(proofs)), None)
+        case = proofs.loops[proved.nodes[0].id] if proved else None
+        yield _finding(context, proved or tangle[0], case)
+
+
+class _Round(NamedTuple):
+    nodes: list[Node]
+    routes: list[Transition]
+    claim: Cycle
+    # Values under which it may go round.
+    case: Case
+
+    def is_proved(self, proofs: Proofs) -> bool:
+        """An open call, or the failure of any call, may lead out of it."""
+        head = self.nodes[0].id
+        staying = (r for node in self.nodes for r in proofs.context.routes(node)[0] if r.stays)
+        parts: list[Node | Transition] = [*self.nodes, *self.routes, *staying]
+        actions = flatten(action for part in parts for action in part.actions)
+        return (
+            head in proofs.loops
+            and proofs.cycles[head] is self.claim
+            and all(node.id in proofs.tried for node in self.nodes)
+            and not any(isinstance(a, Call) and (a.open or a.errors) for a in actions)
+        )
+
+
+def _tangles(links: "nx.DiGraph[str]") -> Iterator[list[str]]:
+    return (sorted(part) for part in nx.strongly_connected_components(links) if len(part) > 1)
+
+
+def _within(links: "nx.DiGraph[str]", elements: list[str]) -> "nx.DiGraph[str]":
+    kept = set(elements)
+    part: nx.DiGraph[str] = nx.DiGraph()
+    part.add_edges_from((a, b) for a in elements for b in links.succ[a] if b in kept)
+    return part
+
+
+class _Cycles:
+    """The steps that need no word from the user: from a node to a route, and on to a node."""
+
+    def __init__(self, context: LintContext) -> None:
+        self.context, self.index = context, context.index
+        self.links: nx.DiGraph[str] = nx.DiGraph()
+        # When each step is taken, and the steps that a node takes whatever its slots hold.
+        self.guards: dict[tuple[str, str], Formula] = {}
+        self.forced: nx.DiGraph[str] = nx.DiGraph()
+        for node in context.design.nodes:
+            if f"node:{node.id}" in context.live:
+                self._add(node)
+
+    def _add(self, node: Node) -> None:
+        cleared = {a.slot for a in node.actions if isinstance(a, Assign) and a.value is None}
+        filled = {q.slot for q in node.questions} - cleared
+        empty = {q.slot for q in node.questions} & cleared
+
+        def on_entry(test: Test | None) -> Formula:
+            """An answer is still there from the last round, unless the node clears it."""
+            if test is None:
+                return test
+            if test.subject.op == "just_filled":
+                return not test.truth
+            slot = slot_of(test.subject)
+            if slot in empty:
+                return (test.other is None) is test.truth
+            return not test.truth if slot in filled and test.other is None else test
+
+        failed: list[Formula] = []
+        for route in self.context.routes(node)[0]:
+            if route.stays or notes_needed(route):
+                continue
+            own = rewrite(formula(route.condition, node), on_entry)
+            guard = first_to_hold(own, failed)
+            target = node.id if route.move == "again" else route.target
+            if guard is not False and route.move in ("goto", "call", "again"):
+                steps = (f"node:{node.id}", f"transition:{route.id}", f"node:{target}")
+                self.guards[steps[:2]] = guard
+                self.links.add_edges_from(pairwise(steps))
+                self.forced.add_edges_from(pairwise(steps) if guard is True else ())
+            if own is True:
+                break
+            if own is not False:
+                failed.append(rewrite(formula(route.condition, node, truth=False), on_entry))
+
+    def _assigned(self, element: str) -> Iterator[Assign]:
+        """Yield what entering a node sets, with its routes that stay, or what a route sets."""
+        actions = list(self.context.actions[element])
+        if element.startswith("node:"):
+            routes = self.context.routes(self.index.nodes[element[5:]])[0]
+            actions += (action for route in routes if route.stays for action in route.actions)
+        assigns = (action for action in flatten(actions) if isinstance(action, Assign))
+        # A call's results are its own affair, whatever they are reset to before it.
+        return (a for a in assigns if a.slot not in self.context.sources.returned)
+
+    def _deciding(self, elements: list[str]) -> set[str]:
+        """Return the slots that the nodes among `elements` test or ask for."""
+        slots: set[str] = set()
+        for node in (self.index.nodes[e[5:]] for e in elements if e.startswith("node:")):
+            slots.update(question.slot for question in node.questions)
+            for route in self.context.routes(node)[0]:
+                slots |= slots_read(route.condition)
+        return slots
+
+    def _candidates(self, tangle: list[str]) -> Iterator[list[str]]:
+        """Yield a few cycles on which nothing changes that could make the bot stop or wait."""
+        forced = _within(self.forced, [e for e in tangle if e in self.forced])
+        for cycle in _tangles(forced):
+            nodes = (self.index.nodes[e[5:]] for e in cycle if e.startswith("node:"))
+            asked = {question.slot for node in nodes for question in node.questions}
+            if not any(
+                a.slot in asked and a.value is None for e in cycle for a in self._assigned(e)
+            ):
+                yield self._through(forced, cycle[-1])
+                if len(cycle) == len(tangle):
+                    return
+        deciding = self._deciding(tangle)
+        steady = [e for e in tangle if not any(a.slot in deciding for a in self._assigned(e))]
+        links = _within(self.links, steady)
+        for part in _tangles(links):
+            inner = _within(links, part)
+            passed: set[str] = set()
+            routes = (e for e in part if e.startswith("transition:") and e not in passed)
+            for route in islice(routes, MAX_CYCLES):
+                passed.update(cycle := self._through(inner, route))
+                yield cycle
+
+    @staticmethod
+    def _through(links: "nx.DiGraph[str]", route: str) -> list[str]:
+        """Return the shortest cycle through a route, from the node that it leads to."""
+        return nx.shortest_path(links, next(iter(links.succ[route])), route)
+
+    def _polls(self, cycle: list[str]) -> bool:
+        """A call on the cycle gives a value by which a route may leave it.
+
+        Where the cycle passes a question, the call only checks the same old answer again.
+        """
+        nodes = [self.index.nodes[e[5:]] for e in cycle if e.startswith("node:")]
+        if any(node.questions for node in nodes):
+            return False
+        routes = [route for node in nodes for route in self.context.routes(node)[0]]
+        tested = {slot for route in routes for slot in slots_read(route.condition)}
+        parts = (*cycle, *(f"transition:{route.id}" for route in routes if route.stays))
+        actions = flatten(action for part in parts for action in self.context.actions[part])
+        return any(isinstance(a, Call) and not tested.isdisjoint(a.sets) for a in actions)
+
+    def possible(self, tangle: list[str]) -> Iterator[_Round]:
+        for cycle in self._candidates(tangle):
+            guard = join(self.guards[step] for step in zip(cycle[::2], cycle[1::2], strict=True))
+            case = None if self._polls(cycle) else self.context.solver.example(guard)[0]
+            if case is not None:
+                nodes = [self.index.nodes[element[5:]] for element in cycle[::2]]
+                routes = [self.index.transitions[element[11:]] for element in cycle[1::2]]
+                asked = tuple(question.slot for node in nodes for question in node.questions)
+                yield _Round(nodes, routes, Cycle(guard, asked), case)
+
+
+def _finding(context: LintContext, cycle: _Round, proof: Case | None) -> Finding:
+    """It is named by the same node as a conversation names it by."""
+    own = [node.id for node in cycle.nodes if not node.implicit] or [n.id for n in cycle.nodes]
+    head = own.index(min(own))
+    when = describe_case(proof or cycle.case)
+    if cycle.claim.asked:
+        fix = f"Clear {some(cycle.claim.asked)} on the way back, so that the bot asks again."
+    elif all(route.condition is True for route in cycle.routes):
+        fix = "Point one of these routes at the next step, or let the bot wait for an answer."
+    else:
+        fix = "Count the rounds and leave after a few, or change what the routes test."
+    nodes = (f"node:{node.id}" for node in cycle.nodes if node.id != own[head])
+    return context.finding(
+        "loop",
+        f"node:{own[head]}",
+        f"{f'When {when}, the' if when else 'The'} bot {'can go' if proof is None else 'goes'} "
+        f"round {some((*own[head:], *own[:head]))} and back without ever waiting for the user.",
+        fix,
+        error=proof is not None,
+        also=(*nodes, *(f"transition:{route.id}" for route in cycle.routes)),
+    )

@@ -1,0 +1,130 @@
+"""Where a user is left stranded: dead ends."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from attrs import evolve
+
+from botsim_core.api.design import NO_MATCH, Assign, Expr, Node, Transition
+from botsim_core.api.finding import Finding
+from botsim_core.design.operators import describe, slots_read
+from botsim_core.lint.context import LintContext
+from botsim_core.lint.formulas import Formula, Test, formula, join, rewrite, slot_of
+from botsim_core.lint.orphans import Orphans
+from botsim_core.lint.proofs import Proofs
+from botsim_core.lint.shadows import Idle, slots_changed
+from botsim_core.lint.solving import Case, describe_case, is_worded
+from botsim_core.text.words import some
+
+_SYMPTOMS = ("silent",)
+
+
+def dead_ends(context: LintContext, orphans: Orphans) -> Iterator[Finding]:
+    design = context.design
+    listening = {
+        source
+        for source, handlers in context.index.handlers.items()
+        if handlers.intents or any(not t.stays for t in handlers.events.get(NO_MATCH, ()))
+    }
+    proofs = cache(lambda: Proofs(context))
+    for node in design.nodes:
+        element = f"node:{node.id}"
+        hears = not listening.isdisjoint((node.id, *node.shares, *node.inherits))
+        rests = node.final or (hears and (node.waits or node.id == design.start))
+        routes, complete = context.routes(node)
+        if rests or not complete or element not in context.live:
+            continue
+        is_gap = not all(route.stays for route in routes)
+        found = (
+            _missing_case(context, node, routes) if is_gap else _no_route(context, orphans, node)
+        )
+        if found is None:
+            continue
+        # With intents of its own it has a way on, though it is not marked as waiting for one.
+        case = None if node.id in listening else proofs().stops.get(node.id)
+        if case and is_gap:
+            found = _gap(context, node, routes, case)
+        yield _with_cause(context, node, found if case is None else evolve(found, severity="error"))
+
+
+def _with_cause(context: LintContext, node: Node, found: Finding) -> Finding:
+    """A route whose condition cannot hold is likely the one that was meant to lead on."""
+    own = context.index.handlers[node.id].conditions if node.id in context.index.handlers else ()
+    broken = [r for r in own if context.idle.get(r.id) == Idle() and not (r.stays or r.implicit)]
+    if not broken:
+        return found
+    return evolve(
+        found,
+        suggestion=f"Correct the condition {some(map(_without_answered, broken))}, which cannot "
+        f"hold. Or else a{found.suggestion[1:]}",
+        also=tuple(f"transition:{route.id}" for route in broken),
+    )
+
+
+def _no_route(context: LintContext, orphans: Orphans, node: Node) -> Finding:
+    after = orphans.claim_after(node)
+    return context.finding(
+        "dead_end",
+        f"node:{node.id}",
+        f"{'Once its questions are answered, the' if node.questions else 'The'} bot stops at "
+        f"{node.id}: no route leads on, and the conversation does not end.",
+        f"Add a route from {node.id} to {after}, to which nothing leads, or to an end."
+        if after
+        else f"Add a route from {node.id} to the next step, or to an end.",
+        explains=_SYMPTOMS,
+    )
+
+
+def _missing_case(context: LintContext, node: Node, routes: list[Transition]) -> Finding | None:
+    leaving = [route for route in routes if not route.stays]
+    tested = {slot for route in leaving for slot in slots_read(route.condition)}
+    changes = (slots_changed(route.actions) for route in routes if route.stays)
+    if any(changed is None or changed & tested for changed in changes):
+        return None
+    asked = {question.slot for question in node.questions}
+
+    def once_answered(test: Test | None) -> Formula:
+        """The last answer has just filled its slot, and the others are filled too."""
+        if test and test.subject.op == "just_filled":
+            return test.truth
+        if test and test.other is None and slot_of(test.subject) in asked:
+            return not test.truth
+        return test
+
+    failing = (formula(route.condition, node, truth=False, steady=True) for route in leaving)
+    stuck = rewrite(join(failing), once_answered)
+    case, _ = context.solver.example(stuck, trusting=True)
+    slots = [slot_of(subject) for subject in case or ()]
+    # Which values the design's own slots have together depends on the way here.
+    entities, constants = context.sources.entities, context.sources.constants
+    own = [slot for slot in slots if slot and slot not in asked]
+    if case is None or sum(slot not in entities or slot in constants for slot in own) > 1:
+        return None
+    # A value that the node's own routes set on the way out is its state, and may never come back.
+    marks = {(a.slot, a.value) for r in leaving for a in r.actions if isinstance(a, Assign)}
+    if any(value is not None and (slot_of(s), value) in marks for s, value in case.items()):
+        return None
+    return _gap(
+        context, node, routes, case if all(slot_of(s) or is_worded(s) for s in case) else {}
+    )
+
+
+def _gap(context: LintContext, node: Node, routes: list[Transition], case: Case) -> Finding:
+    when = describe_case(case)
+    fix = f"that is taken when {when}" if when else "for the other cases"
+    conditions = some(_without_answered(route) for route in routes if not route.stays)
+    return context.finding(
+        "dead_end",
+        f"node:{node.id}",
+        f"The bot stops at {node.id} when {when or 'none of its conditions holds'}: it goes on "
+        f"only for {conditions}.",
+        f"Add a route from {node.id} {fix}, or a last one with no condition.",
+        explains=_SYMPTOMS,
+    )
+
+
+def _without_answered(route: Transition) -> str:
+    match route.condition:
+        case Expr("and", (Expr("answered"), condition)):
+            return describe(condition)
+    return describe(route.condition)

@@ -1,0 +1,146 @@
+"""Shadowed routes, and conditions that cannot hold."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+
+from botsim_core.api.design import Expr, If, Node, Term, Transition, flatten
+from botsim_core.api.finding import Finding
+from botsim_core.design.operators import describe, slots_read
+from botsim_core.lint.context import LintContext
+from botsim_core.lint.formulas import formula
+from botsim_core.lint.sources import is_internal
+from botsim_core.text.words import some
+
+_DEFAULTS = (True, Expr("answered"))
+
+
+def idle_routes(context: LintContext) -> Iterator[Finding]:
+    """A route that takes all cases is one finding, however many stand behind it."""
+    behind: dict[tuple[str, ...], list[Transition]] = defaultdict(list)
+    for name, (rivals,) in context.idle.items():
+        route = context.index.transitions[name]
+        if route.implicit or f"transition:{name}" not in context.reached:
+            continue
+        if not rivals:
+            lost = _lost(context, [route])
+            yield _impossible(context, f"transition:{name}", route.condition, "route", lost)
+        elif not _is_a_precaution(route, rivals):
+            behind[tuple(rival.id for rival in rivals)].append(route)
+    for routes in behind.values():
+        yield _shadowed(context, routes, context.idle[routes[0].id].rivals)
+    yield from _impossible_branches(context)
+    yield from _passed_through(context)
+
+
+def _is_a_precaution(route: Transition, rivals: tuple[Transition, ...]) -> bool:
+    """A last route for all other cases does no harm where there are none."""
+    return route.condition in _DEFAULTS and all(r.condition not in _DEFAULTS for r in rivals)
+
+
+def _lost(context: LintContext, routes: list[Transition]) -> str:
+    targets = (r.target for r in routes if r.target in context.index.nodes)
+    lost = [target for target in targets if target and f"node:{target}" not in context.live]
+    return f" Nothing else leads to {some(lost)}." if lost else ""
+
+
+def _named(route: Transition) -> str:
+    trigger = route.intent or route.event
+    parts = [
+        "the handler" if route.event else "the route",
+        *([f"for {trigger}"] if trigger else []),
+        *([f"to {route.target}"] if route.target else []),
+        *([f"when {describe(route.condition)}"] if route.condition not in _DEFAULTS else []),
+        *([f"(line {route.place.line})"] if route.place.line else []),
+    ]
+    return " ".join(parts)
+
+
+def _shadowed(
+    context: LintContext, routes: list[Transition], rivals: tuple[Transition, ...]
+) -> Finding:
+    first, *others = routes
+    verb = "comes first and takes" if len(rivals) == 1 else "come first and take"
+    more = f" The same holds for {some(map(_named, others))}." if others else ""
+    if rivals[0].condition == first.condition:
+        fix = "Delete one of the two, or give them conditions that tell them apart."
+    elif rivals[0].condition in _DEFAULTS and first.condition not in _DEFAULTS:
+        fix = f"Move {_named(rivals[0])} to the end, or give it a condition."
+    else:
+        fix = f"Move it before {_named(rivals[0])}, or narrow that condition."
+    return context.finding(
+        "shadowed_route",
+        f"transition:{first.id}",
+        f"No user takes {_named(first)}: {some(map(_named, rivals))} {verb} all its cases."
+        f"{more}{_lost(context, routes)}",
+        fix,
+        also=tuple(f"transition:{route.id}" for route in others),
+    )
+
+
+def _impossible(
+    context: LintContext, element: str, condition: Term, part: str, more: str
+) -> Finding:
+    text = describe(condition)
+    slots = sorted(slots_read(condition))
+    listed = {s: values for s in slots if (values := context.sources.values(s)) is not None}
+    if not slots:
+        why, fix = "it is always false", f"Give the {part} a condition that can hold, or delete it."
+    elif not listed or context.solver.is_impossible(formula(condition), any_value=True):
+        why = "it contradicts itself"
+        fix = "Correct a bound or a value, or join the parts with or in place of and."
+    else:
+        why = "; ".join(
+            f"{s} is only ever {some(map(describe, islice(v.values(), 99)))}"
+            for s, v in listed.items()
+        )
+        why += ", unless custom code sets it" * context.is_open
+        fix = "Test for a value that the slot can have, not for a synonym, or add the value."
+    message = f"The condition {text} cannot hold: {why}.{more}"
+    return context.finding("impossible_condition", element, message, fix, subject=text)
+
+
+def _impossible_branches(context: LintContext) -> Iterator[Finding]:
+    for element, actions in context.actions.items():
+        branches = (a for a in flatten(actions) if isinstance(a, If) and a.then)
+        for condition in dict.fromkeys(branch.condition for branch in branches):
+            is_own = not all(map(is_internal, slots_read(condition)))
+            if (
+                is_own
+                and element in context.live
+                and context.solver.is_impossible(formula(condition))
+            ):
+                yield _impossible(context, element, condition, "case", "")
+
+
+def _passed_through(context: LintContext) -> Iterator[Finding]:
+    """A node that always moves on at once asks none of its questions, and hears no intent."""
+    design = context.design
+    kept = {name for node in design.nodes for name in (*node.shares, *node.inherits)}
+    kept.update(t.target or "" for t in design.transitions if t.forwards_intent)
+    returns = {t.source for t in design.transitions if t.move == "back"}
+    for node in design.nodes:
+        if node.implicit or node.id in kept or f"node:{node.id}" not in context.live:
+            continue
+        routes = (route for route in context.routes(node)[0] if not route.stays)
+        route = next((r for r in routes if r.move == "call" or r.condition is True), None)
+        if route is None or route.move == "call" or (route.target and returns):
+            continue
+        if skipped := _skipped(context, node):
+            yield context.finding(
+                "shadowed_route",
+                f"transition:{route.id}",
+                f"The bot never waits at {node.id}, since {_named(route)} has no condition. So "
+                f"it never gets to {some(skipped)}.",
+                "Give that route a condition, such as that the questions are answered, or move "
+                "the rest to a node that waits.",
+                subject=node.id,
+            )
+
+
+def _skipped(context: LintContext, node: Node) -> list[str]:
+    intents = context.index.handlers[node.id].intents if node.id in context.index.handlers else {}
+    return [
+        *(f"ask for {question.slot}" for question in node.questions),
+        *(f"hear {name}" for name, own in intents.items() if not all(t.implicit for t in own)),
+    ]

@@ -1,0 +1,102 @@
+"""Slots that are read and never set."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from botsim_core.api.design import NO_INPUT, NO_MATCH, Assign, Transition
+from botsim_core.api.finding import Finding
+from botsim_core.design.graph import closure
+from botsim_core.design.operators import slots_read, subterms
+from botsim_core.lint.context import LintContext
+from botsim_core.lint.formulas import is_opaque
+from botsim_core.lint.spelling import Speller
+from botsim_core.text.words import some
+
+
+def slots_never_set(context: LintContext) -> Iterator[Finding]:
+    """The bot's caller may pass in any slot, and custom code may set any.
+
+    So it takes a sign of a slip: a name near another, or a message that relies on the value.
+    """
+    sources = context.sources
+    shown = [(m.owner, term) for m in context.index.messages.values() for term in m.values.values()]
+    readers: dict[str, dict[str, bool]] = defaultdict(dict)
+    for is_shown, uses in ((True, shown), (False, context.index.terms())):
+        for element, term in uses:
+            for slot in sorted(slots_read(term) - sources.written):
+                if element in context.live and not slot.startswith("$"):
+                    readers[slot].setdefault(element, is_shown)
+    speller, early = Speller(sources.written), _before_custom_code(context) if readers else set()
+    expected = _expected_from_caller(context) if readers else set()
+    cleared = {a.slot for _, a in context.index.each_action() if isinstance(a, Assign)}
+    for slot, elements in readers.items():
+        meant = speller.meant(slot)
+        gaps = [element for element, shown in elements.items() if shown and element in early]
+        is_own = context.self_contained or slot in cleared
+        is_shown = any(elements.values()) and (is_own or slot not in expected)
+        if meant or (is_shown and gaps) or ((is_shown or is_own) and not sources.open_calls):
+            yield _never_set(context, slot, elements, meant, gaps)
+
+
+def _expected_from_caller(context: LintContext) -> set[str]:
+    """Return the slots that the bot tests for a value, or shows before it could ask for one."""
+    index, start = context.index, context.design.start
+    first = {"design:opening", f"node:{start}"}
+    first.update(f"transition:{t.id}" for t in context.design.transitions if t.source == start)
+    greetings = (message for message in index.messages.values() if message.owner in first)
+    tests = (e for _, term in index.terms() for e in subterms(term) if e.op in ("eq", "ne"))
+    terms = [
+        *(term for message in greetings for term in message.values.values()),
+        *(test for test in tests if None in test.args),
+    ]
+    return {slot for term in terms for slot in slots_read(term)}
+
+
+def _before_custom_code(context: LintContext) -> set[str]:
+    opened, index = context.sources.open_calls, context.index
+
+    def is_plain(route: Transition) -> bool:
+        """Nothing outside the design has a say in whether it is taken."""
+        is_settled = all(map(context.sources.is_settled, slots_read(route.condition)))
+        is_heard = route.event in (None, NO_MATCH, NO_INPUT)
+        return is_heard and is_settled and not is_opaque(route.condition)
+
+    def following(element: str) -> Iterator[str]:
+        kind, _, name = element.partition(":")
+        questions = index.nodes[name].questions if kind == "node" else ()
+        yield from (e for q in questions if (e := f"question:{q.id}") not in opened)
+        for after in context.graph.links.succ.get(element, ()):
+            route = index.transitions[after[11:]] if after.startswith("transition:") else None
+            if after not in opened and (route is None or is_plain(route)):
+                yield after
+
+    if opened & {"design:opening", "design:each_turn", context.graph.start}:
+        return set()
+    return closure([context.graph.start], following)
+
+
+def _never_set(
+    context: LintContext, slot: str, readers: dict[str, bool], meant: str | None, gaps: list[str]
+) -> Finding:
+    first, *others = readers
+    is_shown = readers[first]
+    places = some(context.index.place(element).element for element in others)
+    unless = ", unless the bot's caller passes it in" * (not context.self_contained)
+    message = f"{'The message shows' if is_shown else 'It reads'} the slot {slot}, which nothing "
+    message += f"in the export sets.{f' These read it too: {places}.' if others else ''}"
+    fix = f"Ask for {slot} or set it first{unless}."
+    if meant:
+        fix = f"Did you mean {meant}? Otherwise set {slot} first."
+    elif context.sources.open_calls:
+        where = context.index.place(gaps[0]).element or gaps[0].partition(":")[2]
+        message += f" Users can get to {where} before any webhook or custom code has run."
+        fix = f"Make the call that gives {slot} on that way too, or set it first{unless}."
+    return context.finding(
+        "unfilled_placeholder" if is_shown else "slot_never_set",
+        first,
+        message,
+        fix,
+        error=is_shown and context.self_contained,
+        subject=slot,
+        also=(*others, f"slot:{slot}"),
+    )

@@ -1,0 +1,1 @@
+"""Judging a conversation: conformance to the design, and what is wrong in any bot."""

@@ -1,0 +1,140 @@
+"""Why a fault may not be the bot's, which makes it a warning."""
+
+from collections.abc import Sequence
+
+from botsim_core.api.client import Traits
+from botsim_core.api.episode import ENTITY_CAUSES, INTENT_CAUSES, Fault
+from botsim_core.api.goal import UserAct
+from botsim_core.design.index import Index
+from botsim_core.simulate.tracking.hypotheses import Match, Observation
+from botsim_core.simulate.tracking.misrecognition import HARMLESS, Exchange
+from botsim_core.simulate.tracking.stimuli import stimuli
+from botsim_core.text.words import words
+
+_CUSTOM_CODE = "custom code or a trained policy ran, and the design does not say what it does"
+ESTIMATE = "a stand-in model heard it, so this is an estimate"
+GENERATED = "the wording was generated, and no bot understands all of that"
+MOCKED_ROUTE = "the webhook was mocked, and its real reply might have led elsewhere"
+MOCKED_VALUE = "the webhook was mocked, and its real reply might have filled it"
+# For a slot that the design itself sets, but not on this way.
+UNSET = "a webhook ran before, and its real reply might have filled it"
+_MADE_UP = "the design does not say which values are valid"
+UNPROMISED = "the design promises nothing for what this user did"
+
+
+class SeverityRules:
+    """What one conversation has given reason to doubt."""
+
+    def __init__(self, index: Index, traits: Traits) -> None:
+        self.index = index
+        self.traits = traits
+        self._unpromised = False
+        self._custom_code = False
+        # This turn went wrong before any custom code had run.
+        self._before_code = False
+        self._reworded_slots: set[str] = set()
+        # A call's reply has had a say in the way here.
+        self._steered = False
+
+    def enter(self, act: UserAct, matches: Sequence[Match]) -> None:
+        """Take in a turn, with the paths that it may have run."""
+        out_of_scope = act.kind == "intent" and all(r.path.missed for r in matches)
+        self._unpromised |= not act.promised or out_of_scope
+        unscripted = [match for match in matches if match.path.unscripted]
+        self._before_code = not self._custom_code and all(map(_fails_early, unscripted))
+        self._custom_code |= bool(unscripted)
+        self._steered = self._steered or any(
+            r.path.tests and r.path.call_dependent for r in matches
+        )
+        if act.source == "generated":
+            self._reworded_slots.update([answer.slot for answer in act.answers])
+
+    def leave(self, observation: Observation) -> None:
+        """A full trace shows all that custom code did."""
+        if observation.located and observation.slots is not None:
+            self._custom_code = False
+
+    def about(self, fault: Fault, exchange: Exchange) -> str:
+        """Return the reason to doubt a fault, or nothing."""
+        act, trace = exchange.act, exchange.observation.trace
+        # An intent is heard before any code runs.
+        traced = fault.cause in INTENT_CAUSES and trace is not None
+        early = self._before_code and not fault.element.startswith("entity:")
+        if self._custom_code and not (traced or early or self._is_seen(fault, exchange)):
+            return _CUSTOM_CODE
+        if fault.designed:
+            return ""
+        if self._unpromised:
+            return UNPROMISED
+        if fault.cause in ENTITY_CAUSES and not fault.unseen:
+            return self._of_value(fault, act)
+        # Unless the trace names the intent, any fault may come of a request that was misheard.
+        unconfirmed = act.kind == "intent" and (trace is None or trace.intent != act.intent)
+        if fault.cause not in INTENT_CAUSES and not unconfirmed:
+            return ""
+        if act.source == "generated":
+            return GENERATED
+        return ESTIMATE if self.traits.stand_in and act.source != "design" else ""
+
+    def _is_seen(self, fault: Fault, exchange: Exchange) -> bool:
+        """What the bot's own code really did to the user needs no design to be wrong."""
+        observation = exchange.observation
+        if self._is_mocked(exchange):
+            return False
+        stuck = fault.cause in ("dead_end", "loop") and observation.located and self.traits.emulated
+        return stuck or fault.cause in ("silent", "unfilled_placeholder", "webhook_failed")
+
+    def _is_mocked(self, exchange: Exchange) -> bool:
+        observation, hypothesis = exchange.observation, exchange.hypotheses[0]
+        meant = stimuli(self.index, hypothesis.state, exchange.act)
+        paths = (
+            path for heard in meant for path in observation.executor.step(hypothesis.state, heard)
+        )
+        return any(map(observation.is_mocked, paths))
+
+    def is_ours(self, fault: Fault, doubt: str, exchange: Exchange) -> bool:
+        """Tell whether a doubt is about BotSIM's stand-ins, mocks, values or wording.
+
+        Such a fault says too little about the bot to be a finding.
+        """
+        act, stand_in = exchange.act, self.traits.stand_in
+        if doubt in (MOCKED_ROUTE, MOCKED_VALUE, HARMLESS, _MADE_UP):
+            return True
+        if doubt in (UNSET, _CUSTOM_CODE):
+            return self._is_mocked(exchange) and (self._steered or doubt != UNSET)
+        if fault.cause in INTENT_CAUSES and act.source == "generated":
+            return True
+        # Real users' words that a stand-in misses are far from every training phrase.
+        heard = doubt in (GENERATED, ESTIMATE) and act.source != "real"
+        return bool(doubt) and stand_in and (heard or act.kind == "invalid")
+
+    def _of_value(self, fault: Fault, act: UserAct) -> str:
+        if act.source == "generated" or fault.subject in self._reworded_slots:
+            return GENERATED
+        kind, _, name = fault.element.partition(":")
+        if kind not in ("entity", "question"):
+            return ""
+        vocabulary = self.index.vocabulary(
+            name if kind == "entity" else self.index.questions[name].entity
+        )
+        if vocabulary.entity.learnt and words(act.text) not in self.index.phrase_owners:
+            return "a trained model finds this value, and it was not trained on these words"
+        listed = vocabulary.listed_in(fault.value) or vocabulary.matches_whole(fault.value)
+        if kind == "question" or listed or vocabulary.closed:
+            return ""
+        if self.traits.stand_in:
+            return ESTIMATE
+        return "" if vocabulary.entity.system else _MADE_UP
+
+
+def _fails_early(match: Match) -> bool:
+    """Tell whether what is amiss lies in the messages that go out before the first open call."""
+    sent, alignment = match.path.said[: match.path.sent], match.alignment
+    if alignment.missing:
+        return alignment.missing[0] in sent
+    messages = {said.message for said in sent}
+    return (
+        bool(alignment.wrong_values)
+        and alignment.whole
+        and all(f.placeholder.message in messages for f in alignment.wrong_values)
+    )

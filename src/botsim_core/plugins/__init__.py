@@ -1,0 +1,1 @@
+"""The hooks, the registry of installed components, and the core's own components."""

@@ -1,0 +1,151 @@
+"""The core's own components. They come through the same hooks as any plugin's."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from botsim_core.api.components import Component, Context, Demo, Platform
+from botsim_core.clients.options import HttpOptions, PythonOptions
+from botsim_core.plugins.hookspecs import hookimpl
+from botsim_core.plugins.options import FuzzyOptions
+
+_DEMO = Demo(
+    source=Path(__file__).parents[1] / "demo" / "design.json",
+    settings={
+        "client.name": "python",
+        "client.target": "botsim_core.demo.bot:reply",
+        "client.local": "true",
+    },
+)
+
+
+def _load(target: str) -> Any:
+    """Import late, so that `botsim --help` stays quick."""
+    module, _, name = target.partition(":")
+    return getattr(import_module(f"botsim_core.{module}"), name)
+
+
+def _plain(target: str, *args: object) -> Callable[[Any, Context], Any]:
+    return lambda options, context: _load(target)(*args)
+
+
+@hookimpl
+def botsim_parsers() -> Iterator[Platform]:
+    yield Platform(
+        name="design",
+        summary="BotSIM's own design.json, written by hand or by an earlier run.",
+        factory=_plain("design.designfixes:FixingDesignParser"),
+        recognises=lambda source: bool(_load("design.designfile:recognises")(source)),
+        demo=_DEMO,
+    )
+    yield Platform(
+        name="original",
+        summary="The original BotSIM's folder: act map, ontology, templates and goals.",
+        factory=_plain("original.parser:OriginalParser"),
+        recognises=lambda source: bool(_load("original.layout:recognises")(source)),
+    )
+
+
+@hookimpl
+def botsim_clients() -> Iterator[Component[Any]]:
+    yield Component(
+        name="python",
+        summary="Calls function(session_id, text) in your own code.",
+        options=PythonOptions,
+        factory=lambda options, run: _load("clients.python:PythonClient")(options, run.timeout),
+    )
+    yield Component(
+        name="http",
+        summary="Posts each message as JSON.",
+        options=HttpOptions,
+        factory=lambda options, _: _load("clients.http:HttpClient")(options),
+    )
+
+
+@hookimpl
+def botsim_nlu() -> Iterator[Component[Any]]:
+    yield Component(
+        name="fuzzy",
+        summary="Matches a bot's messages by edit similarity.",
+        options=FuzzyOptions,
+        factory=lambda options, _: _load("simulate.nlu:FuzzyNLU")(options),
+    )
+
+
+@hookimpl
+def botsim_nlg() -> Iterator[Component[Any]]:
+    yield Component(
+        name="template",
+        summary="Says values bare, or in the overlay's templates.",
+        factory=_plain("simulate.nlg:TemplateNLG"),
+    )
+
+
+@hookimpl
+def botsim_policy_rules() -> Iterator[Component[Any]]:
+    yield Component(
+        name="agenda",
+        summary="Does what the goal planned for this place.",
+        factory=_plain("simulate.rules:AgendaRule"),
+    )
+    for kind, summary in {
+        "retry": "Gives another valid answer after a refusal.",
+        "confirm": "Answers yes or no.",
+        "choice": "Picks one of the choices or buttons.",
+        "request": "Gives a valid value for each slot that is asked for.",
+    }.items():
+        yield Component(
+            name=kind, summary=summary, factory=_plain("simulate.rules:AnswerRule", kind)
+        )
+    yield Component(
+        name="inform",
+        summary="Tells the bot an intent that it waits for.",
+        factory=_plain("simulate.rules:InformRule"),
+    )
+
+
+@hookimpl
+def botsim_paraphrasers() -> Iterator[Component[Any]]:
+    yield Component(
+        name="rules",
+        summary="Typos, fillers, letter case and word order. Needs no model.",
+        factory=lambda _, run: _load("generate.rewording:RuleParaphraser")(
+            run.seed, run.design.language if run.design else "en"
+        ),
+    )
+
+
+@hookimpl
+def botsim_reporters() -> Iterator[Component[Any]]:
+    yield Component(
+        name="html",
+        summary="report.html, one file that works offline.",
+        factory=_plain("report.html:HtmlReporter"),
+    )
+    yield Component(
+        name="junit",
+        summary="junit.xml, for a CI server.",
+        factory=_plain("report.junit:JunitReporter"),
+    )
+    yield Component(
+        name="markdown",
+        summary="summary.md, for a pull request.",
+        factory=_plain("report.markdown:MarkdownReporter"),
+    )
+
+
+@hookimpl
+def botsim_executors() -> Iterator[Component[Any]]:
+    yield Component(
+        name="in-process",
+        summary="Plays all goals on one event loop.",
+        factory=_plain("simulate.executor:InProcess"),
+    )
+    yield Component(
+        name="processes",
+        summary="Shares the goals among run.workers processes on this machine.",
+        factory=_plain("workers.dispatch:Processes"),
+    )

@@ -1,0 +1,73 @@
+"""The hooks. Each runs once, at start-up, and returns components; settings choose among them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import pluggy
+
+if TYPE_CHECKING:
+    from botsim_core.api.client import Client
+    from botsim_core.api.components import Command, Component, Platform
+    from botsim_core.api.executor import Executor
+    from botsim_core.api.models import NLG, NLU, Paraphraser
+    from botsim_core.api.policy import PolicyRule
+    from botsim_core.runs.reporter import Reporter
+
+hookspec = pluggy.HookspecMarker("botsim")
+hookimpl = pluggy.HookimplMarker("botsim")
+
+
+@hookspec
+def botsim_parsers() -> Iterable[Platform]:
+    """Return platforms, which recognise an export and parse it into a `BotDesign`."""
+    return ()
+
+
+@hookspec
+def botsim_clients() -> Iterable[Component[Client]]:
+    """Return clients, which open conversations with a bot."""
+    return ()
+
+
+@hookspec
+def botsim_nlu() -> Iterable[Component[NLU]]:
+    """Return NLUs, which rank candidate acts for a bot message."""
+    return ()
+
+
+@hookspec
+def botsim_nlg() -> Iterable[Component[NLG]]:
+    """Return NLGs, which word the user's answers."""
+    return ()
+
+
+@hookspec
+def botsim_policy_rules() -> Iterable[Component[PolicyRule]]:
+    """Return policy rules, which answer a bot act or decline."""
+    return ()
+
+
+@hookspec
+def botsim_paraphrasers() -> Iterable[Component[Paraphraser]]:
+    """Return paraphrasers, which reword training phrases."""
+    return ()
+
+
+@hookspec
+def botsim_reporters() -> Iterable[Component[Reporter]]:
+    """Return reporters, which write a file about a finished run."""
+    return ()
+
+
+@hookspec
+def botsim_executors() -> Iterable[Component[Executor]]:
+    """Return executors, which decide where conversations run."""
+    return ()
+
+
+@hookspec
+def botsim_commands() -> Iterable[Command]:
+    """Return subcommands of `botsim`."""
+    return ()

@@ -1,6 +1,0 @@
-"""Telling which messages of the design a reply holds, and what fills their placeholders.
-
-Nothing here blames the bot. `reader` recognises one text, `alignment` lays a whole reply beside
-the messages that were due, and `echo` checks the values in them. For a `loose` design,
-`sentences`, `replies` and `slips` do that work.
-"""

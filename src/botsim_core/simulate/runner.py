@@ -1,0 +1,245 @@
+"""Running many conversations at once, within a client's limits."""
+
+import asyncio
+import copy
+import traceback
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from itertools import count
+from pathlib import Path
+from typing import Any, TypeVar
+
+from attrs import frozen
+
+from botsim_core.api.client import Client, Session
+from botsim_core.api.components import Context
+from botsim_core.api.design import BotDesign
+from botsim_core.api.episode import Episode
+from botsim_core.api.errors import BotsimError
+from botsim_core.api.executor import Log
+from botsim_core.api.goal import Goal
+from botsim_core.api.ontology import Ontology
+from botsim_core.api.overlay import Overlay
+from botsim_core.api.policy import Habit
+from botsim_core.api.settings import DEFAULT_RULES, Settings
+from botsim_core.clients.secrets import secrets_of_option, secrets_of_variable
+from botsim_core.clients.settings import secrets_read
+from botsim_core.design.designfile import design_data
+from botsim_core.design.index import Index
+from botsim_core.io.records import dump, to_json
+from botsim_core.io.stopping import Stop
+from botsim_core.io.threads import run_aside
+from botsim_core.oracle.conformance import Judge
+from botsim_core.oracle.context import OracleContext
+from botsim_core.plugins.registry import Registry
+from botsim_core.simulate.dialog import Dialog
+from botsim_core.simulate.masking import Mask, MaskedClient
+from botsim_core.simulate.outage import Outage
+from botsim_core.simulate.transport import Channel, Transport, WorkerShare
+from botsim_core.simulate.user import User
+from botsim_core.text.seeds import stable_hash
+
+T = TypeVar("T")
+
+
+@frozen(kw_only=True)
+class Job:
+    """All that is needed to simulate a run's goals. It can be sent to another process."""
+
+    design: BotDesign
+    overlay: Overlay
+    ontology: Ontology
+    # With `client.name` filled in.
+    settings: Settings
+    platform: str
+    # The export that a local client runs.
+    source: Path | None
+    # Keeps this run's session ids apart from those of any other.
+    run_id: str
+    # For one of several workers: its part of the client's limits.
+    share: WorkerShare | None = None
+
+
+class _Watched(Context):
+    """Notes whether a client's factory reads the export."""
+
+    __slots__ = ("__dict__",)
+
+    def __getattribute__(self, name: str) -> Any:
+        if name == "source":
+            vars(self)["read"] = True
+        return super().__getattribute__(name)
+
+
+class Runner:
+    """Builds a job's components, and plays goals with them.
+
+    An executor may use `settings`, `traits` and `run`. The other members are the core's own.
+    """
+
+    def __init__(self, job: Job, registry: Registry) -> None:
+        self.job = job
+        self.registry = registry
+        self.settings = settings = job.settings
+        self.index = Index(job.design, job.overlay)
+        seed = settings.run.seed
+        context = Context(seed=seed, design=job.design, overlay=job.overlay)
+        self._names: list[tuple[str, str, object]] = []
+        nlu = self._build("nlu", settings.nlu.name or "fuzzy", settings.nlu.options, context)
+        self.nlg = self._build(
+            "nlg", settings.nlg.name or "template", settings.nlg.options, context
+        )
+        rules = [
+            self._build("policy rule", name, settings.policy.options.get(name, {}), context)
+            for name in dict.fromkeys((*settings.policy.rules, *DEFAULT_RULES))
+        ]
+        self.habits = {rule.name: rule for rule in rules if isinstance(rule, Habit)}
+        self.rules = [rule for rule in rules if not isinstance(rule, Habit)]
+        # A loose design was not read from a platform's export, so no client can use its source.
+        self.client = self._client(None if job.design.loose else job.source)
+        self.traits = self.client.traits
+        self.context = OracleContext(self.index, nlu, self.traits, rewords=settings.judge.rewords)
+        self.concurrency = min(settings.run.concurrency, self.traits.concurrency or 1 << 30)
+        if job.share is not None:
+            self.concurrency = job.share.concurrency
+        self._sessions = count(1)
+
+    def against(self, source: Path) -> "Runner":
+        """Return a simulator that expects the same, and whose client runs another export."""
+        other = copy.copy(self)
+        other._names = list(self._names)
+        other.client = other._client(source)
+        return other
+
+    def _client(self, source: Path | None) -> Client:
+        settings = self.settings
+        context = _Watched(
+            seed=settings.run.seed,
+            source=source,
+            timeout=settings.run.timeout,
+            parser_options=settings.parser.options,
+        )
+        name, options = settings.client.name or "", settings.client.options
+        kind = self.registry.get("client", name).options
+        secrets = {s for key, value in options.items() for s in secrets_of_option(kind, key, value)}
+        with secrets_read() as variables, Mask(secrets).errors():
+            client: Client = self._build("client", name, options, context)
+        self.reads_export = "read" in vars(context)
+        secrets.update(*map(secrets_of_variable, variables))
+        job = self.job
+        known = [design_data(job.design), dump(job.overlay), dump(job.ontology)] if secrets else []
+        self._mask = Mask(secrets, public=to_json(known))
+        return MaskedClient(client, self._mask) if self._mask else client
+
+    def _build(self, kind: str, name: str, options: Mapping[str, Any], context: Context) -> Any:
+        built = self.registry.build(kind, name, options, context)
+        self._names.append((kind, name, built))
+        return built
+
+    def run(self, goals: Iterable[Goal], log: Log) -> None:
+        """Play every goal, and hand each episode to `log` as it ends.
+
+        After Ctrl-C the open conversations finish, and then `KeyboardInterrupt` is raised.
+        """
+        stop = Stop()
+        self.within_loop(lambda transport: self._play_all(iter(goals), log, transport, stop), stop)
+        if stop.asked:
+            raise KeyboardInterrupt
+
+    def within_loop(self, work: Callable[[Transport], Awaitable[T]], stop: Stop | None = None) -> T:
+        """Run `work` on a new event loop, and close the client after it."""
+        listening = stop.listening if stop else nullcontext
+
+        async def main() -> T:
+            asyncio.get_running_loop().set_exception_handler(_unless_interrupted)
+            # Within the loop, so that a second Ctrl-C reaches the handler that cancels this task.
+            with listening(), self._mask.errors():
+                try:
+                    timeout = self.settings.run.timeout
+                    return await work(Transport(timeout, self.traits.rate, self.job.share))
+                finally:
+                    with self.registry.blaming("client", self.settings.client.name or ""):
+                        await self.client.close()
+
+        try:
+            asyncio.get_running_loop()
+        except RuntimeError:
+            pass
+        else:
+            # A notebook's own loop is running, and one thread holds only one.
+            with listening():
+                return run_aside(main())
+        return asyncio.run(main())
+
+    async def _play_all(
+        self, goals: Iterator[Goal], log: Log, transport: Transport, stop: Stop
+    ) -> None:
+        outage = Outage(self.index)
+
+        async def work() -> None:
+            while not (outage.reason or stop.asked) and (goal := next(goals, None)):
+                log.begin(goal)
+                episode = await self.play(goal, transport)
+                log.record(episode)
+                outage.add(episode)
+                # A client that never waits would otherwise keep Ctrl-C from being seen.
+                await asyncio.sleep(0)
+
+        await at_once(self.concurrency, work)
+        if not stop.asked:
+            outage.give_up(goals, log.record)
+
+    async def play(self, goal: Goal, transport: Transport, *, attempt: int = 0) -> Episode:
+        """Play a goal in a new conversation. Each `attempt` seeds the bot anew, not the user."""
+        job, traits = self.job, self.traits
+        seed = stable_hash(job.settings.run.seed, goal.id)
+        mocks: dict[str, Sequence[Any]] = {}
+        if traits.takes_mocks:
+            mocks = {call: m for call, m in goal.mocks.items() if call not in traits.live_calls}
+        habit = self.habits.get(goal.habit)
+        user = User(self.index, job.ontology, goal, seed, self.rules, self.nlg, traits, habit)
+        session = Session(
+            id=f"{job.run_id}-{next(self._sessions)}", seed=seed + attempt, mocks=mocks
+        )
+        channel = Channel(transport, self.client, session)
+        dialog = Dialog(user, Judge(self.context, mocks), channel, trace=job.settings.run.trace)
+        try:
+            return await dialog.play()
+        except BotsimError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise self._blamed(error) from error
+
+    def _blamed(self, error: BaseException) -> BaseException:
+        """Name the component through which the error came, if it came through a plugin's."""
+        owners: list[object] = []
+        modules: list[str] = []
+        for frame, _ in traceback.walk_tb(error.__traceback__):
+            owners.append(frame.f_locals.get("self"))
+            modules.append(frame.f_globals.get("__name__", ""))
+        # All that runs below a channel is the client's, its conversations included.
+        if any(isinstance(owner, Channel) for owner in owners):
+            return self.registry.blame("client", self.settings.client.name or "", error)
+        plugged = [n for n in self._names if not type(n[2]).__module__.startswith("botsim_core.")]
+        for kind, name, built in plugged:
+            if any(owner is built for owner in owners):
+                return self.registry.blame(kind, name, error)
+        for kind, name, built in plugged:
+            if type(built).__module__ in modules:
+                return self.registry.blame(kind, name, error)
+        return error
+
+
+async def at_once(count: int, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    """Run `work` so many times at once. The first to fail stops the others."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for _ in range(count):
+                group.create_task(work())
+    except BaseExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+
+
+def _unless_interrupted(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    if not isinstance(context.get("exception"), KeyboardInterrupt):
+        loop.default_exception_handler(context)

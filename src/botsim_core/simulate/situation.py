@@ -1,0 +1,72 @@
+"""Where a user stands in a conversation, as the policy rules are shown it."""
+
+import random
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from botsim_core.api.design import BotDesign, Intent, Node, Question
+from botsim_core.api.goal import Answer, Goal, UserAct
+from botsim_core.api.ontology import Ontology
+from botsim_core.design.index import Index
+from botsim_core.generate.moves import phrase_act
+from botsim_core.symbolic.state import State
+from botsim_core.text.seeds import seeded
+
+
+class UserSituation:
+    """The `Situation` of one user, who calls `advance` before each turn."""
+
+    def __init__(
+        self, index: Index, ontology: Ontology, goal: Goal, seed: int, *, takes_silence: bool
+    ) -> None:
+        self._index = index
+        self._ontology = ontology
+        self._seed = seed
+        self._state = State(index.design.start, index.design.start)
+        self.goal = goal
+        self.takes_silence = takes_silence
+        self.history: list[UserAct] = []
+        self.planned: UserAct | None = None
+        self.memory: dict[str, Any] = {}
+
+    def advance(self, state: State, planned: UserAct | None) -> None:
+        self._state, self.planned = state, planned
+
+    @cached_property
+    def rng(self) -> random.Random:
+        return seeded(self._seed, "policy")
+
+    @property
+    def design(self) -> BotDesign:
+        return self._index.design
+
+    @property
+    def node(self) -> Node:
+        return self._index.nodes[self._state.node]
+
+    @property
+    def unanswered(self) -> list[Question]:
+        return [q for q in self.node.questions if q.slot not in self._state.slots]
+
+    @property
+    def intents(self) -> list[Intent]:
+        names = self._index.intents_at(self.node, self._state.question)
+        return [self._index.intents[name] for name in names if name in self._index.intents]
+
+    def answers(self, question: Question) -> Sequence[Answer]:
+        samples = self._ontology.samples(question)
+        return [Answer(slot=question.slot, text=s.text, value=s.value) for s in samples]
+
+    def answer(self, question: Question) -> Answer | None:
+        for act in (*([self.planned] if self.planned else ()), *self.goal.agenda):
+            for answer in act.answers:
+                if act.kind == "inform" and answer.slot == question.slot:
+                    return answer
+        answers = self.answers(question)
+        return self.rng.choice(answers) if answers else None
+
+    def request(self, intent: Intent) -> UserAct | None:
+        phrases = [u for u in intent.utterances if u.text.strip()]
+        plain = [u for u in phrases if not u.spans] or phrases
+        return phrase_act(self._index, intent, self.rng.choice(plain)) if plain else None

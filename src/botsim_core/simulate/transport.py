@@ -1,0 +1,179 @@
+"""The wire to a bot: time-outs, the rate limit, and retries of what was never processed."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
+
+import stamina
+from aiolimiter import AsyncLimiter
+
+from botsim_core.api import limits
+from botsim_core.api.client import BotTurn, Client, Conversation, Session
+from botsim_core.api.errors import TransportError
+
+T = TypeVar("T")
+
+_QUIET = logging.NullHandler()
+_ATTEMPTS = 4
+_LONGEST_WAIT = 120.0
+# What a conversation gets for closing when the run is being stopped.
+_PARTING_SECONDS = 1.0
+
+
+class WorkerShare(NamedTuple):
+    """A worker's part of the run's limits. `total` is the run's concurrency."""
+
+    number: int = 0
+    parts: int = 1
+    total: int = 1
+
+    @property
+    def concurrency(self) -> int:
+        return len(range(self.number, self.total, self.parts))
+
+
+class Transport:
+    """Is shared by the conversations of one event loop, and is made while that loop runs."""
+
+    def __init__(
+        self, timeout: float, rate: float | None, share: WorkerShare | None = None
+    ) -> None:
+        # With no handler, logging would print a bare line for each retry.
+        logging.getLogger("stamina").addHandler(_QUIET)
+        self.timeout = timeout
+        self.share = share = share or WorkerShare()
+        self.limiter = AsyncLimiter(1, share.parts / rate) if rate else None
+        self._loop = asyncio.get_running_loop()
+        # When each waiting task's time is up, the earliest first. One timer serves them all,
+        # since a timer for each step would cost more than judging it.
+        self._deadlines: dict[asyncio.Task[Any], float] = {}
+        self._expire()
+
+    def _expire(self) -> None:
+        now = time.monotonic()
+        for task in [task for task, deadline in self._deadlines.items() if deadline <= now]:
+            del self._deadlines[task]
+            task.cancel()
+        earliest = next(iter(self._deadlines.values()), now + self.timeout)
+        self._loop.call_later(earliest - now, self._expire)
+
+    async def pace(self) -> None:
+        """Wait for this message's turn. Workers take turns by the clock, so none need ask."""
+        assert self.limiter is not None
+        await self.limiter.acquire()
+        if self.share.parts > 1:
+            period = self.limiter.time_period
+            await asyncio.sleep(
+                (period * self.share.number / self.share.parts - time.time()) % period
+            )
+
+    async def timed(self, step: Awaitable[T]) -> T:
+        task = asyncio.current_task(self._loop)
+        assert task is not None
+        self._deadlines[task] = time.monotonic() + self.timeout
+        try:
+            result = await step
+            # What a bot says once it has caught its cancellation is no reply to the message.
+            if task.cancelling():
+                raise asyncio.CancelledError
+            return result
+        except (asyncio.CancelledError, TimeoutError, TransportError) as error:
+            overdue = task not in self._deadlines
+            if task.cancelling() > overdue:
+                raise asyncio.CancelledError from None
+            if not overdue and isinstance(error, TransportError):
+                raise
+            if not overdue and not isinstance(error, TimeoutError):
+                raise TransportError("the client gave up waiting for the reply") from None
+            raise TransportError(f"no reply within {self.timeout:g} s (run.timeout)") from None
+        finally:
+            if self._deadlines.pop(task, None) is None:
+                task.uncancel()
+
+
+class Channel:
+    """One conversation on the wire. A send is not idempotent, so most failures are final."""
+
+    def __init__(self, transport: Transport, client: Client, session: Session) -> None:
+        self.transport = transport
+        self.client = client
+        self.session = session
+        self.conversation: Conversation | None = None
+        # Steps that were taken again, because the bot had certainly not acted on them.
+        self.retries = 0
+        # The time spent waiting for replies to messages, without pacing and back-off.
+        self.seconds = 0.0
+        # The bot has answered a message, or has greeted the user.
+        self.delivered = False
+
+    async def start(self) -> BotTurn:
+        """Open the conversation, and return what the bot says unasked."""
+        self.conversation = await self._call(False, self.client.open, self.session)
+        turn = await self._call(self.client.traits.greets, self.conversation.start)
+        self.seconds = 0.0
+        return _checked(turn)
+
+    async def send(self, text: str) -> BotTurn:
+        assert self.conversation is not None
+        return _checked(await self._call(True, self.conversation.send, text))
+
+    async def close(self) -> None:
+        task = asyncio.current_task()
+        if self.conversation is None or task is None:
+            return
+        with suppress(TransportError, TimeoutError):
+            if task.cancelling():
+                async with asyncio.timeout(_PARTING_SECONDS):
+                    await self.conversation.close()
+            else:
+                seconds = self.seconds
+                try:
+                    await self._call(False, self.conversation.close)
+                finally:
+                    self.seconds = seconds
+
+    async def _call(self, paced: bool, step: Callable[..., Awaitable[T]], *args: object) -> T:
+        try:
+            return await self._once(paced, step, args)
+        except TransportError as error:
+            if not (wait := _wait_after(error)):
+                raise
+            await asyncio.sleep(0.1 if wait is True else wait)
+        retries = stamina.retry_context(
+            on=_wait_after, attempts=_ATTEMPTS - 1, timeout=None, wait_initial=0.2, wait_jitter=0.1
+        )
+        async for attempt in retries:
+            self.retries += 1
+            with attempt:
+                return await self._once(paced, step, args)
+        raise AssertionError("the last attempt raises")
+
+    async def _once(
+        self, paced: bool, step: Callable[..., Awaitable[T]], args: tuple[object, ...]
+    ) -> T:
+        if paced and self.transport.limiter is not None:
+            await self.transport.pace()
+        began = time.perf_counter()
+        result = await self.transport.timed(step(*args))
+        self.seconds += time.perf_counter() - began
+        self.delivered |= paced
+        return result
+
+
+def _checked(turn: BotTurn) -> BotTurn:
+    if not isinstance(turn, BotTurn) or isinstance(turn.messages, str):
+        raise TypeError(f"a BotTurn with a list of messages was due, not {turn!r:.80}")
+    if len(turn.messages) > limits.REPLY_MESSAGES:
+        raise TransportError(f"the reply is over the limit of {limits.REPLY_MESSAGES} messages")
+    if sum(map(len, (*turn.messages, *turn.buttons))) > limits.REPLY_BYTES:
+        raise TransportError(f"the reply is over the limit of {limits.REPLY_BYTES >> 20} MB")
+    return turn
+
+
+def _wait_after(error: BaseException) -> bool | float:
+    if not isinstance(error, TransportError) or not error.unprocessed:
+        return False
+    return (error.retry_after or 0) <= _LONGEST_WAIT and (error.retry_after or True)

@@ -1,0 +1,5 @@
+"""Executing a design with unknown values, for the planner, the tracker and lint alike.
+
+The `executor` lists each path that a `turn` can take from a `state`. `evaluation` decides its
+conditions, and gathers facts about the `unknowns` in them.
+"""

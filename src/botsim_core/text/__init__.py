@@ -1,0 +1,1 @@
+"""Words, templates, patterns, and chance that is seeded by a name."""

@@ -1,0 +1,1 @@
+"""Measurements that use the pipeline, and are no part of it."""

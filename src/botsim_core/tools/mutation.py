@@ -1,0 +1,170 @@
+"""Planting one fault at a time in a copy of an export, and playing the unchanged goals on it."""
+
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from attrs import evolve
+
+from botsim_core.analyze.findings import Findings
+from botsim_core.api.episode import Episode
+from botsim_core.api.errors import BotsimError, PluginError
+from botsim_core.api.executor import Log
+from botsim_core.api.finding import Finding
+from botsim_core.api.goal import Goal
+from botsim_core.api.parser import Mutant, Mutator
+from botsim_core.design.index import Index
+from botsim_core.pipeline.api import Pipeline, configured
+from botsim_core.pipeline.folders import RUNS
+from botsim_core.pipeline.parsing import Export, open_export
+from botsim_core.pipeline.stages import Stages
+from botsim_core.runs.folder import Run
+from botsim_core.simulate.runner import Runner
+from botsim_core.simulate.transport import Transport
+from botsim_core.text.seeds import seeded
+from botsim_core.tools.mutation_report import MutationReport, Trial
+
+# Goals to play after the first failure. With them, one finding stands out among its echoes.
+_WITNESSES = 10
+_NOT_THE_BOT = shutil.ignore_patterns(".git", ".venv", "node_modules", RUNS.name)
+
+
+def mutation_score(pipeline: Pipeline, source: Path, most: int | None) -> MutationReport:
+    """Try up to `most` mutants, drawn evenly from the whole design by the run's seed."""
+    settings, registry = configured(pipeline)
+    with (
+        open_export(source, settings, registry) as export,
+        tempfile.TemporaryDirectory(prefix="botsim-") as scratch,
+    ):
+        return _score(Stages(Run(scratch), settings, registry, pipeline.progress), export, most)
+
+
+def _score(stages: Stages, export: Export, most: int | None) -> MutationReport:
+    platform = export.platform
+    if not isinstance(export.parser, Mutator):
+        raise BotsimError(f"The platform {platform.name} has no mutation operators.")
+    with stages.registry.blaming("parser", platform.name):
+        mutants = list(export.parser.mutants(export.path))
+    size = min(most or len(mutants), len(mutants))
+    drawn = sorted(seeded(stages.settings.run.seed, "mutants").sample(range(len(mutants)), size))
+    stages.parse(export)
+    stages.goals()
+    with stages.simulator(elsewhere=True) as simulator:
+        baseline, trials = Baseline(simulator, list(stages.run.goals())), list[Trial]()
+        for number in drawn:
+            stages.progress("mutate", len(trials), size)
+            trials.append(baseline.trial(mutants[number], export.path))
+    return MutationReport(
+        bot=export.design.name, possible=len(mutants), goals=len(baseline.goals), trials=trials
+    )
+
+
+class Baseline:
+    """The episodes of the unchanged bot. A goal that fails there can kill nothing."""
+
+    def __init__(self, simulator: Runner, goals: Sequence[Goal]) -> None:
+        self.simulator = simulator
+        self.episodes: dict[str, Episode] = {}
+        simulator.run(goals, Log(record=lambda e: self.episodes.update({e.id: e})))
+        if down := next((e for e in self.episodes.values() if e.outcome == "error"), None):
+            raise BotsimError(f"The unchanged bot could not be reached: {down.detail}.")
+        self.goals = [goal for goal in goals if self.episodes[goal.id].outcome != "failed"]
+        self.passed = {name: _passed(simulator.index, e) for name, e in self.episodes.items()}
+        self.reached = set().union(*self.passed.values())
+
+    def trial(self, mutant: Mutant, source: Path) -> Trial:
+        trial = Trial(
+            operator=mutant.operator,
+            description=mutant.description,
+            fate="survived",
+            reached=not self.reached.isdisjoint(mutant.elements),
+            phrases=mutant.phrases,
+        )
+        with _copy(source) as path:
+            mutant.plant(path)
+            try:
+                simulator = self.simulator.against(path)
+            except PluginError:
+                raise
+            except BotsimError as error:
+                reason = str(error).replace(str(path), source.name)
+                return evolve(trial, fate="refused", reason=reason)
+            played = simulator.within_loop(
+                lambda transport: self._play(simulator, transport, mutant)
+            )
+        if finding := _worst(simulator.index, played):
+            return evolve(
+                trial,
+                fate="killed",
+                episode=finding.episode or "",
+                cause=finding.cause,
+                where=finding.where,
+                right_cause=finding.cause in mutant.causes,
+                right_place=finding.element in mutant.elements,
+            )
+        changed = [e for e in played if _verdict(e) != _verdict(self.episodes[e.id])]
+        # An operator's word that nothing can change is believed only if nothing did.
+        if mutant.equivalent and not changed:
+            return evolve(trial, fate="equivalent", reason=mutant.equivalent)
+        outcomes = Counter(map(_verdict, changed))
+        reason = ", ".join(f"{count} now {outcome}" for outcome, count in outcomes.items())
+        return evolve(trial, reason=reason)
+
+    async def _play(self, simulator: Runner, transport: Transport, mutant: Mutant) -> list[Episode]:
+        """Play every goal before a mutant survives, and a few more once one has failed.
+
+        Those that pass its place go first.
+        """
+
+        def distance(goal: Goal) -> list[bool]:
+            return [element not in self.passed[goal.id] for element in mutant.elements]
+
+        played, left = [], len(self.goals)
+        for goal in sorted(self.goals, key=distance):
+            played.append(await simulator.play(goal, transport))
+            left = min(left - 1, _WITNESSES) if played[-1].outcome == "failed" else left - 1
+            if not left:
+                break
+        return played
+
+
+def _verdict(episode: Episode) -> str:
+    return f"{episode.outcome} ({episode.cause})" if episode.cause else episode.outcome
+
+
+def _worst(index: Index, episodes: Sequence[Episode]) -> Finding | None:
+    """Return the error that a report of these episodes would show first. Lint has no say."""
+    if all(episode.outcome != "failed" for episode in episodes):
+        return None
+    findings = Findings(index, lint=())
+    for episode in episodes:
+        findings.add(episode)
+    return next(finding for finding, _ in findings.result() if finding.severity == "error")
+
+
+def _passed(index: Index, episode: Episode) -> set[str]:
+    """Return the elements that an episode passed, and the entities that it had to do with."""
+    intents = (index.intents.get(element.removeprefix("intent:")) for element in episode.covered)
+    entities = [*episode.entities, *(e for i in intents if i for e in i.slots.values())]
+    return {*episode.covered, *(f"entity:{entity}" for entity in entities)}
+
+
+@contextmanager
+def _copy(source: Path) -> Iterator[Path]:
+    """Links are followed, so that no edit of the copy reaches the user's files."""
+    with tempfile.TemporaryDirectory(prefix="botsim-mutant-") as scratch:
+        path = Path(scratch) / source.resolve().name
+        if source.is_dir():
+            shutil.copytree(
+                source,
+                path,
+                ignore=_NOT_THE_BOT,
+                copy_function=shutil.copyfile,
+                ignore_dangling_symlinks=True,
+            )
+        else:
+            shutil.copyfile(source, path)
+        yield path
