@@ -38,7 +38,7 @@ class WorkReply:
 def packed(records: Sequence[T]) -> bytes:
     """JSON is several times as quick as pickle, but cannot hold half a surrogate pair."""
     try:
-        return msgspec.json.encode(records)
+        return msgspec.json.encode(records, enc_hook=str)
     except (UnicodeError, TypeError):
         return pickle.dumps(list(records))
 

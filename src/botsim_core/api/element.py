@@ -1,0 +1,67 @@
+"""`Element`: the name of one part of a design."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import StrEnum
+from functools import lru_cache
+
+
+class Kind(StrEnum):
+    """What sort of part an element is."""
+
+    NODE = "node"
+    QUESTION = "question"
+    TRANSITION = "transition"
+    INTENT = "intent"
+    ENTITY = "entity"
+    SLOT = "slot"
+    # A part of the design as a whole, such as its opening actions.
+    DESIGN = "design"
+    # In the graph: the transitions of one source, and those of them that a node can inherit.
+    GROUP = "group"
+    INHERITED = "inherited"
+    # The empty element, or one of a kind that only a plugin knows.
+    OTHER = ""
+
+    def of(self, name: str) -> Element:
+        """Return the element of this kind with that id, as in `Kind.NODE.of("pay")`."""
+        return _element(self + ":" + name)
+
+    def names(self, elements: Iterable[str]) -> list[str]:
+        """Return, in order, the ids of those `elements` that are of this kind."""
+        return [element.name for element in map(_element, elements) if element.kind is self]
+
+
+class Element(str):
+    """A part of a design, by its `kind` and its id, `name`.
+
+    It is the string that files and plugins use for that part, such as `node:pay`, so the two are
+    equal and hash alike. Records hold either, and `Element(text)` reads one.
+    """
+
+    __slots__ = ("kind", "name")
+    kind: Kind
+    name: str
+
+    def __new__(cls, text: str = "") -> Element:
+        return text if isinstance(text, Element) else _element(text)
+
+    def __reduce__(self) -> tuple[type[Element], tuple[str]]:
+        return Element, (str(self),)
+
+
+_KINDS = {kind.value: kind for kind in Kind}
+
+
+@lru_cache(maxsize=1 << 16)
+def _element(text: str) -> Element:
+    element = str.__new__(Element, text)
+    kind, _, element.name = text.partition(":")
+    element.kind = _KINDS.get(kind, Kind.OTHER)
+    return element
+
+
+# The owners of `BotDesign.opening` and `BotDesign.each_turn`.
+OPENING = Kind.DESIGN.of("opening")
+EACH_TURN = Kind.DESIGN.of("each_turn")
