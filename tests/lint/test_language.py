@@ -79,6 +79,15 @@ def test_a_form_with_no_retry_is_one_finding_without_its_free_text(bot):
     assert found.suggestion.endswith("small, large.")
 
 
+@pytest.mark.parametrize("handler", [{"actions": [{"texts": "Pardon?"}]}, {"target": "menu"}])
+@pytest.mark.parametrize("source", ["form", "form/cup"])
+def test_the_platforms_own_handler_is_a_retry(bot, source, handler):
+    bot.task("form", asks={"cup": "size"}, retry=False, final=True)
+    assert "no_retry" in [finding.cause for finding in bot.lint()]
+    bot.route(source, event="no_match", implicit=True, **handler)
+    assert "no_retry" not in [finding.cause for finding in bot.lint()]
+
+
 @pytest.mark.parametrize(
     ("entity", "say"),
     [

@@ -49,10 +49,9 @@ def _is_a_menu(context: LintContext, question: Question) -> bool:
 
 
 def _has_retry(context: LintContext, source: str) -> bool:
-    """The platform's own way out counts too, as to a fallback dialog."""
+    """What the platform does by itself counts too, as its own retry or a fallback dialog."""
     found = context.index.handlers.get(source)
-    handlers = found.events.get(NO_MATCH, ()) if found else ()
-    return any(not handler.implicit or handler.move == "call" for handler in handlers)
+    return bool(found and found.events.get(NO_MATCH))
 
 
 def _is_told(context: LintContext, node: Node, question: Question, arrivals: list[Action]) -> bool:
