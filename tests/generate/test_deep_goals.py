@@ -273,3 +273,28 @@ def test_what_cannot_be_reached_is_listed_with_its_reason(plan):
         "intent:idle": "no route takes it",
         "intent:next": "no route that takes it could be reached",
     }
+
+
+@pytest.mark.parametrize("move", ["end", "return"])
+@pytest.mark.parametrize("handling", [{"move": "end"}, {"target": "menu"}, {}])
+def test_the_failure_of_a_call_on_an_ending_route_is_planned(plan, move, handling):
+    book = {"call": "book", "errors": ["failed"]}
+    routes = [
+        route("done", "form", None, book, condition=["answered"], move=move),
+        route("sorry", "form", event="failed") | handling,
+        ending("out", "form", intent="quit"),
+    ]
+    planned = plan([page("form", asks=[("colour", "colour")])], routes)
+    assert planned.gaps == {}
+    assert {replies[0].get("error") for replies in planned.replies("book")} == {None, "failed"}
+
+
+def test_an_ending_handler_whose_own_call_fails_ends_the_conversation(plan):
+    book = {"call": "book", "errors": ["failed"]}
+    routes = [
+        route("done", "form", None, book, move="end"),
+        route("once_more", "form", None, book, event="failed", move="end"),
+    ]
+    planned = plan([page("form")], routes)
+    assert planned.gaps == {}
+    assert max(map(len, planned.replies("book"))) == 2

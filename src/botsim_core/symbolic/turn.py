@@ -203,6 +203,13 @@ class Turn(Evaluation):
         self._run(self.index.steps[f"transition:{transition.id}"])
         if transition.stays:
             return None
+        if self.event is not None and move in ("end", "return"):
+            node = self.index.nodes[state.node]
+            handler = self._for_event(node)
+            # A handler whose own call fails is not taken again.
+            if handler and f"transition:{handler.id}" not in self.path.trail:
+                self.reprompted = handler.source in self.index.questions
+                return self._take(handler, resume) or (node.id, len(self.index.routes(node)))
         # A call that fails on the way to another node fails silently.
         self.event = None
         self.reprompted = False
