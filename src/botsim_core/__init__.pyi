@@ -2,6 +2,9 @@ from .analyze.compare import Comparison as Comparison
 from .analyze.compare import compare_runs as compare_runs
 from .analyze.paths import find_paths as find_paths
 from .analyze.summary import read_summary as read_summary
+from .api.check import ConversationCheck as ConversationCheck
+from .api.check import DesignCheck as DesignCheck
+from .api.check import RunCheck as RunCheck
 from .api.client import BotTurn as BotTurn
 from .api.client import Client as Client
 from .api.client import Conversation as Conversation
@@ -10,6 +13,7 @@ from .api.client import LiveCall as LiveCall
 from .api.client import Mock as Mock
 from .api.client import Session as Session
 from .api.client import Trace as Trace
+from .api.client import TracedCall as TracedCall
 from .api.client import Traits as Traits
 from .api.components import Command as Command
 from .api.components import Component as Component
@@ -55,6 +59,9 @@ from .api.goal import Goal as Goal
 from .api.goal import Probe as Probe
 from .api.goal import UserAct as UserAct
 from .api.goal import Wish as Wish
+from .api.goal_source import GoalMaterial as GoalMaterial
+from .api.goal_source import GoalSource as GoalSource
+from .api.language import Language as Language
 from .api.models import NLG as NLG
 from .api.models import NLU as NLU
 from .api.models import Draft as Draft
@@ -75,6 +82,9 @@ from .api.policy import PolicyRule as PolicyRule
 from .api.policy import Situation as Situation
 from .api.settings import Settings as Settings
 from .api.summary import Summary as Summary
+from .api.user import GiveUp as GiveUp
+from .api.user import User as User
+from .api.user import UserView as UserView
 from .clients.deadline import time_limit as time_limit
 from .clients.link import HttpLink as HttpLink
 from .clients.pool import HttpReply as HttpReply

@@ -18,8 +18,8 @@ from importlib.resources import files
 from pathlib import Path
 
 DEMOS = ("design", "flowbot", "dialogflow-cx", "dialogflow-es", "einstein", "clara")
-# Times differ from run to run.
-TIMES = {"seconds", "simulation_seconds", "latency"}
+# Times differ from run to run, and the others only repeat what the client and the settings said.
+IGNORED = {"seconds", "simulation_seconds", "latency", "trace", "checks"}
 
 
 def commands():
@@ -57,7 +57,7 @@ def record(steps):
 
 
 def comparable(row):
-    data = json.loads(row, object_hook=lambda d: {k: v for k, v in d.items() if k not in TIMES})
+    data = json.loads(row, object_hook=lambda d: {k: v for k, v in d.items() if k not in IGNORED})
     return json.dumps(data, indent=0, sort_keys=True, ensure_ascii=False).splitlines()
 
 

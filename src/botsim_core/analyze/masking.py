@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from botsim_core.design.index import Index
-from botsim_core.simulate.nlg import SENTENCES
+from botsim_core.text.english import ENGLISH
 from botsim_core.text.templates import Template
 from botsim_core.text.words import normalise, wordings_pattern, words
 
@@ -20,7 +20,7 @@ _VARYING = re.compile(
     r"|sep(?:tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
 )
 _GAPS = re.compile(rf"{_GAP}(?:\W*{_GAP})+")
-_ANSWERS = [Template.parse(sentence) for sentence in SENTENCES]
+_ANSWERS = [Template.parse(sentence) for sentence in ENGLISH.sentences]
 _LONGEST = 2000
 
 
@@ -82,7 +82,7 @@ class Masks:
 
     @cached_property
     def _words(self) -> set[str]:
-        """The design's own words, and the common ones of `SENTENCES`, which are no values."""
+        """The design's own words, and the common ones of users' sentences, which are no values."""
         texts = [part for template, _ in self._wordings for part in template.folded]
-        texts += [*self.index.phrase_owners, *SENTENCES]
+        texts += [*self.index.phrase_owners, *ENGLISH.sentences]
         return {word for text in texts for word in _WORD.findall(text)}

@@ -33,7 +33,10 @@ _DETAILS = 1000
 def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
     """Read a run's episodes once."""
     manifest, index = run.manifest, graph.index
-    findings, meter = Findings(index, run.lint), MetricsCollector(index, stand_in=manifest.stand_in)
+    findings, meter = (
+        Findings(index, (*run.lint, *run.run_findings)),
+        MetricsCollector(index, stand_in=manifest.stand_in),
+    )
     details: Counter[tuple[str, str]] = Counter()
     tested, estimates = Untested(index), Estimates()
     turns = retries = 0
@@ -78,6 +81,7 @@ def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
         verdict=decide(gates, found, metrics, coverage, findings.excused(), progress),
         episodes=counts,
         turns=turns,
+        checks=manifest.checks,
         retries=retries,
         simulation_seconds=manifest.simulation_seconds,
         coverage=coverage,
@@ -107,6 +111,8 @@ def _reproduced(finding: Finding, again: Reproduction | None) -> Finding:
 def finding_data(finding: Finding) -> dict[str, Any]:
     data = {"id": finding.id, **attrs.asdict(finding)}
     del data["explains"], data["also"]
+    for line in data["transcript"]:
+        del line["trace"], line["seconds"]
     return data
 
 

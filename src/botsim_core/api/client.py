@@ -7,6 +7,17 @@ from attrs import field, frozen
 
 
 @frozen(kw_only=True)
+class TracedCall:
+    """One call of a webhook, an action or a tool."""
+
+    # Its name in the design.
+    call: str
+    arguments: Mapping[str, Any] = field(factory=dict)
+    # What it returned, as plain data. None if it failed, or the platform does not tell.
+    result: Any = None
+
+
+@frozen(kw_only=True)
 class Trace:
     """What the platform tells of a turn, by the design's ids. None means that it does not tell."""
 
@@ -25,6 +36,8 @@ class Trace:
     slots: Mapping[str, Any] | None = None
     # The design's actions say just how the platform keeps `slots`, so each can be checked by them.
     exact_slots: bool = False
+    # The turn's calls with their arguments and results, as far as the platform tells those.
+    call_details: Sequence[TracedCall] = ()
 
 
 @frozen(kw_only=True)

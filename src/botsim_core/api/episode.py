@@ -20,8 +20,8 @@ class Fault:
 
     cause: str
     severity: Severity
-    # The part of the design to mend, as in `Finding.element`.
-    element: str
+    # The part of the design to mend, as in `Finding.element`. A check may leave it to the core.
+    element: str = ""
     # The intent that was taken in place of the right one, or the slot that is at fault.
     subject: str = ""
     # What the user had just said, and the value in it that is at issue.
@@ -44,7 +44,7 @@ class Fault:
     suspects: tuple[str, ...] = ()
     # The line of the transcript at which the failing turn begins.
     line: int = 0
-    # The finding's message and suggestion, where the judge knows more than the cause says.
+    # The finding's message and suggestion, where the check knows more than the cause says.
     advice: tuple[str, ...] = ()
     # What the user hoped of `said`. If a later message showed that it was in vain, `value` is that.
     wish: Wish | None = None

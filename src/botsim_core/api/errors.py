@@ -30,6 +30,7 @@ class TransportError(Exception):
         gateway: bool = False,
     ) -> None:
         super().__init__(message)
+        self.detail = message or "the bot could not be reached"
         self.crashed = crashed
         self.gateway = gateway
         self.unprocessed = unprocessed

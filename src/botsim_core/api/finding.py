@@ -4,7 +4,9 @@ import hashlib
 import re
 from typing import Literal, TypeAlias
 
-from attrs import frozen
+from attrs import field, frozen
+
+from botsim_core.api.client import Trace
 
 Severity: TypeAlias = Literal["error", "warning"]
 
@@ -16,6 +18,9 @@ class Line:
     speaker: Literal["user", "bot"]
     text: str
     buttons: tuple[str, ...] = ()
+    # On a turn's last line: what the platform told of the turn, and how long the bot took over it.
+    trace: Trace | None = field(default=None, eq=False)
+    seconds: float = field(default=0.0, eq=False)
 
 
 @frozen(kw_only=True)

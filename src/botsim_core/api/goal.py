@@ -44,7 +44,7 @@ class Wish:
 class UserAct:
     """One thing that the user does.
 
-    The judge knows the kinds `intent`, `inform`, `invalid` (a message that the bot must refuse),
+    The oracle knows the kinds `intent`, `inform`, `invalid` (a message that the bot must refuse),
     `silence` and `nudge` (a word to let the bot go on). After any other kind, whatever the design
     allows at that point is right.
     """
@@ -83,6 +83,8 @@ class Goal:
     id: str
     kind: Literal["flow", "chain", "probe"]
     agenda: tuple[UserAct, ...]
+    # The goal in free words, for a user that can read them. Its agenda may then be empty.
+    text: str = ""
     # Replies for the bot's calls, by call and in order of use, for clients that take mocks.
     mocks: Mapping[str, tuple[Mock, ...]] = field(factory=dict)
     probe: Probe | None = None

@@ -28,6 +28,8 @@ class Manifest:
     habits: Mapping[str, int] = field(factory=dict)
     state: Literal["prepared", "running", "finished"] = "prepared"
     client: str = ""
+    # The checks that judged its conversations.
+    checks: tuple[str, ...] = ()
     # As in the client's `Traits`.
     emulated: bool = False
     stand_in: bool = False

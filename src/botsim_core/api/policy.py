@@ -1,12 +1,13 @@
 """What a policy rule sees, and what it answers."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Iterable, Sequence
 from typing import Any, Protocol, runtime_checkable
 
 from attrs import frozen
 
 from botsim_core.api.design import BotDesign, Intent, Node, Question
+from botsim_core.api.finding import Line
 from botsim_core.api.goal import Answer, Goal, UserAct
 
 
@@ -32,6 +33,8 @@ class Situation(Protocol):
     takes_silence: bool
     # What the user has done so far.
     history: list[UserAct]
+    # All that both have said.
+    transcript: Sequence[Line]
     # The act of the agenda that fits here, if one does.
     planned: UserAct | None
     # Lasts for the conversation. A rule keeps its notes under its own name.
@@ -78,8 +81,10 @@ class Situation(Protocol):
 class PolicyRule(Protocol):
     """One way of the simulated user. It serves many conversations at once, so keeps no state."""
 
-    def respond(self, act: BotAct, situation: Situation) -> UserAct | None:
-        """Answer the bot's act, or decline with None and let the next rule try."""
+    def respond(
+        self, act: BotAct, situation: Situation
+    ) -> UserAct | Awaitable[UserAct | None] | None:
+        """Answer the bot's act, or decline with None and let the next rule try. It may be async."""
         ...
 
 

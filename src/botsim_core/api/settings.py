@@ -47,6 +47,16 @@ class GoalSettings:
     paraphrases_per_seed: int = field(default=2, validator=ge(0))
     eval_share: float = field(default=0.4, validator=RATE)
     chains: int = field(default=20, validator=ge(0))
+    sources: tuple[str, ...] = ("planner",)
+    # A table of options for each source that has any.
+    options: Mapping[str, Mapping[str, Any]] = field(factory=dict)
+
+
+@frozen(kw_only=True)
+class CheckSettings:
+    disabled: tuple[str, ...] = ()
+    # A table of options for each check that has any.
+    options: Mapping[str, Mapping[str, Any]] = field(factory=dict)
 
 
 @frozen(kw_only=True)
@@ -99,6 +109,7 @@ class Settings:
     run: RunSettings = RunSettings()
     parser: Choice = Choice()
     client: Choice = Choice()
+    user: Choice = Choice()
     nlu: Choice = Choice()
     nlg: Choice = Choice()
     paraphraser: Choice = Choice()
@@ -106,6 +117,7 @@ class Settings:
     policy: PolicySettings = PolicySettings()
     goals: GoalSettings = GoalSettings()
     judge: JudgeSettings = JudgeSettings()
+    checks: CheckSettings = CheckSettings()
     gates: Gates = Gates()
     report: ReportSettings = ReportSettings()
     plugins: PluginSettings = PluginSettings()

@@ -95,6 +95,8 @@ class Summary:
     # `total`, and a count for each outcome.
     episodes: Mapping[str, int]
     turns: int
+    # The checks that ran.
+    checks: tuple[str, ...] = ()
     # Requests that were made again, after a failed connect or a 429.
     retries: int = 0
     simulation_seconds: float

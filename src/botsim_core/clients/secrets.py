@@ -3,6 +3,7 @@
 import re
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote, unquote_plus
 
@@ -94,3 +95,9 @@ def _in_text(text: str, name: str) -> Iterator[str]:
 def _looks_like_a_key(word: str) -> bool:
     bare = word.strip(".,;:!?")
     return len(bare) >= _SHORTEST_KEY and bare.isascii() and not _ORDINARY.fullmatch(bare)
+
+
+@lru_cache(4096)
+def is_secret_name(name: str) -> bool:
+    """Tell whether a value that goes by this name, such as `api_key`, is a credential."""
+    return _SECRET_NAME.search(name) is not None

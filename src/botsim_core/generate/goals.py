@@ -5,8 +5,13 @@ from itertools import chain, count, cycle
 
 from attrs import evolve
 
+from botsim_core.api.components import Context
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.goal import Goal, Probe, UserAct
+from botsim_core.api.goal_source import GoalMaterial
+from botsim_core.api.overlay import Overlay
+from botsim_core.design.graph import Graph
+from botsim_core.design.index import Index
 from botsim_core.generate.habits import Habits, habit_goals
 from botsim_core.generate.interleaving import interleave
 from botsim_core.generate.loose import LooseGoals
@@ -17,7 +22,23 @@ from botsim_core.text.seeds import seeded
 from botsim_core.text.words import words
 
 
-def make_goals(
+class PlannedGoals:
+    """The default `GoalSource`. Its other members tell of the goals that it last gave."""
+
+    def __init__(self, context: Context) -> None:
+        assert context.design is not None
+        self.graph = Graph(Index(context.design, context.overlay or Overlay()))
+        self.seed = context.seed
+
+    def goals(self, material: GoalMaterial) -> Iterator[Goal]:
+        self.planner = Planner(self.graph, material.ontology, material.settings)
+        needed, self.variations = _make_goals(
+            self.planner, material.probes, material.habits, self.seed
+        )
+        return needed
+
+
+def _make_goals(
     planner: Planner, probes: Sequence[Probe], habits: Habits, seed: int
 ) -> tuple[Iterator[Goal], Iterator[Goal]]:
     """Return the goals that coverage needs, and variations without end to draw after them."""

@@ -6,6 +6,9 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from botsim_core.api.language import Language
+from botsim_core.text.english import ENGLISH
+
 _MONTHS = (
     "January February March April May June July August September October November December"
 ).split()
@@ -113,12 +116,14 @@ _FRAGILE: dict[str, Callable[[random.Random], str]] = {
 }
 
 
-def system_values(kind: str, rng: random.Random, count: int) -> list[str]:
+def system_values(
+    kind: str, rng: random.Random, count: int, language: Language = ENGLISH
+) -> list[str]:
     """Return up to `count` different ways to answer a question for a system type."""
-    if (make := _MAKERS.get(kind)) is None:
+    if (make := language.values.get(kind) or _MAKERS.get(kind)) is None:
         return []
     values = [make(rng) for _ in range(count * 2)]
-    if kind in _FRAGILE:
+    if kind in _FRAGILE and kind not in language.values:
         values.insert(1, _FRAGILE[kind](rng))
     return list(dict.fromkeys(values))[:count]
 

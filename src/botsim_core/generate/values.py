@@ -3,12 +3,14 @@
 import re
 from collections import defaultdict
 
+from botsim_core.api.language import Language
 from botsim_core.api.ontology import Ontology, Sample
 from botsim_core.design.entities import Vocabulary
 from botsim_core.design.index import Index
 from botsim_core.generate.interleaving import interleave
 from botsim_core.generate.pattern_values import pattern_values
 from botsim_core.generate.system_values import hinted_type, system_values
+from botsim_core.text.english import ENGLISH
 from botsim_core.text.seeds import seeded
 
 _GENERATED = 8
@@ -19,7 +21,7 @@ _RUN = re.compile(r"\d+|[^\W\d]+")
 NONSENSE = ("zxqv wrrkt", "qwfpg jlxz", "vvbnk xkcq", "jjzx kqwv")
 
 
-def build_ontology(index: Index, seed: int) -> Ontology:
+def build_ontology(index: Index, seed: int, language: Language = ENGLISH) -> Ontology:
     """Gather values from the overlay, entity lists, patterns, system types and annotations."""
     own = index.overlay.values
     annotated: dict[str, list[str]] = defaultdict(list)
@@ -32,8 +34,12 @@ def build_ontology(index: Index, seed: int) -> Ontology:
     entities, near_misses = {}, {}
     for name in index.entities:
         vocabulary = index.vocabulary(name)
-        texts = list(own.get(name, ())) or _texts(vocabulary, seed) or annotated[name][:_GENERATED]
-        entities[name] = _samples(vocabulary, texts)
+        texts = (
+            list(own.get(name, ()))
+            or _texts(vocabulary, seed, language)
+            or annotated[name][:_GENERATED]
+        )
+        entities[name] = _samples(vocabulary, texts, language)
         if (
             vocabulary.closed
             and vocabulary.patterns
@@ -47,18 +53,23 @@ def build_ontology(index: Index, seed: int) -> Ontology:
         texts = list(own.get(slot) or own.get(question.entity) or ())
         if not texts and vocabulary.entity.system == "text":
             hint = hinted_type(slot) or ""
-            texts = list(question.choices) or system_values(hint, seeded(seed, slot), _GENERATED)
+            texts = list(question.choices) or system_values(
+                hint, seeded(seed, slot), _GENERATED, language
+            )
         if texts:
-            slots[slot] = _samples(vocabulary, texts)
+            slots[slot] = _samples(vocabulary, texts, language)
     return Ontology(entities=entities, slots=slots, near_misses=near_misses)
 
 
-def _samples(vocabulary: Vocabulary, texts: list[str]) -> tuple[Sample, ...]:
+def _samples(vocabulary: Vocabulary, texts: list[str], language: Language) -> tuple[Sample, ...]:
+    truths = (
+        {language.yes: True, language.no: False} if vocabulary.entity.system == "boolean" else {}
+    )
     unique = dict.fromkeys(text for text in texts if text.strip())
-    return tuple(Sample(text=text, value=vocabulary.value_of(text)) for text in unique)
+    return tuple(Sample(text=t, value=truths.get(t, vocabulary.value_of(t))) for t in unique)
 
 
-def _texts(vocabulary: Vocabulary, seed: int) -> list[str]:
+def _texts(vocabulary: Vocabulary, seed: int, language: Language) -> list[str]:
     """Each value's first wording comes before any value's second."""
     entity, rng = vocabulary.entity, seeded(seed, vocabulary.entity.id)
     texts = [text for text in interleave(entry.wordings for entry in entity.values) if text]
@@ -71,8 +82,8 @@ def _texts(vocabulary: Vocabulary, seed: int) -> list[str]:
         zeros = [code for code in codes if vocabulary.matches_whole(code)][:1]
         texts += [*bounds, *zeros, *found][:_GENERATED]
     if entity.system == "boolean":
-        return [*texts, "yes", "no"]
-    return texts + system_values(entity.system, rng, _GENERATED)
+        return [*texts, language.yes, language.no]
+    return texts + system_values(entity.system, rng, _GENERATED, language)
 
 
 def _near_misses(vocabulary: Vocabulary, texts: list[str]) -> tuple[str, ...]:

@@ -29,12 +29,18 @@ NO_FILE = Path(os.devnull)
 _SECTIONS = attrs.fields_dict(Settings)
 _CHOICES = [name for name, section in _SECTIONS.items() if section.type is Choice]
 # Sections in which a table of its own holds one component's options.
-_TABLED = ("policy", "report")
+_TABLED = ("policy", "goals", "checks", "report")
 # Sections that change no episode.
 _AFTERWARDS = ("gates", "report")
 # Keys of `run` that name a file, relative to the settings file.
 _PATHS = ("overlay", "utterances")
-_NAME_LISTS = {"policy": "rules", "report": "formats", "plugins": "disabled"}
+_NAME_LISTS = {
+    "policy": "rules",
+    "report": "formats",
+    "plugins": "disabled",
+    "checks": "disabled",
+    "goals": "sources",
+}
 
 
 def load_settings(

@@ -1,95 +1,54 @@
 """Crashes and leaks, which are errors in any bot, whatever its design or its user did."""
 
-from collections.abc import Iterator
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from attrs import evolve
-
-from botsim_core.api.client import BotTurn
-from botsim_core.api.design import Call
+from botsim_core.api.episode import Fault
+from botsim_core.api.errors import TransportError
 from botsim_core.design.index import Index
-from botsim_core.design.operators import subterms
-from botsim_core.simulate.matching.crashes import (
-    SENTENCE_END,
-    crash_words,
-    leaked_words,
-    without_secrets,
-)
-from botsim_core.text.templates import Template, escape_braces
-from botsim_core.text.words import normalise, words
-
-_REMEMBERED = 4096
+from botsim_core.simulate.dialog_state import DialogState
+from botsim_core.simulate.matching.crash_detector import Crash
+from botsim_core.simulate.observer import Ending, Judgement
+from botsim_core.simulate.tracking.interpretation import Interpretation
 
 
-class Crash(NamedTuple):
-    """A message that shows a crash or a leak or, with a `call`, a webhook that failed."""
+class CrashOracle:
+    """Observes one conversation."""
 
-    cause: str
-    observed: str
-    call: str = ""
+    def __init__(self, state: DialogState) -> None:
+        self.state = state
+        self.faults: list[Fault] = []
 
+    def observe(self, heard: Interpretation) -> bool:
+        for crash in heard.crashes:
+            self.faults.append(self._fault(crash, heard, unseen=crash.cause == "webhook_failed"))
+        return False
 
-class CrashDetector:
-    """Words that the design itself has, or that the user brought up, are no breakdown."""
+    async def conclude(self, ending: Ending) -> Judgement:
+        if isinstance(ending, TransportError) and ending.crashed:
+            state = self.state
+            due = Interpretation(state.act, state.turn, state.line, state.tracker.hypotheses)
+            self.faults.append(self._fault(Crash("crash", ending.detail), due, unseen=True))
+        return Judgement(faults=tuple(self.faults))
 
-    def __init__(self, index: Index) -> None:
-        self.callers = {
-            action.call: element
-            for element, action in reversed(list(index.each_action()))
-            if isinstance(action, Call)
-        }
-        texts = {t.source for message in index.messages.values() for t in message.templates}
-        texts.update(index.design.small_talk, index.overlay.small_talk)
-        # A message may be put together from texts that actions keep in slots.
-        values = [term for _, term in index.terms()]
-        values += (term for message in index.messages.values() for term in message.values.values())
-        values += [argument for term in values for part in subterms(term) for argument in part.args]
-        texts.update(escape_braces(value) for value in values if isinstance(value, str))
-        self._designed = [
-            Template.parse(sentence)
-            for text in texts
-            for sentence in SENTENCE_END.split(text)
-            if crash_words(sentence) or leaked_words(sentence)
-        ]
-        self._listed = {words(v.value) for entity in index.design.entities for v in entity.values}
-        self.signs = lru_cache(_REMEMBERED)(self._signs)
-
-    def _signs(self, text: str) -> list[tuple[str, str]]:
-        """Return each cause that a message suggests, leaks first, with the words that do."""
-        found = [
-            (cause, words(sign))
-            for cause, find in (("leak", leaked_words), ("crash", crash_words))
-            for sentence in SENTENCE_END.split(text)
-            if (sign := find(sentence)) and not self._is_designed(sentence, sign)
-        ]
-        return [(cause, sign) for cause, sign in found if sign not in self._listed]
-
-    def _is_designed(self, sentence: str, sign: str) -> bool:
-        """A designed apology excuses its own words, and not what is filled into it."""
-        return any(
-            words(sign) in words(template.source)
-            and (
-                words(template.source) in words(sentence)
-                or template.capture(normalise(sentence)) is not None
-            )
-            for template in self._designed
+    def _fault(self, crash: Crash, heard: Interpretation, *, unseen: bool) -> Fault:
+        """One webhook is one root, wherever it is called."""
+        context = self.state.context
+        ways = self.state.tracker.ways(heard.act, heard.before)
+        place = context.crashes.callers.get(crash.call) or first_route(context.index, ways)
+        return Fault(
+            cause=crash.cause,
+            severity="error",
+            element=place or heard.place,
+            subject=crash.call,
+            said=heard.act.text,
+            observed=crash.observed,
+            unseen=unseen,
+            suspects=ways[0] if ways else (),
+            line=heard.line,
         )
 
-    def _cause(self, text: str, said: str) -> str:
-        return next((cause for cause, sign in self.signs(text) if sign not in words(said)), "")
 
-    def masked(self, turn: BotTurn) -> BotTurn:
-        """Return a turn without the credentials that it leaks."""
-        texts = [without_secrets(text) if self.signs(text) else text for text in turn.messages]
-        return evolve(turn, messages=texts)
-
-    def of(self, turn: BotTurn, said: str) -> Iterator[Crash]:
-        """Yield what broke down in a turn. `said` is all that the user has said so far."""
-        for call in turn.live_calls:
-            if call.result == "broke":
-                yield Crash("webhook_failed", call.detail, call.call)
-        sources = {text: call.call for call in turn.live_calls for text in call.texts}
-        for text in dict.fromkeys([*turn.messages, *sources]):
-            if cause := self._cause(text, said):
-                yield Crash(cause, without_secrets(text), sources.get(text, ""))
+def first_route(index: Index, ways: Sequence[Sequence[str]]) -> str:
+    """Return the first route that was due whichever way a turn went, if there is one."""
+    routes = (f"transition:{route.id}" for route in index.own_transitions(ways[0] if ways else ()))
+    return next((route for route in routes if all(route in way for way in ways)), "")

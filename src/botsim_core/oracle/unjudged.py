@@ -3,39 +3,44 @@
 from botsim_core.api.design import Question
 from botsim_core.api.episode import Unjudged
 from botsim_core.api.goal import UserAct
-from botsim_core.oracle.conformance import Judge
 from botsim_core.simulate.matching.phrasing import contradicts, keeps_content
 from botsim_core.simulate.matching.values import spelling
+from botsim_core.simulate.tracking.misrecognition import Exchange
 from botsim_core.simulate.tracking.stimuli import stimuli
+from botsim_core.simulate.tracking.tracker import Tracker
 from botsim_core.text.templates import escape_braces
 from botsim_core.text.words import wordings_pattern
 
 
-def lost_turn(judge: Judge, act: UserAct, detail: str) -> Unjudged:
-    return Unjudged(cause="transport", detail=detail, ways=judge.ways(act))
+def lost_turn(tracker: Tracker, act: UserAct, detail: str) -> Unjudged:
+    return Unjudged(cause="transport", detail=detail, ways=tracker.ways(act, tracker.hypotheses))
 
 
-def unanswered(judge: Judge, question: Question, detail: str) -> Unjudged:
+def unanswered(tracker: Tracker, question: Question, detail: str) -> Unjudged:
     """Others may have found an answer that leads on."""
-    routes = judge.index.routes(judge.index.asked_at[question.id])
+    routes = tracker.index.routes(tracker.index.asked_at[question.id])
     onward = tuple((f"transition:{route.id}",) for route in routes if not route.stays)
-    ways = judge.ways(UserAct(kind="inform")) if judge.index.design.loose else onward
+    ways = (
+        tracker.ways(UserAct(kind="inform"), tracker.hypotheses)
+        if tracker.index.design.loose
+        else onward
+    )
     return Unjudged(cause="no_value", detail=detail, ways=ways, slot=question.slot)
 
 
-def last_turn(judge: Judge, cause: str, detail: str) -> Unjudged:
-    """Return the turn that the judge has just given up on."""
-    hypotheses, act, observation, _ = judge.history[-1]
+def last_turn(tracker: Tracker, exchange: Exchange, cause: str, detail: str) -> Unjudged:
+    """Return the turn that the oracle has just given up on."""
+    hypotheses, act, observation, _ = exchange
     question = hypotheses[0].state.question
     slot = question.slot if question and act.kind == "inform" else ""
-    ways = judge.ways(act, hypotheses)
-    if cause != "unrecognised_message" or judge.index.design.loose:
+    ways = tracker.ways(act, hypotheses)
+    if cause != "unrecognised_message" or tracker.index.design.loose:
         return Unjudged(cause=cause, detail=detail, ways=ways, slot=slot)
-    observation = judge.observation(observation.turn)
+    observation = tracker.observation(observation.turn)
     matches = (
         match
         for hypothesis in hypotheses
-        for stimulus in stimuli(judge.index, hypothesis.state, act)
+        for stimulus in stimuli(tracker.index, hypothesis.state, act)
         for match in observation.read(hypothesis, stimulus)
     )
     alignment = min(matches, key=lambda match: match.rank).alignment

@@ -11,6 +11,7 @@ from botsim_core.api.errors import BotsimError
 from botsim_core.api.settings import Settings
 from botsim_core.clients.secrets import secrets_of_option
 from botsim_core.io.settings import storable
+from botsim_core.plugins.compatibility import CORE
 from botsim_core.plugins.registry import Registry
 
 
@@ -20,6 +21,7 @@ def executor_name(settings: Settings) -> str:
 
 def check_choices(settings: Settings, registry: Registry) -> None:
     """Refuse a misspelt name or option before any work is done."""
+    registry.options("user", settings.user.name or "agenda", settings.user.options)
     registry.options("nlu", settings.nlu.name or "fuzzy", settings.nlu.options)
     registry.options("nlg", settings.nlg.name or "template", settings.nlg.options)
     paraphraser = settings.paraphraser
@@ -27,10 +29,19 @@ def check_choices(settings: Settings, registry: Registry) -> None:
     registry.options("executor", executor_name(settings), settings.executor.options)
     for kind, names, options in (
         ("policy rule", settings.policy.rules, settings.policy.options),
+        ("goal source", settings.goals.sources, settings.goals.options),
+        ("check", (), settings.checks.options),
         ("reporter", settings.report.formats, settings.report.options),
     ):
         for name in (*names, *options):
             registry.options(kind, name, options.get(name, {}))
+    for name in settings.checks.disabled:
+        registry.get("check", name)
+        if registry.entries["check", name].package == CORE:
+            raise BotsimError(
+                f"checks.disabled: every verdict rests on the check {name!r}. Accept the findings "
+                "that you can live with, with `botsim accept`."
+            )
 
 
 def with_client(settings: Settings, platform: Platform, registry: Registry) -> Settings:

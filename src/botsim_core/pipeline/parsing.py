@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from botsim_core.api.check import DesignCheck
 from botsim_core.api.components import Context, Platform
 from botsim_core.api.finding import Finding
 from botsim_core.api.parser import Linter, Parser
@@ -15,6 +16,7 @@ from botsim_core.design.index import Index
 from botsim_core.design.overlay import read_overlay
 from botsim_core.io.archives import open_source
 from botsim_core.lint import lint_design
+from botsim_core.plugins.choosing import build_checks
 from botsim_core.plugins.registry import Registry
 
 
@@ -24,6 +26,7 @@ class Export:
     def __init__(self, source: Path, path: Path, settings: Settings, registry: Registry) -> None:
         self.source = source
         self.path = path
+        self.settings = settings
         self.registry = registry
         choice = settings.parser
         self.platform: Platform = (
@@ -38,11 +41,18 @@ class Export:
 
     @cached_property
     def lint(self) -> tuple[Finding, ...]:
-        """What the platform's own checks find, and the common ones."""
+        """What the platform's own checks find, those of plugins, and the common ones."""
         own: tuple[Finding, ...] = ()
         if isinstance(self.parser, Linter):
             with self.registry.blaming("parser", self.platform.name):
                 own = tuple(self.parser.lint(self.path, self.design))
+        context = Context(
+            seed=self.settings.run.seed, design=self.design, overlay=self.index.overlay
+        )
+        for name, check in build_checks(self.settings, self.registry, context).items():
+            if isinstance(check, DesignCheck):
+                with self.registry.blaming("check", name):
+                    own += tuple(check.check_design(self.design))
         return lint_design(
             self.graph,
             own,

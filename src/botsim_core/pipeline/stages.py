@@ -2,7 +2,7 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from functools import cached_property
@@ -14,8 +14,11 @@ from typing import Any, TypeAlias
 from attrs import evolve
 
 from botsim_core.analyze.summary import summarise, summary_data
+from botsim_core.api.check import RunCheck
 from botsim_core.api.components import Context
 from botsim_core.api.errors import BotsimError
+from botsim_core.api.finding import Finding
+from botsim_core.api.goal_source import GoalMaterial
 from botsim_core.api.manifest import FORMAT, Manifest
 from botsim_core.api.policy import Habit
 from botsim_core.api.settings import Settings
@@ -25,18 +28,17 @@ from botsim_core.design.designfile import design_data
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
 from botsim_core.design.overlay import read_overlay
-from botsim_core.generate.gaps import unplanned, unplayable
-from botsim_core.generate.goals import make_goals
 from botsim_core.generate.paraphrases import make_paraphrases
-from botsim_core.generate.plans import Planner
 from botsim_core.generate.values import build_ontology
 from botsim_core.io.archives import open_source
 from botsim_core.pipeline.choices import executor_name, remembered, with_client
 from botsim_core.pipeline.folders import replace_run
+from botsim_core.pipeline.goals import GoalSupply
 from botsim_core.pipeline.journal import Journal
 from botsim_core.pipeline.parsing import Export
 from botsim_core.pipeline.progress import ProgressTimer
 from botsim_core.pipeline.reproductions import reproduce
+from botsim_core.plugins.choosing import build_language
 from botsim_core.plugins.registry import Registry
 from botsim_core.runs.folder import Run, clear, count_goals, digest_of, json_line, write_json
 from botsim_core.simulate.runner import Job, Runner
@@ -81,8 +83,9 @@ class Stages:
     def parse(self, export: Export, against: Path | None = None) -> None:
         """Fill a folder that holds no run."""
         run, lint = self.run, export.lint
-        ontology = build_ontology(export.index, self.settings.run.seed)
         run.design, self.graph = export.design, export.graph
+        language = build_language(export.design.language, self.registry, self._context)
+        ontology = build_ontology(export.index, self.settings.run.seed, language)
         manifest = Manifest(
             format=FORMAT,
             botsim=version("botsim-core"),
@@ -120,17 +123,22 @@ class Stages:
             self.paraphrase()
         self.progress("goals", 0, 0)
         probes += self.run.paraphrases()
-        planner = Planner(self.graph, self.run.ontology, settings.goals)
-        needed, variations = make_goals(planner, probes, habits, settings.run.seed)
-        size = settings.run.episodes
-        goals = needed if size is None else islice(chain(needed, variations), size)
+        material = GoalMaterial(
+            ontology=self.run.ontology, probes=probes, habits=habits, settings=settings.goals
+        )
+        supply = GoalSupply(settings, self.registry, self._context, material)
+        needed, size = supply.needed, settings.run.episodes
+        goals = needed if size is None else islice(chain(needed, supply.variations()), size)
         counts: Counter[str] = Counter()
 
         def lines() -> Iterator[str]:
             for goal in goals:
                 counts[goal.habit] += 1
                 yield json_line(goal)
-            gaps, left_out = unplanned(planner), sum(1 for _ in needed)
+            if not counts:
+                raise BotsimError("There is nothing to test: goals.sources gave no goal.")
+            left_out = sum(1 for _ in needed)
+            gaps = supply.unplanned()
             # Only now that the planning has succeeded may the earlier goals and episodes go.
             clear(self.run, "goals")
             # The goals file appears last, so a folder that has it is ready to simulate.
@@ -139,7 +147,7 @@ class Stages:
             self._note(
                 goals=counts.total(),
                 left_out=left_out,
-                unplayed_utterances=tuple(unplayable(planner, probes)),
+                unplayed_utterances=supply.unplayable(),
                 habits=own,
                 state="prepared",
                 digest="",
@@ -217,7 +225,7 @@ class Stages:
             )
         self.progress("simulate", 0, total)
         with self.simulator() as simulator:
-            if late := [name for name in simulator.habits if name not in manifest.habits]:
+            if late := [name for name in simulator.context.habits if name not in manifest.habits]:
                 raise BotsimError(
                     f"This run has no goals for the policy rule {late[0]!r}. Give policy.rules to "
                     "`botsim run` or `botsim goals`."
@@ -237,6 +245,7 @@ class Stages:
                     state="running",
                     digest=digest,
                     client=self.settings.client.name,
+                    checks=tuple(simulator.checks),
                     emulated=traits.emulated,
                     stand_in=traits.stand_in,
                     takes_silence=traits.takes_silence,
@@ -265,9 +274,20 @@ class Stages:
                     raise
                 journal.finish()
                 self._note(state="finished", simulation_seconds=clock.seconds)
+            self._check_run(simulator.checks)
             self.progress("reproduce", 0, 0)
             if journal.any_failed and (found := list(reproduce(target, simulator))):
                 target.write("reproductions.jsonl", map(json_line, found))
+
+    def _check_run(self, checks: Mapping[str, object]) -> None:
+        """The findings are stored, so that a report needs none of the plugins."""
+        found: list[Finding] = []
+        for name, check in checks.items():
+            if isinstance(check, RunCheck):
+                with self.registry.blaming("check", name):
+                    found += check.check_run(self.run.episodes())
+        if found or self.run.has("run_findings.json"):
+            write_json(self.run, "run_findings.json", found)
 
     def report(self) -> Summary:
         run, settings = self.run, self.settings

@@ -66,6 +66,47 @@ def botsim_clients() -> Iterator[Component[Any]]:
 
 
 @hookimpl
+def botsim_goals() -> Iterator[Component[Any]]:
+    yield Component(
+        name="planner",
+        summary="Searches the design for conversations that cover it.",
+        factory=lambda _, run: _load("generate.goals:PlannedGoals")(run),
+    )
+
+
+@hookimpl
+def botsim_users() -> Iterator[Component[Any]]:
+    yield Component(
+        name="agenda",
+        summary="Works through a goal's acts, by the policy rules and the NLG.",
+        factory=_plain("simulate.user:AgendaUser"),
+    )
+
+
+@hookimpl
+def botsim_checks() -> Iterator[Component[Any]]:
+    yield Component(
+        name="crashes",
+        summary="Finds crashes, failing webhooks and leaked internals.",
+        factory=_plain("oracle.checks:CrashCheck"),
+    )
+    yield Component(
+        name="conformance",
+        summary="Holds each reply to the design.",
+        factory=_plain("oracle.checks:ConformanceCheck"),
+    )
+
+
+@hookimpl
+def botsim_languages() -> Iterator[Component[Any]]:
+    yield Component(
+        name="en",
+        summary="English, and the default for a language that no plugin brings.",
+        factory=lambda _, run: _load("text.english:ENGLISH"),
+    )
+
+
+@hookimpl
 def botsim_nlu() -> Iterator[Component[Any]]:
     yield Component(
         name="fuzzy",

@@ -11,8 +11,11 @@ if TYPE_CHECKING:
     from botsim_core.api.client import Client
     from botsim_core.api.components import Command, Component, Platform
     from botsim_core.api.executor import Executor
+    from botsim_core.api.goal_source import GoalSource
+    from botsim_core.api.language import Language
     from botsim_core.api.models import NLG, NLU, Paraphraser
     from botsim_core.api.policy import PolicyRule
+    from botsim_core.api.user import User
     from botsim_core.runs.reporter import Reporter
 
 hookspec = pluggy.HookspecMarker("botsim")
@@ -28,6 +31,30 @@ def botsim_parsers() -> Iterable[Platform]:
 @hookspec
 def botsim_clients() -> Iterable[Component[Client]]:
     """Return clients, which open conversations with a bot."""
+    return ()
+
+
+@hookspec
+def botsim_goals() -> Iterable[Component[GoalSource]]:
+    """Return sources of goals, which say what users set out to do."""
+    return ()
+
+
+@hookspec
+def botsim_users() -> Iterable[Component[User]]:
+    """Return users, which play a goal against the bot."""
+    return ()
+
+
+@hookspec
+def botsim_checks() -> Iterable[Component[object]]:
+    """Return checks, which read the design, each conversation or the whole run."""
+    return ()
+
+
+@hookspec
+def botsim_languages() -> Iterable[Component[Language]]:
+    """Return languages, each named by its code."""
     return ()
 
 

@@ -21,6 +21,10 @@ GROUP = "botsim"
 HOOKS = {
     "parser": "botsim_parsers",
     "client": "botsim_clients",
+    "goal source": "botsim_goals",
+    "user": "botsim_users",
+    "check": "botsim_checks",
+    "language": "botsim_languages",
     "nlu": "botsim_nlu",
     "nlg": "botsim_nlg",
     "policy rule": "botsim_policy_rules",

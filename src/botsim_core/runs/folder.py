@@ -29,7 +29,7 @@ STAGES = {
     "parse": ("manifest.json", "design.json", "act_map.json", "ontology.json", "lint.json"),
     "paraphrase": ("paraphrases.jsonl",),
     "goals": ("goals.jsonl", "unplanned.json"),
-    "simulate": ("episodes.jsonl", "started.txt", "reproductions.jsonl"),
+    "simulate": ("episodes.jsonl", "started.txt", "reproductions.jsonl", "run_findings.json"),
     "report": ("summary.json", "report.html", "junit.xml", "summary.md"),
 }
 
@@ -71,6 +71,12 @@ class Run:
     def lint(self) -> tuple[Finding, ...]:
         """What was found in the export alone."""
         return self._record("lint.json", tuple[Finding, ...])
+
+    @property
+    def run_findings(self) -> tuple[Finding, ...]:
+        """What checks found in all episodes together."""
+        name = "run_findings.json"
+        return self._record(name, tuple[Finding, ...]) if self.has(name) else ()
 
     @property
     def unplanned(self) -> dict[str, str]:

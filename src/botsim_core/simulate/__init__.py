@@ -1,6 +1,7 @@
-"""The simulated user, the judge, and what runs their conversations.
+"""The simulated user, and what runs its conversations.
 
-`simulator` plays each goal as a `dialog`. There the `user` picks an act by the `policy` rules, the
-`transport` carries it to a `client`, and the reply goes to `judging`, which knows the bot's words
-through `reading`. The result is an `episode`.
+The `runner` plays each goal through the `dialog` loop. There the `dialog_state` hears each reply,
+by `matching` its words and `tracking` the bot's place. The `user` picks an act by its policy
+`rules` and words it with the `nlg`, and the `transport` carries it to the client. Each check has an
+`observer`, and `outcome` combines their judgements.
 """

@@ -20,8 +20,8 @@ from botsim_core.api.executor import Log
 from botsim_core.api.goal import Goal
 from botsim_core.api.ontology import Ontology
 from botsim_core.api.overlay import Overlay
-from botsim_core.api.policy import Habit
 from botsim_core.api.settings import DEFAULT_RULES, Settings
+from botsim_core.api.user import User
 from botsim_core.clients.secrets import secrets_of_option, secrets_of_variable
 from botsim_core.clients.settings import secrets_read
 from botsim_core.design.designfile import design_data
@@ -29,14 +29,15 @@ from botsim_core.design.index import Index
 from botsim_core.io.records import dump, to_json
 from botsim_core.io.stopping import Stop
 from botsim_core.io.threads import run_aside
-from botsim_core.oracle.conformance import Judge
-from botsim_core.oracle.context import OracleContext
+from botsim_core.plugins.choosing import build_checks, build_language
 from botsim_core.plugins.registry import Registry
-from botsim_core.simulate.dialog import Dialog
+from botsim_core.simulate.checks import observer_makers
+from botsim_core.simulate.context import RunContext
+from botsim_core.simulate.dialog import play
+from botsim_core.simulate.dialog_state import DialogState
 from botsim_core.simulate.masking import Mask, MaskedClient
 from botsim_core.simulate.outage import Outage
 from botsim_core.simulate.transport import Channel, Transport, WorkerShare
-from botsim_core.simulate.user import User
 from botsim_core.text.seeds import stable_hash
 
 T = TypeVar("T")
@@ -74,7 +75,7 @@ class _Watched(Context):
 class Runner:
     """Builds a job's components, and plays goals with them.
 
-    An executor may use `settings`, `traits` and `run`. The other members are the core's own.
+    It is the `Simulator` that executors get. Its other members are the core's own.
     """
 
     def __init__(self, job: Job, registry: Registry) -> None:
@@ -86,19 +87,30 @@ class Runner:
         context = Context(seed=seed, design=job.design, overlay=job.overlay)
         self._names: list[tuple[str, str, object]] = []
         nlu = self._build("nlu", settings.nlu.name or "fuzzy", settings.nlu.options, context)
-        self.nlg = self._build(
-            "nlg", settings.nlg.name or "template", settings.nlg.options, context
-        )
+        nlg = self._build("nlg", settings.nlg.name or "template", settings.nlg.options, context)
         rules = [
             self._build("policy rule", name, settings.policy.options.get(name, {}), context)
             for name in dict.fromkeys((*settings.policy.rules, *DEFAULT_RULES))
         ]
-        self.habits = {rule.name: rule for rule in rules if isinstance(rule, Habit)}
-        self.rules = [rule for rule in rules if not isinstance(rule, Habit)]
+        user = settings.user
+        self.user: User = self._build("user", user.name or "agenda", user.options, context)
+        self.checks = build_checks(settings, registry, context)
+        self._names += (("check", name, check) for name, check in self.checks.items())
+        self._observers = list(observer_makers(self.checks.values()))
         # A loose design was not read from a platform's export, so no client can use its source.
         self.client = self._client(None if job.design.loose else job.source)
         self.traits = self.client.traits
-        self.context = OracleContext(self.index, nlu, self.traits, rewords=settings.judge.rewords)
+        self.context = RunContext(
+            self.index,
+            job.ontology,
+            self.traits,
+            language=build_language(job.design.language, registry, context),
+            nlu=nlu,
+            rules=rules,
+            nlg=nlg,
+            rewords=settings.judge.rewords,
+            trace=settings.run.trace,
+        )
         self.concurrency = min(settings.run.concurrency, self.traits.concurrency or 1 << 30)
         if job.share is not None:
             self.concurrency = job.share.concurrency
@@ -196,15 +208,13 @@ class Runner:
         mocks: dict[str, Sequence[Any]] = {}
         if traits.takes_mocks:
             mocks = {call: m for call, m in goal.mocks.items() if call not in traits.live_calls}
-        habit = self.habits.get(goal.habit)
-        user = User(self.index, job.ontology, goal, seed, self.rules, self.nlg, traits, habit)
         session = Session(
             id=f"{job.run_id}-{next(self._sessions)}", seed=seed + attempt, mocks=mocks
         )
-        channel = Channel(transport, self.client, session)
-        dialog = Dialog(user, Judge(self.context, mocks), channel, trace=job.settings.run.trace)
+        state = DialogState(self.context, goal, seed, mocks)
+        observers = [make(state) for make in self._observers]
         try:
-            return await dialog.play()
+            return await play(state, self.user, Channel(transport, self.client, session), observers)
         except BotsimError:
             raise
         except (Exception, SystemExit) as error:

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from botsim_core.api.design import BotDesign, Intent, Node, Question
-from botsim_core.api.goal import Answer, Goal, UserAct
-from botsim_core.api.ontology import Ontology
-from botsim_core.design.index import Index
+from botsim_core.api.finding import Line
+from botsim_core.api.goal import Answer, UserAct
 from botsim_core.generate.moves import phrase_act
+from botsim_core.simulate.dialog_state import DialogState
 from botsim_core.symbolic.state import State
 from botsim_core.text.seeds import seeded
 
@@ -17,18 +17,17 @@ from botsim_core.text.seeds import seeded
 class UserSituation:
     """The `Situation` of one user, who calls `advance` before each turn."""
 
-    def __init__(
-        self, index: Index, ontology: Ontology, goal: Goal, seed: int, *, takes_silence: bool
-    ) -> None:
-        self._index = index
-        self._ontology = ontology
-        self._seed = seed
+    def __init__(self, dialog: DialogState) -> None:
+        self._index = index = dialog.context.index
+        self._seed = dialog.seed
         self._state = State(index.design.start, index.design.start)
-        self.goal = goal
-        self.takes_silence = takes_silence
-        self.history: list[UserAct] = []
+        self.goal = dialog.goal
+        self.takes_silence = dialog.context.traits.takes_silence
+        self.history = dialog.history
+        self.transcript: Sequence[Line] = dialog.transcript
         self.planned: UserAct | None = None
         self.memory: dict[str, Any] = {}
+        self._answers = dialog.answers
 
     def advance(self, state: State, planned: UserAct | None) -> None:
         self._state, self.planned = state, planned
@@ -55,8 +54,7 @@ class UserSituation:
         return [self._index.intents[name] for name in names if name in self._index.intents]
 
     def answers(self, question: Question) -> Sequence[Answer]:
-        samples = self._ontology.samples(question)
-        return [Answer(slot=question.slot, text=s.text, value=s.value) for s in samples]
+        return self._answers(question)
 
     def answer(self, question: Question) -> Answer | None:
         for act in (*([self.planned] if self.planned else ()), *self.goal.agenda):

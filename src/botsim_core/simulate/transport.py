@@ -106,6 +106,8 @@ class Channel:
         self.retries = 0
         # The time spent waiting for replies to messages, without pacing and back-off.
         self.seconds = 0.0
+        # Of that time, what the last reply took.
+        self.last_seconds = 0.0
         # The bot has answered a message, or has greeted the user.
         self.delivered = False
 
@@ -158,7 +160,8 @@ class Channel:
             await self.transport.pace()
         began = time.perf_counter()
         result = await self.transport.timed(step(*args))
-        self.seconds += time.perf_counter() - began
+        self.last_seconds = time.perf_counter() - began
+        self.seconds += self.last_seconds
         self.delivered |= paced
         return result
 

@@ -1,13 +1,11 @@
-"""Judging an act by what the user hoped of it, where the design may promise less or nothing."""
+"""Following an act by what the user hoped of it, where the design may promise less or nothing."""
 
 from collections.abc import Iterable, Sequence
 
 from attrs import evolve
 
 from botsim_core.api.client import BotTurn
-from botsim_core.api.episode import INTENT_CAUSES, Fault
 from botsim_core.api.goal import UserAct
-from botsim_core.oracle.conformance import Judge
 from botsim_core.simulate.matching.crashes import is_crash
 from botsim_core.simulate.matching.own_words import (
     has_failed,
@@ -17,32 +15,32 @@ from botsim_core.simulate.matching.own_words import (
 )
 from botsim_core.simulate.matching.phrasing import contradicts, is_refusal
 from botsim_core.simulate.tracking.hypotheses import Hypothesis, Match, Observation
+from botsim_core.simulate.tracking.interpretation import LetDown
 from botsim_core.simulate.tracking.stimuli import as_answer, as_intents, refused, stimuli
+from botsim_core.simulate.tracking.tracker import Tracker
 from botsim_core.symbolic.state import Path, State, Stimulus
 from botsim_core.text.words import normalise, quote, words
-
-_ESTIMATE = ", and a stand-in model heard it"
 
 
 class Expectation:
     """Follows a conversation from an act that has a wish, until that is met or let down.
 
-    The judge goes on as if the bot had done as hoped. Beside it, `deaf` holds where the bot would
-    be had it not. The first reply that only one of the two explains settles the matter.
+    The tracker goes on as if the bot had done as hoped. Beside it, `unheard` holds where the bot
+    would be had it not. The first reply that only one of the two explains settles the matter.
     """
 
-    def __init__(self, judge: Judge, act: UserAct, state: State, line: int) -> None:
+    def __init__(self, tracker: Tracker, act: UserAct, state: State, line: int) -> None:
         assert act.wish is not None
-        self.judge = judge
-        self.index = judge.index
-        self.matcher = judge.context.matcher
+        self.tracker = tracker
+        self.index = tracker.index
+        self.matcher = tracker.context.matcher
         self.act = act
         self.wish = act.wish
         self.line = line
-        self.before = judge.hypotheses
+        self.before = tracker.hypotheses
         self.question = state.question
         self.element = f"question:{state.question.id}" if state.question else f"node:{state.node}"
-        self.deaf: list[Hypothesis] = []
+        self.unheard: list[Hypothesis] = []
         # Slots that the user filled ahead of their questions, which must then not be put.
         self.early = {a.slot for a in act.answers if a.slot not in state.slots}
         self.early -= {question.slot for question in state.asking}
@@ -53,65 +51,55 @@ class Expectation:
         # The bot met a wish to stop with a question, so an answer may call that wish off.
         self._asked_back = False
 
-    async def hear(self, act: UserAct, turn: BotTurn, line: int) -> None:
-        """Judge the reply to the act that has the wish, or to any after it."""
-        judge, known = self.judge, len(self.judge.faults)
+    @property
+    def is_open(self) -> bool:
+        return bool(self.unheard) and not self.shown
+
+    async def follow(self, act: UserAct, turn: BotTurn, line: int) -> None:
+        """Follow the reply to the act that has the wish, or to any after it."""
+        tracker = self.tracker
         if act is not self.act:
             await self._later(act, turn, line)
         elif act.promised or turn.halt:
-            await judge.judge(act, turn, line)
-            found = judge.faults[known:]
-            if found and all(f.doubt and f.cause not in INTENT_CAUSES for f in found):
-                # No mock was planned for this way, so such a fault says nothing new.
-                del judge.faults[known:]
-                judge.give_up("not_emulated", f"{found[0].cause}, but {found[0].doubt}")
-            elif not judge.lost and not found:
+            await tracker.follow(act, turn, line)
+            if not tracker.lost:
                 self._as_designed(turn)
         else:
-            judge.severity.enter(act, ())
+            tracker.heard.unpromised = True
             if self.wish.hope == "take":
                 await self._take(turn)
             elif self.wish.hope == "stop":
                 self._stop(turn)
             else:
                 self._resume(turn)
-        slots = {answer.slot for answer in self.act.answers}
-        new = judge.faults[known:]
-        if any(f.cause == "entity_wrong" and f.doubt and f.subject in slots for f in new):
-            del judge.faults[known:]
-            self._stumble(turn, act)
-        elif self.early and not judge.lost and not self._is_still_asked(judge.hypotheses):
-            asked = ({q.slot for q in hypothesis.state.asking} for hypothesis in judge.hypotheses)
+        if self.early and not tracker.lost and not self._is_still_asked(tracker.hypotheses):
+            asked = ({q.slot for q in hypothesis.state.asking} for hypothesis in tracker.hypotheses)
             if all(self.early & open_ for open_ in asked):
-                self._stumble(turn, act)
+                self._let_down(turn, act)
             self.early = set()
-
-    def close(self) -> None:
-        """A conversation that never showed which way the bot took the act proves nothing."""
-        if self.deaf and not self.shown and not self.judge.unproved:
-            detail = f"nothing showed what the bot did when the user {self.wish.did}"
-            self.judge.give_up("no_value", detail)
 
     def _as_designed(self, turn: BotTurn) -> None:
         """The bot kept to its design, which may itself ignore the user."""
-        judge, hope = self.judge, self.wish.hope
-        back = self._is_still_asked(judge.hypotheses)
-        ignored = self.act.kind != "silence" and judge.last is not None and judge.last.path.missed
+        tracker, hope = self.tracker, self.wish.hope
+        back = self._is_still_asked(tracker.hypotheses)
+        ignored = (
+            self.act.kind != "silence" and tracker.last is not None and tracker.last.path.missed
+        )
         if ignored or (hope == "stop" and back and not self._agrees(turn)):
-            self._stumble(turn)
+            self._let_down(turn)
         elif hope == "stop" or (self.act.kind == "silence" and not back):
-            self.over = judge.lost = True
+            self.over = tracker.lost = True
         elif hope == "resume" and not back:
-            if turn.ended or all(hypothesis.state.ended for hypothesis in judge.hypotheses):
-                self._stumble(turn)
+            if turn.ended or all(hypothesis.state.ended for hypothesis in tracker.hypotheses):
+                self._let_down(turn)
             else:
-                self._come_back([c for c in judge.hypotheses if not c.state.ended])
+                self._come_back([c for c in tracker.hypotheses if not c.state.ended])
 
     def _stop(self, turn: BotTurn) -> None:
         """The bot should agree, end, or drop the task, which the next answer will show."""
-        observation, signs = self.judge.observation(turn), self.wish.signs
-        deaf = self._matches(observation, self.before, self.act, misheard=True)
-        plain = [r for r in deaf if _is_all_designed(r)]
+        observation, signs = self.tracker.observation(turn), self.wish.signs
+        unheard = self._matches(observation, self.before, self.act, misheard=True)
+        plain = [r for r in unheard if _is_all_designed(r)]
         ignored = [r for r in plain if r.path.intent is None]
         if signs:
             # A fallback that leads elsewhere, such as to a person, may be just what was wanted.
@@ -123,13 +111,13 @@ class Expectation:
             ]
         reply = normalise(" ".join(turn.messages))
         if not reply or has_failed(reply) or ignored:
-            self._stumble(turn)
+            self._let_down(turn)
         elif self._agrees(turn):
-            self.over = self.judge.lost = True
+            self.over = self.tracker.lost = True
         elif self._asks_again(turn):
-            self._stumble(turn)
+            self._let_down(turn)
         elif self._takes_intent(turn) or (turn.ended and not signs):
-            self.over = self.judge.lost = True
+            self.over = self.tracker.lost = True
         elif signs or self.question is None or (plain and all(map(self._is_a_task, plain))):
             self._not_as_hoped(turn)
         else:
@@ -146,99 +134,99 @@ class Expectation:
 
     def _after_stop(self, act: UserAct, turn: BotTurn) -> None:
         """Any bot can say "okay". One that has stopped does not take the answer that was due."""
-        judge = self.judge
-        observation, rest = judge.observation(turn), judge.observation(self._parted(turn)[1])
+        tracker = self.tracker
+        observation, rest = tracker.observation(turn), tracker.observation(self._parted(turn)[1])
         fresh = any(
-            map(_is_all_designed, self._matches(observation, self.deaf, act, misheard=True))
+            map(_is_all_designed, self._matches(observation, self.unheard, act, misheard=True))
         )
-        took = self._matches(observation, judge.hypotheses, act)
-        took = took or (self._matches(rest, judge.hypotheses, act) if rest.texts else [])
+        took = self._matches(observation, tracker.hypotheses, act)
+        took = took or (self._matches(rest, tracker.hypotheses, act) if rest.texts else [])
         surely = any(map(_is_all_designed, took))
         if not surely and (fresh or not (took or self._asks_again(turn))):
-            self.over, self.deaf = True, []
+            self.over, self.unheard = True, []
         elif (surely or not took) and not fresh and not self._asked_back:
-            self._stumble(turn, act)
-        judge.lost = True
+            self._let_down(turn, act)
+        tracker.lost = True
 
     def _resume(self, turn: BotTurn) -> None:
         """The bot should reply, and still wait for the answer that was due."""
-        judge, intent = self.judge, self.act.intent
-        observation = judge.observation(turn)
-        deaf = self._matches(observation, self.before, self.act, misheard=True)
-        plain = [r for r in deaf if _is_all_designed(r)]
+        tracker, intent = self.tracker, self.act.intent
+        observation = tracker.observation(turn)
+        unheard = self._matches(observation, self.before, self.act, misheard=True)
+        plain = [r for r in unheard if _is_all_designed(r)]
         if (
             turn.ended
             or not (observation.texts or turn.buttons)
             or any(map(is_crash, observation.texts))
         ):
-            self._stumble(turn)
+            self._let_down(turn)
         elif intent is not None:
             if not self._takes_intent(turn):
                 self._not_as_hoped(turn)
             else:
                 self._come_back([])
-        elif waiting := [r for r in deaf if r.path.missed and self._is_still_asked([r.path])]:
-            judge.follow(observation, waiting)
+        elif waiting := [r for r in unheard if r.path.missed and self._is_still_asked([r.path])]:
+            tracker.move_on(observation, waiting)
         elif plain:
-            self._stumble(turn)
+            self._let_down(turn)
         else:
             self._come_back([])
 
     async def _take(self, turn: BotTurn) -> None:
         """The bot should go on as the design does once it has the act's answers."""
-        judge, act = self.judge, self.act
+        tracker, act = self.tracker, self.act
         own, rest = self._parted(turn)
-        whole = judge.observation(turn)
+        whole = tracker.observation(turn)
         if self._matches(whole, self.before, act) or not own:
             own, rest = "", turn
-        observation = judge.observation(rest)
+        observation = tracker.observation(rest)
         hoped = self._matches(observation, self.before, act)
-        deaf = self._matches(observation, self.before, act, misheard=True)
+        unheard = self._matches(observation, self.before, act, misheard=True)
         self.shown = self._repeats(own) and not contradicts("", own)
         if own and not observation.texts and self.shown:
             # It took note of the value, and left its question standing.
             paths = [r for c in self.before for r in observation.read(c, self._meant(c))]
             if waiting := [r for r in paths if self._is_still_asked([r.path])]:
-                judge.follow(observation, waiting)
+                tracker.move_on(observation, waiting)
                 return
-        if not hoped and not deaf:
+        if not hoped and not unheard:
             self._not_as_hoped(turn)
-        elif self._weigh(observation, hoped, deaf):
-            await judge.judge(act, rest, self.line)
+        elif self._weigh(observation, hoped, unheard):
+            await tracker.follow(act, rest, self.line)
         else:
-            self._stumble(turn)
+            self._let_down(turn)
 
     async def _later(self, act: UserAct, turn: BotTurn, line: int) -> None:
-        judge = self.judge
-        if self.wish.hope == "stop" and self.deaf:
+        tracker = self.tracker
+        if self.wish.hope == "stop" and self.unheard:
             self._after_stop(act, turn)
             return
-        if self.deaf:
-            observation = judge.observation(turn)
-            deaf = self._matches(observation, self.deaf, act)
+        if self.unheard:
+            observation = tracker.observation(turn)
+            unheard = self._matches(observation, self.unheard, act)
             if self.wish.hope == "resume":
                 # A bot that has lost its place makes of the answer what it can.
-                deaf = self._matches(observation, self.deaf, act, misheard=True) + deaf
+                unheard = self._matches(observation, self.unheard, act, misheard=True) + unheard
             if not self._weigh(
-                observation, self._matches(observation, judge.hypotheses, act), deaf
+                observation, self._matches(observation, tracker.hypotheses, act), unheard
             ):
-                self._stumble(turn, act)
+                self._let_down(turn, act)
                 return
-        await judge.judge(act, turn, line)
+        await tracker.follow(act, turn, line)
 
-    def _weigh(self, observation: Observation, hoped: list[Match], deaf: list[Match]) -> bool:
-        """Keep the deaf paths that fit as well as the hoped ones. False if they fit better."""
-        self.deaf = []
+    def _weigh(self, observation: Observation, hoped: list[Match], unheard: list[Match]) -> bool:
+        """Keep the `unheard` paths that fit as well as the hoped ones. False if they fit better."""
+        self.unheard = []
         if not hoped:
-            return not deaf
+            return not unheard
         kept = self._is_kept(observation, hoped)
-        if kept is not None or not deaf:
+        if kept is not None or not unheard:
             return kept is not False
-        best, worst = (min(r.alignment.cost for r in matches) for matches in (hoped, deaf))
+        best, worst = (min(r.alignment.cost for r in matches) for matches in (hoped, unheard))
         if best == worst and self.wish.hope == "take":
             # An intent that happens to reply alike is doubted no more than for any answer.
-            alike = [r for r in deaf if r.alignment.cost == best and r.stimulus.kind != "intent"]
-            self.deaf = observation.follow(alike)
+            alike = [r for r in unheard if r.alignment.cost == best and r.stimulus.kind != "intent"]
+            self.unheard = observation.follow(alike)
         return best <= worst
 
     def _is_kept(self, observation: Observation, hoped: list[Match]) -> bool | None:
@@ -293,9 +281,11 @@ class Expectation:
 
     def _come_back(self, elsewhere: list[Hypothesis]) -> None:
         """The user takes the task up where it was left."""
-        start, covered = self.index.design.start, self.judge.covered
-        self.deaf = [*elsewhere, Hypothesis(State(start, start))]
-        self.judge.hypotheses = [hypothesis._replace(covered=covered) for hypothesis in self.before]
+        start, covered = self.index.design.start, self.tracker.covered
+        self.unheard = [*elsewhere, Hypothesis(State(start, start))]
+        self.tracker.hypotheses = [
+            hypothesis._replace(covered=covered) for hypothesis in self.before
+        ]
 
     def _is_still_asked(self, ways: Sequence[Hypothesis | Path]) -> bool:
         return self.question is not None and all(self.question in w.state.asking for w in ways)
@@ -306,7 +296,7 @@ class Expectation:
 
     def _takes_intent(self, turn: BotTurn) -> bool:
         """The bot says what it says to the act's intent, though that is not in scope here."""
-        openers = self.judge.context.openers.get(self.act.intent or "", ())
+        openers = self.tracker.context.openers.get(self.act.intent or "", ())
         return not messages_in(self.matcher, turn.messages).isdisjoint(openers)
 
     def _parted(self, turn: BotTurn) -> tuple[str, BotTurn]:
@@ -327,28 +317,15 @@ class Expectation:
         """Words that the design lacks may be the bot's way to cope, so they blame nobody."""
         own = [t for t in turn.messages if t.strip() and not self.matcher.recognise(t)]
         bad = any(is_refusal(text) or contradicts("", text) for text in own)
-        if own and not bad and not self.judge.observation(turn).verbatim:
-            self.judge.give_up("unrecognised_message", quote(own[0]))
+        if own and not bad and not self.tracker.observation(turn).verbatim:
+            self.tracker.give_up("unrecognised_message", quote(own[0]))
         else:
-            self._stumble(turn)
+            self._let_down(turn)
 
-    def _stumble(self, turn: BotTurn, after: UserAct | None = None) -> None:
+    def _let_down(self, turn: BotTurn, after: UserAct | None = None) -> None:
         """Note that the wish was let down, as the reply to `after` or to its own act shows."""
-        later = after is not None and after is not self.act
-        estimate = self.judge.context.traits.stand_in and not self.act.promised
-        fault = Fault(
-            cause=self.wish.cause,
-            severity="warning",
-            element=self.element,
-            said=self.act.text,
-            value=after.text if after and later else "",
-            observed=" ".join(turn.messages),
-            doubt="the design does not promise that" + _ESTIMATE * estimate,
-            line=self.line,
-            wish=self.wish,
-        )
-        self.judge.faults.append(fault)
-        self.judge.lost, self.deaf = True, []
+        self.tracker.heard.let_down = LetDown(turn, after)
+        self.tracker.lost, self.unheard = True, []
 
 
 def _is_all_designed(match: Match) -> bool:

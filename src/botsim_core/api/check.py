@@ -1,0 +1,38 @@
+"""Checks: what holds a bot to more than its design. One check may be several of these."""
+
+from collections.abc import Awaitable, Iterable, Sequence
+from typing import Protocol, runtime_checkable
+
+from botsim_core.api.design import BotDesign
+from botsim_core.api.episode import Episode, Fault
+from botsim_core.api.finding import Finding, Line
+from botsim_core.api.goal import Goal
+
+
+@runtime_checkable
+class DesignCheck(Protocol):
+    """Reads the design alone, as lint does."""
+
+    def check_design(self, design: BotDesign) -> Iterable[Finding]:
+        """Yield what is wrong with the design."""
+        ...
+
+
+@runtime_checkable
+class ConversationCheck(Protocol):
+    """Reads each finished conversation. It serves many at once, so keeps no state."""
+
+    def check_conversation(
+        self, goal: Goal, transcript: Sequence[Line]
+    ) -> Iterable[Fault] | Awaitable[Iterable[Fault]]:
+        """Return what the bot did wrong, each with the `line` that shows it. It may be async."""
+        ...
+
+
+@runtime_checkable
+class RunCheck(Protocol):
+    """Reads all episodes together, after the last has ended."""
+
+    def check_run(self, episodes: Iterable[Episode]) -> Iterable[Finding]:
+        """Yield what only several conversations show. `episodes` can be read only once."""
+        ...

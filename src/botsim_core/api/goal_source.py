@@ -1,0 +1,32 @@
+"""What gives a run its goals."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol, runtime_checkable
+
+from attrs import field, frozen
+
+from botsim_core.api.goal import Goal, Probe
+from botsim_core.api.ontology import Ontology
+from botsim_core.api.settings import GoalSettings
+
+
+@frozen(kw_only=True)
+class GoalMaterial:
+    """What a run has gathered by the time that it wants goals."""
+
+    # The answers that users can give.
+    ontology: Ontology
+    # Paraphrases and real users' words, each with its intent.
+    probes: Sequence[Probe] = ()
+    # For each chosen `Habit`, the places at which it wants a conversation.
+    habits: Mapping[str, Sequence[str]] = field(factory=dict)
+    settings: GoalSettings = field(factory=GoalSettings)
+
+
+@runtime_checkable
+class GoalSource(Protocol):
+    """Gives goals. It is built anew for each run."""
+
+    def goals(self, material: GoalMaterial) -> Iterable[Goal]:
+        """Yield the goals, the most important first. No other source may use their ids."""
+        ...

@@ -1,0 +1,26 @@
+"""The fault of a bot that let a user's wish down."""
+
+from botsim_core.api.client import Traits
+from botsim_core.api.episode import Fault
+from botsim_core.simulate.tracking.interpretation import LetDown
+from botsim_core.simulate.tracking.tracker import PendingWish
+
+
+def wish_fault(pending: PendingWish, let_down: LetDown, traits: Traits) -> Fault:
+    """It is only a warning, since the design promises nothing for a wish."""
+    act, after = pending.act, let_down.after
+    assert act.wish is not None
+    doubt = "the design does not promise that"
+    if traits.stand_in and not act.promised:
+        doubt += ", and a stand-in model heard it"
+    return Fault(
+        cause=act.wish.cause,
+        severity="warning",
+        element=pending.element,
+        said=act.text,
+        value=after.text if after is not None and after is not act else "",
+        observed=" ".join(let_down.turn.messages),
+        doubt=doubt,
+        line=pending.line,
+        wish=act.wish,
+    )

@@ -1,0 +1,59 @@
+"""Gathering a run's goals from its sources, and from the checks that want some of their own."""
+
+from collections.abc import Iterator, Mapping
+from itertools import chain
+
+from botsim_core.api.components import Context
+from botsim_core.api.errors import BotsimError
+from botsim_core.api.goal import Goal
+from botsim_core.api.goal_source import GoalMaterial, GoalSource
+from botsim_core.api.settings import Settings
+from botsim_core.generate.gaps import unplanned, unplayable
+from botsim_core.generate.goals import PlannedGoals
+from botsim_core.plugins.choosing import build_checks
+from botsim_core.plugins.registry import Registry
+
+
+class GoalSupply:
+    """Read `needed` to its end before asking what was left out."""
+
+    def __init__(
+        self, settings: Settings, registry: Registry, context: Context, material: GoalMaterial
+    ) -> None:
+        self.registry = registry
+        self.material = material
+        options = settings.goals.options
+        self.sources: dict[tuple[str, str], GoalSource] = {
+            ("goal source", name): registry.build(
+                "goal source", name, options.get(name, {}), context
+            )
+            for name in settings.goals.sources
+        }
+        for name, check in build_checks(settings, registry, context).items():
+            if isinstance(check, GoalSource):
+                self.sources["check", name] = check
+        self._planned = [s for s in self.sources.values() if isinstance(s, PlannedGoals)]
+        self._ids: set[str] = set()
+        self.needed = chain.from_iterable(map(self._goals, self.sources))
+
+    def _goals(self, key: tuple[str, str]) -> Iterator[Goal]:
+        with self.registry.blaming(*key):
+            for goal in self.sources[key].goals(self.material):
+                if goal.id in self._ids:
+                    raise BotsimError(f"The {key[0]} {key[1]!r} gave a second goal {goal.id!r}.")
+                self._ids.add(goal.id)
+                yield goal
+
+    def variations(self) -> Iterator[Goal]:
+        """Yield more of the planner's goals, without end, for a run that is to be longer."""
+        for source in self._planned:
+            yield from (goal for goal in source.variations if goal.id not in self._ids)
+
+    def unplanned(self) -> Mapping[str, str]:
+        """Return the elements for which the planner found no goal, each with the reason."""
+        return {k: why for source in self._planned for k, why in unplanned(source.planner).items()}
+
+    def unplayable(self) -> tuple[str, ...]:
+        """Return the real utterances that no goal says, each with the reason."""
+        probes = self.material.probes
+        return tuple(row for source in self._planned for row in unplayable(source.planner, probes))

@@ -1,0 +1,45 @@
+"""What the conversations of one run share, so that none of it is worked out for each."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from botsim_core.api.client import Traits
+from botsim_core.api.language import Language
+from botsim_core.api.models import NLG, NLU
+from botsim_core.api.ontology import Ontology
+from botsim_core.api.policy import Habit, PolicyRule
+from botsim_core.design.index import Index
+from botsim_core.simulate.matching.crash_detector import CrashDetector
+from botsim_core.simulate.tracking.context import TrackingContext
+
+
+class RunContext:
+    """The design, the client's traits, and the models that the settings chose."""
+
+    def __init__(
+        self,
+        index: Index,
+        ontology: Ontology,
+        traits: Traits,
+        *,
+        language: Language,
+        nlu: NLU,
+        rules: Sequence[PolicyRule],
+        nlg: NLG,
+        rewords: bool,
+        trace: bool,
+    ) -> None:
+        self.index = index
+        self.ontology = ontology
+        self.traits = traits
+        self.language = language
+        self.habits = {rule.name: rule for rule in rules if isinstance(rule, Habit)}
+        self.rules = [rule for rule in rules if not isinstance(rule, Habit)]
+        self.nlg = nlg
+        # The client's trace is believed.
+        self.trace = trace
+        self.tracking = TrackingContext(index, nlu, traits, rewords=rewords)
+
+    @cached_property
+    def crashes(self) -> CrashDetector:
+        return CrashDetector(self.index, self.language)

@@ -1,0 +1,172 @@
+"""What a simulated user has said and understood in one conversation."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from attrs import evolve
+
+from botsim_core.api.client import BotTurn, Mock
+from botsim_core.api.design import Question
+from botsim_core.api.finding import Line
+from botsim_core.api.goal import Answer, Goal, UserAct
+from botsim_core.simulate.context import RunContext
+from botsim_core.simulate.tracking.expectations import Expectation
+from botsim_core.simulate.tracking.interpretation import Interpretation
+from botsim_core.simulate.tracking.loose import LooseTracker
+from botsim_core.simulate.tracking.stimuli import OPENING
+from botsim_core.simulate.tracking.tracker import DesignTracker, Tracker
+from botsim_core.simulate.transcript import with_reply
+from botsim_core.symbolic.state import State
+
+_NUDGES = 2
+
+
+class DialogState:
+    """The `UserView`. The loop calls `hear` and `say` in turn, and all others only read it."""
+
+    def __init__(
+        self, context: RunContext, goal: Goal, seed: int, mocks: Mapping[str, Sequence[Mock]]
+    ) -> None:
+        self.context = context
+        self.goal = goal
+        self.seed = seed
+        self.memory: dict[str, Any] = {}
+        self.transcript: list[Line] = []
+        self.history: list[UserAct] = []
+        self.turn = BotTurn()
+        loose = context.index.design.loose
+        self.tracker: Tracker = (
+            LooseTracker(context.tracking, goal.agenda)
+            if loose
+            else DesignTracker(context.tracking, mocks)
+        )
+        # The act whose reply is awaited or was the last to come, and its line in the transcript.
+        self.act, self.line = OPENING, 0
+        # The user's messages, nudges included.
+        self.turns = 0
+        self._nudges = 0
+        # The entity of each valid answer that was given.
+        self.entities: list[str] = []
+        # By result, the real webhooks that were called.
+        self.calls: dict[str, set[str]] = {}
+        # The goal's probe has had its reply, and the bot seems to have taken its intent.
+        self.probed = self.taken = False
+
+    @cached_property
+    def nudge(self) -> UserAct:
+        """A word to let the bot go on, when all that came was small talk."""
+        return UserAct(kind="nudge", text=self.context.language.nudge)
+
+    @property
+    def states(self) -> list[State]:
+        """Where the bot may be waiting, the likeliest place first."""
+        return [h.state for h in self.tracker.hypotheses if not h.state.ended]
+
+    @property
+    def is_over(self) -> bool:
+        return self.turn.ended or not self.states
+
+    @property
+    def question(self) -> Question | None:
+        return next((state.question for state in self.states), None)
+
+    def answers(self, question: Question) -> Sequence[Answer]:
+        samples = self.context.ontology.samples(question)
+        return [Answer(slot=question.slot, text=s.text, value=s.value) for s in samples]
+
+    def rival(self, *, likely: bool = False) -> str:
+        """Return an intent that the bot may as well have taken for the probe."""
+        probe = self.goal.probe
+        return self.tracker.rival(probe.intent, likely=likely) if probe and self.taken else ""
+
+    def say(self, act: UserAct) -> None:
+        if act.kind == "nudge" and act is self.nudge:
+            self._nudges += 1
+        else:
+            self.act, self.line, self._nudges = act, len(self.transcript), 0
+            self.history.append(act)
+            if act.kind == "inform":
+                self.entities += [question.entity for question in self._addressed(act).asking]
+            if act.wish and not self.tracker.expectation:
+                state = self._addressed(act)
+                self.tracker.expectation = Expectation(self.tracker, act, state, self.line)
+        self.transcript.append(Line(speaker="user", text=act.text))
+        self.turns += 1
+
+    def _addressed(self, act: UserAct) -> State:
+        """Return the place for which an act was meant."""
+        states = self.states
+        for state in states:
+            if (state.node, state.question and state.question.id) == (act.node, act.question):
+                return state
+        return states[0]
+
+    async def hear(self, turn: BotTurn, seconds: float) -> Interpretation:
+        """Write a reply down, and work out where it leaves the bot."""
+        tracker, act = self.tracker, self.act
+        if not self.context.trace and turn.trace is not None:
+            turn = evolve(turn, trace=None)
+        heard = tracker.begin(act, turn, self.line)
+        self.transcript[-1:] = with_reply(self.transcript[-1:], self._screen(heard), seconds)
+        self.turn = turn = heard.turn
+        for call in turn.live_calls:
+            self.calls.setdefault(call.result, set()).add(call.call)
+        if tracker.lost:
+            return heard
+        if act is OPENING:
+            await tracker.open(turn)
+            return heard
+        # To a wish, a mere "Okay." may be the whole reply.
+        idle = (act.promised or act.wish is None) and tracker.only_small_talk(act, turn)
+        if idle and self._nudges < _NUDGES:
+            heard.waiting = True
+            return heard
+        heard.nudged = self._nudges > 0 and not idle
+        heard.past_probe = self.probed and not self.goal.finish
+        listener = tracker.expectation or tracker
+        await listener.follow(act, evolve(turn, messages=()) if idle else turn, self.line)
+        if self.goal.probe and not self.probed:
+            self._note_probe(heard)
+        return heard
+
+    def _screen(self, heard: Interpretation) -> BotTurn:
+        """Set crashes and leaks aside, and return the whole reply with no secret in it.
+
+        The conversation goes on only if the rest is what was due, since any other fault in the
+        turn would be the crash's doing.
+        """
+        turn, detector, tracker = heard.turn, self.context.crashes, self.tracker
+        if not turn.live_calls and not any(map(detector.signs, turn.messages)):
+            return turn
+        found, masked = list(detector.of(turn, self.said)), detector.masked(turn)
+        if turn.halt and turn.halt.cause == "webhook_failed":
+            # The halt leads to the place that lacks a handler.
+            found = [crash for crash in found if crash.cause != "webhook_failed"]
+        broken = {crash.observed for crash in found}
+        heard.turn = evolve(masked, messages=[t for t in masked.messages if t not in broken])
+        heard.crashes = found
+        if any(crash.call for crash in found) or (
+            found and not tracker.explains(heard.act, heard.turn)
+        ):
+            heard.cut_short = tracker.lost = True
+        return masked
+
+    @property
+    def said(self) -> str:
+        """All that the user has said."""
+        return "\n".join(line.text for line in self.transcript if line.speaker == "user")
+
+    def _note_probe(self, heard: Interpretation) -> None:
+        """The probe is the last of the agenda's requests for its intent."""
+        assert self.goal.probe is not None
+        act, intent, last = heard.act, self.goal.probe.intent, self.tracker.last
+        said, planned = (
+            sum(each.intent == intent for each in acts) for acts in (self.history, self.goal.agenda)
+        )
+        if self.tracker.requested or (act.intent == intent and said >= planned):
+            trace = heard.turn.trace
+            heard.probe_named = trace is not None and trace.intent == act.intent
+            fits = last is not None and last.stimulus.text == act.text
+            self.probed = heard.is_probe = True
+            self.taken = heard.probe_named or bool(last and fits and last.path.intent == act.intent)

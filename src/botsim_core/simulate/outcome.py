@@ -1,0 +1,81 @@
+"""The one place at which the observers' judgements become an episode's outcome."""
+
+from collections.abc import Sequence
+from heapq import merge
+from operator import attrgetter
+from typing import NamedTuple
+
+from botsim_core.api.episode import Episode, Fault, Outcome
+from botsim_core.api.errors import TransportError
+from botsim_core.simulate.dialog_state import DialogState
+from botsim_core.simulate.observer import Ending, Judgement
+from botsim_core.simulate.tracking.interpretation import Unproved
+from botsim_core.simulate.transport import Channel
+
+
+class Result(NamedTuple):
+    outcome: Outcome
+    cause: str | None = None
+    detail: str = ""
+
+
+def outcome_of(faults: Sequence[Fault], unproved: Unproved | None, lost: str | None) -> Result:
+    """A fault that was proved stands, whatever cut the conversation short after it.
+
+    `lost` is what the transport said, if it failed.
+    """
+    if error := next((fault for fault in faults if fault.severity == "error"), None):
+        return Result("failed", error.cause)
+    if lost is not None:
+        return Result("error", "transport", lost)
+    if faults:
+        return Result("warned", faults[0].cause)
+    return Result("inconclusive", *unproved) if unproved else Result("passed")
+
+
+def episode_of(
+    state: DialogState, channel: Channel, ending: Ending, judgements: Sequence[Judgement]
+) -> Episode:
+    """Write a finished conversation down. Every fault of every judgement is kept."""
+    goal, wished = state.goal, state.tracker.expectation is not None
+    error = ending if isinstance(ending, TransportError) else None
+    found = [judgement.faults for judgement in judgements if judgement.faults]
+    faults = tuple(merge(*found, key=attrgetter("line"))) if found else ()
+    unproved = next((j.unproved for j in judgements if j.unproved), None)
+    outcome, cause, detail = outcome_of(faults, unproved, error.detail if error else None)
+    if goal.habit and not wished and not detail:
+        detail = f"the habit {goal.habit} had no occasion to show"
+    reached = not error or any(line.speaker == "bot" for line in state.transcript)
+    return Episode(
+        id=goal.id,
+        outcome=outcome,
+        cause=cause,
+        transcript=tuple(state.transcript),
+        kind=goal.kind,
+        habit=goal.habit if wished else "",
+        intent=_main_intent(state),
+        probe=goal.probe,
+        taken=next((j.taken for j in judgements if j.taken is not None), None),
+        faults=faults,
+        detail=detail,
+        covered=tuple(sorted({e for j in judgements for e in j.covered})) if reached else (),
+        unjudged=next((j.unjudged for j in judgements if j.unjudged), None),
+        answered_calls=tuple(sorted(state.calls.get("answered", ()))),
+        refused_calls=tuple(sorted(state.calls.get("refused", ()))),
+        entities=tuple(state.entities),
+        completed=ending == "completed" or any(j.fulfilled for j in judgements),
+        turns=state.turns,
+        seconds=round(channel.seconds, 6),
+        retries=channel.retries,
+        undelivered=error is not None and error.unprocessed and not channel.delivered,
+        gateway=error is not None and error.crashed and error.gateway,
+    )
+
+
+def _main_intent(state: DialogState) -> str | None:
+    """A greeting comes before any task, and is none itself."""
+    goal, greeting = state.goal, state.context.index.design.greeting
+    if goal.probe:
+        return goal.probe.intent
+    asked = [act.intent for act in goal.agenda or state.history if act.intent]
+    return min(asked, key=lambda name: name == greeting, default=None)

@@ -1,0 +1,105 @@
+"""What a tracker made of one reply. It names no fault: that is for the oracles."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from attrs import define
+
+from botsim_core.api.client import BotTurn
+from botsim_core.api.goal import UserAct
+from botsim_core.simulate.matching.crash_detector import Crash
+from botsim_core.simulate.tracking.hypotheses import Hypothesis, Match
+from botsim_core.simulate.tracking.misrecognition import Exchange, Misrecognition
+
+
+class Unproved(NamedTuple):
+    """Why no pass can be proved, as an episode's cause and its detail."""
+
+    cause: str
+    detail: str
+
+
+class BreakOff(NamedTuple):
+    """The bot did not finish its turn, or the design cannot finish it."""
+
+    cause: str
+    match: Match
+    # The design itself leads to that.
+    designed: bool
+
+
+class Comparison(NamedTuple):
+    """A reply, held against each path that the design has for it."""
+
+    matches: Sequence[Match]
+    # The likeliest of them.
+    best: Sequence[Match]
+    # No path was left out, in this turn or before.
+    complete: bool
+    # There was one path, said word for word, and nothing else to check.
+    routine: bool = False
+    break_off: BreakOff | None = None
+    # Where no path fits, what the bot may have heard instead.
+    misrecognition: Misrecognition | None = None
+
+
+class Departure(NamedTuple):
+    """What does not fit in a reply, for a design that has no paths to compare it with."""
+
+    cause: str
+    element: str
+    observed: str
+    at: Exchange
+    subject: str = ""
+    value: str = ""
+    # The act that the reply lacks, the dialog that it belongs to, or the words of its failure.
+    about: str = ""
+    # The bot's words to cite, where they are not those `observed`.
+    quoted: str | None = None
+    # A value may only be a synonym of the user's.
+    unsure: bool = False
+
+
+class LetDown(NamedTuple):
+    """The bot did not do as the user wished. `after` is the later act whose reply showed that."""
+
+    turn: BotTurn
+    after: UserAct | None = None
+
+
+@define
+class Interpretation:
+    """The reply to `act`, which stands at `line` of the transcript."""
+
+    act: UserAct
+    # The reply, less its `crashes`.
+    turn: BotTurn
+    line: int
+    # Where the bot may have been until then.
+    before: Sequence[Hypothesis]
+    crashes: Sequence[Crash] = ()
+    # Those crashes left nothing to follow.
+    cut_short: bool = False
+    # It is only small talk, so the real reply may be yet to come.
+    waiting: bool = False
+    # It came only after a nudge.
+    nudged: bool = False
+    # It is the reply to the goal's probe, and its trace names that intent.
+    is_probe: bool = False
+    probe_named: bool = False
+    # The user only talks on to learn which intent the bot took for the probe.
+    past_probe: bool = False
+    # The design promises nothing for the act, so only the user's wish applies.
+    unpromised: bool = False
+    # Set if the reply was held against the design.
+    exchange: Exchange | None = None
+    comparison: Comparison | None = None
+    departures: tuple[Departure, ...] = ()
+    let_down: LetDown | None = None
+    unproved: Unproved | None = None
+
+    @property
+    def place(self) -> str:
+        """The question or node at which the bot was waiting."""
+        state = self.before[0].state
+        return f"question:{state.question.id}" if state.question else f"node:{state.node}"
