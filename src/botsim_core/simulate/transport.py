@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import stamina
 from aiolimiter import AsyncLimiter
@@ -36,7 +36,7 @@ class WorkerShare(NamedTuple):
 
 
 class Transport:
-    """Is shared by the conversations of one event loop, and is made while that loop runs."""
+    """Is shared by the conversations of one event loop."""
 
     def __init__(
         self, timeout: float, rate: float | None, share: WorkerShare | None = None
@@ -46,19 +46,6 @@ class Transport:
         self.timeout = timeout
         self.share = share = share or WorkerShare()
         self.limiter = AsyncLimiter(1, share.parts / rate) if rate else None
-        self._loop = asyncio.get_running_loop()
-        # When each waiting task's time is up, the earliest first. One timer serves them all,
-        # since a timer for each step would cost more than judging it.
-        self._deadlines: dict[asyncio.Task[Any], float] = {}
-        self._expire()
-
-    def _expire(self) -> None:
-        now = time.monotonic()
-        for task in [task for task, deadline in self._deadlines.items() if deadline <= now]:
-            del self._deadlines[task]
-            task.cancel()
-        earliest = next(iter(self._deadlines.values()), now + self.timeout)
-        self._loop.call_later(earliest - now, self._expire)
 
     async def pace(self) -> None:
         """Wait for this message's turn. Workers take turns by the clock, so none need ask."""
@@ -71,27 +58,25 @@ class Transport:
             )
 
     async def timed(self, step: Awaitable[T]) -> T:
-        task = asyncio.current_task(self._loop)
+        """Await a client's step. Only a run that is being stopped raises `CancelledError`."""
+        task = asyncio.current_task()
         assert task is not None
-        self._deadlines[task] = time.monotonic() + self.timeout
+        failure: BaseException | None = None
         try:
-            result = await step
-            # What a bot says once it has caught its cancellation is no reply to the message.
-            if task.cancelling():
-                raise asyncio.CancelledError
-            return result
+            async with asyncio.timeout(self.timeout) as limit:
+                result = await step
         except (asyncio.CancelledError, TimeoutError, TransportError) as error:
-            overdue = task not in self._deadlines
-            if task.cancelling() > overdue:
-                raise asyncio.CancelledError from None
-            if not overdue and isinstance(error, TransportError):
-                raise
-            if not overdue and not isinstance(error, TimeoutError):
-                raise TransportError("the client gave up waiting for the reply") from None
-            raise TransportError(f"no reply within {self.timeout:g} s (run.timeout)") from None
-        finally:
-            if self._deadlines.pop(task, None) is None:
-                task.uncancel()
+            failure = error
+        # What a bot says or raises once it has caught its cancellation is no reply to the message.
+        if task.cancelling():
+            raise asyncio.CancelledError
+        if limit.expired() or isinstance(failure, TimeoutError):
+            raise TransportError(f"no reply within {self.timeout:g} s (run.timeout)")
+        if isinstance(failure, asyncio.CancelledError):
+            raise TransportError("the client gave up waiting for the reply")
+        if failure is not None:
+            raise failure
+        return result
 
 
 class Channel:
