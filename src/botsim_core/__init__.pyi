@@ -87,7 +87,7 @@ from .api.user import User as User
 from .api.user import UserView as UserView
 from .clients.deadline import time_limit as time_limit
 from .clients.link import HttpLink as HttpLink
-from .clients.pool import HttpReply as HttpReply
+from .clients.link import HttpReply as HttpReply
 from .clients.settings import check_url as check_url
 from .clients.settings import read_secret as read_secret
 from .design.entities import SYSTEM_TYPES as SYSTEM_TYPES

@@ -69,6 +69,21 @@ def test_a_users_text_stays_text_in_a_query(http, Shop, shop, monkeypatch):
     assert phrase in {text for _, text in bot.heard}
 
 
+def test_each_conversation_keeps_its_own_cookies(http, Shop):
+    bot, pairs = Shop(), set()
+
+    async def handler(request):
+        body = await request.json()
+        cookie = request.cookies.get("id", f"user{len(pairs)}")
+        pairs.add((body["session"], cookie))
+        reply = web.json_response({"messages": bot(cookie, body["text"])})
+        reply.set_cookie("id", cookie)
+        return reply
+
+    assert http(handler, "cookies=true").verdicts() == PASSED
+    assert len(pairs) == len(dict(pairs)) == len({cookie for _, cookie in pairs}) > 1
+
+
 def test_a_variable_that_is_not_set_is_named(http, Shop):
     run = http(plain(Shop()), "headers.X-Key=${NO_SUCH_KEY}")
     assert (run.code, "NO_SUCH_KEY" in run.err) == (2, True)

@@ -2,6 +2,7 @@
 
 import asyncio
 import gzip
+import os
 import shutil
 import ssl
 import subprocess
@@ -9,6 +10,7 @@ import subprocess
 import pytest
 
 from botsim_core import HttpLink, TransportError
+from botsim_core.clients.proxies import proxy_for
 
 OK = b"HTTP/1.1 200 OK\r\n"
 HELLO = OK + b"Content-Length: 5\r\n\r\nhello"
@@ -140,6 +142,63 @@ async def test_a_header_cannot_hold_another(server, link):
     with pytest.raises(TransportError, match="line break"):
         await link.request("GET", server.url, headers={"X-Text": "a\r\nX-Admin: 1"})
     assert server.connections == 0
+
+
+@pytest.mark.parametrize(("cookies", "sent"), [(False, None), (True, "id=a/b=")])
+async def test_cookies_are_kept_only_on_request_and_until_the_link_closes(server, cookies, sent):
+    server.reply = HELLO.replace(OK, OK + b"Set-Cookie: id=a/b=\r\n")
+    link = HttpLink(cookies=cookies)
+    for _ in range(2):
+        await link.request("GET", server.url)
+        await link.request("GET", server.url)
+        await link.close()
+    assert [headers.get("cookie") for _, headers, _ in server.requests] == [None, sent] * 2
+
+
+async def test_a_redirect_is_not_followed(server, link):
+    server.reply = b"HTTP/1.1 307 Moved\r\nLocation: /other\r\nContent-Length: 0\r\n\r\n"
+    with pytest.raises(TransportError, match="HTTP 307"):
+        await link.request("POST", server.url)
+    assert len(server.requests) == 1
+
+
+@pytest.fixture
+def proxy(server, monkeypatch):
+    """The server is the proxy, so nothing looks up the names that the tests ask it for."""
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    for name in ("HTTP_PROXY", "HTTPS_PROXY"):
+        monkeypatch.setenv(name, f"me:sesame@127.0.0.1:{server.port}")
+    return server
+
+
+async def test_a_proxy_carries_all_but_what_is_for_this_machine(proxy, link):
+    for url in ("http://bot.invalid/chat", f"{proxy.url}/chat"):
+        assert (await link.request("GET", url)).text == "hello"
+    assert [(line, headers.get("proxy-authorization")) for line, headers, _ in proxy.requests] == [
+        ("GET http://bot.invalid/chat HTTP/1.1", "Basic bWU6c2VzYW1l"),
+        ("GET /chat HTTP/1.1", None),
+    ]
+
+
+async def test_a_proxy_that_refuses_or_is_down_is_named_and_blames_no_bot(proxy, link):
+    proxy.reply = b"HTTP/1.1 503 Busy\r\nContent-Length: 0\r\n\r\n"
+    for words in ("the proxy answered HTTP 503", "no answer from the proxy"):
+        with pytest.raises(TransportError) as caught:
+            await link.request("POST", "https://bot.invalid/chat")
+        assert str(caught.value) == f"cannot connect to https://bot.invalid ({words})"
+        assert (caught.value.unprocessed, caught.value.crashed) == (True, False)
+        proxy.server.close()
+
+
+async def test_which_hosts_need_no_proxy(proxy, monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "near.invalid, port.invalid:80")
+    direct = ["localhost", "a.localhost", "127.0.0.2", "::1", "a.near.invalid", "port.invalid"]
+    hosts = [*direct, "far.invalid", "localhost.invalid"]
+    assert [host for host in hosts if not proxy_for("http", host, 80)] == direct
+    monkeypatch.setenv("HTTP_PROXY", f"socks5://127.0.0.1:{proxy.port}")
+    with pytest.raises(TransportError, match="HTTP_PROXY must be"):
+        proxy_for("http", "far.invalid", 80)
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not on the PATH")

@@ -1,6 +1,7 @@
 """The `http` client: one JSON request for each message."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote
@@ -44,6 +45,7 @@ class HttpClient(PlainClient):
         self.buttons = _path("buttons", options.buttons)
         self.ended = _path("ended", options.ended)
         self.link = HttpLink()
+        self._own_links: defaultdict[str, HttpLink] = defaultdict(lambda: HttpLink(cookies=True))
 
     def _fill(self, template: Any, fields: Mapping[str, str]) -> Any:
         if isinstance(template, str):
@@ -61,7 +63,8 @@ class HttpClient(PlainClient):
             quoted = {name: quote(value, safe="") for name, value in fields.items()}
             url, headers = self._fill(url, quoted), self._fill(headers, quoted)
         body = fields if self.body is _BODY else self._fill(self.body, fields)
-        data = (await self.link.request(self.method, url, json=body, headers=headers)).json()
+        link = self._own_links[session_id] if self.options.cookies else self.link
+        data = (await link.request(self.method, url, json=body, headers=headers)).json()
         if (messages := self.messages(data)) is None:
             raise TransportError(f"the reply has no {self.options.messages!r} (client.messages)")
         buttons = self.buttons(data)
@@ -71,7 +74,13 @@ class HttpClient(PlainClient):
             ended=self.ended(data) is True,
         )
 
+    async def release(self, session_id: str) -> None:
+        if link := self._own_links.pop(session_id, None):
+            await link.close()
+
     async def close(self) -> None:
+        for session_id in list(self._own_links):
+            await self.release(session_id)
         await self.link.close()
 
 

@@ -32,6 +32,8 @@ class HttpOptions(PlainOptions):
     method: str = "POST"
     body: Mapping[str, Any] | None = field(default=None, repr=False)
     headers: Mapping[str, str] = field(factory=dict, repr=False)
+    # Each conversation keeps the cookies that it is given, and has connections of its own.
+    cookies: bool = False
     # JMESPath expressions into the reply.
     messages: str = "messages"
     buttons: str | None = None

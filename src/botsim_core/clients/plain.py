@@ -10,7 +10,7 @@ from botsim_core.clients.options import PlainOptions
 
 
 class PlainClient(ABC):
-    """A client whose conversations have no state but their id."""
+    """A client whose conversations are known by their id."""
 
     def __init__(self, options: PlainOptions) -> None:
         self.opening = options.opening
@@ -23,6 +23,9 @@ class PlainClient(ABC):
 
     @abstractmethod
     async def exchange(self, session_id: str, text: str) -> BotTurn: ...
+
+    async def release(self, session_id: str) -> None:  # noqa: B027
+        """Let go of what was kept for a conversation that has ended."""
 
     async def open(self, session: Session) -> "PlainConversation":
         return PlainConversation(self, session.id)
@@ -41,7 +44,7 @@ class PlainConversation:
         return await self.client.exchange(self.session_id, text)
 
     async def close(self) -> None:
-        """There is nothing to release."""
+        await self.client.release(self.session_id)
 
 
 def texts_of(found: Any, source: str) -> list[str]:
