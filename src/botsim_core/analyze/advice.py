@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from botsim_core.api.element import Element
 from botsim_core.api.episode import Fault
 from botsim_core.design.index import Index
 from botsim_core.design.operators import describe
@@ -15,7 +16,7 @@ def advise(index: Index, fault: Fault, examples: Iterable[str]) -> tuple[str, st
 
 
 def part_of(fault: Fault) -> str:
-    return "the " + fault.element.replace(":", " ", 1)
+    return "the " + Element(fault.element).label
 
 
 def _of_wish(fault: Fault) -> tuple[str, str] | None:
@@ -29,7 +30,7 @@ def _of_wish(fault: Fault) -> tuple[str, str] | None:
 
 
 def _words(index: Index, fault: Fault, examples: str) -> tuple[str, str]:
-    kind, _, name = fault.element.partition(":")
+    name, route = Element(fault.element).name, index.transition(fault.element)
     part, subject = part_of(fault), fault.subject
     unprompted = "When the user kept silent," if fault.line else "At the start"
     after = f"After {quote(fault.said)}" if fault.said else unprompted
@@ -56,8 +57,8 @@ def _words(index: Index, fault: Fault, examples: str) -> tuple[str, str]:
                 f"Restore the action of {part} that {due.replace(' it', f' {subject}', 1)}, "
                 "and check any condition on it.",
             )
-        case "intent_missed" | "intent_confused" if kind == "transition":
-            intent = index.transitions[name].intent
+        case "intent_missed" | "intent_confused" if route:
+            intent = route.intent
             return (
                 f"No conversation got through {part}: there the bot did not take {examples} for "
                 f"the intent {intent}.",
@@ -87,7 +88,6 @@ def _words(index: Index, fault: Fault, examples: str) -> tuple[str, str]:
                 "under one value only.",
             )
         case "wrong_route":
-            route = index.transitions.get(name) if kind == "transition" else None
             target = f" to {route.target}" if route and route.target else ""
             tested = route is not None and route.condition is not True
             condition = f" when {describe(route.condition)}" if route and tested else ""

@@ -11,6 +11,7 @@ from botsim_core.analyze.likeness import is_same_bot
 from botsim_core.analyze.rates import holm, paired_p, rate, unpaired_p
 from botsim_core.analyze.retries import played_again
 from botsim_core.analyze.symptoms import Symptoms, every, uncovered
+from botsim_core.api.element import Element
 from botsim_core.api.episode import INTENT_CAUSES
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.finding import Finding
@@ -99,7 +100,7 @@ def compare_runs(before: Run, after: Run) -> Comparison:
         if change.worse and change.significant
     ]
     if lost:
-        names = some(element.replace(":", " ", 1) for element in lost)
+        names = some(Element(element).label for element in lost)
         reasons = falls if _is_beyond_chance(lost, old, new) else doubts
         reasons.append(f"No longer covered: {names}. The later run's report says why.")
     return Comparison(

@@ -1,7 +1,6 @@
 """One of two runs that are compared."""
 
 from collections import Counter
-from collections.abc import Container
 
 from botsim_core.analyze.keys import Keys
 from botsim_core.analyze.metrics import error_class
@@ -40,7 +39,8 @@ class ComparedRun:
                 self.probes[probe.split][probe.intent, probe.text] = episode.taken != probe.intent
         elif episode.outcome in CONCLUSIVE:
             self.flows.update(("total", error_class(episode) or "passed"))
-            self.flows["completed"] += episode.completed
+            if episode.completed:
+                self.flows["completed"] += 1
 
     def conclusive(self) -> Rate:
         counts = self.summary.episodes
@@ -54,19 +54,7 @@ class ComparedRun:
     def counterpart(self, element: str, other: "ComparedRun") -> str | None:
         """Return what an element of the `other` run is called here, or None if it was removed."""
         found = self.keys.element(other.keys.key(element))
-        if not _has(other.index, element) or _has(self.index, found):
+        if not other.index.part(element) or self.index.part(found):
             return found
         # A part that goes by what it does has another key once it is edited.
-        return element if _has(self.index, element) else None
-
-
-def _has(index: Index, element: str) -> bool:
-    kind, _, name = element.partition(":")
-    parts: dict[str, Container[str]] = {
-        "node": index.nodes,
-        "question": index.questions,
-        "transition": index.transitions,
-        "intent": index.intents,
-        "entity": index.entities,
-    }
-    return name in parts.get(kind, ())
+        return element if self.index.part(element) else None

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from botsim_core.analyze.untested import Untested
 from botsim_core.api.coverage import Coverage, DialogCoverage, Reach, Share, Uncovered
 from botsim_core.api.design import NO_INPUT, NO_MATCH, BotDesign, Call, Node
+from botsim_core.api.element import Element, Kind
 from botsim_core.api.manifest import Manifest
 from botsim_core.design.graph import Graph, closure
 
@@ -17,25 +18,21 @@ def homes(design: BotDesign) -> dict[str, Node]:
     nodes = {node.id: node for node in design.nodes}
     sources |= questions | nodes
     return {
-        **{f"node:{name}": node for name, node in nodes.items()},
-        **{f"question:{name}": node for name, node in questions.items()},
-        **{
-            f"transition:{t.id}": sources[t.source]
-            for t in design.transitions
-            if t.source in sources
-        },
+        **{Kind.NODE.of(name): node for name, node in nodes.items()},
+        **{Kind.QUESTION.of(name): node for name, node in questions.items()},
+        **{t.element: sources[t.source] for t in design.transitions if t.source in sources},
     }
 
 
 def _within_reach(graph: Graph, visits: Mapping[str, int], manifest: Manifest) -> set[str]:
     """Leave out the handlers of events that neither the client nor a mock can raise."""
     design = graph.index.design
-    raised = {NO_MATCH, *[NO_INPUT] * manifest.takes_silence}
+    raised = {NO_MATCH, NO_INPUT} if manifest.takes_silence else {NO_MATCH}
     raised.update(transition.raises for transition in design.transitions if transition.raises)
     for _, action in graph.index.each_action() if manifest.takes_mocks else ():
         raised.update(action.errors if isinstance(action, Call) else ())
     shut = {
-        f"transition:{t.id}"
+        t.element
         for t in design.transitions
         if t.event and not any(f"{event}.".startswith(f"{t.event}.") for event in raised)
     }
@@ -51,20 +48,20 @@ def measure_coverage(
 ) -> Coverage:
     index, design, visits = graph.index, graph.index.design, tested.visits
     reachable = _within_reach(graph, visits, manifest).union(tested.parts)
-    nodes = [f"node:{node.id}" for node in design.nodes if not node.implicit]
-    intents = [f"intent:{intent.id}" for intent in design.intents]
-    transitions = [f"transition:{t.id}" for t in design.transitions if not t.implicit]
-    silences = {f"transition:{t.id}" for t in design.transitions if t.event == NO_INPUT}
+    nodes = [node.element for node in design.nodes if not node.implicit]
+    intents = [intent.element for intent in design.intents]
+    transitions = [t.element for t in design.transitions if not t.implicit]
+    silences = {t.element for t in design.transitions if t.event == NO_INPUT}
     home = homes(design)
-    dialogs: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    dialogs: dict[str, tuple[list[Element], list[Element]]] = defaultdict(lambda: ([], []))
     for side, elements in enumerate((nodes, transitions)):
         for element in elements:
             dialogs[home[element].dialog if element in home else ""][side].append(element)
 
-    def share(elements: list[str]) -> Share:
+    def share(elements: list[Element]) -> Share:
         return Share(covered=sum(element in visits for element in elements), total=len(elements))
 
-    def reach(elements: list[str]) -> Reach:
+    def reach(elements: list[Element]) -> Reach:
         count = len(reachable.intersection(elements))
         return Reach(covered=share(elements).covered, total=len(elements), reachable=count)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 
+from botsim_core.api.element import Element
 from botsim_core.api.episode import Episode
 from botsim_core.api.summary import Undecided
 from botsim_core.text.words import some
@@ -18,7 +19,7 @@ class Estimates:
         ours = {(f.cause, f.doubt): f.element for f in episode.faults if f.analytics_only}
         self._counts.update(ours.keys())
         for kind, element in ours.items():
-            self._places[kind].add(element.partition(":")[2])
+            self._places[kind].add(Element(element).name)
 
     def result(self) -> tuple[Undecided, ...]:
         return tuple(

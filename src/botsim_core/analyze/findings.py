@@ -17,6 +17,7 @@ from botsim_core.analyze.metrics import error_class
 from botsim_core.analyze.remedies import remedy
 from botsim_core.analyze.roots import Root, Roots, is_analytics
 from botsim_core.analyze.symptoms import Symptoms, every, uncovered
+from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import CONCLUSIVE, ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault
 from botsim_core.api.finding import Finding, Severity, split_id
 from botsim_core.api.overlay import Accepted
@@ -90,7 +91,7 @@ class Findings:
             missed = probe is not None and episode.taken not in (None, probe.intent)
             self._episodes[frozenset(groups), bool(error_class(episode)), missed] += 1
         if episode.outcome in CONCLUSIVE:
-            given = [f"entity:{name}" for name in episode.entities]
+            given = [Kind.ENTITY.of(name) for name in episode.entities]
             passed = [*episode.covered, *given]
             self._asked.update(given)
             if faulty := Counter(fault.element for fault in episode.faults):
@@ -200,8 +201,8 @@ class Findings:
             return
         if fault.cause in INTENT_CAUSES and len({e.said for e in examples}) >= _ALL:
             # An intent that takes nonsense may do well with its own phrases.
-            yield from [every("phrase")] if fault.element != f"intent:{fault.subject}" else ()
-        asked = fault.element in self._asked or not fault.element.startswith("entity:")
+            yield from [every("phrase")] if fault.element != Kind.INTENT.of(fault.subject) else ()
+        asked = fault.element in self._asked or Element(fault.element).kind is not Kind.ENTITY
         if fault.cause in ENTITY_CAUSES and asked and len({e.value for e in examples}) >= _ALL:
             yield every("value")
 
@@ -256,7 +257,7 @@ class Findings:
         message, suggestion = advise(self.index, fault, texts)
         others = sorted(evidence.places - {fault.element})
         if others:
-            named = some(other.partition(":")[2] for other in others)
+            named = some(Element(other).name for other in others)
             message += f" The same happens at {counted(len(others), 'other place')}: {named}."
         return Finding(
             cause=fault.cause,

@@ -6,6 +6,7 @@ from attrs import frozen
 
 from botsim_core.analyze.next_input import advice_of
 from botsim_core.api.coverage import Coverage
+from botsim_core.api.element import Element
 from botsim_core.api.episode import CONCLUSIVE
 from botsim_core.api.finding import Finding
 from botsim_core.api.metrics import Metrics
@@ -71,7 +72,7 @@ def _was_played(metrics: Metrics, completion: Completion) -> bool:
 def _extent(gates: Gates, metrics: Metrics, coverage: Coverage) -> Iterator[Gate]:
     """A pass says that the bot was tested, so these hold however few episodes they concern."""
     count = len(coverage.untested)
-    first = coverage.untested[0].element.replace(":", " ", 1) if count else ""
+    first = Element(coverage.untested[0].element).label if count else ""
     message = f"Untested, as no conversation that got there could be judged: the {first}" + (
         f" and {counted(count - 1, 'more part')}." if count > 1 else "."
     )
@@ -138,13 +139,13 @@ def _shares(
 ) -> Iterator[Gate]:
     """Without `enough` evidence a low share may be the fault of the run, so it fails nothing."""
     passed, recall = metrics.all.overall.passed, metrics.all.overall.recall
-    estimate = " by a stand-in classifier, so this is an estimate" * metrics.all.estimated
-    aside = " and not accepted" * bool(excused.probes)
+    estimate = " by a stand-in classifier, so this is an estimate" if metrics.all.estimated else ""
+    aside = " and not accepted" if excused.probes else ""
     shares = {
         "min_passed": (
             passed.count + excused.episodes,
             passed.total,
-            "conclusive episodes passed" + " or were accepted" * bool(excused.episodes),
+            "conclusive episodes passed" + (" or were accepted" if excused.episodes else ""),
         ),
         "max_intent_errors": (
             recall.total - recall.count - excused.probes,

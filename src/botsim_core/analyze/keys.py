@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from botsim_core.api.design import Action, Assign, Call, Node, Say, Transition, flatten
+from botsim_core.api.element import Element, Kind
 from botsim_core.api.finding import Finding
 from botsim_core.design.index import Index
 from botsim_core.design.operators import describe
@@ -36,7 +37,7 @@ class Keys:
 
     def name(self, element: str) -> str:
         """Return a name for people that lasts as long as the key does."""
-        name, key = element.partition(":")[2], self._keys.get(element)
+        name, key = Element(element).name, self._keys.get(element)
         if key is None:
             return name
         return f"{_unnumbered(name).replace('/#', '')} #{stable_hash(key) % 16**6:06x}"
@@ -56,24 +57,24 @@ class Keys:
         for transition in design.transitions:
             ways[transition.source].append(transition)
 
-        def name(element: str, stem: str, content: Iterable[str]) -> None:
-            key = f"{element.partition(':')[0]}:{_unnumbered(stem)} {stable_hash(*content):x}"
+        def name(element: Element, stem: str, content: Iterable[str]) -> None:
+            key = element.kind.of(f"{_unnumbered(stem)} {stable_hash(*content):x}")
             seen[key] += 1
             keys[element] = key if seen[key] == 1 else f"{key} {seen[key]}"
 
         for node in design.nodes:
             if _is_numbered(node):
                 stem = f"{node.dialog} {node.place.element or node.id}"
-                name(f"node:{node.id}", stem, _does(node, ways[node.id]))
+                name(node.element, stem, _does(node, ways[node.id]))
             for question in node.questions:
-                if f"node:{node.id}" in keys or _POSITION.search(question.id):
+                if node.element in keys or _POSITION.search(question.id):
                     content = (_unnumbered(question.slot), *_deeds(question.prompt))
-                    name(f"question:{question.id}", keys.get(f"node:{node.id}", node.id), content)
+                    name(question.element, keys.get(node.element, node.id), content)
         for t in design.transitions:
-            source = keys.get(f"node:{t.source}") or keys.get(f"question:{t.source}")
+            source = keys.get(Kind.NODE.of(t.source)) or keys.get(Kind.QUESTION.of(t.source))
             if source or _POSITION.search(t.id):
                 content = (source or t.source, _trigger(t), *_deeds(t.actions))
-                name(f"transition:{t.id}", t.id.removeprefix(t.source), content)
+                name(t.element, t.id.removeprefix(t.source), content)
         return keys
 
 

@@ -32,9 +32,11 @@ def _kept(parts: _Parts, others: _Parts) -> int:
 
 
 def _heard(index: Index) -> _Parts:
-    texts = {f"intent:{i.id}": [u.text for u in i.utterances] for i in index.design.intents}
+    texts: dict[str, list[str]] = {
+        i.element: [u.text for u in i.utterances] for i in index.design.intents
+    }
     for entity in (entity for entity in index.design.entities if not entity.system):
-        texts[f"entity:{entity.id}"] = [*(e.value for e in entity.values), *entity.patterns]
+        texts[entity.element] = [*(e.value for e in entity.values), *entity.patterns]
     return _parts(texts)
 
 

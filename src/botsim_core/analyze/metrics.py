@@ -8,6 +8,7 @@ import networkx as nx
 from attrs import define, field
 
 from botsim_core.analyze.rates import f1, rate
+from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import (
     CONCLUSIVE,
     ENTITY_CAUSES,
@@ -48,7 +49,8 @@ class _Tally:
     def add(self, episode: Episode) -> None:
         counts = self.counts
         counts[episode.outcome] += 1
-        counts["completed"] += episode.completed and episode.outcome in CONCLUSIVE
+        if episode.completed and episode.outcome in CONCLUSIVE:
+            counts["completed"] += 1
         counts["turns"] += episode.turns
         if name := error_class(episode):
             counts[name] += 1
@@ -58,8 +60,10 @@ class _Tally:
             self.latencies[float(f"{episode.seconds / episode.turns:.2g}")] += 1
         if episode.probe and episode.taken is not None:
             self.taken[episode.taken] += 1
-            counts["only heard"] += episode.outcome not in CONCLUSIVE
-            counts["untrained"] += episode.probe.source != "design"
+            if episode.outcome not in CONCLUSIVE:
+                counts["intent_only"] += 1
+            if episode.probe.source != "design":
+                counts["untrained"] += 1
 
     @classmethod
     def of(cls, parts: Iterable["_Tally"]) -> "_Tally":
@@ -79,7 +83,7 @@ class _Tally:
             episodes={"total": total} | outcomes,
             passed=rate(counts["passed"], conclusive),
             completed=rate(counts["completed"], conclusive),
-            intent_errors=rate(counts["intent"], conclusive + counts["only heard"]),
+            intent_errors=rate(counts["intent"], conclusive + counts["intent_only"]),
             entity_errors=rate(counts["entity"], conclusive),
             other_errors=rate(counts["other"], conclusive),
             turns=round(counts["turns"] / (total or 1), 2),
@@ -122,10 +126,12 @@ class MetricsCollector:
             self._given.update({*episode.entities, *(entity for entity, _ in faults)})
 
     def _entity(self, fault: Fault) -> str:
-        kind, _, name = fault.element.partition(":")
-        if kind == "question" and not fault.subject:
-            return self.index.questions[name].entity
-        return name if kind == "entity" else self._entity_of.get(fault.subject, fault.subject)
+        element = Element(fault.element)
+        if element.kind is Kind.QUESTION and not fault.subject:
+            return self.index.questions[element.name].entity
+        if element.kind is Kind.ENTITY:
+            return element.name
+        return self._entity_of.get(fault.subject, fault.subject)
 
     def result(self) -> Metrics:
         entities = {

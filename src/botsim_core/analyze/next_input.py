@@ -10,6 +10,7 @@ from attrs import evolve
 
 from botsim_core.api.coverage import Coverage
 from botsim_core.api.design import Transition
+from botsim_core.api.element import Kind
 from botsim_core.api.episode import Unjudged
 from botsim_core.api.finding import Finding
 from botsim_core.api.manifest import Manifest
@@ -33,11 +34,11 @@ def next_input(
     places: dict[NextInput, set[str]] = defaultdict(set)
     for element, turn in untested.items():
         places[_for_turn(turn)].add(element)
-    routes = [t for t in index.design.transitions if f"transition:{t.id}" in graph.reachable]
+    routes = [t for t in index.design.transitions if t.element in graph.reachable]
     if bare := [t for t in routes if t.intent and not _has_phrases(graph, t.intent)]:
         names = some(str(route.intent) for route in bare)
         text = f"Export the bot again with training phrases: there are none for {names}."
-        places[NextInput(text=text)].update(f"transition:{route.id}" for route in bare)
+        places[NextInput(text=text)].update(route.element for route in bare)
     if manifest.left_out:
         places[NextInput(text="Run without --episodes, or with a higher number.")] = uncovered
     elif errors := [f for f in findings if f.severity == "error" and f.episode]:
@@ -46,7 +47,7 @@ def next_input(
     if not untested and not manifest.left_out:
         for route in routes:
             for slot in _deciding_slots(graph, route, coverage.visits):
-                places[_values(slot)].add(f"transition:{route.id}")
+                places[_values(slot)].add(route.element)
 
     def behind(element: str) -> Iterator[str]:
         following = graph.links.successors(element) if element in graph.links else ()
@@ -72,8 +73,8 @@ def _has_phrases(graph: Graph, name: str) -> bool:
 
 def _deciding_slots(graph: Graph, route: Transition, visits: Mapping[str, int]) -> list[str]:
     """Return the answers that may have kept the bot from a route whose node it came to."""
-    index, element = graph.index, f"transition:{route.id}"
-    if element in visits or f"node:{route.source}" not in visits or route.condition is True:
+    index, element = graph.index, route.element
+    if element in visits or Kind.NODE.of(route.source) not in visits or route.condition is True:
         return []
     asked = {question.slot for question in index.questions.values()}
     if own := sorted(asked.intersection(slots_read(route.condition))):
@@ -81,7 +82,7 @@ def _deciding_slots(graph: Graph, route: Transition, visits: Mapping[str, int]) 
     # A webhook decides, most likely by the last thing that the user was asked.
     earlier = nx.bfs_layers(graph.links.reverse(copy=False), [element])
     nodes = (e for layer in earlier for e in sorted(layer) if e in visits)
-    last = (index.nodes[e[5:]].questions for e in nodes if e.startswith("node:"))
+    last = (index.nodes[name].questions for name in Kind.NODE.names(nodes))
     return [question.slot for question in next(filter(None, last), ())[-1:]]
 
 

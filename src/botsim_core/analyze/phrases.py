@@ -9,6 +9,7 @@ from rapidfuzz import fuzz, process
 
 from botsim_core.analyze.evidence import Evidence
 from botsim_core.analyze.suggestion import about
+from botsim_core.api.element import Kind
 from botsim_core.api.summary import Suggestion
 from botsim_core.design.index import Index
 from botsim_core.generate.rewording import is_mechanical
@@ -44,7 +45,7 @@ def phrase_fixes(index: Index, intent: str, roots: Iterable[Evidence]) -> Iterat
             else:
                 new[example.said] += count
 
-    suggestion = partial(about, f"intent:{intent}")
+    suggestion = partial(about, Kind.INTENT.of(intent))
     for (rival, phrase), count in shared.items():
         yield _shared(index, intent, rival, phrase, count)
     for (rival, phrase), misses in strays.items():
@@ -107,7 +108,7 @@ def _move(index: Index, meant: str, taken: str, phrase: str, misses: Counter[str
     source, target = (meant, taken) if own else (taken, meant)
     return Suggestion(
         kind="move_phrase",
-        element=f"intent:{source}",
+        element=Kind.INTENT.of(source),
         text=(
             f"Move {quote(phrase)} from {source} to {target}, or reword it. It is more like "
             f"{quote(_nearest(index, phrase, target)[0])} of {target} than any phrase of {source}, "
@@ -130,7 +131,7 @@ def _shared(index: Index, meant: str, rival: str, phrase: str, count: int) -> Su
         text = f"Move {quote(phrase)} from {rival} to {meant}, which your users mean by it."
     return Suggestion(
         kind="move_phrase",
-        element=f"intent:{other}",
+        element=Kind.INTENT.of(other),
         text=text,
         episodes=count,
         phrases=(phrase,),

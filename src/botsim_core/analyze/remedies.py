@@ -9,6 +9,7 @@ from botsim_core.analyze.evidence import Evidence
 from botsim_core.analyze.phrases import phrase_fixes
 from botsim_core.analyze.values import value_fixes
 from botsim_core.api.design import Assign, Call, Expr, Question
+from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import INTENT_CAUSES, Fault
 from botsim_core.api.summary import Suggestion
 from botsim_core.design.index import Index
@@ -24,14 +25,16 @@ def is_misheard(fault: Fault) -> bool:
     """A request or a valid answer was not understood. Nonsense is neither."""
     if fault.wish or fault.advice:
         return False
-    asked = fault.cause in INTENT_CAUSES and fault.element != f"intent:{fault.subject}"
-    return (asked and fault.element.startswith("intent:")) or fault.cause == "entity_missed"
+    element = Element(fault.element)
+    asked = fault.cause in INTENT_CAUSES and element.kind is Kind.INTENT
+    return (asked and element.name != fault.subject) or fault.cause == "entity_missed"
 
 
 def hearing_fixes(index: Index, roots: Sequence[Evidence]) -> Iterator[Suggestion]:
     """Yield the remedies for what was misheard at one intent or entity."""
-    kind, _, name = roots[0].fault.element.partition(":")
-    return (phrase_fixes if kind == "intent" else value_fixes)(index, name, roots)
+    element = Element(roots[0].fault.element)
+    fixes = phrase_fixes if element.kind is Kind.INTENT else value_fixes
+    return fixes(index, element.name, roots)
 
 
 def remedy(index: Index, evidence: Evidence) -> str:
@@ -50,8 +53,7 @@ def remedy(index: Index, evidence: Evidence) -> str:
 
 def _missing_route(index: Index, evidence: Evidence) -> str:
     """Name the answers that no route takes, or else the cases that the routes do take."""
-    kind, _, name = evidence.fault.element.partition(":")
-    node = index.nodes.get(name) if kind == "node" else None
+    node = index.node(evidence.fault.element)
     routes = [r for r in index.routes(node) if slots_read(r.condition)] if node else []
     if node is None or not routes:
         return ""
@@ -61,11 +63,11 @@ def _missing_route(index: Index, evidence: Evidence) -> str:
     if cases := cases or [example.value for example in evidence.examples if example.value]:
         targets = some(route.target for route in routes if route.target)
         return (
-            f"Add a route from the node {name} for {some(cases, ' or ')}, or a last one with no "
+            f"Add a route from the node {node.id} for {some(cases, ' or ')}, or a last one with no "
             "condition." + (f" Its other answers lead to {targets}." if targets else "")
         )
     return (
-        f"Add a last route, with no condition, to the node {name}. It goes on only when "
+        f"Add a last route, with no condition, to the node {node.id}. It goes on only when "
         f"{some((describe(route.condition) for route in routes), ' or ')}."
     )
 

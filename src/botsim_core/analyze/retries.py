@@ -7,6 +7,7 @@ from typing import NamedTuple
 from botsim_core.analyze.compared_run import ComparedRun
 from botsim_core.analyze.findings import Findings
 from botsim_core.analyze.symptoms import symptom
+from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import CONCLUSIVE, ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault
 from botsim_core.api.finding import Finding
 from botsim_core.runs.folder import Run
@@ -98,9 +99,9 @@ def _kinds(episode: Episode, line: int) -> _Kinds:
 
 def _way(fault: Fault, old: ComparedRun, new: ComparedRun) -> _Way:
     """A bot that is not its export may fail on anything that the user said."""
-    routes = [f"transition:{t.id}" for t in old.index.own_transitions(fault.suspects)]
+    routes = [t.element for t in old.index.own_transitions(fault.suspects)]
     elements = (new.counterpart(element, old) for element in (fault.element, *routes[:1]))
-    passable = frozenset(e for e in elements if e and not e.startswith("entity:"))
+    passable = frozenset(e for e in elements if e and Element(e).kind is not Kind.ENTITY)
     heard = fault.cause in INTENT_CAUSES + ENTITY_CAUSES and not fault.unseen
     exact = heard or not (fault.designed or new.summary.emulated)
     return _Way(passable, fault.said if exact else "")

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from botsim_core.analyze.evidence import example_of
 from botsim_core.analyze.routes import Routes
 from botsim_core.analyze.wordings import Wordings
+from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault
 from botsim_core.api.finding import Finding
 from botsim_core.design.index import Index
@@ -90,7 +91,7 @@ class Roots:
 
     def _explaining(self, fault: Fault, seed: str) -> Iterator[int]:
         """Yield the lint findings that a fault bears out, the nearest first."""
-        name = fault.element.partition(":")[2]
+        name = Element(fault.element).name
         about = [fault.subject]
         if fault.cause == "intent_confused":
             # Two intents that share a phrase are confused either way, but only on that phrase.
@@ -111,7 +112,7 @@ class Roots:
     def _is_about(self, finding: Finding, fault: Fault, subjects: set[str]) -> bool:
         if fault.cause == "intent_confused" and finding.subject in self.index.intents:
             # Of three intents with one phrase, it must name these two.
-            pair = {fault.element, f"intent:{fault.subject}"}
+            pair = {fault.element, Kind.INTENT.of(fault.subject)}
             if finding.also and not pair <= {finding.element, *finding.also}:
                 return False
         return normalise(finding.subject) in subjects or (fault.designed and not fault.subject)

@@ -5,6 +5,7 @@ One episode cannot: either way, a training phrase is not understood. A whole run
 
 from collections import defaultdict
 
+from botsim_core.api.element import Kind
 from botsim_core.api.episode import INTENT_CAUSES, Episode, Fault
 from botsim_core.design.index import Index
 from botsim_core.text.words import words
@@ -31,10 +32,10 @@ class Routes:
             return ""
         owners = self.index.phrase_owners.get(words(fault.said), [])
         routes = self.index.own_transitions(fault.suspects)
-        found = (
-            r for r in routes if owners == [r.intent] and fault.element == f"intent:{r.intent}"
-        )
-        return next((f"transition:{route.id}" for route in found), "")
+        if [fault.element] != [Kind.INTENT.of(owner) for owner in owners]:
+            return ""
+        found = (route for route in routes if [route.intent] == owners)
+        return next((route.element for route in found), "")
 
     def is_gone(self, intent: str, route: str) -> bool:
         """No episode took it, and nothing speaks against the intent or the phrases themselves."""

@@ -18,8 +18,9 @@ def stale_entries(index: Index) -> Iterator[str]:
     for key in overlay.values:
         if key not in slots and key not in entities:
             yield f"values: {quote(key)} is no entity, and no slot that is asked for"
+    templates = {"inform", *(f"inform.{slot}" for slot in slots)}
     for key in overlay.templates:
-        if key != "inform" and not (key.startswith("inform.") and key[7:] in slots):
+        if key not in templates:
             yield f"templates: {quote(key)} is neither inform nor inform.SLOT for a slot asked for"
     for key in overlay.paraphrases:
         if key not in index.intents:

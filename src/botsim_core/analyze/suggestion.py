@@ -2,10 +2,12 @@
 
 from collections import Counter
 
-from botsim_core.api.summary import Kind, Suggestion
+from botsim_core.api.summary import Suggestion, SuggestionKind
 
 
-def about(element: str, kind: Kind, text: str, said: Counter[str], target: str = "") -> Suggestion:
+def about(
+    element: str, kind: SuggestionKind, text: str, said: Counter[str], target: str = ""
+) -> Suggestion:
     """Return a suggestion for these phrases or values, which came in so many episodes each."""
     return Suggestion(
         kind=kind,

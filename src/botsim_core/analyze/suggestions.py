@@ -7,6 +7,7 @@ from attrs import evolve
 
 from botsim_core.analyze.evidence import Evidence
 from botsim_core.analyze.remedies import hearing_fixes, is_misheard
+from botsim_core.api.element import Element
 from botsim_core.api.finding import Finding
 from botsim_core.api.parser import Fixes
 from botsim_core.api.summary import Suggestion
@@ -46,7 +47,7 @@ def fixes_of(suggestions: Iterable[Suggestion]) -> Fixes:
     phrases: dict[str, tuple[str, ...]] = {}
     synonyms: dict[str, dict[str, tuple[str, ...]]] = {}
     for suggestion in suggestions:
-        name = suggestion.element.partition(":")[2]
+        name = Element(suggestion.element).name
         if suggestion.kind == "add_phrases":
             phrases[name] = suggestion.phrases
         elif suggestion.kind == "add_synonyms":

@@ -12,6 +12,7 @@ from itertools import takewhile
 from botsim_core.analyze.keys import Keys
 from botsim_core.analyze.masking import Masks
 from botsim_core.api.design import Entity, Node
+from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault
 from botsim_core.api.finding import Finding
 from botsim_core.design.index import Index, Message
@@ -83,13 +84,13 @@ class Symptoms:
         self._unrouted: dict[str, list[str]] = {}
 
     def of_lint(self, finding: Finding) -> frozenset[str]:
-        places = map(self._place, (finding.element or "design:export", *finding.also))
+        places = map(self._place, (finding.element or Kind.DESIGN.of("export"), *finding.also))
         phrases = (symptom("phrase", words(text)) for text in self._repeated(finding))
         return frozenset((*places, *phrases))
 
     def _repeated(self, finding: Finding) -> list[str]:
         """Return the phrases that stand twice, of which a message names only the first few."""
-        intent = self.index.intents.get(finding.element.removeprefix("intent:"))
+        intent = self.index.intent(finding.element)
         phrases = intent.utterances if intent else ()
         if finding.cause == "duplicate_phrase":
             counts = Counter((u.text.strip(), u.spans) for u in phrases)
@@ -109,7 +110,7 @@ class Symptoms:
         if fault.cause in ENTITY_CAUSES:
             return self._value(fault)
         if fault.cause in _STOPS:
-            node = self.index.nodes.get(fault.element.removeprefix("node:"))
+            node = self.index.node(fault.element)
             return [*self._routes(fault), *(self._cases(node) if node and fault.designed else ())]
         if fault.cause == "unfilled_placeholder":
             return self._routes(fault)
@@ -119,7 +120,7 @@ class Symptoms:
         return [*self._said(fault, episode), *routes]
 
     def _place(self, element: str) -> str:
-        return symptom("place", f"{element.partition(':')[0]} {self.keys.name(element)}")
+        return symptom("place", f"{Element(element).prefix} {self.keys.name(element)}")
 
     def _phrase(self, fault: Fault, episode: Episode) -> str:
         probe, text = episode.probe, words(fault.said)
@@ -135,7 +136,7 @@ class Symptoms:
             yield symptom("value", value)
         else:
             yield generated("value")
-            asked = (e for e in fault.suspects if e.startswith("question:"))
+            asked = (e for e in fault.suspects if Element(e).kind is Kind.QUESTION)
             yield self._place(next(asked, fault.element) if not fault.subject else fault.element)
 
     @cached_property
@@ -156,7 +157,7 @@ class Symptoms:
         before = takewhile(lambda element: element != fault.element, fault.suspects)
         routes = self.index.own_transitions([*before, fault.element])
         chosen = (r for n, r in enumerate(routes) if not n or r.intent or r.condition is not True)
-        return [symptom("route", self.keys.name(f"transition:{r.id}")) for r in chosen]
+        return [symptom("route", self.keys.name(r.element)) for r in chosen]
 
     def _cases(self, node: Node) -> list[str]:
         """Name the cases that no route of a node takes. Which of them a run meets is chance."""

@@ -6,6 +6,7 @@ from functools import cached_property
 from attrs import evolve
 
 from botsim_core.api.design import Call
+from botsim_core.api.element import Kind
 from botsim_core.api.episode import CONCLUSIVE, Episode, Unjudged
 from botsim_core.design.index import Index
 
@@ -47,7 +48,7 @@ class Untested:
         for element in episode.covered:
             _weigh(self._doubts, element, turn, weight)
         # A probe stops early, so it cannot stand in for a task that no other conversation finished.
-        if not episode.probe and (task := f"intent:{episode.intent}") in episode.covered:
+        if not episode.probe and (task := Kind.INTENT.of(episode.intent or "")) in episode.covered:
             _weigh(self._tasks, task, turn, weight)
 
     @cached_property
@@ -78,9 +79,7 @@ class Untested:
 
     def _is_own(self, element: str) -> bool:
         """The export holds it. A parser's additions are tested with the parts that they serve."""
-        kind, _, name = element.partition(":")
-        node = self.index.nodes.get(name) if kind == "node" else None
-        part = self.index.transitions.get(name) if kind == "transition" else node
+        part = self.index.node(element) or self.index.transition(element)
         return part is None or not part.implicit
 
 

@@ -7,6 +7,8 @@ from typing import Any, Literal, TypeAlias
 
 from attrs import field, frozen
 
+from botsim_core.api.element import Element, Kind
+
 NO_MATCH = "no_match"
 NO_INPUT = "no_input"
 # A slot with this prefix belongs to one `call` of a dialog, and vanishes on its `return`.
@@ -130,6 +132,10 @@ class Entity:
     learnt: bool = False
     place: Place = Place()
 
+    @property
+    def element(self) -> Element:
+        return Kind.ENTITY.of(self.id)
+
 
 @frozen(kw_only=True)
 class Span:
@@ -159,6 +165,10 @@ class Intent:
     literal: bool = False
     place: Place = Place()
 
+    @property
+    def element(self) -> Element:
+        return Kind.INTENT.of(self.id)
+
 
 @frozen(kw_only=True)
 class Question:
@@ -176,6 +186,10 @@ class Question:
     # Sentences in which the bot is promised to take an answer. Each holds `{value}`.
     replies: tuple[str, ...] = ()
     place: Place = Place()
+
+    @property
+    def element(self) -> Element:
+        return Kind.QUESTION.of(self.id)
 
 
 @frozen(kw_only=True)
@@ -204,6 +218,10 @@ class Node:
     # The parser added it to spell out the platform's behaviour. Coverage does not count it.
     implicit: bool = False
     place: Place = Place()
+
+    @property
+    def element(self) -> Element:
+        return Kind.NODE.of(self.id)
 
 
 Move: TypeAlias = Literal["goto", "call", "return", "back", "again", "restart", "end", "leave"]
@@ -235,6 +253,10 @@ class Transition:
     forwards_intent: bool = False
     implicit: bool = False
     place: Place = Place()
+
+    @property
+    def element(self) -> Element:
+        return Kind.TRANSITION.of(self.id)
 
     @property
     def stays(self) -> bool:

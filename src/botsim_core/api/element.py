@@ -47,6 +47,16 @@ class Element(str):
     def __new__(cls, text: str = "") -> Element:
         return text if isinstance(text, Element) else _element(text)
 
+    @property
+    def prefix(self) -> str:
+        """The kind as it is written, also where that is `Kind.OTHER`."""
+        return self.partition(":")[0]
+
+    @property
+    def label(self) -> str:
+        """The element as a sentence names it, as in `node pay`."""
+        return self.replace(":", " ", 1)
+
     def __reduce__(self) -> tuple[type[Element], tuple[str]]:
         return Element, (str(self),)
 

@@ -23,7 +23,7 @@ class NextInput:
     file: str = ""
 
 
-Kind: TypeAlias = Literal[
+SuggestionKind: TypeAlias = Literal[
     "add_phrases", "move_phrase", "add_synonyms", "widen_pattern", "add_route", "deploy", "mend"
 ]
 
@@ -32,7 +32,7 @@ Kind: TypeAlias = Literal[
 class Suggestion:
     """`botsim remediate` writes out the kinds `add_phrases` and `add_synonyms`."""
 
-    kind: Kind
+    kind: SuggestionKind
     # The part of the design to change, as in `Finding.element`, and its place in the export.
     element: str
     where: str = ""

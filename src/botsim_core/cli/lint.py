@@ -40,9 +40,10 @@ def lint(
             *finding_lines(sorted(findings, key=lambda f: f.severity == "error" and not f.accepted))
         )
         accepted = len(findings) - len(severities)
+        more = f", {accepted} accepted" if accepted else ""
         show(
             f"{export.design.name} ({export.platform.name}): {counted(errors, 'error')}, "
-            f"{counted(warnings, 'warning')}{f', {accepted} accepted' * bool(accepted)}"
+            f"{counted(warnings, 'warning')}{more}"
         )
     most = settings.gates.max_warnings
     raise typer.Exit(1 if errors or (most is not None and warnings > most) else 0)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from botsim_core.api.design import NO_INPUT, NO_MATCH, Node, Question, Transition
+from botsim_core.api.element import Element, Kind
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index, Message
 
@@ -31,17 +32,17 @@ class ActMap:
 
     def act(self, message: Message) -> str:
         """Return the name of a message's act, such as `request_city` or `retry_city`."""
-        kind, _, name = message.owner.partition(":")
         if message.act:
             return message.act
-        if kind == "question":
-            question = self.index.questions[name]
+        if isinstance(question := self.index.part(message.owner), Question):
             return f"{question_act(self.index, question)}_{question.slot}"
-        transition = self.index.transitions.get(name) if kind == "transition" else None
+        transition = self.index.transition(message.owner)
         if transition and transition.event in (NO_MATCH, NO_INPUT):
             asked = self.index.questions.get(transition.source)
             return f"retry_{asked.slot}" if asked else "intent_failure_message"
-        return "request_intent" if message.owner == f"node:{self.index.design.start}" else "inform"
+        return (
+            "request_intent" if message.owner == Kind.NODE.of(self.index.design.start) else "inform"
+        )
 
     @cached_property
     def openers(self) -> dict[str, list[Message]]:
@@ -56,9 +57,9 @@ class ActMap:
         queue, seen = [transition], {transition.id}
         for current in queue:
             node = self.index.nodes.get(current.target or "")
-            owners = [f"transition:{current.id}"]
+            owners = [current.element]
             if node is not None:
-                owners += [f"node:{node.id}", *(f"question:{q.id}" for q in node.questions)]
+                owners += [node.element, *(q.element for q in node.questions)]
             if spoken := next((self.owned[o] for o in owners if self.owned.get(o)), None):
                 yield spoken[0]
             elif node is not None and len(queue) < _LOOKAHEAD:
@@ -67,8 +68,10 @@ class ActMap:
 
     def _closers(self, graph: Graph) -> set[str]:
         """Return the ids of the last messages before a designed end."""
-        ends = [f"transition:{t.id}" for t in self.index.design.transitions if self._closes(t)]
-        queue = ends + [f"node:{node.id}" for node in self.index.design.nodes if node.final]
+        ends = [t.element for t in self.index.design.transitions if self._closes(t)]
+        queue: list[str] = [*ends] + [
+            node.element for node in self.index.design.nodes if node.final
+        ]
         seen, found = set(queue), set()
         for element in queue:
             if self.owned.get(element):
@@ -76,7 +79,7 @@ class ActMap:
             elif element != graph.start:
                 earlier = [e for e in graph.links.predecessors(element) if e not in seen]
                 seen.update(earlier)
-                queue += [e for e in earlier if not e.startswith("inherited:")]
+                queue += [e for e in earlier if Element(e).kind is not Kind.INHERITED]
         return found
 
     def _closes(self, transition: Transition) -> bool:
@@ -97,12 +100,14 @@ class ActMap:
         result = {}
         for dialog, nodes in dialogs.items():
             acts: dict[str, dict[str, None]] = defaultdict(dict)
-            for element in graph.within_task([f"node:{node.id}" for node in nodes]):
+            for element in graph.within_task([node.element for node in nodes]):
                 # A question's prompt hangs on its group in the graph.
                 for message in self.owned.get(element.replace("group:", "question:", 1), ()):
                     names = [self.act(message)]
-                    names += ["intent_success_message"] * (message.id in openers)
-                    names += ["dialog_success_message"] * (message.id in closers)
+                    if message.id in openers:
+                        names.append("intent_success_message")
+                    if message.id in closers:
+                        names.append("dialog_success_message")
                     for name in names:
                         acts[name].update(dict.fromkeys(t.source for t in message.templates))
             result[dialog] = {name: list(texts) for name, texts in acts.items()}

@@ -6,9 +6,10 @@ from functools import cached_property
 import networkx as nx
 
 from botsim_core.api.design import Transition
+from botsim_core.api.element import Element, Kind
 from botsim_core.design.index import Index
 
-END = "design:end"
+END = Kind.DESIGN.of("end")
 
 
 class Graph:
@@ -19,27 +20,27 @@ class Graph:
 
     def __init__(self, index: Index) -> None:
         self.index = index
-        self.start = f"node:{index.design.start}"
+        self.start = Kind.NODE.of(index.design.start)
         self.links: nx.DiGraph[str] = nx.DiGraph()
         self.links.add_nodes_from([self.start, END])
         for node in index.design.nodes:
-            element = f"node:{node.id}"
-            self.links.add_edge(element, f"group:{node.id}")
-            self.links.add_edges_from((element, f"group:{q.id}") for q in node.questions)
-            self.links.add_edges_from((element, f"group:{name}") for name in node.shares)
-            self.links.add_edges_from((element, f"inherited:{name}") for name in node.inherits)
+            element = node.element
+            self.links.add_edge(element, Kind.GROUP.of(node.id))
+            self.links.add_edges_from((element, Kind.GROUP.of(q.id)) for q in node.questions)
+            self.links.add_edges_from((element, Kind.GROUP.of(name)) for name in node.shares)
+            self.links.add_edges_from((element, Kind.INHERITED.of(name)) for name in node.inherits)
         for transition in index.design.transitions:
             self._add(transition)
 
     def _add(self, transition: Transition) -> None:
-        element = f"transition:{transition.id}"
-        self.links.add_edge(f"group:{transition.source}", element)
+        element = transition.element
+        self.links.add_edge(Kind.GROUP.of(transition.source), element)
         if transition.intent is not None or transition.event is not None:
-            self.links.add_edge(f"inherited:{transition.source}", element)
+            self.links.add_edge(Kind.INHERITED.of(transition.source), element)
         if transition.move in ("end", "return"):
             self.links.add_edge(element, END)
         elif transition.target in self.index.nodes:
-            self.links.add_edge(element, f"node:{transition.target}")
+            self.links.add_edge(element, Kind.NODE.of(transition.target))
 
     @cached_property
     def reachable(self) -> set[str]:
@@ -48,7 +49,7 @@ class Graph:
     @cached_property
     def distance_to_end(self) -> dict[str, int]:
         """How many links lie between each element and a designed end."""
-        ends = {END, self.start, *(f"node:{n.id}" for n in self.index.design.nodes if n.final)}
+        ends = {END, self.start, *(n.element for n in self.index.design.nodes if n.final)}
         layers = nx.bfs_layers(self.links.reverse(copy=False), sorted(ends))
         return {element: depth for depth, layer in enumerate(layers) for element in layer}
 
@@ -56,7 +57,7 @@ class Graph:
         """Return what follows `sources` until the bot is back at its start or changes the topic."""
         start = self.start if self.start not in sources else ""
         view = nx.subgraph_view(
-            self.links, filter_node=lambda e: e != start and not e.startswith("inherited:")
+            self.links, filter_node=lambda e: e != start and Element(e).kind is not Kind.INHERITED
         )
         return [element for layer in nx.bfs_layers(view, sources) for element in layer]
 

@@ -17,6 +17,7 @@ from botsim_core.api.design import (
     Entity,
     Expr,
     If,
+    Intent,
     Node,
     Place,
     Question,
@@ -25,6 +26,7 @@ from botsim_core.api.design import (
     Transition,
     flatten,
 )
+from botsim_core.api.element import EACH_TURN, OPENING, Element, Kind
 from botsim_core.api.overlay import Overlay
 from botsim_core.design.entities import Vocabulary
 from botsim_core.text.templates import Template
@@ -60,6 +62,7 @@ class Fork:
 
 
 Step: TypeAlias = Message | Assign | Call | Fork
+Part: TypeAlias = Intent | Entity | Node | Question | Transition
 
 
 @define
@@ -72,7 +75,7 @@ class Handlers:
 
 
 class Index:
-    """Names every part of a design by an *element*: its kind and id, as in `node:checkout`."""
+    """Finds the parts of a design by their ids and elements, and what is in scope at each."""
 
     def __init__(self, design: BotDesign, overlay: Overlay | None = None) -> None:
         self.design = design
@@ -83,13 +86,22 @@ class Index:
         self.transitions = {transition.id: transition for transition in design.transitions}
         self.questions = {q.id: q for node in design.nodes for q in node.questions}
         self.asked_at = {q.id: node for node in design.nodes for q in node.questions}
+        self._parts: dict[Kind, Mapping[str, Part]] = {
+            Kind.INTENT: self.intents,
+            Kind.ENTITY: self.entities,
+            Kind.NODE: self.nodes,
+            Kind.QUESTION: self.questions,
+            Kind.TRANSITION: self.transitions,
+        }
         self.messages: dict[str, Message] = {}
         self.handlers: dict[str, Handlers] = defaultdict(Handlers)
         self._vocabularies: dict[str, Vocabulary] = {}
         self._routes: dict[str, list[Transition]] = {}
         self._wordings = {normalise(k): v for k, v in self.overlay.wordings.items()}
         self._acts = {normalise(k): v for k, v in self.overlay.acts.items()}
-        self.steps = {owner: self._compile(owner, owner, acts) for owner, acts in self.actions()}
+        self.steps: dict[str, tuple[Step, ...]] = {
+            owner: self._compile(owner, owner, actions) for owner, actions in self.actions()
+        }
         for transition in design.transitions:
             handlers = self.handlers[transition.source]
             if transition.intent is not None:
@@ -99,30 +111,30 @@ class Index:
             else:
                 handlers.conditions.append(transition)
 
-    def actions(self) -> Iterator[tuple[str, tuple[Action, ...]]]:
+    def actions(self) -> Iterator[tuple[Element, tuple[Action, ...]]]:
         """Yield each element that has actions, with them."""
-        yield "design:opening", self.design.opening
-        yield "design:each_turn", self.design.each_turn
+        yield OPENING, self.design.opening
+        yield EACH_TURN, self.design.each_turn
         for node in self.design.nodes:
-            yield f"node:{node.id}", node.actions
+            yield node.element, node.actions
             for question in node.questions:
-                yield f"question:{question.id}", question.prompt
+                yield question.element, question.prompt
         for transition in self.design.transitions:
-            yield f"transition:{transition.id}", transition.actions
+            yield transition.element, transition.actions
 
-    def each_action(self) -> Iterator[tuple[str, Action]]:
+    def each_action(self) -> Iterator[tuple[Element, Action]]:
         """Yield every action after its element, those inside an `If` too."""
         return ((element, a) for element, actions in self.actions() for a in flatten(actions))
 
-    def terms(self) -> Iterator[tuple[str, Term]]:
+    def terms(self) -> Iterator[tuple[Element, Term]]:
         """Yield each condition, and each value that is assigned, after its element."""
         for transition in self.design.transitions:
-            yield f"transition:{transition.id}", transition.condition
+            yield transition.element, transition.condition
         for element, action in self.each_action():
             if isinstance(action, If | Assign):
                 yield element, action.condition if isinstance(action, If) else action.value
 
-    def _compile(self, owner: str, path: str, actions: Iterable[Action]) -> tuple[Step, ...]:
+    def _compile(self, owner: Element, path: str, actions: Iterable[Action]) -> tuple[Step, ...]:
         steps: list[Step] = []
         for number, action in enumerate(actions):
             name = f"{path}#{number}"
@@ -136,7 +148,7 @@ class Index:
                 steps.append(action)
         return tuple(steps)
 
-    def _message(self, owner: str, name: str, say: Say) -> Message:
+    def _message(self, owner: Element, name: str, say: Say) -> Message:
         keys = [normalise(text) for text in say.texts]
         texts = [*say.texts, *(text for key in keys for text in self._wordings.get(key, ()))]
         templates = tuple(Template.parse(text) for text in texts if text.strip())
@@ -177,14 +189,27 @@ class Index:
 
     def own_transitions(self, trail: Iterable[str]) -> list[Transition]:
         """Return the transitions among these elements that the export itself holds."""
-        taken = (self.transitions[e[11:]] for e in trail if e.startswith("transition:"))
+        taken = (self.transitions[name] for name in Kind.TRANSITION.names(trail))
         return [transition for transition in taken if not transition.implicit]
 
-    def intent_of(self, element: str) -> list[str]:
+    def part(self, element: str) -> Part | None:
+        """Return the part of the design that an element names, if there is one."""
+        element = Element(element)
+        return self._parts.get(element.kind, {}).get(element.name)
+
+    def node(self, element: str) -> Node | None:
+        return part if isinstance(part := self.part(element), Node) else None
+
+    def transition(self, element: str) -> Transition | None:
+        return part if isinstance(part := self.part(element), Transition) else None
+
+    def intent(self, element: str) -> Intent | None:
+        return part if isinstance(part := self.part(element), Intent) else None
+
+    def intent_of(self, element: str) -> list[Element]:
         """Return, as an element, the intent that a transition waits for, if it is such a one."""
-        kind, _, name = element.partition(":")
-        route = self.transitions.get(name) if kind == "transition" else None
-        return [f"intent:{route.intent}"] if route and route.intent else []
+        route = self.transition(element)
+        return [Kind.INTENT.of(route.intent)] if route and route.intent else []
 
     @cached_property
     def user_slots(self) -> frozenset[str]:
@@ -224,22 +249,14 @@ class Index:
 
     def source_of(self, message: Message) -> str:
         """Return a message's owner. The implicit copies of one message all have the same."""
-        copied = self.transitions.get(message.owner.removeprefix("transition:"))
+        copied = self.transition(message.owner)
         if copied is None or not copied.implicit:
             return message.owner
         return next(m.owner for m in self.messages.values() if m.say == message.say)
 
     def place(self, element: str) -> Place:
         """Return where an element stands in the export."""
-        kind, _, name = element.partition(":")
-        tables: dict[str, Mapping[str, object]] = {
-            "intent": self.intents,
-            "entity": self.entities,
-            "node": self.nodes,
-            "question": self.questions,
-            "transition": self.transitions,
-        }
-        place: Place = getattr(tables.get(kind, {}).get(name), "place", Place())
+        place = part.place if (part := self.part(element)) else Place()
         return place if place.element else Place(file=place.file, line=place.line, element=element)
 
     @cached_property

@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Hashable, Iterator
 from itertools import count
 
+from botsim_core.api.element import Kind
 from botsim_core.generate.moves import Move
 from botsim_core.generate.search import Search
 from botsim_core.generate.search_nodes import Expander, SearchNode
@@ -31,7 +32,7 @@ class Endings:
         The flag tells that every way on leads back to a question already answered.
         """
         if point not in self._known:
-            far = self.search.graph.distance_to_end.get(f"node:{point.state.node}", 0)
+            far = self.search.graph.distance_to_end.get(Kind.NODE.of(point.state.node), 0)
             budget = _MOST if self._reserve > 0 else min(_LEAST + _PER_LINK * far, _MOST)
             expander = Expander(self.search.executor, budget, _PATIENCE)
             self._known[point] = _complete(self.search, point, expander)
@@ -51,11 +52,10 @@ def _complete(search: Search, point: SearchNode, expander: Expander) -> tuple[Se
     while heap and expander.left > 0:
         doubts, cost, _, here, move = heapq.heappop(heap)
         for new in expander.follow(here, move):
-            far = search.graph.distance_to_end.get(f"node:{new.state.node}", _FAR)
+            far = search.graph.distance_to_end.get(Kind.NODE.of(new.state.node), _FAR)
             left = cost // _DETOUR * _DETOUR + (0 if _is_end(search, new) else far + 1)
-            heapq.heappush(
-                heap, (new.doubts + bool(new.path.problem), left, next(order), new, None)
-            )
+            risk = new.doubts + 1 if new.path.problem else new.doubts
+            heapq.heappush(heap, (risk, left, next(order), new, None))
         if move is not None:
             continue
         if _is_end(search, here):
@@ -92,6 +92,6 @@ def _requests(search: Search, point: SearchNode) -> Iterator[tuple[int, Move]]:
         for intent, routes in (
             index.handlers[source].intents.items() if source in index.handlers else ()
         ):
-            ways = (search.graph.distance_to_end.get(f"transition:{t.id}", _FAR) for t in routes)
-            left = min(ways) + _DETOUR * (question is not None)
+            ways = (search.graph.distance_to_end.get(t.element, _FAR) for t in routes)
+            left = min(ways) + (_DETOUR if question else 0)
             yield from ((left, move) for move in search.moves.requests(intent, question)[:1])

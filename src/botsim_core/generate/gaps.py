@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from botsim_core.api.design import NO_INPUT, NO_MATCH, Transition
+from botsim_core.api.element import Kind
 from botsim_core.api.goal import Probe
 from botsim_core.design.operators import describe
 from botsim_core.generate.plans import Planner
@@ -14,18 +15,18 @@ _UNREACHABLE = "nothing leads to it from the start"
 def unplanned(planner: Planner) -> dict[str, str]:
     """Return the reason for each node, transition and intent that no planned turn passes."""
     index, search = planner.index, planner.search
-    reasons = {}
+    reasons: dict[str, str] = {}
     for name in index.nodes:
-        if (element := f"node:{name}") not in search.best:
+        if (element := Kind.NODE.of(name)) not in search.best:
             reachable = element in search.graph.reachable
             reasons[element] = "no route to it could be taken" if reachable else _UNREACHABLE
     for transition in index.design.transitions:
-        if (element := f"transition:{transition.id}") not in search.best:
+        if (element := transition.element) not in search.best:
             reachable = element in search.graph.reachable
             reasons[element] = _untaken(planner, transition) if reachable else _UNREACHABLE
     routed = {transition.intent for transition in index.design.transitions}
     for intent in index.design.intents:
-        if (element := f"intent:{intent.id}") in search.best:
+        if (element := intent.element) in search.best:
             continue
         if intent.id not in routed:
             reasons[element] = "no route takes it"
@@ -39,7 +40,7 @@ def unplanned(planner: Planner) -> dict[str, str]:
 def unplayable(planner: Planner, probes: Iterable[Probe]) -> Iterator[str]:
     """Yield the real utterances whose intent no planned turn takes."""
     for probe in () if planner.index.design.loose else probes:
-        if probe.source == "real" and f"intent:{probe.intent}" not in planner.search.best:
+        if probe.source == "real" and Kind.INTENT.of(probe.intent) not in planner.search.best:
             yield f"{quote(probe.text)}: no way leads to the intent {probe.intent}"
 
 
@@ -48,7 +49,7 @@ def _untaken(planner: Planner, transition: Transition) -> str:
     intent = index.intents.get(transition.intent or "")
     if transition.intent is not None and not (intent and intent.utterances):
         return f"its intent {transition.intent} has no training phrase"
-    if source in index.nodes and f"node:{source}" not in search.best:
+    if source in index.nodes and Kind.NODE.of(source) not in search.best:
         return "no route to its node could be taken"
     if source in index.questions and source not in search.asked:
         return "its question is never asked"

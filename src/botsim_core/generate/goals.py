@@ -6,6 +6,7 @@ from itertools import chain, count, cycle
 from attrs import evolve
 
 from botsim_core.api.components import Context
+from botsim_core.api.element import Kind
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.goal import Goal, Probe, UserAct
 from botsim_core.api.goal_source import GoalMaterial
@@ -58,7 +59,7 @@ def _make_goals(
 
     def probing() -> Iterator[Goal]:
         for probe, act in _probe_acts(planner, probes):
-            if point := planner.search.best.get(f"intent:{probe.intent}"):
+            if point := planner.search.best.get(Kind.INTENT.of(probe.intent)):
                 goal = drawn(Plan(point, "probe", finish=False))
                 *way, last = goal.agenda
                 act = evolve(act, node=last.node, question=last.question)

@@ -8,6 +8,7 @@ from typing import Literal
 from attrs import evolve, field, frozen
 
 from botsim_core.api.design import Question
+from botsim_core.api.element import Element, Kind
 from botsim_core.api.goal import Answer, Goal, UserAct
 from botsim_core.api.ontology import Ontology, Sample
 from botsim_core.api.settings import GoalSettings
@@ -63,7 +64,7 @@ class Planner:
         if point := self.search.asked.get(place):
             return next(self._through(point, self.moves.answer(point.state, point.depth)), None)
         start = self.index.design.start
-        point = self.search.best.get(f"node:{start}") if place == start else None
+        point = self.search.best.get(Kind.NODE.of(start)) if place == start else None
         return Plan(point, finish=False) if point and point.goes_on else None
 
     def _finished(self, point: SearchNode) -> Plan:
@@ -91,7 +92,7 @@ class Planner:
         for plan in sorted(plans, key=lambda plan: (plan.end.doubts, -plan.end.depth)):
             points = plan.end.trail()
             targets = {target for point in points for target in point.targets()}
-            parts = {target for target in targets - covered if isinstance(target, str)}
+            parts = {target for target in targets - covered if isinstance(target, Element)}
             if parts:
                 novel.append(plan)
             elif not targets <= covered:
@@ -141,7 +142,7 @@ class Planner:
         ):
             chosen = samples[:cap]
         elif listed:
-            chosen = samples[: min(listed, cap) + cap * synonyms]
+            chosen = samples[: min(listed, cap) + (cap if synonyms else 0)]
         else:
             chosen = samples[: min(_GENERATED_VALUES, cap)]
         offered = [Sample(text=c, value=vocabulary.value_of(c)) for c in question.choices]
@@ -159,7 +160,7 @@ class Planner:
         firsts = [
             point
             for intent in self.index.intents
-            if (point := self.search.best.get(f"intent:{intent}"))
+            if (point := self.search.best.get(Kind.INTENT.of(intent)))
             and point.parent in self.search.beginnings
         ]
         made = 0

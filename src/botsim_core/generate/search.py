@@ -10,6 +10,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from itertools import count
 
 from botsim_core.api.design import Assign, Expr, If, Term
+from botsim_core.api.element import Element
 from botsim_core.design.graph import Graph, closure
 from botsim_core.design.index import Index
 from botsim_core.design.operators import slots_read
@@ -54,7 +55,9 @@ class Search:
 
     def explore(self) -> None:
         """Users begin with the greeting, and skip it only for what it puts out of reach."""
-        starts = [SearchNode(path, doubts=path.guessed) for path in self.executor.start()]
+        starts = [
+            SearchNode(path, doubts=1 if path.guessed else 0) for path in self.executor.start()
+        ]
         self.beginnings = list(self._after_greeting(starts)) or starts
         if self.beginnings is starts:
             self._search(starts)
@@ -160,9 +163,10 @@ class Search:
                 continue
             if (other := self.best.get(target)) is None or rank < other.rank:
                 self.best[target] = point
-                self._elements += other is None and isinstance(target, str)
+                if other is None and isinstance(target, Element):
+                    self._elements += 1
         question = point.state.question
-        if question and f"question:{question.id}" in self._greeted:
+        if question and question.element in self._greeted:
             question = None
         if question and (question.id not in self.asked or rank < self.asked[question.id].rank):
             self.asked[question.id] = point
@@ -177,7 +181,7 @@ class Search:
 
     def _betters_greeted(self, point: SearchNode) -> bool:
         """Tell whether this turn reaches an element that users who greet do not reach as surely."""
-        elements = (t for t in point.targets() if isinstance(t, str) and t not in self._greeted)
+        elements = (t for t in point.targets() if isinstance(t, Element) and t not in self._greeted)
         return any(e not in self.best or point.doubts < self.best[e].doubts for e in elements)
 
 

@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from attrs import frozen
 
+from botsim_core.api.element import Kind
 from botsim_core.generate.moves import Move
 from botsim_core.symbolic.executor import SymbolicExecutor
 from botsim_core.symbolic.state import Path, State
@@ -78,7 +79,7 @@ class SearchNode:
             if write.changes and not path.state.ended:
                 yield write.element, write.slot, "changes"
         if path.intent is not None:
-            yield f"intent:{path.intent}"
+            yield Kind.INTENT.of(path.intent)
         if path.problem and not path.call_dependent:
             yield path.problem
         if path.missed and self.parent and (asked := self.parent.state.question):
@@ -125,5 +126,7 @@ class Expander:
         for path in self.executor.step(point.state, move.stimulus, wanted):
             self.spent += 1 + path.effort // _EFFORT
             if move.stimulus.intent is None or path.intent is not None:
-                doubts = point.doubts + path.guessed + bool(path.problem and path.call_dependent)
+                doubts = point.doubts + 1 if path.guessed else point.doubts
+                if path.problem and path.call_dependent:
+                    doubts += 1
                 yield SearchNode(path, point, move, point.depth + 1, doubts)

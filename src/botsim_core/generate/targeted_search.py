@@ -8,6 +8,7 @@ from itertools import count, islice
 import networkx as nx
 
 from botsim_core.api.design import NO_INPUT, NO_MATCH, Expr, Term, Transition
+from botsim_core.api.element import Kind
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
 from botsim_core.design.operators import slots_read
@@ -36,7 +37,7 @@ def open_routes(
 
     One whose source was not reached must wait for the route that leads there.
     """
-    reached = [node for node in index.design.nodes if f"node:{node.id}" in best]
+    reached = [node for node in index.design.nodes if node.element in best]
     waiting = {
         source
         for node in reached
@@ -46,7 +47,7 @@ def open_routes(
     passed = {source for node in reached for source in (node.id, *node.shares)}
     result: dict[Hashable, list[Transition]] = defaultdict(list)
     for route in index.design.transitions:
-        point = best.get(f"transition:{route.id}")
+        point = best.get(route.element)
         if route.implicit or (point is not None and not point.doubts):
             continue
         intent = index.intents.get(route.intent or "")
@@ -68,11 +69,11 @@ class TargetedSearch:
         self.moves = moves
         self.expander = Expander(executor, _BUDGET, _PATIENCE)
         self._weighed = 0
-        self.wanted = {f"transition:{route.id}" for route in routes}
+        self.wanted = {route.element for route in routes}
         layers = nx.bfs_layers(graph.links.reverse(copy=False), sorted(self.wanted))
         found = ((element, depth) for depth, layer in enumerate(layers) for element in layer)
         self.distance = dict(islice(found, _HORIZON))
-        self.nodes = [element[5:] for element in self.distance if element.startswith("node:")]
+        self.nodes = Kind.NODE.names(self.distance)
         # Whether a route is taken hangs on its own condition, and on what stands before it.
         self.conditions: list[Term] = [route.condition for route in routes]
         source = routes[0].source
@@ -98,7 +99,9 @@ class TargetedSearch:
             place = (point.place, point.callers, point.doubts)
             if (key := (place, frozenset(point.values(slots)))) not in seen:
                 news = {(place, value) for value in (None, *point.values(self._read))}
-                cost = self._left(point.state) + _FAR * point.doubts + _STALE * (news <= seen)
+                cost = self._left(point.state) + _FAR * point.doubts
+                if news <= seen:
+                    cost += _STALE
                 seen.update(news, [key])
                 heapq.heappush(heap, (cost, next(order), point, None))
 
@@ -123,8 +126,8 @@ class TargetedSearch:
 
     def _left(self, state: State, element: str = "") -> int:
         """Estimate the way to go, straight there or back through a caller."""
-        element = element or f"node:{state.node}"
-        callers = (self.distance.get(f"node:{frame.node}", _FAR) for frame in state.stack)
+        element = element or Kind.NODE.of(state.node)
+        callers = (self.distance.get(Kind.NODE.of(frame.node), _FAR) for frame in state.stack)
         back = self.graph.distance_to_end.get(element, _FAR) + min(callers, default=_FAR)
         return min(self.distance.get(element, back), back)
 
@@ -135,7 +138,7 @@ class TargetedSearch:
         scope = self.index.scope(node, state.question)
 
         def after(route: Transition) -> int:
-            if (element := f"transition:{route.id}") in self.wanted:
+            if (element := route.element) in self.wanted:
                 return 0
             return here + _IDLE if route.stays else self._left(state, element)
 

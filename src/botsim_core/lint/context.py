@@ -6,7 +6,8 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
-from botsim_core.api.design import Assign, Expr, Node, Transition, flatten
+from botsim_core.api.design import Action, Assign, Expr, Node, Transition, flatten
+from botsim_core.api.element import EACH_TURN, OPENING, Kind
 from botsim_core.api.finding import Finding
 from botsim_core.design.graph import Graph, closure
 from botsim_core.design.operators import subterms
@@ -43,7 +44,7 @@ class LintContext:
         self.sources = Sources(self.index)
         self.solver = Solver(self.sources)
         self.idle: dict[str, Idle] = dict(idle_transitions(self.index, self.solver))
-        self.actions = dict(self.index.actions())
+        self.actions: dict[str, tuple[Action, ...]] = dict(self.index.actions())
         # Something that the design does not describe may set any slot, or go anywhere.
         self.is_open = bool(self.sources.open_calls) or any(
             transition.move == "leave" for transition in self.design.transitions
@@ -75,9 +76,9 @@ class LintContext:
         """Yield each element that names an entity, and that name."""
         for question in self.index.questions.values():
             for entity in (question.entity, *question.also_fills.values()):
-                yield f"question:{question.id}", entity
+                yield question.element, entity
         for intent in self.design.intents:
-            yield from ((f"intent:{intent.id}", entity) for entity in intent.slots.values())
+            yield from ((intent.element, entity) for entity in intent.slots.values())
         for element, term in self.index.terms():
             for test in subterms(term):
                 if test.op == "in_entity" and len(test.args) == 2 and isinstance(test.args[1], str):
@@ -91,7 +92,7 @@ class LintContext:
     @cached_property
     def live(self) -> set[str]:
         """What is reached without a route that is never taken."""
-        return self._reach({f"transition:{name}" for name in self.idle})
+        return self._reach({Kind.TRANSITION.of(name) for name in self.idle})
 
     def _reach(self, barred: set[str]) -> set[str]:
         """A transition that resumes at a noted place waits until something has noted that place."""
@@ -101,8 +102,7 @@ class LintContext:
 
         def admitted(elements: Iterable[str]) -> Iterator[str]:
             for element in elements:
-                kind, _, name = element.partition(":")
-                needs = notes_needed(self.index.transitions[name]) if kind == "transition" else ()
+                needs = notes_needed(route) if (route := self.index.transition(element)) else ()
                 lacking = [n for n in needs if n not in noted and n[0] not in computed]
                 if lacking:
                     waiting[lacking[0]].append(element)
@@ -114,9 +114,8 @@ class LintContext:
                 if isinstance(action, Assign) and is_internal(action.slot):
                     noted.add(note := (action.slot, action.value))
                     yield from admitted(waiting.pop(note, ()))
-            kind, _, name = element.partition(":")
-            if kind == "node":
-                yield from (f"question:{q.id}" for q in self.index.nodes[name].questions)
+            if node := self.index.node(element):
+                yield from (q.element for q in node.questions)
             yield from admitted(links.succ.get(element, ()))
 
-        return closure(["design:opening", "design:each_turn", self.graph.start], following)
+        return closure([OPENING, EACH_TURN, self.graph.start], following)

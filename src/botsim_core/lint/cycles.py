@@ -7,6 +7,7 @@ from typing import NamedTuple
 import networkx as nx
 
 from botsim_core.api.design import Assign, Call, Node, Transition, flatten
+from botsim_core.api.element import Kind
 from botsim_core.api.finding import Finding
 from botsim_core.design.operators import slots_read
 from botsim_core.lint.context import LintContext, notes_needed
@@ -85,7 +86,7 @@ class _Cycles:
         self.guards: dict[tuple[str, str], Formula] = {}
         self.forced: nx.DiGraph[str] = nx.DiGraph()
         for node in context.design.nodes:
-            if f"node:{node.id}" in context.live:
+            if node.element in context.live:
                 self._add(node)
 
     def _add(self, node: Node) -> None:
@@ -112,7 +113,7 @@ class _Cycles:
             guard = first_to_hold(own, failed)
             target = node.id if route.move == "again" else route.target
             if guard is not False and route.move in ("goto", "call", "again"):
-                steps = (f"node:{node.id}", f"transition:{route.id}", f"node:{target}")
+                steps = (node.element, route.element, Kind.NODE.of(target or ""))
                 self.guards[steps[:2]] = guard
                 self.links.add_edges_from(pairwise(steps))
                 self.forced.add_edges_from(pairwise(steps) if guard is True else ())
@@ -121,11 +122,14 @@ class _Cycles:
             if own is not False:
                 failed.append(rewrite(formula(route.condition, node, truth=False), on_entry))
 
+    def _nodes(self, elements: list[str]) -> list[Node]:
+        return [self.index.nodes[name] for name in Kind.NODE.names(elements)]
+
     def _assigned(self, element: str) -> Iterator[Assign]:
         """Yield what entering a node sets, with its routes that stay, or what a route sets."""
         actions = list(self.context.actions[element])
-        if element.startswith("node:"):
-            routes = self.context.routes(self.index.nodes[element[5:]])[0]
+        if node := self.index.node(element):
+            routes = self.context.routes(node)[0]
             actions += (action for route in routes if route.stays for action in route.actions)
         assigns = (action for action in flatten(actions) if isinstance(action, Assign))
         # A call's results are its own affair, whatever they are reset to before it.
@@ -134,7 +138,7 @@ class _Cycles:
     def _deciding(self, elements: list[str]) -> set[str]:
         """Return the slots that the nodes among `elements` test or ask for."""
         slots: set[str] = set()
-        for node in (self.index.nodes[e[5:]] for e in elements if e.startswith("node:")):
+        for node in self._nodes(elements):
             slots.update(question.slot for question in node.questions)
             for route in self.context.routes(node)[0]:
                 slots |= slots_read(route.condition)
@@ -144,7 +148,7 @@ class _Cycles:
         """Yield a few cycles on which nothing changes that could make the bot stop or wait."""
         forced = _within(self.forced, [e for e in tangle if e in self.forced])
         for cycle in _tangles(forced):
-            nodes = (self.index.nodes[e[5:]] for e in cycle if e.startswith("node:"))
+            nodes = self._nodes(cycle)
             asked = {question.slot for node in nodes for question in node.questions}
             if not any(
                 a.slot in asked and a.value is None for e in cycle for a in self._assigned(e)
@@ -158,7 +162,7 @@ class _Cycles:
         for part in _tangles(links):
             inner = _within(links, part)
             passed: set[str] = set()
-            routes = (e for e in part if e.startswith("transition:") and e not in passed)
+            routes = (e for e in part if self.index.transition(e) and e not in passed)
             for route in islice(routes, MAX_CYCLES):
                 passed.update(cycle := self._through(inner, route))
                 yield cycle
@@ -173,12 +177,12 @@ class _Cycles:
 
         Where the cycle passes a question, the call only checks the same old answer again.
         """
-        nodes = [self.index.nodes[e[5:]] for e in cycle if e.startswith("node:")]
+        nodes = self._nodes(cycle)
         if any(node.questions for node in nodes):
             return False
         routes = [route for node in nodes for route in self.context.routes(node)[0]]
         tested = {slot for route in routes for slot in slots_read(route.condition)}
-        parts = (*cycle, *(f"transition:{route.id}" for route in routes if route.stays))
+        parts = (*cycle, *(route.element for route in routes if route.stays))
         actions = flatten(action for part in parts for action in self.context.actions[part])
         return any(isinstance(a, Call) and not tested.isdisjoint(a.sets) for a in actions)
 
@@ -187,8 +191,8 @@ class _Cycles:
             guard = join(self.guards[step] for step in zip(cycle[::2], cycle[1::2], strict=True))
             case = None if self._polls(cycle) else self.context.solver.example(guard)[0]
             if case is not None:
-                nodes = [self.index.nodes[element[5:]] for element in cycle[::2]]
-                routes = [self.index.transitions[element[11:]] for element in cycle[1::2]]
+                nodes = self._nodes(cycle)
+                routes = [self.index.transitions[name] for name in Kind.TRANSITION.names(cycle)]
                 asked = tuple(question.slot for node in nodes for question in node.questions)
                 yield _Round(nodes, routes, Cycle(guard, asked), case)
 
@@ -204,13 +208,13 @@ def _finding(context: LintContext, cycle: _Round, proof: Case | None) -> Finding
         fix = "Point one of these routes at the next step, or let the bot wait for an answer."
     else:
         fix = "Count the rounds and leave after a few, or change what the routes test."
-    nodes = (f"node:{node.id}" for node in cycle.nodes if node.id != own[head])
+    nodes = (node.element for node in cycle.nodes if node.id != own[head])
     return context.finding(
         "loop",
-        f"node:{own[head]}",
+        Kind.NODE.of(own[head]),
         f"{f'When {when}, the' if when else 'The'} bot {'can go' if proof is None else 'goes'} "
         f"round {some((*own[head:], *own[:head]))} and back without ever waiting for the user.",
         fix,
         error=proof is not None,
-        also=(*nodes, *(f"transition:{route.id}" for route in cycle.routes)),
+        also=(*nodes, *(route.element for route in cycle.routes)),
     )

@@ -28,7 +28,7 @@ def dead_ends(context: LintContext, orphans: Orphans) -> Iterator[Finding]:
     }
     proofs = cache(lambda: Proofs(context))
     for node in design.nodes:
-        element = f"node:{node.id}"
+        element = node.element
         hears = not listening.isdisjoint((node.id, *node.shares, *node.inherits))
         rests = node.final or (hears and (node.waits or node.id == design.start))
         routes, complete = context.routes(node)
@@ -57,7 +57,7 @@ def _with_cause(context: LintContext, node: Node, found: Finding) -> Finding:
         found,
         suggestion=f"Correct the condition {some(map(_without_answered, broken))}, which cannot "
         f"hold. Or else a{found.suggestion[1:]}",
-        also=tuple(f"transition:{route.id}" for route in broken),
+        also=tuple(route.element for route in broken),
     )
 
 
@@ -65,7 +65,7 @@ def _no_route(context: LintContext, orphans: Orphans, node: Node) -> Finding:
     after = orphans.claim_after(node)
     return context.finding(
         "dead_end",
-        f"node:{node.id}",
+        node.element,
         f"{'Once its questions are answered, the' if node.questions else 'The'} bot stops at "
         f"{node.id}: no route leads on, and the conversation does not end.",
         f"Add a route from {node.id} to {after}, to which nothing leads, or to an end."
@@ -115,7 +115,7 @@ def _gap(context: LintContext, node: Node, routes: list[Transition], case: Case)
     conditions = some(_without_answered(route) for route in routes if not route.stays)
     return context.finding(
         "dead_end",
-        f"node:{node.id}",
+        node.element,
         f"The bot stops at {node.id} when {when or 'none of its conditions holds'}: it goes on "
         f"only for {conditions}.",
         f"Add a route from {node.id} {fix}, or a last one with no condition.",

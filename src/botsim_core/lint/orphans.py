@@ -8,6 +8,7 @@ from functools import cached_property
 import networkx as nx
 
 from botsim_core.api.design import Intent, Node
+from botsim_core.api.element import Element, Kind
 from botsim_core.api.finding import Finding
 from botsim_core.lint.context import LintContext
 from botsim_core.text.words import quote, some
@@ -24,14 +25,14 @@ class Orphans:
         routed = {transition.intent for transition in design.transitions}
         wanted = {entity for _, entity in context.entity_uses()}
         # Each orphan, by the element at which it would be entered, with all that it holds.
-        self._parts: dict[str, list[str]] = {
+        self._parts: dict[Element, list[Element]] = {
             **dict(self._islands()),
-            **{f"intent:{i.id}": [] for i in design.intents if i.id not in routed},
-            **{f"entity:{e.id}": [] for e in design.entities if not (e.id in wanted or e.system)},
+            **{i.element: [] for i in design.intents if i.id not in routed},
+            **{e.element: [] for e in design.entities if not (e.id in wanted or e.system)},
         }
         self._after = dict(zip((node.id for node in design.nodes), design.nodes[1:], strict=False))
 
-    def claim(self, element: str) -> bool:
+    def claim(self, element: Element) -> bool:
         """Take an orphan for another finding. False means that `element` heads none."""
         return self._parts.pop(element, None) is not None
 
@@ -39,34 +40,34 @@ class Orphans:
         """Take the orphan that the export has next in the same dialog, and return its name."""
         after = self._after.get(node.id)
         is_next = after is not None and node.dialog and after.dialog == node.dialog
-        return after.id if after and is_next and self.claim(f"node:{after.id}") else None
+        return after.id if after and is_next and self.claim(after.element) else None
 
-    def _islands(self) -> Iterator[tuple[str, list[str]]]:
+    def _islands(self) -> Iterator[tuple[Element, list[Element]]]:
         """Inherited handlers join no two nodes: they would make one part of a whole dialog."""
         context, index = self.context, self.context.index
-        links: nx.DiGraph[str] = nx.DiGraph()
+        links: nx.DiGraph[Element] = nx.DiGraph()
         owner = {question: node.id for question, node in index.asked_at.items()}
-        lost = [node for node in context.design.nodes if f"node:{node.id}" not in context.reached]
-        links.add_nodes_from(f"node:{node.id}" for node in lost)
+        lost = [node for node in context.design.nodes if node.element not in context.reached]
+        links.add_nodes_from(node.element for node in lost)
         for transition in context.design.transitions:
             source = owner.get(transition.source, transition.source)
-            start = f"{'node' if source in index.nodes else 'group'}:{source}"
-            if not context.reached.isdisjoint((start, f"inherited:{source}")):
+            start = (Kind.NODE if source in index.nodes else Kind.GROUP).of(source)
+            if not context.reached.isdisjoint((start, Kind.INHERITED.of(source))):
                 continue
             if start in links or not transition.implicit:
-                links.add_edge(start, f"transition:{transition.id}")
-            if start in links and (target := f"node:{transition.target}") in links:
-                links.add_edges_from([(start, target)] * (target != start))
+                links.add_edge(start, transition.element)
+            target = Kind.NODE.of(transition.target or "")
+            if start in links and target in links and target != start:
+                links.add_edge(start, target)
         for node in lost:
-            groups = (f"group:{name}" for name in (*node.shares, *node.inherits))
-            links.add_edges_from((f"node:{node.id}", group) for group in groups if group in links)
+            groups = (Kind.GROUP.of(name) for name in (*node.shares, *node.inherits))
+            links.add_edges_from((node.element, group) for group in groups if group in links)
         order = {element: number for number, element in enumerate(links)}
         for part in nx.weakly_connected_components(links):
             members = sorted(part, key=order.__getitem__)
-            own = [
-                e for e in members if e.startswith("node:") and e[5:] not in index.implicit_nodes
-            ]
-            if not any(e.startswith("node:") for e in members):
+            nodes = [e for e in members if e.kind is Kind.NODE]
+            own = [e for e in nodes if e.name not in index.implicit_nodes]
+            if not nodes:
                 yield members[1], members
             elif own:
                 # Those to which not even another of them leads are named first.
@@ -79,8 +80,8 @@ class Orphans:
         That is the only one named like it or, for a whole dialog, the only one that there is.
         """
         nodes = self.context.index.nodes
-        islands = [nodes[e[5:]] for e in self._parts if e.startswith("node:")]
-        intents = [e[7:] for e in self._parts if e.startswith("intent:")]
+        islands = [nodes[name] for name in Kind.NODE.names(self._parts)]
+        intents = Kind.INTENT.names(self._parts)
         by_word: dict[str, set[str]] = defaultdict(set)
         for intent in intents:
             for word in _name_words(intent):
@@ -90,35 +91,34 @@ class Orphans:
             named = [by_word[word] for word in _name_words(node.dialog or node.id)]
             if named and len(alike := set.intersection(*named)) == 1:
                 suitors[alike.pop()].append(node)
-        if len(islands) == len(intents) == 1:
-            live = self._dialogs_reached
-            suitors[intents[0]] = suitors[intents[0]] or islands * (islands[0].dialog not in live)
+        if len(islands) == len(intents) == 1 and islands[0].dialog not in self._dialogs_reached:
+            suitors[intents[0]] = islands
         return {
-            f"node:{own[0].id}": intent
+            own[0].element: intent
             for intent, own in suitors.items()
-            if len(own) == 1 and self.claim(f"intent:{intent}")
+            if len(own) == 1 and self.claim(Kind.INTENT.of(intent))
         }
 
     def findings(self) -> Iterator[Finding]:
         finding, triggers = self.context.finding, self._claim_triggers()
         yield from self._unused_intents()
         for element, members in self._parts.items():
-            kind, _, name = element.partition(":")
-            if kind == "entity" and not self.context.is_open:
+            kind, name = element.kind, element.name
+            if kind is Kind.ENTITY and not self.context.is_open:
                 message = f"No question, intent or condition uses the entity {name}."
                 yield finding("unused_entity", element, message, "Give it to a slot, or delete it.")
-            elif kind == "transition" and not self._is_a_spare_group(members[1:]):
+            elif kind is Kind.TRANSITION and not self._is_a_spare_group(members[1:]):
                 source = self.context.index.transitions[name].source
                 message = f"No node has the routes of {source}, so none of them is ever taken."
                 fix = f"Add {source} to the nodes that should have them, or delete it."
                 yield finding("unreachable", element, message, fix, also=tuple(members[2:]))
-            elif kind == "node" and (element in triggers or not self._is_entered_by_code(name)):
+            elif kind is Kind.NODE and (element in triggers or not self._is_entered_by_code(name)):
                 yield self._unreachable(element, members, triggers.get(element))
 
     def _unused_intents(self) -> Iterator[Finding]:
         """Many that are named alike were left by one import, and are one finding."""
         index = self.context.index
-        unused = (index.intents[e[7:]] for e in self._parts if e.startswith("intent:"))
+        unused = (index.intents[name] for name in Kind.INTENT.names(self._parts))
         # No user comes up with one that has no phrases, or only a label.
         said = [intent for intent in unused if intent.utterances and not intent.literal]
         sizes = Counter(_family(intent.id) for intent in said)
@@ -130,45 +130,45 @@ class Orphans:
             names, them = some(i.id for i in (first, *others)), "them" if others else "it"
             yield self.context.finding(
                 "unused_intent",
-                f"intent:{first.id}",
-                f"No route takes the intent{'s' * bool(others)} {names}, so the bot has no answer "
-                f"to {quote(first.utterances[0].text)}.",
+                first.element,
+                f"No route takes the {'intents' if others else 'intent'} {names}, so the bot has "
+                f"no answer to {quote(first.utterances[0].text)}.",
                 f"Give {them} a route, or delete {them}.",
-                also=tuple(f"intent:{intent.id}" for intent in others),
+                also=tuple(intent.element for intent in others),
             )
 
     @cached_property
     def _heard(self) -> set[str]:
         live, transitions = self.context.live, self.context.design.transitions
-        return {t.intent for t in transitions if t.intent and f"transition:{t.id}" in live}
+        return {t.intent for t in transitions if t.intent and t.element in live}
 
-    def _is_a_spare_group(self, routes: list[str]) -> bool:
+    def _is_a_spare_group(self, routes: list[Element]) -> bool:
         """Users lose nothing if other routes take all its intents."""
         transitions = self.context.index.transitions
-        return all(transitions[element[11:]].intent in self._heard for element in routes)
+        return all(transitions[element.name].intent in self._heard for element in routes)
 
     @cached_property
     def _dialogs_reached(self) -> set[str]:
         nodes, reached = self.context.design.nodes, self.context.reached
-        return {node.dialog for node in nodes if f"node:{node.id}" in reached}
+        return {node.dialog for node in nodes if node.element in reached}
 
     def _is_entered_by_code(self, node: str) -> bool:
         """Custom code may start a whole dialog. A part that is cut off from its own is a slip."""
         dialog = self.context.index.nodes[node].dialog
         return self.context.is_open and bool(dialog) and dialog not in self._dialogs_reached
 
-    def _unreachable(self, element: str, members: list[str], intent: str | None) -> Finding:
-        context, name = self.context, element[5:]
-        nodes = [e[5:] for e in members if e.startswith("node:") and e != element]
+    def _unreachable(self, element: Element, members: list[Element], intent: str | None) -> Finding:
+        context, name = self.context, element.name
+        nodes = [node for node in Kind.NODE.names(members) if node != name]
         rest = some(node for node in nodes if node not in context.index.implicit_nodes)
-        unless = ", unless custom code sends users there" * context.is_open
+        unless = ", unless custom code sends users there" if context.is_open else ""
         message = f"Nothing leads from the start to {name}{rest and ', nor to '}{rest}."
         fix = f"Add a route to {name}, or delete {'them' if rest else 'it'}{unless}."
-        also = [f"node:{node}" for node in nodes]
+        also = [Kind.NODE.of(node) for node in nodes]
         if intent is not None:
             message += f" No route takes the intent {intent} either."
             fix = f"Add a route to {name} for the intent {intent}, or delete them{unless}."
-            also.append(f"intent:{intent}")
+            also.append(Kind.INTENT.of(intent))
         return context.finding("unreachable", element, message, fix, also=tuple(also))
 
 

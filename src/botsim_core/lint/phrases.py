@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from botsim_core.api.design import Term, Transition
+from botsim_core.api.element import Kind
 from botsim_core.api.finding import Finding
 from botsim_core.lint.context import LintContext
 from botsim_core.text.words import quote, some, words
@@ -29,12 +30,12 @@ def shared_phrases(context: LintContext) -> Iterator[Finding]:
         these = "this phrase" if len(texts) == 1 else "these phrases"
         yield context.finding(
             "intent_confused",
-            f"intent:{loser}",
+            Kind.INTENT.of(loser),
             f"The intents {loser} and {winner} are in scope together, and both have {these}: "
             f"{some(map(quote, texts))}. Only one of them can be taken.",
             f"Delete {these} from the intent that fits less, or give each intent words of its own.",
             subject=winner,
-            also=(f"intent:{winner}",),
+            also=(Kind.INTENT.of(winner),),
         )
 
 
@@ -47,7 +48,7 @@ class _Scopes:
         self._routes: dict[str, dict[str, list[Transition]]] = defaultdict(dict)
         self.order: dict[str, int] = {}
         for transition in context.design.transitions:
-            if transition.intent is not None and f"transition:{transition.id}" in context.live:
+            if transition.intent is not None and transition.element in context.live:
                 self.sources[transition.intent].add(transition.source)
                 self.conditions[transition.intent].add(transition.condition)
                 self._routes[transition.intent].setdefault(transition.source, []).append(transition)

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
 from botsim_core.api.design import NO_INPUT, NO_MATCH, Node, Transition
+from botsim_core.api.element import EACH_TURN, OPENING, Kind
 from botsim_core.lint.context import LintContext
 from botsim_core.lint.formulas import Formula, first_to_hold, formula, join, slot_of
 from botsim_core.lint.solving import Case
@@ -43,7 +44,7 @@ class Proofs:
         design = context.design
         self._values.run(design.opening)
         self._values.run(design.each_turn, surely=False)
-        stack = [self._enter(design.start, self._is_open("design:opening"))]
+        stack = [self._enter(design.start, self._is_open(OPENING))]
         while stack:
             if (step := next(stack[-1], None)) is None:
                 stack.pop()
@@ -59,7 +60,9 @@ class Proofs:
         self._entered.add((name, call_dependent))
         node = self.index.nodes[name]
         self._values.run(node.actions)
-        yield self._routes(node, call_dependent or self._is_open(f"node:{name}"), answered=False)
+        yield self._routes(
+            node, call_dependent or self._is_open(Kind.NODE.of(name)), answered=False
+        )
 
     def _routes(self, node: Node, call_dependent: bool, *, answered: bool) -> Steps:
         """Try each route, and then stop at the node, if a turn can."""
@@ -75,7 +78,7 @@ class Proofs:
                 misses = values.choose(formula(route.condition, node, truth=False))[0] is not None
                 if values.choose(own, just_answered=answered)[0] is not None:
                     values.run(route.actions, surely=not misses)
-                    call_dependent |= self._is_open(f"transition:{route.id}")
+                    call_dependent |= self._is_open(route.element)
                 continue
             guard = first_to_hold(own, failed)
             yield self._take(route, guard, call_dependent, just_answered=answered)
@@ -95,7 +98,7 @@ class Proofs:
             yield self._wait(node, [] if is_filled else asked)
 
     def _wait(self, node: Node, asked: list[str]) -> Steps:
-        values, call_dependent = self._values, self._is_open("design:each_turn")
+        values, call_dependent = self._values, self._is_open(EACH_TURN)
         values.run(self.context.design.each_turn)
         questions = [question.id for question in node.questions if asked]
         if asked:
@@ -135,9 +138,7 @@ class Proofs:
             self._values.settle(case)
             self._values.run(transition.actions)
             call_dependent |= (
-                not sure
-                or self._is_open(f"transition:{transition.id}")
-                or self._is_taken_again(transition)
+                not sure or self._is_open(transition.element) or self._is_taken_again(transition)
             )
             yield self._enter(transition.target, call_dependent)
 

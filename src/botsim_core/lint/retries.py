@@ -18,7 +18,7 @@ def forms_without_retry(context: LintContext) -> Iterator[Finding]:
     for transition in context.design.transitions:
         arrivals[transition.target] += transition.actions
     for node in context.design.nodes:
-        if node.implicit or _has_retry(context, node.id) or f"node:{node.id}" not in context.live:
+        if node.implicit or _has_retry(context, node.id) or node.element not in context.live:
             continue
         bare = [
             question
@@ -32,12 +32,12 @@ def forms_without_retry(context: LintContext) -> Iterator[Finding]:
             values = context.index.vocabulary(bare[0].entity).entity.values
             yield context.finding(
                 "no_retry",
-                f"question:{bare[0].id}",
+                bare[0].element,
                 f"The form of {node.id} takes only a few answers for {slots}, names none of them, "
                 "and has no retry: a user who guesses wrong hears the same question again.",
                 f"Name the answers in the question or in a retry message, as for {bare[0].slot}: "
                 f"{some(value.wordings[0] for value in values)}.",
-                also=tuple(f"question:{question.id}" for question in bare[1:]),
+                also=tuple(question.element for question in bare[1:]),
             )
 
 

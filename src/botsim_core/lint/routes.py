@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from botsim_core.api.design import Expr, If, Node, Term, Transition, flatten
+from botsim_core.api.element import Kind
 from botsim_core.api.finding import Finding
 from botsim_core.design.operators import describe, slots_read
 from botsim_core.lint.context import LintContext
@@ -20,11 +21,11 @@ def idle_routes(context: LintContext) -> Iterator[Finding]:
     behind: dict[tuple[str, ...], list[Transition]] = defaultdict(list)
     for name, (rivals,) in context.idle.items():
         route = context.index.transitions[name]
-        if route.implicit or f"transition:{name}" not in context.reached:
+        if route.implicit or Kind.TRANSITION.of(name) not in context.reached:
             continue
         if not rivals:
             lost = _lost(context, [route])
-            yield _impossible(context, f"transition:{name}", route.condition, "route", lost)
+            yield _impossible(context, Kind.TRANSITION.of(name), route.condition, "route", lost)
         elif not _is_a_precaution(route, rivals):
             behind[tuple(rival.id for rival in rivals)].append(route)
     for routes in behind.values():
@@ -40,7 +41,7 @@ def _is_a_precaution(route: Transition, rivals: tuple[Transition, ...]) -> bool:
 
 def _lost(context: LintContext, routes: list[Transition]) -> str:
     targets = (r.target for r in routes if r.target in context.index.nodes)
-    lost = [target for target in targets if target and f"node:{target}" not in context.live]
+    lost = [target for target in targets if target and Kind.NODE.of(target) not in context.live]
     return f" Nothing else leads to {some(lost)}." if lost else ""
 
 
@@ -70,11 +71,11 @@ def _shadowed(
         fix = f"Move it before {_named(rivals[0])}, or narrow that condition."
     return context.finding(
         "shadowed_route",
-        f"transition:{first.id}",
+        first.element,
         f"No user takes {_named(first)}: {some(map(_named, rivals))} {verb} all its cases."
         f"{more}{_lost(context, routes)}",
         fix,
-        also=tuple(f"transition:{route.id}" for route in others),
+        also=tuple(route.element for route in others),
     )
 
 
@@ -94,7 +95,8 @@ def _impossible(
             f"{s} is only ever {some(map(describe, islice(v.values(), 99)))}"
             for s, v in listed.items()
         )
-        why += ", unless custom code sets it" * context.is_open
+        if context.is_open:
+            why += ", unless custom code sets it"
         fix = "Test for a value that the slot can have, not for a synonym, or add the value."
     message = f"The condition {text} cannot hold: {why}.{more}"
     return context.finding("impossible_condition", element, message, fix, subject=text)
@@ -120,7 +122,7 @@ def _passed_through(context: LintContext) -> Iterator[Finding]:
     kept.update(t.target or "" for t in design.transitions if t.forwards_intent)
     returns = {t.source for t in design.transitions if t.move == "back"}
     for node in design.nodes:
-        if node.implicit or node.id in kept or f"node:{node.id}" not in context.live:
+        if node.implicit or node.id in kept or node.element not in context.live:
             continue
         routes = (route for route in context.routes(node)[0] if not route.stays)
         route = next((r for r in routes if r.move == "call" or r.condition is True), None)
@@ -129,7 +131,7 @@ def _passed_through(context: LintContext) -> Iterator[Finding]:
         if skipped := _skipped(context, node):
             yield context.finding(
                 "shadowed_route",
-                f"transition:{route.id}",
+                route.element,
                 f"The bot never waits at {node.id}, since {_named(route)} has no condition. So "
                 f"it never gets to {some(skipped)}.",
                 "Give that route a condition, such as that the questions are answered, or move "

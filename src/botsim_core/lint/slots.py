@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from botsim_core.api.design import NO_INPUT, NO_MATCH, Assign, Transition
+from botsim_core.api.element import EACH_TURN, OPENING, Element, Kind
 from botsim_core.api.finding import Finding
 from botsim_core.design.graph import closure
 from botsim_core.design.operators import slots_read, subterms
@@ -41,8 +42,8 @@ def slots_never_set(context: LintContext) -> Iterator[Finding]:
 def _expected_from_caller(context: LintContext) -> set[str]:
     """Return the slots that the bot tests for a value, or shows before it could ask for one."""
     index, start = context.index, context.design.start
-    first = {"design:opening", f"node:{start}"}
-    first.update(f"transition:{t.id}" for t in context.design.transitions if t.source == start)
+    first = {OPENING, Kind.NODE.of(start)}
+    first.update(t.element for t in context.design.transitions if t.source == start)
     greetings = (message for message in index.messages.values() if message.owner in first)
     tests = (e for _, term in index.terms() for e in subterms(term) if e.op in ("eq", "ne"))
     terms = [
@@ -62,15 +63,14 @@ def _before_custom_code(context: LintContext) -> set[str]:
         return is_heard and is_settled and not is_opaque(route.condition)
 
     def following(element: str) -> Iterator[str]:
-        kind, _, name = element.partition(":")
-        questions = index.nodes[name].questions if kind == "node" else ()
-        yield from (e for q in questions if (e := f"question:{q.id}") not in opened)
+        questions = node.questions if (node := index.node(element)) else ()
+        yield from (e for q in questions if (e := q.element) not in opened)
         for after in context.graph.links.succ.get(element, ()):
-            route = index.transitions[after[11:]] if after.startswith("transition:") else None
+            route = index.transition(after)
             if after not in opened and (route is None or is_plain(route)):
                 yield after
 
-    if opened & {"design:opening", "design:each_turn", context.graph.start}:
+    if opened & {OPENING, EACH_TURN, context.graph.start}:
         return set()
     return closure([context.graph.start], following)
 
@@ -81,14 +81,14 @@ def _never_set(
     first, *others = readers
     is_shown = readers[first]
     places = some(context.index.place(element).element for element in others)
-    unless = ", unless the bot's caller passes it in" * (not context.self_contained)
+    unless = "" if context.self_contained else ", unless the bot's caller passes it in"
     message = f"{'The message shows' if is_shown else 'It reads'} the slot {slot}, which nothing "
     message += f"in the export sets.{f' These read it too: {places}.' if others else ''}"
     fix = f"Ask for {slot} or set it first{unless}."
     if meant:
         fix = f"Did you mean {meant}? Otherwise set {slot} first."
     elif context.sources.open_calls:
-        where = context.index.place(gaps[0]).element or gaps[0].partition(":")[2]
+        where = context.index.place(gaps[0]).element or Element(gaps[0]).name
         message += f" Users can get to {where} before any webhook or custom code has run."
         fix = f"Make the call that gives {slot} on that way too, or set it first{unless}."
     return context.finding(
@@ -98,5 +98,5 @@ def _never_set(
         fix,
         error=is_shown and context.self_contained,
         subject=slot,
-        also=(*others, f"slot:{slot}"),
+        also=(*others, Kind.SLOT.of(slot)),
     )

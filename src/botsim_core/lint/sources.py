@@ -46,7 +46,8 @@ class Sources:
         for element, action in index.each_action():
             if isinstance(action, Call):
                 (self.guessed if action.open else self.returned).update(action.sets)
-                self.open_calls.update([element] * action.open)
+                if action.open:
+                    self.open_calls.add(element)
             elif isinstance(action, Assign) and isinstance(action.value, Expr):
                 self.computed[action.slot].append(action.value)
             elif isinstance(action, Assign) and action.value is not None:

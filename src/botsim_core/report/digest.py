@@ -92,4 +92,4 @@ def trend(change: Change) -> str:
     way = "worse" if change.worse else "better"
     p = "p < 0.001" if change.p < 0.001 else f"p = {change.p:.3f}"
     words = f"significantly {way}" if change.significant else f"{way}, but within chance"
-    return f"{words} ({p}){', an estimate' * change.estimated}"
+    return f"{words} ({p}), an estimate" if change.estimated else f"{words} ({p})"

@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from botsim_core.analyze.coverage import homes
 from botsim_core.analyze.summary import finding_data
+from botsim_core.api.element import Kind
 from botsim_core.api.episode import OUTCOMES
 from botsim_core.api.summary import Summary
 from botsim_core.design.index import Index
@@ -94,11 +95,11 @@ def _content(run: Run, summary: Summary) -> dict[str, Any]:
         "neighbours": neighbours(probes),
     }
     parts = {
-        "node": [node.id for node in design.nodes if not node.implicit],
-        "intent": [intent.id for intent in design.intents],
+        Kind.NODE: [node.id for node in design.nodes if not node.implicit],
+        Kind.INTENT: [intent.id for intent in design.intents],
     }
     visits = {
-        kind: sorted((summary.coverage.visits.get(f"{kind}:{name}", 0), name) for name in own)
+        kind: sorted((summary.coverage.visits.get(kind.of(name), 0), name) for name in own)
         for kind, own in parts.items()
     }
     return {

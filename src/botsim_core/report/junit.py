@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from xml.etree import ElementTree as ET
 
 from botsim_core.analyze.coverage import homes
+from botsim_core.api.element import Element, Kind
 from botsim_core.api.finding import Finding
 from botsim_core.api.summary import Summary
 from botsim_core.report.terminal import finding_lines, transcript_lines
@@ -19,29 +20,31 @@ class JunitReporter:
     """The file has a failure or an error exactly when the run does not pass."""
 
     def report(self, run: Run, summary: Summary) -> None:
-        root = Element("testsuites", name=printable(summary.bot))
-        suites: dict[str, Element] = {}
+        root = ET.Element("testsuites", name=printable(summary.bot))
+        suites: dict[str, ET.Element] = {}
         for suite, case in (*_gates(summary), *_parts(run, summary)):
             if suite not in suites:
-                suites[suite] = SubElement(root, "testsuite", name=suite)
+                suites[suite] = ET.SubElement(root, "testsuite", name=suite)
             suites[suite].append(case)
         for element in (root, *root):
             element.set("tests", str(len(element.findall(".//testcase"))))
             for name, tag in _COUNTS.items():
                 element.set(name, str(len(element.findall(f".//{tag}"))))
         root.set("time", f"{summary.simulation_seconds:.3f}")
-        suites["gates"].insert(0, properties := Element("properties"))
+        suites["gates"].insert(0, properties := ET.Element("properties"))
         for name, count in summary.episodes.items():
-            SubElement(properties, "property", name=f"episodes.{name}", value=str(count))
-        indent(root)
-        run.write("junit.xml", tostring(root, encoding="utf-8", xml_declaration=True).decode())
+            ET.SubElement(properties, "property", name=f"episodes.{name}", value=str(count))
+        ET.indent(root)
+        run.write("junit.xml", ET.tostring(root, encoding="utf-8", xml_declaration=True).decode())
 
 
-def _case(summary: Summary, suite: str, name: str) -> Element:
-    return Element("testcase", classname=printable(f"{summary.bot}.{suite}"), name=printable(name))
+def _case(summary: Summary, suite: str, name: str) -> ET.Element:
+    return ET.Element(
+        "testcase", classname=printable(f"{summary.bot}.{suite}"), name=printable(name)
+    )
 
 
-def _gates(summary: Summary) -> Iterator[tuple[str, Element]]:
+def _gates(summary: Summary) -> Iterator[tuple[str, ET.Element]]:
     for gate in summary.verdict.gates:
         # Error findings fail the parts at which they stand.
         if gate.name == "errors":
@@ -49,38 +52,40 @@ def _gates(summary: Summary) -> Iterator[tuple[str, Element]]:
         case = _case(summary, "gates", gate.name)
         if gate.state != "holds":
             tag = "failure" if gate.state == "fails" else "error"
-            SubElement(case, tag, message=printable(gate.message))
+            ET.SubElement(case, tag, message=printable(gate.message))
         yield "gates", case
 
 
-def _parts(run: Run, summary: Summary) -> Iterator[tuple[str, Element]]:
+def _parts(run: Run, summary: Summary) -> Iterator[tuple[str, ET.Element]]:
     """A node's test takes in its questions and transitions."""
     design, home = run.design, homes(run.design)
-    parts = [f"node:{node.id}" for node in design.nodes if not node.implicit]
-    parts += [f"intent:{intent.id}" for intent in design.intents]
-    parts += [f"entity:{entity.id}" for entity in design.entities]
+    parts = [node.element for node in design.nodes if not node.implicit]
+    parts += [intent.element for intent in design.intents]
+    parts += [entity.element for entity in design.entities]
     found: dict[str, list[Finding]] = defaultdict(list, {part: [] for part in parts})
     for finding in summary.findings:
         node = home.get(finding.element)
-        found[f"node:{node.id}" if node else finding.element or finding.where].append(finding)
+        found[node.element if node else finding.element or finding.where].append(finding)
     untested = {gap.element: gap.reason for gap in summary.coverage.uncovered}
     for entity in design.entities:
         if entity.id not in summary.metrics.entities:
-            untested[f"entity:{entity.id}"] = "no question was answered with a value of it"
-    suites = {"node": "nodes", "intent": "intents", "entity": "entities"}
+            untested[entity.element] = "no question was answered with a value of it"
+    suites = {Kind.NODE: "nodes", Kind.INTENT: "intents", Kind.ENTITY: "entities"}
     for part, findings in found.items():
-        kind, _, name = part.partition(":")
-        suite = suites.get(kind, "export")
-        case = _case(summary, suite, name if kind in suites else part)
+        element = Element(part)
+        suite = suites.get(element.kind, "export")
+        case = _case(summary, suite, element.name if element.kind in suites else part)
         errors = [f for f in findings if f.severity == "error" and f.accepted is None]
         if errors:
             message = printable(f"{errors[0].where}: {errors[0].message}")
-            failure = SubElement(case, "failure", type=printable(errors[0].cause), message=message)
+            failure = ET.SubElement(
+                case, "failure", type=printable(errors[0].cause), message=message
+            )
             failure.text = _detail(errors)
         elif part in untested:
-            SubElement(case, "skipped", message=printable(f"Not covered: {untested[part]}."))
+            ET.SubElement(case, "skipped", message=printable(f"Not covered: {untested[part]}."))
         if others := [finding for finding in findings if finding not in errors]:
-            SubElement(case, "system-out").text = _detail(others)
+            ET.SubElement(case, "system-out").text = _detail(others)
         yield suite, case
 
 

@@ -26,13 +26,11 @@ def graph_data(design: BotDesign, summary: Summary) -> dict[str, Any]:
     nodes = [
         {"id": n.id, "dialog": n.dialog, "implicit": n.implicit, "where": str(n.place)}
         | {"says": _first_words(n), "direct": direct[n.id], "detours": detours[n.id]}
-        | state(f"node:{n.id}")
+        | state(n.element)
         for n in design.nodes
     ]
     links = {
-        name: [
-            {"to": target, "when": _when(t), **state(f"transition:{t.id}")} for t, target in routes
-        ]
+        name: [{"to": target, "when": _when(t), **state(t.element)} for t, target in routes]
         for name, routes in groups.items()
     }
     ends = {"start": design.start, "end": END, "rests": rests}

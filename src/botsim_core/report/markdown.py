@@ -80,7 +80,7 @@ def _summary(summary: Summary) -> Iterator[str]:
     for name, section in (("All", metrics.all), ("Dev", metrics.dev), ("Eval", metrics.eval)):
         figures = section.overall
         rates = figures.passed, figures.intent_errors, figures.entity_errors, figures.other_errors
-        label = name + " (estimate)" * section.estimated
+        label = f"{name} (estimate)" if section.estimated else name
         if figures.passed.total:
             yield f"| {label} | {' | '.join(map(_share, rates))} |"
     if metrics.all.estimated:

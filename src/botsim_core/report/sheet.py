@@ -23,4 +23,5 @@ def write_sheet(suggestions: Iterable[Suggestion], path: Path) -> None:
 
 def _cell(text: str) -> str:
     """An apostrophe keeps a spreadsheet from taking the text for a formula."""
-    return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + printable(text)
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{printable(text)}" if is_formula else printable(text)

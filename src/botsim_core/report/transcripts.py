@@ -7,6 +7,7 @@ from typing import Any
 
 from botsim_core.analyze.advice import advise
 from botsim_core.analyze.findings import Findings
+from botsim_core.api.element import Kind
 from botsim_core.api.episode import OUTCOMES, Episode, Fault
 from botsim_core.api.finding import Finding, Line
 from botsim_core.api.summary import Summary
@@ -66,7 +67,7 @@ class Selection:
             "taken": episode.taken,
             "detail": episode.detail,
             "lines": _lines(episode.transcript, marks, first),
-            "nodes": [element[5:] for element in episode.covered if element.startswith("node:")],
+            "nodes": Kind.NODE.names(episode.covered),
         }
         roots = [self._findings.root(fault, episode) for fault in episode.faults]
         return {**displayed(data), "findings": roots}

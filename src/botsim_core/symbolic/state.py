@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from attrs import define, field
 
 from botsim_core.api.design import Question
+from botsim_core.api.element import Element
 from botsim_core.design.index import Message
 from botsim_core.symbolic.unknowns import Fact, SlotValue, Unknown
 
@@ -124,7 +125,7 @@ class Path:
     # How many messages are due that have no words, such as cards or a transfer.
     cards: int = 0
     # The nodes entered, transitions taken and questions put, as elements.
-    trail: list[str] = field(factory=list)
+    trail: list[Element] = field(factory=list)
     writes: list[Write] = field(factory=list)
     called: list[Called] = field(factory=list)
     # Each condition tested, by its owner and number, with the result.

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from botsim_core.api.client import Mock
 from botsim_core.api.design import LOCAL, NO_MATCH, Assign, Call, Node, Transition
+from botsim_core.api.element import EACH_TURN, OPENING, Kind
 from botsim_core.design.index import Fork, Index, Message, Step
 from botsim_core.symbolic.evaluation import Evaluation, Solver
 from botsim_core.symbolic.state import Called, DueMessage, Frame, Path, Problem, Stimulus, Write
@@ -59,10 +60,10 @@ class Turn(Evaluation):
         self.text = stimulus.text
         going: Next | None
         if stimulus.kind == "start":
-            self._run(self.index.steps["design:opening"])
+            self._run(self.index.steps[OPENING])
             going = (state.node, None)
         else:
-            self._run(self.index.steps["design:each_turn"])
+            self._run(self.index.steps[EACH_TURN])
             going = self._hear(stimulus)
         while going is not None and not state.ended and self.path.problem is None:
             node, resume = going
@@ -128,12 +129,12 @@ class Turn(Evaluation):
         state = self.state
         state.node, state.asking, state.misses = node.id, (), ("", 0)
         self.reprompted = False
-        self.path.trail.append(f"node:{node.id}")
+        self.path.trail.append(element := node.element)
         self.visits[node.id] = self.visits.get(node.id, 0) + 1
         if self.visits[node.id] > MAX_VISITS or (self.solver and self._is_stalled(node)):
             self._loop()
             return None
-        self._run(self.index.steps[f"node:{node.id}"])
+        self._run(self.index.steps[element])
         intent, self.intent = self.intent, None
         if intent is not None and (transition := self._for_intent(node, intent)):
             return self._take(transition, 0) or (node.id, 0)
@@ -151,11 +152,11 @@ class Turn(Evaluation):
 
     def _loop(self) -> None:
         """Name the cycle by one of its nodes, the same wherever it was entered."""
-        visits = Counter(e for e in self.path.trail if e.startswith("node:"))
+        visits = Counter(Kind.NODE.names(self.path.trail))
         often = max(visits.values(), default=0) // 2
-        cycle = [e for e, count in visits.items() if count > often] or [f"node:{self.state.node}"]
-        own = [e for e in cycle if not self.index.nodes[e[5:]].implicit]
-        self.path.problem = Problem("loop", min(own or cycle))
+        cycle = [name for name, count in visits.items() if count > often] or [self.state.node]
+        own = [name for name in cycle if not self.index.nodes[name].implicit]
+        self.path.problem = Problem("loop", Kind.NODE.of(min(own or cycle)))
 
     def _route(self, node: Node, start: int) -> Next | None:
         """Try a node's routes from number `start` on. None means that the bot waits there."""
@@ -199,15 +200,15 @@ class Turn(Evaluation):
     def _take(self, transition: Transition, resume: int) -> Next | None:
         """Take a transition. None means that evaluation goes on at the same node."""
         state, move, target = self.state, transition.move, transition.target
-        self.path.trail.append(f"transition:{transition.id}")
-        self._run(self.index.steps[f"transition:{transition.id}"])
+        self.path.trail.append(element := transition.element)
+        self._run(self.index.steps[element])
         if transition.stays:
             return None
         if self.event is not None and move in ("end", "return"):
             node = self.index.nodes[state.node]
             handler = self._for_event(node)
             # A handler whose own call fails is not taken again.
-            if handler and f"transition:{handler.id}" not in self.path.trail:
+            if handler and handler.element not in self.path.trail:
                 self.reprompted = handler.source in self.index.questions
                 return self._take(handler, resume) or (node.id, len(self.index.routes(node)))
         # A call that fails on the way to another node fails silently.
@@ -226,7 +227,7 @@ class Turn(Evaluation):
             state.entry, state.previous, self.event = frame.entry, None, transition.raises
             return frame.node, frame.resume
         if move == "leave":
-            self.path.problem = Problem("not_emulated", f"transition:{transition.id}")
+            self.path.problem = Problem("not_emulated", transition.element)
         state.ended = move in ("end", "return")
         if move == "call" and target is not None:
             frame = Frame(state.node, resume, state.entry, self._swap_locals(()))
@@ -270,7 +271,8 @@ class Turn(Evaluation):
         else:
             slots[slot] = held = SlotValue(*held[:-1], element)
         changes = (before and before.value) != (held and held.value)
-        self.changes += before != held
+        if before != held:
+            self.changes += 1
         self.path.writes.append(Write(slot, held, changes, element, len(trail)))
 
     def _say(self, message: Message) -> None:
@@ -335,15 +337,15 @@ class Turn(Evaluation):
         state.asking = self.unanswered(node, every=node.asks_together)
         if not self.reprompted:
             for question in state.asking:
-                path.trail.append(f"question:{question.id}")
-                self._run(self.index.steps[f"question:{question.id}"])
+                path.trail.append(question.element)
+                self._run(self.index.steps[question.element])
         if not state.asking and not self._has_way_on(node):
-            path.problem = Problem("dead_end", f"node:{node.id}")
+            path.problem = Problem("dead_end", node.element)
         elif not self.replied and stimulus.kind != "start":
             own = self.index.own_transitions(path.trail)
-            place = f"node:{node.id}"
+            place = node.element
             if own and (node.implicit or place not in path.trail):
-                place = f"transition:{own[-1].id}"
+                place = own[-1].element
             path.problem = Problem("silent", place)
 
     def _has_way_on(self, node: Node) -> bool:

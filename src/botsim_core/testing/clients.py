@@ -42,7 +42,7 @@ def odd_text(subject: Subject) -> None:
     talk = Talk(subject)
 
     async def work() -> None:
-        for text in (*_ODD, *[""] * talk.traits.takes_silence):
+        for text in (*_ODD, "") if talk.traits.takes_silence else _ODD:
             try:
                 await talk.play([text[: talk.traits.max_text]])
             except Exception as error:

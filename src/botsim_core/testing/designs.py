@@ -10,12 +10,13 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from botsim_core.api.design import NO_INPUT, NO_MATCH, BotDesign
+from botsim_core.api.element import Element, Kind
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.parser import Linter
 from botsim_core.design.checks import check_design
 from botsim_core.design.designfile import design_data, read_design
 from botsim_core.design.entities import SYSTEM_TYPES
-from botsim_core.design.index import Index
+from botsim_core.design.index import Index, Part
 from botsim_core.io.records import name_hint, to_json
 from botsim_core.testing.subject import Breach, Subject, in_new_process, require, snapshot
 from botsim_core.text.patterns import pattern_error
@@ -33,14 +34,10 @@ print(json.dumps(design_data(parser.parse(pathlib.Path(source))), default=str))
 
 def parts(design: BotDesign) -> dict[str, Any]:
     """Return each part of a design by its element, as in `node:pay`."""
-    groups: dict[str, Any] = {
-        "intent": design.intents,
-        "entity": design.entities,
-        "node": design.nodes,
-        "question": [question for node in design.nodes for question in node.questions],
-        "transition": design.transitions,
-    }
-    return {f"{kind}:{part.id}": part for kind, group in groups.items() for part in group}
+    questions = (question for node in design.nodes for question in node.questions)
+    every: list[Part] = [*design.intents, *design.entities, *design.nodes]
+    every += (*questions, *design.transitions)
+    return {part.element: part for part in every}
 
 
 def plain(design: BotDesign) -> Any:
@@ -118,24 +115,24 @@ def stable_ids(subject: Subject) -> None:
     require(not changed, f"Parsed in another process, {changed}.", mend)
 
 
-def _references(design: BotDesign) -> Iterator[tuple[str, str, str]]:
+def _references(design: BotDesign) -> Iterator[tuple[Element, Kind, str]]:
     """Yield each element that names another, with that one's kind and id."""
     groups = {name for node in design.nodes for name in (*node.shares, *node.inherits)}
     questions = {q.id for node in design.nodes for q in node.questions}
     for route in design.transitions:
-        element = f"transition:{route.id}"
+        element = route.element
         # A named group is whatever a node shares or inherits.
         if route.source not in groups and route.source not in questions:
-            yield element, "node", route.source
+            yield element, Kind.NODE, route.source
         if route.target is not None and route.move in ("goto", "call"):
-            yield element, "node", route.target
+            yield element, Kind.NODE, route.target
         if route.intent is not None:
-            yield element, "intent", route.intent
+            yield element, Kind.INTENT, route.intent
     for intent in design.intents:
-        yield from ((f"intent:{intent.id}", "entity", name) for name in intent.slots.values())
+        yield from ((intent.element, Kind.ENTITY, name) for name in intent.slots.values())
     for question in (q for node in design.nodes for q in node.questions):
         for name in (question.entity, *question.also_fills.values()):
-            yield f"question:{question.id}", "entity", name
+            yield question.element, Kind.ENTITY, name
 
 
 def _is_reported(subject: Subject, name: str) -> bool:
@@ -151,8 +148,8 @@ def references(subject: Subject) -> None:
     """In the design of a sound export, every name leads to a part, and no event is misspelt."""
     known = parts(subject.design)
     for element, kind, name in _references(subject.design):
-        if name and f"{kind}:{name}" not in known and not _is_reported(subject, name):
-            names = [part.id for key, part in known.items() if key.startswith(f"{kind}:")]
+        if name and kind.of(name) not in known and not _is_reported(subject, name):
+            names = kind.names(known)
             raise Breach(
                 f"{element} names the {kind} {name!r}, which the design lacks. Lint would blame "
                 f"the bot. {name_hint(name, names)}",
@@ -163,7 +160,7 @@ def references(subject: Subject) -> None:
         meant = _built_in_like(route.event or "")
         require(
             meant in (None, route.event),
-            f"transition:{route.id} handles the event {route.event!r}, which no user raises. "
+            f"{route.element} handles the event {route.event!r}, which no user raises. "
             f"Did you mean {meant!r}?",
             "Name the built-in events by NO_MATCH and NO_INPUT.",
         )
@@ -188,8 +185,8 @@ def places(subject: Subject) -> None:
     for element, part in parts(subject.design).items():
         place = part.place
         # A platform's own entities, and the place where a conversation begins, are in no file.
-        is_built_in = element.startswith("entity:") and (place.element or not part.values)
-        is_start = element == f"node:{subject.design.start}"
+        is_built_in = Element(element).kind is Kind.ENTITY and (place.element or not part.values)
+        is_start = element == Kind.NODE.of(subject.design.start)
         if getattr(part, "implicit", False) or (not place.file and (is_built_in or is_start)):
             continue
         require(

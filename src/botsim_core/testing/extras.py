@@ -3,6 +3,7 @@
 from importlib import import_module, metadata
 from pathlib import Path
 
+from botsim_core.api.element import Element, Kind
 from botsim_core.api.finding import Finding
 from botsim_core.api.parser import Fixes, FixWriter, Linter, Mutator
 from botsim_core.plugins.registry import GROUP
@@ -15,7 +16,7 @@ _PHRASE = "a phrase that the kit adds"
 
 def _require_element(subject: Subject, element: str, owner: str) -> None:
     require(
-        element in parts(subject.design) or element.startswith("design:"),
+        element in parts(subject.design) or Element(element).kind is Kind.DESIGN,
         f"{owner} names the element {element!r}, which the design lacks.",
         "Write an element as its kind and id, as in `node:pay` or `transition:pay/0`.",
     )

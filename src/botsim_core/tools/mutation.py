@@ -10,6 +10,7 @@ from pathlib import Path
 from attrs import evolve
 
 from botsim_core.analyze.findings import Findings
+from botsim_core.api.element import Kind
 from botsim_core.api.episode import Episode
 from botsim_core.api.errors import BotsimError, PluginError
 from botsim_core.api.executor import Log
@@ -147,9 +148,9 @@ def _worst(index: Index, episodes: Sequence[Episode]) -> Finding | None:
 
 def _passed(index: Index, episode: Episode) -> set[str]:
     """Return the elements that an episode passed, and the entities that it had to do with."""
-    intents = (index.intents.get(element.removeprefix("intent:")) for element in episode.covered)
+    intents = map(index.intent, episode.covered)
     entities = [*episode.entities, *(e for i in intents if i for e in i.slots.values())]
-    return {*episode.covered, *(f"entity:{entity}" for entity in entities)}
+    return {*episode.covered, *(Kind.ENTITY.of(entity) for entity in entities)}
 
 
 @contextmanager
