@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from botsim_core import BotDesign, Finding, Seed, load_record
 from botsim_core.analyze.findings import Findings
 from botsim_core.analyze.suggestions import fixes_of, suggest
-from botsim_core.analyze.values import pattern_for
+from botsim_core.analyze.value_fixes import pattern_for
 from botsim_core.design.index import Index
-from botsim_core.generate.rewording import RuleParaphraser
+from botsim_core.generate.rule_paraphraser import RuleParaphraser
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def suggested(shop):
         findings = Findings(index, ())
         for episode in episodes:
             findings.add(episode)
-        return suggest(index, findings.stumbles())
+        return suggest(index, findings.observed())
 
     return result
 
@@ -45,7 +45,7 @@ def test_an_estimate_makes_no_finding_and_still_makes_a_suggestion(index, probed
     findings.add(episode)
     assert [(f.message, f.episode, seen) for f, seen in findings.result()] == [("m", None, None)]
     assert findings.id_of(findings.root(fault, episode)) == ""
-    assert fixes_of(suggest(index, findings.stumbles())).phrases == {"refund": ("money back",)}
+    assert fixes_of(suggest(index, findings.observed())).phrases == {"refund": ("money back",)}
 
 
 @pytest.mark.parametrize("seed", ["Alexa", "I want a refund for my order", "환불해주세요"])

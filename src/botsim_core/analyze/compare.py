@@ -7,9 +7,9 @@ from typing import NamedTuple
 from attrs import evolve, frozen
 
 from botsim_core.analyze.compared_run import SPLITS, ComparedRun
-from botsim_core.analyze.likeness import is_same_bot
 from botsim_core.analyze.rates import holm, paired_p, rate, unpaired_p
-from botsim_core.analyze.retries import played_again
+from botsim_core.analyze.retested import played_again
+from botsim_core.analyze.same_bot import is_same_bot
 from botsim_core.analyze.symptoms import Symptoms, every, uncovered
 from botsim_core.api.element import Element
 from botsim_core.api.episode import INTENT_CAUSES
@@ -77,7 +77,7 @@ def compare_runs(before: Run, after: Run) -> Comparison:
             f"{quote(new.summary.bot)}, which have few intents and messages in common. Give two "
             "runs of one bot."
         )
-    earlier, later = _Shown(old), _Shown(new)
+    earlier, later = _FindingsByRoot(old), _FindingsByRoot(new)
     fresh, unchanged = list[Finding](), list[Finding]()
     for finding in new.summary.findings:
         if not (known := earlier.like(finding, new, as_bad=True)):
@@ -91,9 +91,9 @@ def compare_runs(before: Run, after: Run) -> Comparison:
     changes, lost = _changes(old, new), tuple(_lost(old, new))
     count = sum(finding.severity == "error" and finding.accepted is None for finding in fresh)
     failures = [f"{counted(count, 'new error finding')}."] if count else []
-    doubts = list(_doubts(old, new))
+    unknowns = list(_why_inconclusive(old, new))
     # A fall in a run that tells too little may be the fault of the run.
-    falls = doubts if doubts else failures
+    falls = unknowns if unknowns else failures
     falls += [
         f"Significantly worse: {change.name}, from {change.before} to {change.after}."
         for change in changes
@@ -101,11 +101,11 @@ def compare_runs(before: Run, after: Run) -> Comparison:
     ]
     if lost:
         names = some(Element(element).label for element in lost)
-        reasons = falls if _is_beyond_chance(lost, old, new) else doubts
+        reasons = falls if _is_beyond_chance(lost, old, new) else unknowns
         reasons.append(f"No longer covered: {names}. The later run's report says why.")
     return Comparison(
-        exit_code=1 if failures else 3 if doubts else 0,
-        reasons=(*failures, *doubts),
+        exit_code=1 if failures else 3 if unknowns else 0,
+        reasons=(*failures, *unknowns),
         new=tuple(fresh),
         mended=tuple(finding for finding in gone if finding.id in tried),
         unchanged=tuple(unchanged),
@@ -115,7 +115,7 @@ def compare_runs(before: Run, after: Run) -> Comparison:
     )
 
 
-class _Shown:
+class _FindingsByRoot:
     """A run's findings by their roots."""
 
     def __init__(self, sample: ComparedRun) -> None:
@@ -197,7 +197,7 @@ def _is_beyond_chance(lost: Iterable[str], old: ComparedRun, new: ComparedRun) -
     return not (new.run.unplanned.keys() - hopeless).isdisjoint(lost)
 
 
-def _doubts(old: ComparedRun, new: ComparedRun) -> Iterator[str]:
+def _why_inconclusive(old: ComparedRun, new: ComparedRun) -> Iterator[str]:
     """Yield why the runs cannot show that nothing got worse."""
     if old.summary.partial or old.summary.untried or not old.conclusive().count:
         yield "The earlier run was cut off or judged nothing, so it tells too little."
@@ -251,6 +251,6 @@ def _tests(old: ComparedRun, new: ComparedRun) -> Iterator[_Test]:
             for probes in (earlier, later)
             for keys in [common if paired else probes]
         )
-        flips = Counter(later[key] for key in common if earlier[key] != later[key])
-        p = paired_p(flips[True], flips[False]) if paired else unpaired_p(before, after)
+        changed = Counter(later[key] for key in common if earlier[key] != later[key])
+        p = paired_p(changed[True], changed[False]) if paired else unpaired_p(before, after)
         yield _Test(f"intent errors, {label}", before, after, False, p, split is not None)

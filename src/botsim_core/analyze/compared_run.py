@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from botsim_core.analyze.keys import Keys
 from botsim_core.analyze.metrics import error_class
 from botsim_core.analyze.rates import rate
+from botsim_core.analyze.stable_keys import StableKeys
 from botsim_core.analyze.summary import read_summary
 from botsim_core.api.episode import CONCLUSIVE, Episode
 from botsim_core.api.metrics import Rate
@@ -21,7 +21,7 @@ class ComparedRun:
         self.run = run
         self.summary = read_summary(run)
         self.index = Index(run.design)
-        self.keys = Keys(self.index)
+        self.keys = StableKeys(self.index)
         self.flows: Counter[str | None] = Counter()
         # By split, then by intent and text: whether the probe was missed.
         self.probes: dict[str | None, dict[tuple[str, str], bool]] = {s: {} for s in SPLITS}

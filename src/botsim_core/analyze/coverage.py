@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from botsim_core.analyze.untested import Untested
+from botsim_core.analyze.untested import UntestedParts
 from botsim_core.api.coverage import Coverage, DialogCoverage, Reach, Share, Uncovered
 from botsim_core.api.design import NO_INPUT, NO_MATCH, BotDesign, Call, Node
 from botsim_core.api.element import Element, Kind
@@ -44,7 +44,7 @@ def _within_reach(graph: Graph, visits: Mapping[str, int], manifest: Manifest) -
 
 
 def measure_coverage(
-    graph: Graph, tested: Untested, unplanned: Mapping[str, str], manifest: Manifest
+    graph: Graph, tested: UntestedParts, unplanned: Mapping[str, str], manifest: Manifest
 ) -> Coverage:
     index, design, visits = graph.index, graph.index.design, tested.visits
     reachable = _within_reach(graph, visits, manifest).union(tested.parts)

@@ -11,11 +11,11 @@ from attrs import define, evolve, field
 from botsim_core.analyze.acceptances import Acceptances, covering, ids_of
 from botsim_core.analyze.advice import advise
 from botsim_core.analyze.evidence import Evidence, merged
-from botsim_core.analyze.gates import Excused
-from botsim_core.analyze.keys import Keys
+from botsim_core.analyze.gates import AcceptedCounts
 from botsim_core.analyze.metrics import error_class
 from botsim_core.analyze.remedies import remedy
-from botsim_core.analyze.roots import Root, Roots, is_analytics
+from botsim_core.analyze.roots import Root, RootCauses, is_analytics
+from botsim_core.analyze.stable_keys import StableKeys
 from botsim_core.analyze.symptoms import Symptoms, every, uncovered
 from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import CONCLUSIVE, ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault
@@ -28,7 +28,7 @@ from botsim_core.text.words import counted, some
 _ALL = 3
 
 
-class Group(NamedTuple):
+class FaultGroup(NamedTuple):
     """The faults of one root that no acceptance can tell apart."""
 
     root: Root
@@ -37,18 +37,18 @@ class Group(NamedTuple):
 
 
 @define
-class _Share:
+class _Portion:
     """What one acceptance covers of a root, or else what none does."""
 
     accepted: Accepted | None
-    groups: list[Group] = field(factory=list)
+    groups: list[FaultGroup] = field(factory=list)
     symptoms: set[str] = field(factory=set)
 
 
 class _Found(NamedTuple):
     finding: Finding
     evidence: Evidence | None
-    share: _Share
+    share: _Portion
     analytics_only: bool
 
 
@@ -61,23 +61,23 @@ class Findings:
     def __init__(self, index: Index, lint: Sequence[Finding]) -> None:
         self.index = index
         self.lint = tuple(dict.fromkeys(lint))
-        self.keys = Keys(index)
+        self.keys = StableKeys(index)
         self.symptoms = Symptoms(index, self.keys)
-        self._roots = Roots(index, self.lint)
+        self._roots = RootCauses(index, self.lint)
         self._acceptances = Acceptances(index.overlay.accepted)
-        self._gathered: dict[Group, Evidence] = {}
+        self._gathered: dict[FaultGroup, Evidence] = {}
         # By their groups, by whether they count as faulty, and as probes that were missed.
-        self._episodes: Counter[tuple[frozenset[Group], bool, bool]] = Counter()
+        self._episodes: Counter[tuple[frozenset[FaultGroup], bool, bool]] = Counter()
         # The elements that worked at least once, and the entities that were asked for.
         self._worked: set[str] = set()
         self._asked: set[str] = set()
         self._matched: set[str] = set()
 
     def add(self, episode: Episode) -> None:
-        groups: set[Group] = set()
+        groups: set[FaultGroup] = set()
         for root, fault in zip(self._roots.add(episode), episode.faults, strict=True):
             symptoms = self.symptoms.of(fault, episode)
-            group = Group(root, fault.severity, self._acceptances.alike(symptoms))
+            group = FaultGroup(root, fault.severity, self._acceptances.alike(symptoms))
             if group not in self._gathered:
                 self._gathered[group] = Evidence(fault, episode)
             evidence = self._gathered[group]
@@ -98,13 +98,13 @@ class Findings:
                 passed = list(Counter(passed) - faulty)
             self._worked.update(passed)
 
-    def root(self, fault: Fault, episode: Episode) -> Group:
+    def root(self, fault: Fault, episode: Episode) -> FaultGroup:
         """Return what `id_of` takes."""
         symptoms = self.symptoms.of(fault, episode) if self._acceptances.ids else ()
         alike = self._acceptances.alike(symptoms)
-        return Group(self._roots.of(fault, episode), fault.severity, alike)
+        return FaultGroup(self._roots.of(fault, episode), fault.severity, alike)
 
-    def id_of(self, root: Group) -> str:
+    def id_of(self, root: FaultGroup) -> str:
         """Return the id of the finding that a root became, or "" if it became none."""
         found = self._by_group.get(root)
         return found.finding.id if found and not found.analytics_only else ""
@@ -114,7 +114,7 @@ class Findings:
         found = ((f.finding, f.evidence) for f in self._found if not f.analytics_only)
         return sorted(found, key=lambda item: _rank(item[0]))
 
-    def stumbles(self) -> list[tuple[Finding, Evidence]]:
+    def observed(self) -> list[tuple[Finding, Evidence]]:
         """Return all that episodes showed. What counts only in the analytics is among it."""
         return [(found.finding, found.evidence) for found in self._found if found.evidence]
 
@@ -123,21 +123,21 @@ class Findings:
         matched = self._matched if self._found else ()
         return tuple(item for item in self.index.overlay.accepted if item.id not in matched)
 
-    def excused(self) -> Excused:
+    def accepted_counts(self) -> AcceptedCounts:
         """Count the episodes in which nothing went wrong but what was accepted."""
         counts = Counter[bool]()
         for (groups, faulty, missed), number in self._episodes.items():
             if faulty and all(self._by_group[group].share.accepted for group in groups):
                 counts[missed] += number
-        return Excused(episodes=counts.total(), probes=counts[True])
+        return AcceptedCounts(episodes=counts.total(), probes=counts[True])
 
     @cached_property
-    def _by_group(self) -> dict[Group, _Found]:
+    def _by_group(self) -> dict[FaultGroup, _Found]:
         return {group: found for found in self._found for group in found.share.groups}
 
     @cached_property
     def _found(self) -> list[_Found]:
-        by_root: dict[Root, list[Group]] = defaultdict(list)
+        by_root: dict[Root, list[FaultGroup]] = defaultdict(list)
         for group in self._gathered:
             by_root[self._roots.settled(group.root)].append(group)
         seen, result = Counter[tuple[str, bool]](), list[_Found]()
@@ -152,7 +152,7 @@ class Findings:
             result += self._split(root, whole, self._shares(root, whole, by_root[root], evidence))
         return result
 
-    def _evidence(self, root: Root, groups: Sequence[Group]) -> Evidence | None:
+    def _evidence(self, root: Root, groups: Sequence[FaultGroup]) -> Evidence | None:
         if not groups:
             return None
         evidence = merged([self._gathered[group] for group in groups])
@@ -163,17 +163,17 @@ class Findings:
         return evidence
 
     def _shares(
-        self, root: Root, whole: Finding, groups: Sequence[Group], evidence: Evidence | None
-    ) -> dict[int, _Share]:
+        self, root: Root, whole: Finding, groups: Sequence[FaultGroup], evidence: Evidence | None
+    ) -> dict[int, _Portion]:
         """Sort what a root showed by the number of its acceptance, with 0 for none."""
-        shares: dict[int, _Share] = {}
+        shares: dict[int, _Portion] = {}
 
-        def share(accepted: list[Accepted], alike: list[str], symptoms: list[str]) -> _Share:
+        def share(accepted: list[Accepted], alike: list[str], symptoms: list[str]) -> _Portion:
             found = covering(accepted, alike)
             # An acceptance whose finding has grown is still needed.
             touched = (item for item in accepted if not {*symptoms}.isdisjoint(item.covers or ()))
             self._matched.update(item.id for item in (found, *touched) if item)
-            result = shares.setdefault(split_id(found.id)[1] if found else 0, _Share(found))
+            result = shares.setdefault(split_id(found.id)[1] if found else 0, _Portion(found))
             result.symptoms.update(symptoms)
             return result
 
@@ -206,7 +206,7 @@ class Findings:
         if fault.cause in ENTITY_CAUSES and asked and len({e.value for e in examples}) >= _ALL:
             yield every("value")
 
-    def _split(self, root: Root, whole: Finding, shares: dict[int, _Share]) -> Iterator[_Found]:
+    def _split(self, root: Root, whole: Finding, shares: dict[int, _Portion]) -> Iterator[_Found]:
         """Yield a finding for each acceptance of a root, and one for what goes beyond them."""
         if 0 in shares:
             # Lint's words would only come twice.

@@ -16,7 +16,7 @@ from botsim_core.text.words import counted
 
 
 @frozen(kw_only=True)
-class Excused:
+class AcceptedCounts:
     """Episodes whose every fault was accepted, and the missed probes among them."""
 
     episodes: int
@@ -24,7 +24,7 @@ class Excused:
 
 
 @frozen(kw_only=True)
-class Completion:
+class RunProgress:
     """How far a run came with its `goals`. `untried` counts them by why the bot was down."""
 
     goals: int
@@ -39,37 +39,39 @@ def decide(
     findings: Sequence[Finding],
     metrics: Metrics,
     coverage: Coverage,
-    excused: Excused,
-    completion: Completion,
+    accepted_counts: AcceptedCounts,
+    progress: RunProgress,
 ) -> Verdict:
-    evidence = list(_evidence(gates, metrics, completion))
+    evidence = list(_conclusive_gates(gates, metrics, progress))
     enough = all(gate.state == "holds" for gate in evidence)
-    shares = _shares(gates, metrics, coverage, excused, enough)
+    shares = _rate_gates(gates, metrics, coverage, accepted_counts, enough)
     # A run that was cut off, or whose bot was down, has said so, and needs nothing but resuming.
-    whole = not completion.untried and _was_played(metrics, completion)
-    extent = list(_extent(gates, metrics, coverage)) if whole else []
+    whole = not progress.untried and _was_played(metrics, progress)
+    extent = list(_coverage_gates(gates, metrics, coverage)) if whole else []
     checked = (*_findings(gates, findings), *evidence, *extent, *shares)
-    failures, doubts = ([g.message for g in checked if g.state == s] for s in ("fails", "unknown"))
+    failures, unknowns = (
+        [g.message for g in checked if g.state == s] for s in ("fails", "unknown")
+    )
     lacking = whole and any(gate.state != "holds" for gate in (*evidence, *extent))
-    given = completion.next_input() if lacking else None
+    given = progress.next_input() if lacking else None
     notes = [advice_of(given)] if given else []
-    if completion.not_tested:
-        notes.append(f"Not tested: {'; '.join(completion.not_tested)}.")
+    if progress.not_tested:
+        notes.append(f"Not tested: {'; '.join(progress.not_tested)}.")
     return Verdict(
-        exit_code=1 if failures else 3 if doubts else 0,
-        reasons=(*failures, *doubts, *notes),
+        exit_code=1 if failures else 3 if unknowns else 0,
+        reasons=(*failures, *unknowns, *notes),
         gates=checked,
-        not_tested=tuple(completion.not_tested),
+        not_tested=tuple(progress.not_tested),
         next_input=given,
     )
 
 
-def _was_played(metrics: Metrics, completion: Completion) -> bool:
+def _was_played(metrics: Metrics, progress: RunProgress) -> bool:
     counts = metrics.all.overall.episodes
-    return counts["total"] >= completion.goals and counts["error"] < counts["total"]
+    return counts["total"] >= progress.goals and counts["error"] < counts["total"]
 
 
-def _extent(gates: Gates, metrics: Metrics, coverage: Coverage) -> Iterator[Gate]:
+def _coverage_gates(gates: Gates, metrics: Metrics, coverage: Coverage) -> Iterator[Gate]:
     """A pass says that the bot was tested, so these hold however few episodes they concern."""
     count = len(coverage.untested)
     first = Element(coverage.untested[0].element).label if count else ""
@@ -108,8 +110,8 @@ def _findings(gates: Gates, findings: Sequence[Finding]) -> Iterator[Gate]:
             yield Gate(name=name, state="fails" if count > most else "holds", message=message)
 
 
-def _evidence(gates: Gates, metrics: Metrics, completion: Completion) -> Iterator[Gate]:
-    goals, undecided, untried = completion.goals, completion.undecided, completion.untried
+def _conclusive_gates(gates: Gates, metrics: Metrics, progress: RunProgress) -> Iterator[Gate]:
+    goals, undecided, untried = progress.goals, progress.undecided, progress.untried
     counts = metrics.all.overall.episodes
     total, conclusive = counts["total"], sum(counts[outcome] for outcome in CONCLUSIVE)
     if total < goals:
@@ -134,21 +136,26 @@ def _evidence(gates: Gates, metrics: Metrics, completion: Completion) -> Iterato
     yield Gate(name="min_conclusive", state=state, message=message)
 
 
-def _shares(
-    gates: Gates, metrics: Metrics, coverage: Coverage, excused: Excused, enough: bool
+def _rate_gates(
+    gates: Gates,
+    metrics: Metrics,
+    coverage: Coverage,
+    accepted_counts: AcceptedCounts,
+    enough: bool,
 ) -> Iterator[Gate]:
     """Without `enough` evidence a low share may be the fault of the run, so it fails nothing."""
     passed, recall = metrics.all.overall.passed, metrics.all.overall.recall
     estimate = " by a stand-in classifier, so this is an estimate" if metrics.all.estimated else ""
-    aside = " and not accepted" if excused.probes else ""
+    aside = " and not accepted" if accepted_counts.probes else ""
     shares = {
         "min_passed": (
-            passed.count + excused.episodes,
+            passed.count + accepted_counts.episodes,
             passed.total,
-            "conclusive episodes passed" + (" or were accepted" if excused.episodes else ""),
+            "conclusive episodes passed"
+            + (" or were accepted" if accepted_counts.episodes else ""),
         ),
         "max_intent_errors": (
-            recall.total - recall.count - excused.probes,
+            recall.total - recall.count - accepted_counts.probes,
             recall.total,
             f"probes were missed or confused{aside}{estimate}",
         ),

@@ -6,8 +6,8 @@ from rapidfuzz import fuzz, process
 
 from botsim_core.analyze.advice import part_of
 from botsim_core.analyze.evidence import Evidence
-from botsim_core.analyze.phrases import phrase_fixes
-from botsim_core.analyze.values import value_fixes
+from botsim_core.analyze.phrase_fixes import phrase_fixes
+from botsim_core.analyze.value_fixes import value_fixes
 from botsim_core.api.design import Assign, Call, Expr, Question
 from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import INTENT_CAUSES, Fault
@@ -21,7 +21,7 @@ _SHOWN = 3
 _ALIKE = 70
 
 
-def is_misheard(fault: Fault) -> bool:
+def is_nlu_miss(fault: Fault) -> bool:
     """A request or a valid answer was not understood. Nonsense is neither."""
     if fault.wish or fault.advice:
         return False
@@ -30,7 +30,7 @@ def is_misheard(fault: Fault) -> bool:
     return (asked and element.name != fault.subject) or fault.cause == "entity_missed"
 
 
-def hearing_fixes(index: Index, roots: Sequence[Evidence]) -> Iterator[Suggestion]:
+def nlu_fixes(index: Index, roots: Sequence[Evidence]) -> Iterator[Suggestion]:
     """Yield the remedies for what was misheard at one intent or entity."""
     element = Element(roots[0].fault.element)
     fixes = phrase_fixes if element.kind is Kind.INTENT else value_fixes
@@ -39,8 +39,8 @@ def hearing_fixes(index: Index, roots: Sequence[Evidence]) -> Iterator[Suggestio
 
 def remedy(index: Index, evidence: Evidence) -> str:
     """Return what to change, or nothing if the evidence adds nothing to the fault's cause."""
-    if is_misheard(evidence.fault):
-        ranked = sorted(hearing_fixes(index, [evidence]), key=lambda fix: -fix.episodes)
+    if is_nlu_miss(evidence.fault):
+        ranked = sorted(nlu_fixes(index, [evidence]), key=lambda fix: -fix.episodes)
         return " ".join(fix.text for fix in ranked[:_SHOWN])
     if evidence.fault.cause == "dead_end" or (
         evidence.fault.cause == "silent" and evidence.fault.value

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from botsim_core.analyze.evidence import example_of
-from botsim_core.analyze.routes import Routes
-from botsim_core.analyze.wordings import Wordings
+from botsim_core.analyze.missing_routes import MissingRoutes
+from botsim_core.analyze.shared_messages import SharedMessages
 from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault
 from botsim_core.api.finding import Finding
@@ -24,22 +24,22 @@ def is_analytics(root: Root) -> bool:
     return isinstance(root, tuple) and root[3] == _ANALYTICS
 
 
-class Roots:
+class RootCauses:
     """Add all episodes before asking what a root has `settled` to."""
 
     def __init__(self, index: Index, lint: Sequence[Finding]) -> None:
         self.index = index
         self.lint = lint
-        self.wordings = Wordings(index)
+        self.wordings = SharedMessages(index)
         self._lint_at: dict[str, list[int]] = defaultdict(list)
         for number, finding in enumerate(lint):
             for element in dict.fromkeys((finding.element, *finding.also)):
                 self._lint_at[element].append(number)
         # For each root, the habits after whose acts it came, with "" for any other episode.
         self._habits: dict[Root, set[str]] = defaultdict(set)
-        # The root of each habit's stumbles.
-        self._stumbles: dict[str, Root] = {}
-        self._routes = Routes(index)
+        # The root of the wishes that each habit had in vain.
+        self._habit_roots: dict[str, Root] = {}
+        self._routes = MissingRoutes(index)
 
     def add(self, episode: Episode) -> list[Root]:
         """Return the root of each of the episode's faults."""
@@ -47,8 +47,8 @@ class Roots:
         for root, fault in zip(roots, episode.faults, strict=True):
             self._habits[root].add(episode.habit if fault.doubt == UNPROMISED else "")
             if fault.wish and episode.habit and not fault.analytics_only:
-                known = self._stumbles.get(episode.habit, root)
-                self._stumbles[episode.habit] = min(known, root, key=str)
+                known = self._habit_roots.get(episode.habit, root)
+                self._habit_roots[episode.habit] = min(known, root, key=str)
         self._routes.add(episode)
         return roots
 
@@ -75,8 +75,8 @@ class Roots:
             return root
         cause, intent, subject, severity, route = root
         if cause == "wrong_route" and len(habits := self._habits.get(root, ())) == 1:
-            # A bot that goes astray only after one habit's act has stumbled over that act.
-            return self._stumbles.get(min(habits), root)
+            # A bot that goes astray only after one habit's act has failed on that act.
+            return self._habit_roots.get(min(habits), root)
         if not route:
             return root
         if self._routes.is_gone(intent, route):

@@ -5,7 +5,7 @@ from collections import Counter
 from botsim_core.api.summary import Suggestion, SuggestionKind
 
 
-def about(
+def suggestion_for(
     element: str, kind: SuggestionKind, text: str, said: Counter[str], target: str = ""
 ) -> Suggestion:
     """Return a suggestion for these phrases or values, which came in so many episodes each."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from attrs import evolve
 
 from botsim_core.analyze.evidence import Evidence
-from botsim_core.analyze.remedies import hearing_fixes, is_misheard
+from botsim_core.analyze.remedies import is_nlu_miss, nlu_fixes
 from botsim_core.api.element import Element
 from botsim_core.api.finding import Finding
 from botsim_core.api.parser import Fixes
@@ -21,14 +21,14 @@ def suggest(index: Index, found: Iterable[tuple[Finding, Evidence]]) -> tuple[Su
 
 
 def _each(index: Index, found: Iterable[tuple[Finding, Evidence]]) -> Iterator[Suggestion]:
-    heard: dict[str, list[Evidence]] = defaultdict(list)
+    missed: dict[str, list[Evidence]] = defaultdict(list)
     for finding, evidence in found:
         fault = evidence.fault
         if finding.accepted is not None or not evidence.usable:
             continue
         # Where a lint check has named another cause, it knows the remedy better.
-        if finding.cause == fault.cause and is_misheard(fault):
-            heard[fault.element].append(evidence)
+        if finding.cause == fault.cause and is_nlu_miss(fault):
+            missed[fault.element].append(evidence)
             continue
         held_out = sum(count for example, count in evidence.examples.items() if example.held_out)
         yield Suggestion(
@@ -38,8 +38,8 @@ def _each(index: Index, found: Iterable[tuple[Finding, Evidence]]) -> Iterator[S
             text=finding.suggestion,
             episodes=evidence.count - held_out,
         )
-    for roots in heard.values():
-        yield from hearing_fixes(index, roots)
+    for roots in missed.values():
+        yield from nlu_fixes(index, roots)
 
 
 def fixes_of(suggestions: Iterable[Suggestion]) -> Fixes:

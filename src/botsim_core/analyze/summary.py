@@ -6,16 +6,16 @@ from typing import Any
 import attrs
 
 from botsim_core.analyze.coverage import measure_coverage
-from botsim_core.analyze.estimates import Estimates
 from botsim_core.analyze.findings import Findings
-from botsim_core.analyze.gates import Completion, decide
+from botsim_core.analyze.gates import RunProgress, decide
 from botsim_core.analyze.metrics import MetricsCollector
 from botsim_core.analyze.next_input import next_input
-from botsim_core.analyze.older import with_symptoms
-from botsim_core.analyze.omissions import not_tested
+from botsim_core.analyze.not_tested import not_tested
+from botsim_core.analyze.old_findings import with_symptoms
+from botsim_core.analyze.simulator_faults import SimulatorFaults
 from botsim_core.analyze.stale import stale_entries
 from botsim_core.analyze.suggestions import suggest
-from botsim_core.analyze.untested import Untested
+from botsim_core.analyze.untested import UntestedParts
 from botsim_core.api.episode import CONCLUSIVE, NOT_TRIED, Reproduction
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.finding import Finding
@@ -38,7 +38,7 @@ def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
         MetricsCollector(index, stand_in=manifest.stand_in),
     )
     details: Counter[tuple[str, str]] = Counter()
-    tested, estimates = Untested(index), Estimates()
+    tested, estimates = UntestedParts(index), SimulatorFaults()
     turns = retries = 0
     unplayed = list(manifest.unplayed_utterances)
     untried: Counter[str] = Counter()
@@ -65,7 +65,7 @@ def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
     found = tuple(_reproduced(finding, shortest.get(finding.id)) for finding, _ in result)
     coverage = measure_coverage(graph, tested, run.unplanned, manifest)
     counts = metrics.all.overall.episodes
-    progress = Completion(
+    progress = RunProgress(
         goals=manifest.goals,
         undecided=undecided,
         untried=untried,
@@ -78,7 +78,7 @@ def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
         client=manifest.client,
         emulated=manifest.emulated,
         partial=counts["total"] < manifest.goals,
-        verdict=decide(gates, found, metrics, coverage, findings.excused(), progress),
+        verdict=decide(gates, found, metrics, coverage, findings.accepted_counts(), progress),
         episodes=counts,
         turns=turns,
         checks=manifest.checks,
@@ -95,7 +95,7 @@ def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
         estimates=estimates.result(),
         unrepresented=tuple(f"{w.message} ({w.place})" for w in index.design.warnings),
         unplayed_utterances=tuple(sorted(unplayed)),
-        suggestions=suggest(index, findings.stumbles()),
+        suggestions=suggest(index, findings.observed()),
         metrics=metrics,
     )
 

@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import takewhile
 
-from botsim_core.analyze.keys import Keys
 from botsim_core.analyze.masking import Masks
+from botsim_core.analyze.stable_keys import StableKeys
 from botsim_core.api.design import Entity, Node
 from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault
@@ -26,7 +26,7 @@ _LONGEST = 120
 _VALUES = 20
 # What the bot said as it broke may hold a secret, and an overlay is shared more widely than a run.
 _CRASHES = ("crash", "leak", "webhook_failed")
-_STOPS = ("silent", "dead_end", "loop")
+_STRANDING = ("silent", "dead_end", "loop")
 _MADE_UP = "(generated)"
 
 
@@ -77,7 +77,7 @@ def stands_for(line: str) -> str:
 class Symptoms:
     """Finds the symptoms of faults and of lint findings. Each has at least one."""
 
-    def __init__(self, index: Index, keys: Keys) -> None:
+    def __init__(self, index: Index, keys: StableKeys) -> None:
         self.index = index
         self.keys = keys
         self._masks = Masks(index)
@@ -109,7 +109,7 @@ class Symptoms:
             return [self._phrase(fault, episode)]
         if fault.cause in ENTITY_CAUSES:
             return self._value(fault)
-        if fault.cause in _STOPS:
+        if fault.cause in _STRANDING:
             node = self.index.node(fault.element)
             return [*self._routes(fault), *(self._cases(node) if node and fault.designed else ())]
         if fault.cause == "unfilled_placeholder":

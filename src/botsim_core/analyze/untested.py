@@ -14,7 +14,7 @@ from botsim_core.design.index import Index
 _CHANCE = 1
 
 
-class Untested:
+class UntestedParts:
     """Gathers episodes one at a time, in memory that does not grow with their number."""
 
     def __init__(self, index: Index) -> None:
@@ -24,7 +24,7 @@ class Untested:
         self._proved: set[str] = set()
         self._finished: set[str] = set()
         # By element, the other episodes that passed it: the first one's turn, and their weight.
-        self._doubts: dict[str, tuple[Unjudged, int]] = {}
+        self._unproved: dict[str, tuple[Unjudged, int]] = {}
         self._tasks: dict[str, tuple[Unjudged, int]] = {}
         # One turn for each place and kind, whatever its words.
         self._turns: dict[Unjudged, Unjudged] = {}
@@ -46,7 +46,7 @@ class Untested:
         turn = turn or Unjudged(cause=episode.cause or "", detail=episode.detail)
         weight = 1 if turn.cause == "transport" else _CHANCE + 1
         for element in episode.covered:
-            _weigh(self._doubts, element, turn, weight)
+            _weigh(self._unproved, element, turn, weight)
         # A probe stops early, so it cannot stand in for a task that no other conversation finished.
         if not episode.probe and (task := Kind.INTENT.of(episode.intent or "")) in episode.covered:
             _weigh(self._tasks, task, turn, weight)
@@ -56,8 +56,8 @@ class Untested:
         """Each untested element, with a turn that left it so. Add every episode first."""
         found = {
             element: turn
-            for doubts, proved in ((self._doubts, self._proved), (self._tasks, self._finished))
-            for element, (turn, weight) in doubts.items()
+            for unproved, proved in ((self._unproved, self._proved), (self._tasks, self._finished))
+            for element, (turn, weight) in unproved.items()
             if weight > _CHANCE and element not in proved
         }
         passed = self._visits.keys() - found.keys()
@@ -83,9 +83,11 @@ class Untested:
         return part is None or not part.implicit
 
 
-def _weigh(doubts: dict[str, tuple[Unjudged, int]], element: str, turn: Unjudged, by: int) -> None:
-    first, weight = doubts.get(element, (turn, 0))
-    doubts[element] = min(first, turn, key=_rank), weight + by
+def _weigh(
+    unproved: dict[str, tuple[Unjudged, int]], element: str, turn: Unjudged, by: int
+) -> None:
+    first, weight = unproved.get(element, (turn, 0))
+    unproved[element] = min(first, turn, key=_rank), weight + by
 
 
 def _rank(turn: Unjudged) -> tuple[bool, str, str, str]:

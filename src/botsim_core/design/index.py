@@ -52,7 +52,7 @@ class Message:
 
 
 @frozen(eq=False)
-class Fork:
+class Branch:
     """An `If` with its identity."""
 
     id: str
@@ -61,7 +61,7 @@ class Fork:
     otherwise: tuple[Step, ...]
 
 
-Step: TypeAlias = Message | Assign | Call | Fork
+Step: TypeAlias = Message | Assign | Call | Branch
 Part: TypeAlias = Intent | Entity | Node | Question | Transition
 
 
@@ -143,7 +143,7 @@ class Index:
             elif isinstance(action, If):
                 then = self._compile(owner, f"{name}.then", action.then)
                 otherwise = self._compile(owner, f"{name}.else", action.otherwise)
-                steps.append(Fork(name, action.condition, then, otherwise))
+                steps.append(Branch(name, action.condition, then, otherwise))
             else:
                 steps.append(action)
         return tuple(steps)

@@ -17,7 +17,7 @@ from botsim_core.generate.plans import Planner
 from botsim_core.text.seeds import seeded
 
 # Questions with two answers are likely to branch, so every mix of this many of them is tried.
-_FORKS = 5
+_TWO_WAY = 5
 # The bot may greet in reply to the first request, and an answer may lead back to its menu.
 _REQUESTS = 3
 
@@ -87,7 +87,7 @@ class LooseGoals:
     def _rows(self, name: str) -> int:
         sizes = [len(self.ontology.samples(question)) for question in self.questions[name]]
         most = min(max(sizes, default=1), self.settings.values_per_question)
-        return max(most, 1 << min(sizes.count(2), _FORKS))
+        return max(most, 1 << min(sizes.count(2), _TWO_WAY))
 
     def _goal(
         self,
@@ -117,7 +117,7 @@ class LooseGoals:
             values = [sample.text for sample in self.ontology.samples(question)]
             at = rng.randrange(len(values) or 1) if row is None else row
             if len(values) == 2 and row is not None:
-                at, forks = row >> forks if forks < _FORKS else rng.randrange(2), forks + 1
+                at, forks = row >> forks if forks < _TWO_WAY else rng.randrange(2), forks + 1
             # People's corrections in the overlay rank above what the export holds.
             own = () if question.slot in overlay.values else given.get(question.slot, ())
             for value in own or values[at % (len(values) or 1) :][:1]:

@@ -12,7 +12,7 @@ from botsim_core.api.goal import Answer, UserAct
 from botsim_core.api.ontology import Ontology, Sample
 from botsim_core.design.index import Index
 from botsim_core.design.operators import slots_read
-from botsim_core.generate.steering import design_terms
+from botsim_core.generate.domain import design_terms
 from botsim_core.generate.values import NONSENSE
 from botsim_core.symbolic.state import State, Stimulus
 from botsim_core.symbolic.unknowns import SlotValue, Unknown

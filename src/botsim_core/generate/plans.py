@@ -14,11 +14,11 @@ from botsim_core.api.ontology import Ontology, Sample
 from botsim_core.api.settings import GoalSettings
 from botsim_core.design.graph import Graph
 from botsim_core.design.operators import ORDERINGS
-from botsim_core.generate.endings import Endings
+from botsim_core.generate.completion import PlanCompleter
+from botsim_core.generate.domain import PlannerDomain
 from botsim_core.generate.moves import Move, Moves
 from botsim_core.generate.search import Search
 from botsim_core.generate.search_nodes import Expander, SearchNode, Target
-from botsim_core.generate.steering import Steering
 from botsim_core.symbolic.executor import SymbolicExecutor
 from botsim_core.symbolic.unknowns import Fact, Unknown
 from botsim_core.text.words import normalise
@@ -48,11 +48,11 @@ class Planner:
         self.index = graph.index
         self.ontology = ontology
         self.settings = settings
-        self.steering = Steering(self.index, ontology)
+        self.domain = PlannerDomain(self.index, ontology)
         self.moves = Moves(self.index, ontology)
-        self.search = Search(graph, SymbolicExecutor(self.index, solver=self.steering), self.moves)
+        self.search = Search(graph, SymbolicExecutor(self.index, solver=self.domain), self.moves)
         self.search.explore()
-        self.endings = Endings(self.search)
+        self.completer = PlanCompleter(self.search)
 
     def plans(self) -> list[Plan]:
         """Return the flow and chain plans, those that cover most first."""
@@ -68,7 +68,7 @@ class Planner:
         return Plan(point, finish=False) if point and point.goes_on else None
 
     def _finished(self, point: SearchNode) -> Plan:
-        end, trapped = self.endings.complete(point)
+        end, trapped = self.completer.complete(point)
         # With no known answer the user still tries to finish, so that the episode says why not.
         question = end.state.question
         finish = trapped or question is None or not self.ontology.samples(question)
@@ -89,7 +89,7 @@ class Planner:
                     plans.append(plan)
         covered: set[Target] = set()
         novel, repeated = [], []
-        for plan in sorted(plans, key=lambda plan: (plan.end.doubts, -plan.end.depth)):
+        for plan in sorted(plans, key=lambda plan: (plan.end.uncertainty, -plan.end.depth)):
             points = plan.end.trail()
             targets = {target for point in points for target in point.targets()}
             parts = {target for target in targets - covered if isinstance(target, Element)}
@@ -99,7 +99,7 @@ class Planner:
                 repeated.append(plan)
             covered |= targets
         # Other phrases and values may make a guess come true where the first ones did not.
-        guesses = [plan for plan in novel if plan.end.doubts]
+        guesses = [plan for plan in novel if plan.end.uncertainty]
         return novel + repeated + guesses * _MORE_TRIES
 
     def _boundaries(self, plans: list[Plan]) -> Iterator[Plan]:
@@ -110,7 +110,7 @@ class Planner:
                 if unknown.origin != "user" or not any(f.op in ORDERINGS for f in facts):
                     continue
                 question = self.index.questions[unknown.source]
-                for number, sample in enumerate(self.steering.on_boundaries(question, facts)):
+                for number, sample in enumerate(self.domain.on_boundaries(question, facts)):
                     key = (question.id, sample.text, repr(facts))
                     if key not in tried and number and not sample.text.startswith("-"):
                         yield evolve(plan, pinned={unknown: sample}, strict=True)
@@ -121,7 +121,7 @@ class Planner:
         synonyms_tried: set[str] = set()
         for name, point in self.search.asked.items():
             question = self.index.questions[name]
-            samples = self._sweep(question, question.entity not in synonyms_tried)
+            samples = self._samples_to_try(question, question.entity not in synonyms_tried)
             synonyms_tried.add(question.entity)
             moves = [self.moves.fixed_answer(point.state, point.depth, s) for s in samples]
             moves += map(self.moves.refusal, self.ontology.near_misses.get(question.entity, ()))
@@ -131,7 +131,7 @@ class Planner:
                 for plan in self._through(point, self.moves.answer(point.state, point.depth)):
                     yield evolve(plan, worded=True)
 
-    def _sweep(self, question: Question, synonyms: bool) -> list[Sample]:
+    def _samples_to_try(self, question: Question, synonyms: bool) -> list[Sample]:
         vocabulary = self.index.vocabulary(question.entity)
         cap = self.settings.values_per_question
         samples = self.ontology.samples(question)
@@ -153,7 +153,9 @@ class Planner:
     def _through(self, point: SearchNode, move: Move | None) -> Iterator[Plan]:
         following = list(Expander(self.search.executor, 0, 1).follow(point, move))
         if following:
-            yield self._finished(min(following, key=lambda s: (s.doubts, bool(s.path.problem))))
+            yield self._finished(
+                min(following, key=lambda s: (s.uncertainty, bool(s.path.problem)))
+            )
 
     def _chains(self) -> Iterator[Plan]:
         """Do one task after another in one conversation, where left-over slots can do harm."""
@@ -201,7 +203,7 @@ class Planner:
             id=name,
             kind=plan.kind,
             agenda=tuple(agenda),
-            mocks=self.steering.mocks(state),
+            mocks=self.domain.mocks(state),
             finish=plan.finish,
             worded=plan.worded,
             strict=plan.strict and not fresh,
@@ -212,7 +214,7 @@ class Planner:
         self, unknown: Unknown, facts: tuple[Fact, ...], rng: random.Random, fresh: bool
     ) -> Sample:
         question = self.index.questions[unknown.source]
-        options = self.steering.answers(question, facts) or self.ontology.samples(question)
+        options = self.domain.answers(question, facts) or self.ontology.samples(question)
         if not fresh and any(fact.op in ORDERINGS for fact in facts):
             return options[0]
         return rng.choice([s for s in options if not s.text.startswith("-")] or options)

@@ -1,7 +1,7 @@
 """Searching the design for conversations that reach each part of it.
 
 The search never lists all paths. It keeps a state only if something about it is new: the place,
-or the value of a slot that some condition reads. What that misses is then pursued one by one.
+or the value of a slot that some condition reads. What that misses is then aimed at one by one.
 """
 
 import heapq
@@ -22,7 +22,7 @@ from botsim_core.symbolic.executor import SymbolicExecutor
 # Paths to walk in one round: a base, and more for each node and transition.
 _BASE, _PER_PART = 2500, 10
 # How often one round takes each branch, and how many states it keeps at one place.
-_PATIENCE, _STATES = 12, 24
+_BRANCH_LIMIT, _STATES = 12, 24
 # How often an intent that is in scope at many places is tried, once its routes there are covered.
 _SHARED_TRIES = 6
 # Points to remember at each node, and for each slot, from which a targeted search can start.
@@ -42,9 +42,9 @@ class Search:
         self._elements = 0
         # The best point at which each question is open.
         self.asked: dict[str, SearchNode] = {}
-        self._feeds = _feeders(self.index)
-        self.tested = self._feeding(t.condition for t in self.index.design.transitions)
-        self.tested |= self._feeding(Expr("slot", slot) for slot in self._feeds[""])
+        self._inputs = _slot_inputs(self.index)
+        self.tested = self._slots_behind(t.condition for t in self.index.design.transitions)
+        self.tested |= self._slots_behind(Expr("slot", slot) for slot in self._inputs[""])
         self.budget = _BASE + _PER_PART * (len(self.index.nodes) + len(self.index.transitions))
         self._at_node: dict[str, dict[Hashable, SearchNode]] = defaultdict(dict)
         self._with_value: dict[str, dict[str, SearchNode]] = defaultdict(dict)
@@ -56,7 +56,7 @@ class Search:
     def explore(self) -> None:
         """Users begin with the greeting, and skip it only for what it puts out of reach."""
         starts = [
-            SearchNode(path, doubts=1 if path.guessed else 0) for path in self.executor.start()
+            SearchNode(path, uncertainty=1 if path.guessed else 0) for path in self.executor.start()
         ]
         self.beginnings = list(self._after_greeting(starts)) or starts
         if self.beginnings is starts:
@@ -65,40 +65,40 @@ class Search:
         for point in starts:
             self.best.update(dict.fromkeys(point.targets(), point))
         self._search(self.beginnings)
-        self._greeted = {target for target, point in self.best.items() if not point.doubts}
+        self._greeted = {target for target, point in self.best.items() if not point.uncertainty}
         known = self._elements
         self._round(starts, set(), self.tested, self.budget * 2)
         if self._elements > known:
-            self._pursue(set())
+            self._search_open_routes(set())
 
     def _after_greeting(self, starts: list[SearchNode]) -> Iterator[SearchNode]:
         """One phrase serves, as probes try the others. A broken greeting would hide all else."""
-        expander = Expander(self.executor, self.budget, _PATIENCE)
+        expander = Expander(self.executor, self.budget, _BRANCH_LIMIT)
         for move in self.moves.requests(self.index.design.greeting or "", None)[:1]:
             for start in (start for start in starts if start.goes_on):
                 points = expander.follow(start, move._replace(acts=move.acts[:1]))
                 yield from (point for point in points if point.goes_on and not point.path.problem)
 
     def _search(self, starts: list[SearchNode]) -> None:
-        """Search by place, pursue what was missed, then search by the values at each place."""
+        """Search by place, aim at what was missed, then search by the values at each place."""
         for point in starts:
             self._record(point)
         seen: set[Hashable] = set()
         self._round(starts, seen, set(), self.budget * 2)
-        self._pursue(seen)
+        self._search_open_routes(seen)
         self._round(starts, set(), self.tested, self.budget)
 
-    def _feeding(self, terms: Iterable[Term]) -> set[str]:
+    def _slots_behind(self, terms: Iterable[Term]) -> set[str]:
         """Return the slots that these terms read, and those that flow into them."""
         read = (slot for term in terms for slot in slots_read(term))
-        return closure(read, lambda slot: self._feeds[slot])
+        return closure(read, lambda slot: self._inputs[slot])
 
     def _round(
         self, starts: list[SearchNode], seen: set[Hashable], slots: set[str], budget: int
     ) -> int:
         """Search outwards, shallow and sure points first. Return what is left of the budget."""
-        expander, order = Expander(self.executor, budget, _PATIENCE), count()
-        heap = sorted((0, point.doubts, point.depth, next(order), point) for point in starts)
+        expander, order = Expander(self.executor, budget, _BRANCH_LIMIT), count()
+        heap = sorted((0, point.uncertainty, point.depth, next(order), point) for point in starts)
         kept: Counter[Hashable] = Counter()
         tries: Counter[Hashable] = Counter()
         while heap and expander.left > 0:
@@ -106,7 +106,9 @@ class Search:
             place = point.place
             if visits < kept[place]:
                 # Places that have been searched less go first, so that depth is never starved.
-                heapq.heappush(heap, (kept[place], point.doubts, point.depth, next(order), point))
+                heapq.heappush(
+                    heap, (kept[place], point.uncertainty, point.depth, next(order), point)
+                )
                 continue
             values = dict(point.values(slots))
             features = {(place, f) for f in (point.callers, frozenset(values), *values.items())}
@@ -117,7 +119,9 @@ class Search:
             for move in self._moves(point, tries):
                 for new in expander.follow(point, move):
                     self._record(new)
-                    heapq.heappush(heap, (kept[new.place], new.doubts, new.depth, next(order), new))
+                    heapq.heappush(
+                        heap, (kept[new.place], new.uncertainty, new.depth, next(order), new)
+                    )
         return expander.left
 
     def _moves(self, point: SearchNode, tries: Counter[Hashable]) -> Iterator[Move | None]:
@@ -134,8 +138,8 @@ class Search:
             yield from self.moves.requests(intent, question)
         yield from self.moves.misses(state)
 
-    def _pursue(self, seen: set[Hashable]) -> None:
-        """Pursue the routes that are left. What one opens up is searched in turn."""
+    def _search_open_routes(self, seen: set[Hashable]) -> None:
+        """Aim at the routes that are left. What one opens up is searched in turn."""
         budget, tried = self.budget * 4, Counter[Hashable]()
         while budget > 0:
             known = self._elements
@@ -143,20 +147,20 @@ class Search:
                 if budget <= 0 or tried[group] == 2:
                     continue
                 tried[group] += 1
-                pursuit = TargetedSearch(self.graph, self.executor, self.moves, routes)
-                slots = self._feeding(pursuit.conditions)
+                targeted = TargetedSearch(self.graph, self.executor, self.moves, routes)
+                slots = self._slots_behind(targeted.conditions)
                 # Of points that are as near, those with a value that the routes test go first.
                 bases = [s for slot in sorted(slots) for s in self._with_value[slot].values()]
-                bases += [s for node in pursuit.nodes for s in self._at_node[node].values()]
-                novel = [point for point in pursuit.run(bases, slots) if self._record(point)]
-                budget = self._round(novel, seen, set(), budget - pursuit.cost)
+                bases += [s for node in targeted.nodes for s in self._at_node[node].values()]
+                novel = [point for point in targeted.run(bases, slots) if self._record(point)]
+                budget = self._round(novel, seen, set(), budget - targeted.cost)
             if self._elements == known:
                 return
 
     def _record(self, point: SearchNode) -> bool:
         """Tell whether the point is the first to reach some element. Finer targets open no way."""
         known, rank = self._elements + len(self.asked), point.rank
-        if self._greeted and not self._betters_greeted(point):
+        if self._greeted and not self._improves_on_greeted(point):
             return False
         for target in point.targets():
             if target in self._greeted:
@@ -173,29 +177,31 @@ class Search:
         if point.goes_on:
             here = self._at_node[point.state.node]
             if len(here) < _BASES:
-                here.setdefault((point.place, point.callers, point.doubts), point)
+                here.setdefault((point.place, point.callers, point.uncertainty), point)
             for slot, value in point.values(self.tested):
                 if len(self._with_value[slot]) < _BASES:
                     self._with_value[slot].setdefault(value, point)
         return self._elements + len(self.asked) > known
 
-    def _betters_greeted(self, point: SearchNode) -> bool:
+    def _improves_on_greeted(self, point: SearchNode) -> bool:
         """Tell whether this turn reaches an element that users who greet do not reach as surely."""
         elements = (t for t in point.targets() if isinstance(t, Element) and t not in self._greeted)
-        return any(e not in self.best or point.doubts < self.best[e].doubts for e in elements)
+        return any(
+            e not in self.best or point.uncertainty < self.best[e].uncertainty for e in elements
+        )
 
 
-def _feeders(index: Index) -> dict[str, set[str]]:
+def _slot_inputs(index: Index) -> dict[str, set[str]]:
     """Return the slots that flow into each slot. Under "" are those that shape a message."""
-    feeds: dict[str, set[str]] = defaultdict(set)
+    inputs: dict[str, set[str]] = defaultdict(set)
     constants: dict[str, set[Term]] = defaultdict(set)
     for _, action in index.each_action():
         if isinstance(action, Assign):
-            feeds[action.slot] |= slots_read(action.value)
+            inputs[action.slot] |= slots_read(action.value)
             if not isinstance(action.value, Expr | None):
                 constants[action.slot].add(action.value)
         elif isinstance(action, If):
-            feeds[""] |= slots_read(action.condition)
+            inputs[""] |= slots_read(action.condition)
     cited = {s for m in index.messages.values() for t in m.values.values() for s in slots_read(t)}
-    feeds[""] |= {slot for slot in cited if len(constants[slot]) > 1}
-    return feeds
+    inputs[""] |= {slot for slot in cited if len(constants[slot]) > 1}
+    return inputs

@@ -31,7 +31,7 @@ class SearchNode:
     move: Move | None = None
     depth: int = 0
     # How many turns on the way rest on a guess or meet a fault.
-    doubts: int = 0
+    uncertainty: int = 0
 
     @property
     def state(self) -> State:
@@ -44,7 +44,7 @@ class SearchNode:
 
     @property
     def rank(self) -> tuple[int, bool, int]:
-        return self.doubts, self.path.problem is not None, self.depth
+        return self.uncertainty, self.path.problem is not None, self.depth
 
     @property
     def place(self) -> Hashable:
@@ -94,15 +94,15 @@ class SearchNode:
 
 
 class Expander:
-    """Walks turns within a budget of paths. In all, it takes a branch `patience` times."""
+    """Walks turns within a budget of paths. In all, it takes a branch `branch_limit` times."""
 
-    def __init__(self, executor: SymbolicExecutor, budget: int, patience: int) -> None:
+    def __init__(self, executor: SymbolicExecutor, budget: int, branch_limit: int) -> None:
         self.executor = executor
         self.budget = budget
-        self.patience = patience
+        self.branch_limit = branch_limit
         self.spent = 0
         # It left some path unwalked.
-        self.passed_over = False
+        self.skipped_paths = False
         self._taken: Counter[Hashable] = Counter()
 
     @property
@@ -116,8 +116,8 @@ class Expander:
         now: Counter[Hashable] = Counter()
 
         def wanted(branch: Hashable) -> bool:
-            if now[branch] == _BREADTH or self._taken[branch] == self.patience:
-                self.passed_over = True
+            if now[branch] == _BREADTH or self._taken[branch] == self.branch_limit:
+                self.skipped_paths = True
                 return False
             now[branch] += 1
             self._taken[branch] += 1
@@ -126,7 +126,7 @@ class Expander:
         for path in self.executor.step(point.state, move.stimulus, wanted):
             self.spent += 1 + path.effort // _EFFORT
             if move.stimulus.intent is None or path.intent is not None:
-                doubts = point.doubts + 1 if path.guessed else point.doubts
+                uncertainty = point.uncertainty + 1 if path.guessed else point.uncertainty
                 if path.problem and path.call_dependent:
-                    doubts += 1
-                yield SearchNode(path, point, move, point.depth + 1, doubts)
+                    uncertainty += 1
+                yield SearchNode(path, point, move, point.depth + 1, uncertainty)

@@ -19,7 +19,7 @@ from botsim_core.symbolic.state import State
 
 # Paths to walk for one group of routes, since the last success.
 _BUDGET = 300
-_PATIENCE = 8
+_BRANCH_LIMIT = 8
 # To weigh this many moves costs as much as to walk one path.
 _MOVES = 40
 # States to keep at one place: enough for a counter to run up.
@@ -27,7 +27,7 @@ _STATES = 12
 # Elements to measure the distance from. More would make large designs quadratic.
 _HORIZON = 1500
 # In links: the way from beyond the horizon, and what it costs to bring no new value, or to stay.
-_FAR, _STALE, _IDLE = 60, 30, 3
+_FAR, _NO_NEW_VALUE, _STAYING = 60, 30, 3
 
 
 def open_routes(
@@ -48,7 +48,7 @@ def open_routes(
     result: dict[Hashable, list[Transition]] = defaultdict(list)
     for route in index.design.transitions:
         point = best.get(route.element)
-        if route.implicit or (point is not None and not point.doubts):
+        if route.implicit or (point is not None and not point.uncertainty):
             continue
         intent = index.intents.get(route.intent or "")
         said = route.event in (NO_MATCH, NO_INPUT) or bool(intent and intent.utterances)
@@ -67,8 +67,8 @@ class TargetedSearch:
         self.index = graph.index
         self.graph = graph
         self.moves = moves
-        self.expander = Expander(executor, _BUDGET, _PATIENCE)
-        self._weighed = 0
+        self.expander = Expander(executor, _BUDGET, _BRANCH_LIMIT)
+        self._moves_rated = 0
         self.wanted = {route.element for route in routes}
         layers = nx.bfs_layers(graph.links.reverse(copy=False), sorted(self.wanted))
         found = ((element, depth) for depth, layer in enumerate(layers) for element in layer)
@@ -85,7 +85,7 @@ class TargetedSearch:
     @property
     def cost(self) -> int:
         """In paths. Weighing moves counts only here, or many intents would end it at once."""
-        return self.expander.spent + self._weighed // _MOVES
+        return self.expander.spent + self._moves_rated // _MOVES
 
     def run(self, bases: Iterable[SearchNode], slots: set[str]) -> Iterator[SearchNode]:
         """Yield each point that is come to. `slots` are all that flow into the conditions."""
@@ -96,12 +96,12 @@ class TargetedSearch:
 
         def offer(point: SearchNode) -> None:
             """A new value that the routes themselves test, such as a counter's, goes first."""
-            place = (point.place, point.callers, point.doubts)
+            place = (point.place, point.callers, point.uncertainty)
             if (key := (place, frozenset(point.values(slots)))) not in seen:
                 news = {(place, value) for value in (None, *point.values(self._read))}
-                cost = self._left(point.state) + _FAR * point.doubts
+                cost = self._estimate(point.state) + _FAR * point.uncertainty
                 if news <= seen:
-                    cost += _STALE
+                    cost += _NO_NEW_VALUE
                 seen.update(news, [key])
                 heapq.heappush(heap, (cost, next(order), point, None))
 
@@ -111,20 +111,20 @@ class TargetedSearch:
             cost, _, point, move = heapq.heappop(heap)
             if move is None and kept[point.place] < _STATES:
                 kept[point.place] += 1
-                cost -= self._left(point.state)
+                cost -= self._estimate(point.state)
                 options = list(self._options(point))
-                self._weighed += len(options)
+                self._moves_rated += len(options)
                 for left, option in options:
                     heapq.heappush(heap, (cost + left, next(order), point, option))
             for new in expander.follow(point, move):
                 yield new
-                if not new.doubts and not self.wanted.isdisjoint(new.path.trail):
+                if not new.uncertainty and not self.wanted.isdisjoint(new.path.trail):
                     self.wanted.difference_update(new.path.trail)
                     expander.budget = expander.spent + _BUDGET
                 if new.goes_on:
                     offer(new)
 
-    def _left(self, state: State, element: str = "") -> int:
+    def _estimate(self, state: State, element: str = "") -> int:
         """Estimate the way to go, straight there or back through a caller."""
         element = element or Kind.NODE.of(state.node)
         callers = (self.distance.get(Kind.NODE.of(frame.node), _FAR) for frame in state.stack)
@@ -134,16 +134,16 @@ class TargetedSearch:
     def _options(self, point: SearchNode) -> Iterator[tuple[int, Move]]:
         """Yield each move that the user has, after an estimate of the way that it leaves."""
         state = point.state
-        node, here = self.index.nodes[state.node], self._left(state)
+        node, here = self.index.nodes[state.node], self._estimate(state)
         scope = self.index.scope(node, state.question)
 
         def after(route: Transition) -> int:
             if (element := route.element) in self.wanted:
                 return 0
-            return here + _IDLE if route.stays else self._left(state, element)
+            return here + _STAYING if route.stays else self._estimate(state, element)
 
         def by(routes: Iterable[Transition]) -> int:
-            return min(map(after, routes), default=here + _IDLE)
+            return min(map(after, routes), default=here + _STAYING)
 
         if answer := self.moves.answer(state, point.depth):
             yield here, answer

@@ -11,12 +11,12 @@ from botsim_core.api.finding import Finding
 from botsim_core.design.graph import Graph
 from botsim_core.lint.context import LintContext
 from botsim_core.lint.cycles import endless_cycles
-from botsim_core.lint.endings import dead_ends
+from botsim_core.lint.dead_ends import dead_ends
 from botsim_core.lint.orphans import Orphans
-from botsim_core.lint.phrases import shared_phrases
 from botsim_core.lint.references import dangling_references
 from botsim_core.lint.retries import forms_without_retry
-from botsim_core.lint.routes import idle_routes
+from botsim_core.lint.routes import routes_never_taken
+from botsim_core.lint.shared_phrases import shared_phrases
 from botsim_core.lint.slots import slots_never_set
 from botsim_core.text.words import normalise
 
@@ -74,7 +74,7 @@ def _checks(context: LintContext) -> Iterator[Finding]:
     yield from orphans.findings()
     yield from endless_cycles(context)
     named = {element for finding in ends for element in finding.also}
-    yield from (finding for finding in idle_routes(context) if finding.element not in named)
+    yield from (finding for finding in routes_never_taken(context) if finding.element not in named)
     yield from slots_never_set(context)
     yield from forms_without_retry(context)
     yield from shared_phrases(context)

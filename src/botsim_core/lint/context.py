@@ -11,15 +11,15 @@ from botsim_core.api.element import EACH_TURN, OPENING, Kind
 from botsim_core.api.finding import Finding
 from botsim_core.design.graph import Graph, closure
 from botsim_core.design.operators import subterms
-from botsim_core.lint.shadows import Idle, idle_transitions
+from botsim_core.lint.never_taken import NeverTaken, transitions_never_taken
 from botsim_core.lint.solving import Solver
-from botsim_core.lint.sources import Sources, is_internal
+from botsim_core.lint.sources import SlotSources, is_internal
 
 # A node's checks look at this many routes of the groups that it shares with other nodes.
 MAX_SHARED = 24
 
 
-def notes_needed(transition: Transition) -> set[tuple[str, Any]]:
+def markers_needed(transition: Transition) -> set[tuple[str, Any]]:
     """Return the values that the parser's own slots must hold for an implicit transition."""
     condition = transition.condition
     if not (transition.implicit and isinstance(condition, Expr)):
@@ -41,9 +41,11 @@ class LintContext:
         self.self_contained = self_contained
         self.index = graph.index
         self.design = graph.index.design
-        self.sources = Sources(self.index)
+        self.sources = SlotSources(self.index)
         self.solver = Solver(self.sources)
-        self.idle: dict[str, Idle] = dict(idle_transitions(self.index, self.solver))
+        self.never_taken: dict[str, NeverTaken] = dict(
+            transitions_never_taken(self.index, self.solver)
+        )
         self.actions: dict[str, tuple[Action, ...]] = dict(self.index.actions())
         # Something that the design does not describe may set any slot, or go anywhere.
         self.is_open = bool(self.sources.open_calls) or any(
@@ -69,7 +71,9 @@ class LintContext:
         own = handlers[node.id].conditions if node.id in handlers else []
         groups = (handlers[name].conditions for name in node.shares if name in handlers)
         shared = list(islice(chain.from_iterable(groups), MAX_SHARED + 1))
-        routes = [route for route in (*own, *shared[:MAX_SHARED]) if route.id not in self.idle]
+        routes = [
+            route for route in (*own, *shared[:MAX_SHARED]) if route.id not in self.never_taken
+        ]
         return routes, len(shared) <= MAX_SHARED
 
     def entity_uses(self) -> Iterator[tuple[str, str]]:
@@ -92,18 +96,18 @@ class LintContext:
     @cached_property
     def live(self) -> set[str]:
         """What is reached without a route that is never taken."""
-        return self._reach({Kind.TRANSITION.of(name) for name in self.idle})
+        return self._reach({Kind.TRANSITION.of(name) for name in self.never_taken})
 
     def _reach(self, barred: set[str]) -> set[str]:
         """A transition that resumes at a noted place waits until something has noted that place."""
         links, computed = self.graph.links, self.sources.computed
-        noted: set[tuple[str, Any]] = set()
+        marked: set[tuple[str, Any]] = set()
         waiting: dict[tuple[str, Any], list[str]] = defaultdict(list)
 
         def admitted(elements: Iterable[str]) -> Iterator[str]:
             for element in elements:
-                needs = notes_needed(route) if (route := self.index.transition(element)) else ()
-                lacking = [n for n in needs if n not in noted and n[0] not in computed]
+                needs = markers_needed(route) if (route := self.index.transition(element)) else ()
+                lacking = [n for n in needs if n not in marked and n[0] not in computed]
                 if lacking:
                     waiting[lacking[0]].append(element)
                 elif element not in barred:
@@ -112,8 +116,8 @@ class LintContext:
         def following(element: str) -> Iterator[str]:
             for action in flatten(self.actions.get(element, ())):
                 if isinstance(action, Assign) and is_internal(action.slot):
-                    noted.add(note := (action.slot, action.value))
-                    yield from admitted(waiting.pop(note, ()))
+                    marked.add(marker := (action.slot, action.value))
+                    yield from admitted(waiting.pop(marker, ()))
             if node := self.index.node(element):
                 yield from (q.element for q in node.questions)
             yield from admitted(links.succ.get(element, ()))

@@ -10,7 +10,7 @@ from botsim_core.api.design import Assign, Call, Node, Transition, flatten
 from botsim_core.api.element import Kind
 from botsim_core.api.finding import Finding
 from botsim_core.design.operators import slots_read
-from botsim_core.lint.context import LintContext, notes_needed
+from botsim_core.lint.context import LintContext, markers_needed
 from botsim_core.lint.formulas import (
     Formula,
     Test,
@@ -31,17 +31,17 @@ MAX_CYCLES = 8
 def endless_cycles(context: LintContext) -> Iterator[Finding]:
     """Cycles that share a node are one finding."""
     cycles = _Cycles(context)
-    tangles = [list(cycles.possible(tangle)) for tangle in _tangles(cycles.links)]
+    components = [list(cycles.possible(component)) for component in _components(cycles.links)]
     claims: dict[str, Cycle] = {}
-    for cycle in (cycle for tangle in tangles for cycle in tangle):
+    for cycle in (cycle for component in components for cycle in component):
         claims.setdefault(cycle.nodes[0].id, cycle.claim)
     if not claims:
         return
     proofs = Proofs(context, claims)
-    for tangle in filter(None, tangles):
-        proved = next((cycle for cycle in tangle if cycle.is_proved(proofs)), None)
+    for component in filter(None, components):
+        proved = next((cycle for cycle in component if cycle.is_proved(proofs)), None)
         case = proofs.loops[proved.nodes[0].id] if proved else None
-        yield _finding(context, proved or tangle[0], case)
+        yield _finding(context, proved or component[0], case)
 
 
 class _Round(NamedTuple):
@@ -65,7 +65,7 @@ class _Round(NamedTuple):
         )
 
 
-def _tangles(links: "nx.DiGraph[str]") -> Iterator[list[str]]:
+def _components(links: "nx.DiGraph[str]") -> Iterator[list[str]]:
     return (sorted(part) for part in nx.strongly_connected_components(links) if len(part) > 1)
 
 
@@ -107,7 +107,7 @@ class _Cycles:
 
         failed: list[Formula] = []
         for route in self.context.routes(node)[0]:
-            if route.stays or notes_needed(route):
+            if route.stays or markers_needed(route):
                 continue
             own = rewrite(formula(route.condition, node), on_entry)
             guard = first_to_hold(own, failed)
@@ -144,22 +144,22 @@ class _Cycles:
                 slots |= slots_read(route.condition)
         return slots
 
-    def _candidates(self, tangle: list[str]) -> Iterator[list[str]]:
+    def _candidates(self, component: list[str]) -> Iterator[list[str]]:
         """Yield a few cycles on which nothing changes that could make the bot stop or wait."""
-        forced = _within(self.forced, [e for e in tangle if e in self.forced])
-        for cycle in _tangles(forced):
+        forced = _within(self.forced, [e for e in component if e in self.forced])
+        for cycle in _components(forced):
             nodes = self._nodes(cycle)
             asked = {question.slot for node in nodes for question in node.questions}
             if not any(
                 a.slot in asked and a.value is None for e in cycle for a in self._assigned(e)
             ):
                 yield self._through(forced, cycle[-1])
-                if len(cycle) == len(tangle):
+                if len(cycle) == len(component):
                     return
-        deciding = self._deciding(tangle)
-        steady = [e for e in tangle if not any(a.slot in deciding for a in self._assigned(e))]
+        deciding = self._deciding(component)
+        steady = [e for e in component if not any(a.slot in deciding for a in self._assigned(e))]
         links = _within(self.links, steady)
-        for part in _tangles(links):
+        for part in _components(links):
             inner = _within(links, part)
             passed: set[str] = set()
             routes = (e for e in part if self.index.transition(e) and e not in passed)
@@ -186,8 +186,8 @@ class _Cycles:
         actions = flatten(action for part in parts for action in self.context.actions[part])
         return any(isinstance(a, Call) and not tested.isdisjoint(a.sets) for a in actions)
 
-    def possible(self, tangle: list[str]) -> Iterator[_Round]:
-        for cycle in self._candidates(tangle):
+    def possible(self, component: list[str]) -> Iterator[_Round]:
+        for cycle in self._candidates(component):
             guard = join(self.guards[step] for step in zip(cycle[::2], cycle[1::2], strict=True))
             case = None if self._polls(cycle) else self.context.solver.example(guard)[0]
             if case is not None:

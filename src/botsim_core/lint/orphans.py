@@ -86,16 +86,16 @@ class Orphans:
         for intent in intents:
             for word in _name_words(intent):
                 by_word[word].add(intent)
-        suitors: dict[str, list[Node]] = defaultdict(list)
+        matches: dict[str, list[Node]] = defaultdict(list)
         for node in islands:
             named = [by_word[word] for word in _name_words(node.dialog or node.id)]
             if named and len(alike := set.intersection(*named)) == 1:
-                suitors[alike.pop()].append(node)
+                matches[alike.pop()].append(node)
         if len(islands) == len(intents) == 1 and islands[0].dialog not in self._dialogs_reached:
-            suitors[intents[0]] = islands
+            matches[intents[0]] = islands
         return {
             own[0].element: intent
-            for intent, own in suitors.items()
+            for intent, own in matches.items()
             if len(own) == 1 and self.claim(Kind.INTENT.of(intent))
         }
 
@@ -138,14 +138,14 @@ class Orphans:
             )
 
     @cached_property
-    def _heard(self) -> set[str]:
+    def _routed_intents(self) -> set[str]:
         live, transitions = self.context.live, self.context.design.transitions
         return {t.intent for t in transitions if t.intent and t.element in live}
 
     def _is_a_spare_group(self, routes: list[Element]) -> bool:
         """Users lose nothing if other routes take all its intents."""
         transitions = self.context.index.transitions
-        return all(transitions[element.name].intent in self._heard for element in routes)
+        return all(transitions[element.name].intent in self._routed_intents for element in routes)
 
     @cached_property
     def _dialogs_reached(self) -> set[str]:
@@ -153,7 +153,7 @@ class Orphans:
         return {node.dialog for node in nodes if node.element in reached}
 
     def _is_entered_by_code(self, node: str) -> bool:
-        """Custom code may start a whole dialog. A part that is cut off from its own is a slip."""
+        """Custom code may start a whole dialog. A part cut off from its own is a mistake."""
         dialog = self.context.index.nodes[node].dialog
         return self.context.is_open and bool(dialog) and dialog not in self._dialogs_reached
 

@@ -40,7 +40,7 @@ class Proofs:
         self.tried: set[str] = set()
         self._values = Values(context.solver)
         self._entered: set[tuple[str, bool]] = set()
-        self._heard: set[str] = set()
+        self._routed_intents: set[str] = set()
         design = context.design
         self._values.run(design.opening)
         self._values.run(design.each_turn, surely=False)
@@ -106,15 +106,15 @@ class Proofs:
                 values.answer(asked)
                 yield self._routes(node, call_dependent, answered=True)
         for source in (*questions, node.id, *node.shares, *node.inherits):
-            if source in self.index.handlers and source not in self._heard:
-                self._heard.add(source)
+            if source in self.index.handlers and source not in self._routed_intents:
+                self._routed_intents.add(source)
                 handlers = self.index.handlers[source]
                 for rivals in (*handlers.intents.values(), *handlers.events.values()):
                     yield from self._hear(node, rivals, call_dependent)
 
     def _hear(self, node: Node, rivals: Iterable[Transition], call_dependent: bool) -> Steps:
         failed: list[Formula] = []
-        for rival in (rival for rival in rivals if rival.id not in self.context.idle):
+        for rival in (rival for rival in rivals if rival.id not in self.context.never_taken):
             own = formula(rival.condition, node)
             guard = first_to_hold(own, failed)
             yield self._take(

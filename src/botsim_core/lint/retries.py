@@ -25,7 +25,7 @@ def forms_without_retry(context: LintContext) -> Iterator[Finding]:
             for question in node.questions
             if _is_a_menu(context, question)
             and not _has_retry(context, question.id)
-            and not _is_told(context, node, question, arrivals[node.id])
+            and not _names_its_answers(context, node, question, arrivals[node.id])
         ]
         if bare:
             slots = some(question.slot for question in bare)
@@ -54,7 +54,9 @@ def _has_retry(context: LintContext, source: str) -> bool:
     return bool(found and found.events.get(NO_MATCH))
 
 
-def _is_told(context: LintContext, node: Node, question: Question, arrivals: list[Action]) -> bool:
+def _names_its_answers(
+    context: LintContext, node: Node, question: Question, arrivals: list[Action]
+) -> bool:
     """Buttons, a listed value, or words that the export does not hold come with the question."""
     vocabulary = context.index.vocabulary(question.entity)
     staying = (a for route in context.routes(node)[0] if route.stays for a in route.actions)

@@ -16,10 +16,10 @@ from botsim_core.text.words import some
 _DEFAULTS = (True, Expr("answered"))
 
 
-def idle_routes(context: LintContext) -> Iterator[Finding]:
+def routes_never_taken(context: LintContext) -> Iterator[Finding]:
     """A route that takes all cases is one finding, however many stand behind it."""
     behind: dict[tuple[str, ...], list[Transition]] = defaultdict(list)
-    for name, (rivals,) in context.idle.items():
+    for name, (rivals,) in context.never_taken.items():
         route = context.index.transitions[name]
         if route.implicit or Kind.TRANSITION.of(name) not in context.reached:
             continue
@@ -29,7 +29,7 @@ def idle_routes(context: LintContext) -> Iterator[Finding]:
         elif not _is_a_precaution(route, rivals):
             behind[tuple(rival.id for rival in rivals)].append(route)
     for routes in behind.values():
-        yield _shadowed(context, routes, context.idle[routes[0].id].rivals)
+        yield _shadowed(context, routes, context.never_taken[routes[0].id].rivals)
     yield from _impossible_branches(context)
     yield from _passed_through(context)
 

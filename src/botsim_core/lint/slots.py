@@ -17,7 +17,7 @@ from botsim_core.text.words import some
 def slots_never_set(context: LintContext) -> Iterator[Finding]:
     """The bot's caller may pass in any slot, and custom code may set any.
 
-    So it takes a sign of a slip: a name near another, or a message that relies on the value.
+    So it takes a sign of a mistake: a name near another, or a message that relies on the value.
     """
     sources = context.sources
     shown = [(m.owner, term) for m in context.index.messages.values() for term in m.values.values()]
@@ -58,9 +58,9 @@ def _before_custom_code(context: LintContext) -> set[str]:
 
     def is_plain(route: Transition) -> bool:
         """Nothing outside the design has a say in whether it is taken."""
-        is_settled = all(map(context.sources.is_settled, slots_read(route.condition)))
+        is_determined = all(map(context.sources.is_determined, slots_read(route.condition)))
         is_heard = route.event in (None, NO_MATCH, NO_INPUT)
-        return is_heard and is_settled and not is_opaque(route.condition)
+        return is_heard and is_determined and not is_opaque(route.condition)
 
     def following(element: str) -> Iterator[str]:
         questions = node.questions if (node := index.node(element)) else ()

@@ -12,7 +12,7 @@ from botsim_core.api.design import Expr
 from botsim_core.api.errors import BotsimError
 from botsim_core.design.operators import ORDERINGS, as_number, describe, slots_read, whole
 from botsim_core.lint.formulas import ORDER, Formula, Test, rewrite, slot_of, tests
-from botsim_core.lint.sources import Sources, is_internal, value_key
+from botsim_core.lint.sources import SlotSources, is_internal, value_key
 from botsim_core.symbolic.unknowns import Fact, between, boundaries, holds
 
 # Each try is one pass over the formula, so no condition costs more than its size times this.
@@ -27,7 +27,7 @@ Case = dict[Expr, Any]
 class Solver:
     """Gives each slot the values that its sources allow."""
 
-    sources: Sources
+    sources: SlotSources
 
     def is_impossible(self, goal: Formula, *, any_value: bool = False) -> bool:
         """With `any_value`, the contradiction must lie in the formula itself."""
@@ -47,7 +47,7 @@ class Solver:
         return None, False
 
 
-def passes(sources: Sources, value: Any, test: Test) -> bool | None:
+def passes(sources: SlotSources, value: Any, test: Test) -> bool | None:
     """None means that platforms differ, or that the test itself is at fault."""
     if value is OTHER:
         return not test.truth if test.op in ("eq", *ORDERINGS) else None
@@ -81,7 +81,7 @@ def describe_case(case: Case) -> str:
 
 @define
 class _Search:
-    sources: Sources
+    sources: SlotSources
     # The truth of whatever cannot be decided.
     hopeful: bool
     any_value: bool = False
@@ -153,5 +153,5 @@ class _Search:
             yield from (*boundaries(facts), *between(facts), OTHER)
         if self.trusting and subject not in self.tested_for_null:
             return
-        if not self.filled or (slot is not None and not self.sources.is_settled(slot)):
+        if not self.filled or (slot is not None and not self.sources.is_determined(slot)):
             yield None

@@ -24,7 +24,7 @@ def value_key(value: Any) -> Any:
     return show(value).casefold() if number is None else number
 
 
-class Sources:
+class SlotSources:
     """Everything in a design that gives a slot a value, whether it can be reached or not."""
 
     def __init__(self, index: Index) -> None:
@@ -55,7 +55,7 @@ class Sources:
         self.written = {*self.entities, *self.constants, *self.computed, *self.returned}
 
     @cached_property
-    def _foreign(self) -> set[str]:
+    def _external(self) -> set[str]:
         """The slots that calls set, and those that are worked out from them or from the opaque."""
         found = self.returned | self.guessed
         derived: dict[str, list[str]] = defaultdict(list)
@@ -67,9 +67,9 @@ class Sources:
                 derived[name].append(slot)
         return closure(found, lambda slot: derived.get(slot, ()))
 
-    def is_settled(self, slot: str) -> bool:
+    def is_determined(self, slot: str) -> bool:
         """The user or the design gives the slot its values, and nothing outside them does."""
-        return slot in self.written and slot not in self._foreign
+        return slot in self.written and slot not in self._external
 
     def is_number(self, slot: str) -> bool:
         kinds = [self.index.vocabulary(e).entity.system for e in self.entities.get(slot, ())]
@@ -82,7 +82,7 @@ class Sources:
         """
         key = slot, likely and slot in self.entities
         if key not in self._values:
-            is_listed = (key[1] or self.is_settled(slot)) and slot not in self.computed
+            is_listed = (key[1] or self.is_determined(slot)) and slot not in self.computed
             self._values[key] = self._listed(*key) if is_listed else None
         return self._values[key]
 

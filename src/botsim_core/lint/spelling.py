@@ -10,7 +10,7 @@ MAX_HINTS = 50
 
 
 class Speller:
-    """Allows one slip in a short name, and two in a long one."""
+    """Allows one edit in a short name, and two in a long one."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self._names = sorted(names)
@@ -20,8 +20,8 @@ class Speller:
         self._asked += 1
         if self._asked > MAX_HINTS:
             return None
-        slips = min(2, len(name.rpartition("/")[2]) // 3)
+        edits = min(2, len(name.rpartition("/")[2]) // 3)
         found = process.extractOne(
-            name, self._names, scorer=OSA.distance, processor=str.casefold, score_cutoff=slips
+            name, self._names, scorer=OSA.distance, processor=str.casefold, score_cutoff=edits
         )
         return found[0] if found else None

@@ -29,7 +29,7 @@ class Values:
         self._opened = 0
 
     def _entry(self, slot: str) -> tuple[Any, int]:
-        first = None if self.solver.sources.is_settled(slot) else Open.UNKNOWN
+        first = None if self.solver.sources.is_determined(slot) else Open.UNKNOWN
         return self._slots.get(slot, (first, 0))
 
     def get(self, slot: str) -> Any:

@@ -31,7 +31,7 @@ def at_root(fault: Fault, match: Match, observation: Observation) -> Fault:
 
 
 def _explains(route: str, match: Match, observation: Observation) -> bool:
-    executor = SymbolicExecutor(observation.index, mocks=observation.executor.mocks, flipped=route)
+    executor = SymbolicExecutor(observation.index, mocks=observation.executor.mocks, negated=route)
     for path in executor.step(match.before.state, match.stimulus):
         other = observation.hold(match.before, match.stimulus, path)
         if (

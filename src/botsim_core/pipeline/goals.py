@@ -8,8 +8,8 @@ from botsim_core.api.errors import BotsimError
 from botsim_core.api.goal import Goal
 from botsim_core.api.goal_source import GoalMaterial, GoalSource
 from botsim_core.api.settings import Settings
-from botsim_core.generate.gaps import unplanned, unplayable
 from botsim_core.generate.goals import PlannedGoals
+from botsim_core.generate.unplanned import unplanned, unplayable
 from botsim_core.plugins.choosing import build_checks
 from botsim_core.plugins.registry import Registry
 

@@ -153,7 +153,7 @@ def botsim_paraphrasers() -> Iterator[Component[Any]]:
     yield Component(
         name="rules",
         summary="Typos, fillers, letter case and word order. Needs no model.",
-        factory=lambda _, run: _load("generate.rewording:RuleParaphraser")(
+        factory=lambda _, run: _load("generate.rule_paraphraser:RuleParaphraser")(
             run.seed, run.design.language if run.design else "en"
         ),
     )

@@ -17,9 +17,9 @@ from botsim_core.api.episode import OUTCOMES
 from botsim_core.api.summary import Summary
 from botsim_core.design.index import Index
 from botsim_core.report.budget import displayed, page_json, within
-from botsim_core.report.digest import HEADLINES, steadiness
 from botsim_core.report.maps import graph_data, neighbours
-from botsim_core.report.transcripts import Selection
+from botsim_core.report.summary_text import HEADLINES, repeats_line
+from botsim_core.report.transcripts import TranscriptSelection
 from botsim_core.runs.folder import Run
 
 _LIBRARIES = ("d3.v5.min.js", "dagre-d3.min.js")
@@ -66,12 +66,12 @@ def _scripts() -> list[str]:
 
 def _content(run: Run, summary: Summary) -> dict[str, Any]:
     design, home = run.design, homes(run.design)
-    selection = Selection(run, summary, Index(design))
+    selection = TranscriptSelection(run, summary, Index(design))
     findings = within(
         _FINDINGS,
         (
             finding_data(finding)
-            | {"transcript": selection.lines_of(finding), "repeats": steadiness(finding)}
+            | {"transcript": selection.lines_of(finding), "repeats": repeats_line(finding)}
             | {"node": home[finding.element].id if finding.element in home else None}
             for finding in summary.findings
         ),

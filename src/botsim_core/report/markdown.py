@@ -8,13 +8,13 @@ from botsim_core.analyze.compare import Comparison
 from botsim_core.api.finding import Finding
 from botsim_core.api.metrics import Rate
 from botsim_core.api.summary import Summary
-from botsim_core.report.digest import (
+from botsim_core.report.summary_text import (
     COMPARED,
     HEADLINES,
-    asides,
     coverage_line,
     episodes_line,
-    steadiness,
+    repeats_line,
+    side_notes,
     trend,
     worst,
 )
@@ -23,7 +23,7 @@ from botsim_core.text.words import printable, shorten
 
 # GitHub refuses a comment of over 65,536 characters.
 _COMMENT = 60_000
-_FINDINGS, _ASIDES, _TEXT = 15, 5, 600
+_FINDINGS, _SIDE_NOTES, _TEXT = 15, 5, 600
 _MARKUP = re.compile(r"[\\`*~\[\]|$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.IGNORECASE)
 
 
@@ -57,7 +57,7 @@ def _findings(findings: Sequence[Finding], total: int) -> Iterator[str]:
         times = f", {finding.count} episodes" if finding.count > 1 else ""
         where = _literal(finding.where)
         yield f"- **{label}** {_literal(finding.cause)}{times}: {where} `{finding.id}`"
-        yield f"  - {_literal(finding.message)} {steadiness(finding)}".rstrip()
+        yield f"  - {_literal(finding.message)} {repeats_line(finding)}".rstrip()
         yield f"  - Fix: {_literal(finding.suggestion)}"
     if total > len(findings):
         yield f"- {total - len(findings)} more, in `report.html`"
@@ -88,9 +88,9 @@ def _summary(summary: Summary) -> Iterator[str]:
     if total := sum(finding.accepted is None for finding in summary.findings):
         yield "\n### Findings\n"
         yield from _findings(worst(summary.findings, _FINDINGS), total)
-    for title, items in asides(summary).items():
+    for title, items in side_notes(summary).items():
         yield f"\n### {title}\n"
-        yield from (f"- {_literal(item)}" for item in items[:_ASIDES])
+        yield from (f"- {_literal(item)}" for item in items[:_SIDE_NOTES])
 
 
 def comparison_markdown(comparison: Comparison) -> str:

@@ -9,13 +9,13 @@ from rich.text import Text
 from botsim_core.analyze.compare import Comparison
 from botsim_core.api.finding import Finding, Line
 from botsim_core.api.summary import Suggestion, Summary
-from botsim_core.report.digest import (
+from botsim_core.report.summary_text import (
     COMPARED,
     HEADLINES,
-    asides,
     coverage_line,
     episodes_line,
-    steadiness,
+    repeats_line,
+    side_notes,
     trend,
     worst,
 )
@@ -40,7 +40,7 @@ def finding_lines(findings: Iterable[Finding]) -> Iterator[Text]:
         )
         yield plain(f"  {finding.message}")
         if finding.tries:
-            yield plain(f"  {steadiness(finding)}")
+            yield plain(f"  {repeats_line(finding)}")
         yield plain(f"  Fix: {finding.suggestion}")
         if finding.accepted is not None:
             yield plain(f"  Accepted: {finding.accepted}")
@@ -69,7 +69,7 @@ def summary_lines(summary: Summary, folder: Path) -> Iterator[Text]:
     if example := next((finding for finding in shown if finding.episode), None):
         command = shlex.join(["botsim", "replay", str(folder), example.id])
         yield plain(f"To see one happen: {command}\n", "dim")
-    for title, items in asides(summary).items():
+    for title, items in side_notes(summary).items():
         yield plain(title, "bold")
         yield from (plain(f"  {item}", "dim") for item in items)
         yield Text()

@@ -20,7 +20,7 @@ _BYTES = 3_000_000
 _LINES = 80
 
 
-class Selection:
+class TranscriptSelection:
     """Each finding's shortest episode, some of every kind of fault and of every intent."""
 
     def __init__(self, run: Run, summary: Summary, index: Index) -> None:
@@ -46,10 +46,10 @@ class Selection:
         if episode.id in self._pinned:
             self._pinned[episode.id] = episode
         else:
-            shelf = self._passed if episode.outcome == "passed" else self._faulty
+            budget = self._passed if episode.outcome == "passed" else self._faulty
             places = tuple(fault.element for fault in episode.faults[:1])
             kind = episode.outcome, episode.cause, episode.intent, places
-            shelf.offer(kind, rank, lambda: self._transcript(episode))
+            budget.offer(kind, rank, lambda: self._transcript(episode))
         if (probe := episode.probe) and episode.taken is not None:
             texts = {"text": probe.text, "intent": probe.intent, "seed": probe.seed}
             row = {**texts, "taken": episode.taken, "source": probe.source, "split": probe.split}

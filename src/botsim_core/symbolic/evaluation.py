@@ -126,13 +126,13 @@ class Evaluation:
                     break
         return found
 
-    def is_unsure(self, term: Term) -> bool:
+    def reads_unknown(self, term: Term) -> bool:
         """Tell whether `term` reads a value that is unknown, without deciding anything."""
         if not isinstance(term, Expr):
             return False
         if term.op in ("slot", "said"):
             return isinstance(self.held(term).value, Unknown)
-        return term.op == "opaque" or any(self.is_unsure(arg) for arg in term.args)
+        return term.op == "opaque" or any(self.reads_unknown(arg) for arg in term.args)
 
     def concrete(self, value: Any) -> Any:
         """Fix an unknown at a value, if that is the planner's to do."""
@@ -182,7 +182,7 @@ class Evaluation:
         if op == "not" and len(args) == 1:
             return not self._truth(args[0])
         if op == "if" and len(args) == 3:
-            if self.solver is None and self.is_unsure(args[0]):
+            if self.solver is None and self.reads_unknown(args[0]):
                 return self._opaque(args)
             return self._value(args[1] if self._truth(args[0]) else args[2])
         if op == "answered":

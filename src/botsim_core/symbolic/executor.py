@@ -25,7 +25,7 @@ class SymbolicExecutor:
     """Walks turns for one conversation, or for a planner if there is a `solver`.
 
     `mocks` are the replies that the bot's calls are known to get, in order; the last one repeats.
-    `flipped` names a route to take just when its condition fails, to see what such a fault does.
+    `negated` names a route to take just when its condition fails, to see what such a fault does.
     """
 
     def __init__(
@@ -34,10 +34,10 @@ class SymbolicExecutor:
         *,
         mocks: Mapping[str, Sequence[Mock]] | None = None,
         solver: Solver | None = None,
-        flipped: str = "",
+        negated: str = "",
     ) -> None:
         self.index = index
-        self.flipped = flipped
+        self.negated = negated
         self.mocks = mocks or {}
         self.solver = solver
 
@@ -58,7 +58,7 @@ class SymbolicExecutor:
                 untried.popleft(),
                 self.solver,
                 self.mocks,
-                self.flipped,
+                self.negated,
             )
             turn.play(stimulus)
             paths.append(turn.path)

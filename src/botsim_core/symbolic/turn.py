@@ -7,7 +7,7 @@ from typing import TypeAlias
 from botsim_core.api.client import Mock
 from botsim_core.api.design import LOCAL, NO_MATCH, Assign, Call, Node, Transition
 from botsim_core.api.element import EACH_TURN, OPENING, Kind
-from botsim_core.design.index import Fork, Index, Message, Step
+from botsim_core.design.index import Branch, Index, Message, Step
 from botsim_core.symbolic.evaluation import Evaluation, Solver
 from botsim_core.symbolic.state import Called, DueMessage, Frame, Path, Problem, Stimulus, Write
 from botsim_core.symbolic.unknowns import SlotValue, Unknown
@@ -35,11 +35,11 @@ class Turn(Evaluation):
         choices: list[int],
         solver: Solver | None,
         mocks: Mapping[str, Sequence[Mock]],
-        flipped: str,
+        negated: str,
     ) -> None:
         super().__init__(index, path, choices, solver)
         self.mocks = mocks
-        self.flipped = flipped
+        self.negated = negated
         # An intent that is forwarded to the next node, and an event that waits for its handler.
         self.intent: str | None = None
         self.event: str | None = None
@@ -52,7 +52,7 @@ class Turn(Evaluation):
         # How many actions have changed a slot or made a call.
         self.changes = 0
         # By node: all that could alter the way on, and how often in a row it was found the same.
-        self.stalls: dict[str, tuple[object, int]] = {}
+        self.repeats: dict[str, tuple[object, int]] = {}
 
     def play(self, stimulus: Stimulus) -> None:
         """Hear the user, go from node to node for as long as a route leads on, and then wait."""
@@ -64,7 +64,7 @@ class Turn(Evaluation):
             going = (state.node, None)
         else:
             self._run(self.index.steps[EACH_TURN])
-            going = self._hear(stimulus)
+            going = self._receive(stimulus)
         while going is not None and not state.ended and self.path.problem is None:
             node, resume = going
             if node not in self.index.nodes:
@@ -76,7 +76,7 @@ class Turn(Evaluation):
                 going = self._route(self.index.nodes[node], resume)
         self._wait(stimulus)
 
-    def _hear(self, stimulus: Stimulus) -> Next | None:
+    def _receive(self, stimulus: Stimulus) -> Next | None:
         state = self.state
         node = self.index.nodes[state.node]
         before = dict(state.slots) if stimulus.kind == "intent" else state.slots
@@ -146,8 +146,8 @@ class Turn(Evaluation):
             return False
         state = self.state
         now = (self.changes, self._made, state.unknowns, state.previous, state.stack)
-        before, rounds = self.stalls.get(node.id, (None, 0))
-        self.stalls[node.id] = now, (rounds := rounds + 1 if now == before else 0)
+        before, rounds = self.repeats.get(node.id, (None, 0))
+        self.repeats[node.id] = now, (rounds := rounds + 1 if now == before else 0)
         return rounds == _STALLED
 
     def _loop(self) -> None:
@@ -168,9 +168,9 @@ class Turn(Evaluation):
             if number == len(routes) or self.path.problem:
                 break
             route = routes[number]
-            if route.stays and self._blur(route):
+            if route.stays and self._forget_assigned(route):
                 continue
-            holds = self.is_true(route.condition, route.id) != (route.id == self.flipped)
+            holds = self.is_true(route.condition, route.id) != (route.id == self.negated)
             if holds and (going := self._take(route, number + 1)):
                 return going
         return None
@@ -186,9 +186,9 @@ class Turn(Evaluation):
             event = event.rpartition(".")[0]
         return None
 
-    def _blur(self, route: Transition) -> bool:
-        """Forget the slots that a mute route may set, so that a judge's paths stay few."""
-        if self.solver or not self.is_unsure(route.condition):
+    def _forget_assigned(self, route: Transition) -> bool:
+        """Forget the slots that a silent route may set, so that a judge's paths stay few."""
+        if self.solver or not self.reads_unknown(route.condition):
             return False
         assigns = [action for action in route.actions if isinstance(action, Assign)]
         if len(assigns) < len(route.actions):
@@ -258,7 +258,7 @@ class Turn(Evaluation):
                 self._write(
                     step.slot, None if held.value is None and held.origin != "call" else held
                 )
-            elif isinstance(step, Fork):
+            elif isinstance(step, Branch):
                 self._run(step.then if self.is_true(step.condition, step.id) else step.otherwise)
             else:
                 self._call(step)

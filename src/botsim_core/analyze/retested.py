@@ -19,7 +19,7 @@ _Case = tuple[str, frozenset[str]]
 _Kinds = frozenset[tuple[str, str]]
 
 
-class _Way(NamedTuple):
+class _Requirement(NamedTuple):
     """What a conversation on an edited export must pass and say, to stand for an earlier one."""
 
     elements: frozenset[str]
@@ -39,13 +39,13 @@ def played_again(gone: Sequence[Finding], old: ComparedRun, new: ComparedRun) ->
     replanned = new.is_whole and old.run.design != new.run.design
     # By a conversation's words up to a turn: the case, and the other faults of that turn.
     turns: dict[int, set[tuple[_Case, _Kinds]]] = defaultdict(set)
-    ways: dict[_Case, set[_Way]] = defaultdict(set)
+    ways: dict[_Case, set[_Requirement]] = defaultdict(set)
     mocks = _mocks(old.run)
     for case, fault, episode in _cases(asked, old):
         others = _kinds(episode, fault.line) - {(fault.cause, fault.subject)}
         said = dict(_prefixes(episode, mocks))
         turns[said.get(fault.line, said[0])].add((case, others))
-        ways[case].update([_way(fault, old, new)] if replanned else ())
+        ways[case].update([_requirement(fault, old, new)] if replanned else ())
     left, mocks = dict(ways), _mocks(new.run)
     for episode in (e for e in new.run.episodes() if e.outcome in CONCLUSIVE):
         for line, prefix in _prefixes(episode, mocks):
@@ -97,17 +97,17 @@ def _kinds(episode: Episode, line: int) -> _Kinds:
     return frozenset((f.cause, f.subject) for f in episode.faults if f.line == line)
 
 
-def _way(fault: Fault, old: ComparedRun, new: ComparedRun) -> _Way:
+def _requirement(fault: Fault, old: ComparedRun, new: ComparedRun) -> _Requirement:
     """A bot that is not its export may fail on anything that the user said."""
     routes = [t.element for t in old.index.own_transitions(fault.suspects)]
     elements = (new.counterpart(element, old) for element in (fault.element, *routes[:1]))
     passable = frozenset(e for e in elements if e and Element(e).kind is not Kind.ENTITY)
     heard = fault.cause in INTENT_CAUSES + ENTITY_CAUSES and not fault.unseen
     exact = heard or not (fault.designed or new.summary.emulated)
-    return _Way(passable, fault.said if exact else "")
+    return _Requirement(passable, fault.said if exact else "")
 
 
-def _follows(episode: Episode, passed: set[str], ways: set[_Way]) -> bool:
+def _follows(episode: Episode, passed: set[str], ways: set[_Requirement]) -> bool:
     said = {"", *(line.text for line in episode.transcript if line.speaker == "user")}
     faulty = {fault.said for fault in episode.faults if fault.said}
     return any(way.elements <= passed and way.text in said - faulty for way in ways)

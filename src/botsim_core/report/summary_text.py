@@ -13,7 +13,7 @@ COMPARED = {0: "No regression", 1: "Regression", 3: "Inconclusive"}
 _WARNINGS, _LISTED, _UNDECIDED = 5, 10, 3
 
 
-def steadiness(finding: Finding) -> str:
+def repeats_line(finding: Finding) -> str:
     """Say what the repeats of a finding showed, or nothing if there were none."""
     if not finding.tries:
         return ""
@@ -31,7 +31,7 @@ def worst(findings: Sequence[Finding], most: int) -> list[Finding]:
     return [*errors, *warnings[:_WARNINGS]][:most]
 
 
-def asides(summary: Summary) -> dict[str, list[str]]:
+def side_notes(summary: Summary) -> dict[str, list[str]]:
     """Return, by title, what fails no run and should still be seen."""
     accepted = [finding for finding in summary.findings if finding.accepted is not None]
     gates = {gate.name: gate.state for gate in summary.verdict.gates}

@@ -14,22 +14,22 @@ from botsim_core.lint.solving import Solver
 WINDOW = 12
 
 
-class Idle(NamedTuple):
+class NeverTaken(NamedTuple):
     """The transitions that are taken in its place. With none, its condition cannot hold."""
 
     rivals: tuple[Transition, ...] = ()
 
 
-def idle_transitions(index: Index, solver: Solver) -> Iterator[tuple[str, Idle]]:
+def transitions_never_taken(index: Index, solver: Solver) -> Iterator[tuple[str, NeverTaken]]:
     turning = {t.source for t in index.design.transitions if t.move == "back"}
     detours = {n.id for n in index.design.nodes if not turning.isdisjoint((n.id, *n.shares))}
     for source, handlers in index.handlers.items():
         node = index.nodes.get(source) or index.asked_at.get(source)
-        for rivals in _contests(handlers):
+        for rivals in _rival_lists(handlers):
             yield from _idle(rivals, node, solver, detours)
 
 
-def _contests(handlers: Handlers) -> Iterator[list[Transition]]:
+def _rival_lists(handlers: Handlers) -> Iterator[list[Transition]]:
     """Yield the lists of which the first that holds is taken."""
     yield handlers.conditions
     yield from handlers.intents.values()
@@ -42,7 +42,7 @@ def _contests(handlers: Handlers) -> Iterator[list[Transition]]:
 
 def _idle(
     transitions: Sequence[Transition], node: Node | None, solver: Solver, detours: set[str]
-) -> Iterator[tuple[str, Idle]]:
+) -> Iterator[tuple[str, NeverTaken]]:
     """From one of the `detours`, the bot may go back and try the next route, as after a call."""
     recent: deque[Transition] = deque(maxlen=WINDOW)
     alike: dict[Term, Transition] = {}
@@ -51,12 +51,12 @@ def _idle(
         own = formula(transition.condition, node)
         comes_back = transition.move == "call" or transition.target in detours
         if first := always or alike.get(transition.condition):
-            yield transition.id, Idle((first,))
+            yield transition.id, NeverTaken((first,))
         elif solver.is_impossible(own):
-            yield transition.id, Idle()
+            yield transition.id, NeverTaken()
         elif rivals := _covering(transition, list(recent), node, solver):
-            yield transition.id, Idle(rivals)
-        elif _ends_the_search(transition, comes_back=comes_back):
+            yield transition.id, NeverTaken(rivals)
+        elif _blocks_later_ones(transition, comes_back=comes_back):
             recent.append(transition)
             always = transition if own is True else None
             if not is_opaque(transition.condition):
@@ -69,7 +69,7 @@ def _idle(
             alike = {term: t for term, t in alike.items() if not is_opaque(term)}
 
 
-def _ends_the_search(transition: Transition, *, comes_back: bool) -> bool:
+def _blocks_later_ones(transition: Transition, *, comes_back: bool) -> bool:
     is_route = transition.intent is None and transition.event is None
     return not (is_route and (transition.stays or comes_back))
 

@@ -1,4 +1,4 @@
-"""Stumbles that may be BotSIM's own doing. They are counted, and are no findings."""
+"""Faults that may be BotSIM's own doing. They are counted, and are no findings."""
 
 from collections import Counter, defaultdict
 
@@ -8,8 +8,8 @@ from botsim_core.api.summary import Undecided
 from botsim_core.text.words import some
 
 
-class Estimates:
-    """Counts episodes by the cause of the stumble and the reason to doubt it."""
+class SimulatorFaults:
+    """Counts episodes by the cause of the fault and the reason to doubt it."""
 
     def __init__(self) -> None:
         self._counts: Counter[tuple[str, str]] = Counter()

@@ -11,7 +11,7 @@ from botsim_core.design.index import Index
 from botsim_core.text.words import words
 
 
-class Routes:
+class MissingRoutes:
     """Notes which intent routes were taken, and with which phrases the others were tried."""
 
     def __init__(self, index: Index) -> None:

@@ -7,7 +7,7 @@ from botsim_core.api.episode import Fault
 from botsim_core.design.index import Index, Message
 
 
-class Wordings:
+class SharedMessages:
     """A fault in such a message's words has one root, whichever part sent it."""
 
     def __init__(self, index: Index) -> None:

@@ -8,11 +8,11 @@ from attrs import evolve
 from rapidfuzz import fuzz, process
 
 from botsim_core.analyze.evidence import Evidence
-from botsim_core.analyze.suggestion import about
+from botsim_core.analyze.suggestion import suggestion_for
 from botsim_core.api.element import Kind
 from botsim_core.api.summary import Suggestion
 from botsim_core.design.index import Index
-from botsim_core.generate.rewording import is_mechanical
+from botsim_core.generate.rule_paraphraser import is_mechanical
 from botsim_core.text.words import listing, quote, words
 
 # A phrase is misplaced when it is this like one of another intent, and that much more than like any
@@ -28,7 +28,7 @@ def phrase_fixes(index: Index, intent: str, roots: Iterable[Evidence]) -> Iterat
     seeds: dict[str, str] = {}
     # By the other intent, and the training phrase that is at issue.
     shared: Counter[tuple[str, str]] = Counter()
-    strays: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    confused: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for evidence in roots:
         taken = evidence.fault.subject
         for example, count in evidence.usable.items():
@@ -40,15 +40,15 @@ def phrase_fixes(index: Index, intent: str, roots: Iterable[Evidence]) -> Iterat
                 shared[taken if taken in rivals else rivals[0], origin] += count
             elif example.source == "design":
                 trained[example.said] += count
-            elif taken in index.intents and (stray := _stray(index, intent, taken, origin)):
-                strays[taken, stray][example.said] += count
+            elif taken in index.intents and (misplaced := _misplaced(index, intent, taken, origin)):
+                confused[taken, misplaced][example.said] += count
             else:
                 new[example.said] += count
 
-    suggestion = partial(about, Kind.INTENT.of(intent))
+    suggestion = partial(suggestion_for, Kind.INTENT.of(intent))
     for (rival, phrase), count in shared.items():
         yield _shared(index, intent, rival, phrase, count)
-    for (rival, phrase), misses in strays.items():
+    for (rival, phrase), misses in confused.items():
         if len(misses) < 2:
             new.update(misses)
         else:
@@ -93,14 +93,14 @@ def _belongs_to(index: Index, phrase: str, other: str, owner: str) -> bool:
     return likeness >= max(_ALIKE, _nearest(index, phrase, owner)[1] + _LEAD)
 
 
-def _stray(index: Index, meant: str, taken: str, origin: str) -> str | None:
+def _misplaced(index: Index, meant: str, taken: str, origin: str) -> str | None:
     """Return a training phrase, of either intent, that is misplaced and explains the confusion."""
     if meant in index.phrase_owners.get(words(origin), ()) and _belongs_to(
         index, origin, taken, meant
     ):
         return origin
-    lure, likeness = _nearest(index, origin, taken)
-    return lure if likeness >= _ALIKE and _belongs_to(index, lure, meant, taken) else None
+    nearest, likeness = _nearest(index, origin, taken)
+    return nearest if likeness >= _ALIKE and _belongs_to(index, nearest, meant, taken) else None
 
 
 def _move(index: Index, meant: str, taken: str, phrase: str, misses: Counter[str]) -> Suggestion:

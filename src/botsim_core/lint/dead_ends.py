@@ -10,9 +10,9 @@ from botsim_core.api.finding import Finding
 from botsim_core.design.operators import describe, slots_read
 from botsim_core.lint.context import LintContext
 from botsim_core.lint.formulas import Formula, Test, formula, join, rewrite, slot_of
+from botsim_core.lint.never_taken import NeverTaken, slots_changed
 from botsim_core.lint.orphans import Orphans
 from botsim_core.lint.proofs import Proofs
-from botsim_core.lint.shadows import Idle, slots_changed
 from botsim_core.lint.solving import Case, describe_case, is_worded
 from botsim_core.text.words import some
 
@@ -50,7 +50,11 @@ def dead_ends(context: LintContext, orphans: Orphans) -> Iterator[Finding]:
 def _with_cause(context: LintContext, node: Node, found: Finding) -> Finding:
     """A route whose condition cannot hold is likely the one that was meant to lead on."""
     own = context.index.handlers[node.id].conditions if node.id in context.index.handlers else ()
-    broken = [r for r in own if context.idle.get(r.id) == Idle() and not (r.stays or r.implicit)]
+    broken = [
+        r
+        for r in own
+        if context.never_taken.get(r.id) == NeverTaken() and not (r.stays or r.implicit)
+    ]
     if not broken:
         return found
     return evolve(

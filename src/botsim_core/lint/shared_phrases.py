@@ -72,10 +72,10 @@ class _Scopes:
             alike = True in ours or True in theirs or not ours.isdisjoint(theirs)
             few, many = sorted((self.sources[one], self.sources[other]), key=len)
             met = [source for source in few if not self._beside[source].isdisjoint(many)]
-            self._met[one, other] = alike and not all(self._fare_alike(one, other, s) for s in met)
+            self._met[one, other] = alike and not all(self._do_the_same(one, other, s) for s in met)
         return self._met[one, other]
 
-    def _fare_alike(self, one: str, other: str, source: str) -> bool:
+    def _do_the_same(self, one: str, other: str, source: str) -> bool:
         """Users cannot tell which was taken if both do the same there."""
         ours, theirs = (
             [(t.condition, t.actions, t.move, t.target) for t in self._routes[i].get(source, ())]

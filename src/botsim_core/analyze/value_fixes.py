@@ -9,7 +9,7 @@ from itertools import groupby
 from rapidfuzz import fuzz, process
 
 from botsim_core.analyze.evidence import Evidence
-from botsim_core.analyze.suggestion import about
+from botsim_core.analyze.suggestion import suggestion_for
 from botsim_core.api.element import Kind
 from botsim_core.api.summary import Suggestion
 from botsim_core.design.entities import Vocabulary
@@ -42,7 +42,7 @@ def value_fixes(index: Index, entity: str, roots: Iterable[Evidence]) -> Iterato
             else:
                 promised[value] += count
 
-    suggestion = partial(about, Kind.ENTITY.of(entity))
+    suggestion = partial(suggestion_for, Kind.ENTITY.of(entity))
     if promised:
         text = f"Give the running bot the export's entity {entity}: {_why(vocabulary, promised)}."
         yield suggestion("deploy", text, promised)

@@ -12,13 +12,13 @@ from botsim_core.generate.search_nodes import Expander, SearchNode
 # Paths that one conversation may walk. Once searches in vain have used up the run's reserve, it
 # gets the least, and some for each link that lies between it and an end.
 _MOST, _LEAST, _PER_LINK = 400, 20, 2
-_PATIENCE = 2
+_BRANCH_LIMIT = 2
 # A user who was asked something answers it, unless that leads nowhere.
 _DETOUR = 1000
 _FAR = 500
 
 
-class Endings:
+class PlanCompleter:
     """Completes plans from one shared budget, or each would search far where ends are few."""
 
     def __init__(self, search: Search) -> None:
@@ -34,7 +34,7 @@ class Endings:
         if point not in self._known:
             far = self.search.graph.distance_to_end.get(Kind.NODE.of(point.state.node), 0)
             budget = _MOST if self._reserve > 0 else min(_LEAST + _PER_LINK * far, _MOST)
-            expander = Expander(self.search.executor, budget, _PATIENCE)
+            expander = Expander(self.search.executor, budget, _BRANCH_LIMIT)
             self._known[point] = _complete(self.search, point, expander)
             if not _is_end(self.search, self._known[point][0]):
                 self._reserve -= expander.spent
@@ -42,7 +42,7 @@ class Endings:
 
 
 def _complete(search: Search, point: SearchNode, expander: Expander) -> tuple[SearchNode, bool]:
-    """Search best first, by doubts and then by the way left. A move is made only in its turn."""
+    """Search best first, by uncertainty and then the way left. A move is made in its turn."""
     order = count()
     heap: list[tuple[int, int, int, SearchNode, Move | None]] = [(0, 0, next(order), point, None)]
     seen: set[Hashable] = set()
@@ -50,16 +50,16 @@ def _complete(search: Search, point: SearchNode, expander: Expander) -> tuple[Se
     broken: SearchNode | None = None
     answerable = True
     while heap and expander.left > 0:
-        doubts, cost, _, here, move = heapq.heappop(heap)
+        uncertainty, cost, _, here, move = heapq.heappop(heap)
         for new in expander.follow(here, move):
             far = search.graph.distance_to_end.get(Kind.NODE.of(new.state.node), _FAR)
             left = cost // _DETOUR * _DETOUR + (0 if _is_end(search, new) else far + 1)
-            risk = new.doubts + 1 if new.path.problem else new.doubts
+            risk = new.uncertainty + 1 if new.path.problem else new.uncertainty
             heapq.heappush(heap, (risk, left, next(order), new, None))
         if move is not None:
             continue
         if _is_end(search, here):
-            return (resting if resting and resting.doubts < here.doubts else here), False
+            return (resting if resting and resting.uncertainty < here.uncertainty else here), False
         key = (here.place, here.callers, frozenset(here.values(search.tested)))
         if not here.goes_on:
             broken = broken or here
@@ -68,11 +68,11 @@ def _complete(search: Search, point: SearchNode, expander: Expander) -> tuple[Se
             if here.state.question is None:
                 resting = resting or here
             if answer := search.moves.answer(here.state, here.depth):
-                heapq.heappush(heap, (doubts, 0, next(order), here, answer))
+                heapq.heappush(heap, (uncertainty, 0, next(order), here, answer))
             answerable &= answer is not None or not here.state.asking
             for left, request in _requests(search, here):
-                heapq.heappush(heap, (doubts, left, next(order), here, request))
-    exhausted = not heap and not expander.passed_over
+                heapq.heappush(heap, (uncertainty, left, next(order), here, request))
+    exhausted = not heap and not expander.skipped_paths
     return resting or broken or point, not (resting or broken) and exhausted and answerable
 
 

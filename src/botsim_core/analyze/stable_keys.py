@@ -16,7 +16,7 @@ from botsim_core.text.seeds import stable_hash
 _POSITION = re.compile(r"(?<![\w.])\d+(?:\.\d+)*(?!\w)")
 
 
-class Keys:
+class StableKeys:
     """Some platforms can name a step only by its position, which the next edit may change.
 
     So a node, question or transition with a number in its id goes by what it does. Parts that are
@@ -68,12 +68,12 @@ class Keys:
                 name(node.element, stem, _does(node, ways[node.id]))
             for question in node.questions:
                 if node.element in keys or _POSITION.search(question.id):
-                    content = (_unnumbered(question.slot), *_deeds(question.prompt))
+                    content = (_unnumbered(question.slot), *_action_texts(question.prompt))
                     name(question.element, keys.get(node.element, node.id), content)
         for t in design.transitions:
             source = keys.get(Kind.NODE.of(t.source)) or keys.get(Kind.QUESTION.of(t.source))
             if source or _POSITION.search(t.id):
-                content = (source or t.source, _trigger(t), *_deeds(t.actions))
+                content = (source or t.source, _trigger(t), *_action_texts(t.actions))
                 name(t.element, t.id.removeprefix(t.source), content)
         return keys
 
@@ -90,7 +90,10 @@ def _unnumbered(text: str) -> str:
 
 def _does(node: Node, ways: Iterable[Transition]) -> list[str]:
     """A node that does nothing itself is known by its ways on."""
-    own = [*_deeds(node.actions), *(_unnumbered(question.slot) for question in node.questions)]
+    own = [
+        *_action_texts(node.actions),
+        *(_unnumbered(question.slot) for question in node.questions),
+    ]
     return own or sorted(f"{_trigger(t)} {_unnumbered(t.target or '')}" for t in ways)
 
 
@@ -99,7 +102,7 @@ def _trigger(transition: Transition) -> str:
     return f"{intent} {transition.event} {transition.attempt} {describe(transition.condition)}"
 
 
-def _deeds(actions: Iterable[Action]) -> Iterator[str]:
+def _action_texts(actions: Iterable[Action]) -> Iterator[str]:
     for action in flatten(actions):
         match action:
             case Say():

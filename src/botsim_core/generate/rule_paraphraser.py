@@ -63,9 +63,9 @@ def _typo(seed: Seed, rng: random.Random) -> str:
         return seed.text
     word, text = rng.choice(spots), seed.text
     at = rng.randrange(word.start() + 1, word.end() - 1)
-    slips = [text[at + 1], text[at] * 2 + text[at + 1], text[at + 1] + text[at]]
-    slips += [key + text[at + 1] for key in _NEIGHBOURS.get(text[at], "")[:1]]
-    return text[:at] + rng.choice(slips) + text[at + 2 :]
+    typos = [text[at + 1], text[at] * 2 + text[at + 1], text[at + 1] + text[at]]
+    typos += [key + text[at + 1] for key in _NEIGHBOURS.get(text[at], "")[:1]]
+    return text[:at] + rng.choice(typos) + text[at + 2 :]
 
 
 def _case(seed: Seed, rng: random.Random) -> str:

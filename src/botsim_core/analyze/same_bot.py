@@ -17,7 +17,7 @@ def is_same_bot(one: Index, other: Index) -> bool:
     enough that half of the smaller bot is in the larger.
     """
     named = one.design.name == other.design.name
-    for ours, theirs in ((_heard(one), _heard(other)), (_said(one), _said(other))):
+    for ours, theirs in ((_understood(one), _understood(other)), (_said(one), _said(other))):
         kept, back = _kept(ours, theirs), _kept(theirs, ours)
         within = 2 * kept >= len(ours) or 2 * back >= len(theirs)
         if not (within if named else 3 * (kept + back) >= 2 * (len(ours) + len(theirs))):
@@ -31,7 +31,7 @@ def _kept(parts: _Parts, others: _Parts) -> int:
     return sum(not known.isdisjoint(texts | elements) for texts, elements in parts.items())
 
 
-def _heard(index: Index) -> _Parts:
+def _understood(index: Index) -> _Parts:
     texts: dict[str, list[str]] = {
         i.element: [u.text for u in i.utterances] for i in index.design.intents
     }

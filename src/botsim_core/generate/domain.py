@@ -43,7 +43,7 @@ def design_terms(index: Index) -> Iterator[Term]:
             yield from action.values.values()
 
 
-class Steering:
+class PlannerDomain:
     """The planner's `Solver`: it finds the answers and mock replies that fit a set of facts."""
 
     def __init__(self, index: Index, ontology: Ontology) -> None:
