@@ -7,10 +7,9 @@ from botsim_core.analyze.evidence import example_of
 from botsim_core.analyze.missing_routes import MissingRoutes
 from botsim_core.analyze.shared_messages import SharedMessages
 from botsim_core.api.element import Element, Kind
-from botsim_core.api.episode import ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault
+from botsim_core.api.episode import ENTITY_CAUSES, INTENT_CAUSES, Doubt, Episode, Fault
 from botsim_core.api.finding import Finding
 from botsim_core.design.index import Index
-from botsim_core.oracle.severity import UNPROMISED
 from botsim_core.text.words import normalise, words
 
 # A fault's cause, element, subject, severity and, while it is open whether the route or the intent
@@ -45,7 +44,7 @@ class RootCauses:
         """Return the root of each of the episode's faults."""
         roots = [self.of(fault, episode) for fault in episode.faults]
         for root, fault in zip(roots, episode.faults, strict=True):
-            self._habits[root].add(episode.habit if fault.doubt == UNPROMISED else "")
+            self._habits[root].add(episode.habit if fault.doubt == Doubt.UNPROMISED else "")
             if fault.wish and episode.habit and not fault.analytics_only:
                 known = self._habit_roots.get(episode.habit, root)
                 self._habit_roots[episode.habit] = min(known, root, key=str)
@@ -62,7 +61,7 @@ class RootCauses:
             # One habit meets the same lack at many questions, and one change mends them all.
             return fault.cause, "", episode.habit or fault.wish.did, "wish", ""
         apart = fault.severity if fault.cause in INTENT_CAUSES + ENTITY_CAUSES else ""
-        if apart and fault.doubt == UNPROMISED and episode.habit:
+        if apart and fault.doubt == Doubt.UNPROMISED and episode.habit:
             # The other users have met it too, unless the habit is its cause.
             apart = "error"
         element = self.wordings.element(fault)

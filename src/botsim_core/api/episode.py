@@ -1,5 +1,6 @@
 """A judged conversation: one line of `episodes.jsonl`."""
 
+from enum import StrEnum
 from typing import Literal, TypeAlias
 
 from attrs import frozen
@@ -12,6 +13,29 @@ OUTCOMES: tuple[Outcome, ...] = ("passed", "failed", "warned", "inconclusive", "
 CONCLUSIVE = OUTCOMES[:3]
 INTENT_CAUSES = ("intent_missed", "intent_confused")
 ENTITY_CAUSES = ("entity_missed", "entity_wrong")
+
+
+class Doubt(StrEnum):
+    """The reasons to doubt a fault that the core acts on. Each is stored as its words."""
+
+    CUSTOM_CODE = "custom code or a trained policy ran, and the design does not say what it does"
+    ESTIMATE = "a stand-in model heard it, so this is an estimate"
+    GENERATED = "the wording was generated, and no bot understands all of that"
+    HARMLESS = "both intents have this phrase, and here the bot does the same for both"
+    MADE_UP = "the design does not say which values are valid"
+    MOCKED_ROUTE = "the webhook was mocked, and its real reply might have led elsewhere"
+    MOCKED_VALUE = "the webhook was mocked, and its real reply might have filled it"
+    UNPROMISED = "the design promises nothing for what this user did"
+    # For a slot that the design itself sets, but not on this way.
+    UNSET = "a webhook ran before, and its real reply might have filled it"
+
+
+class Loss(StrEnum):
+    """Why the run itself lost a conversation. Each is stored as the start of its `detail`."""
+
+    NOT_TRIED = "not tried, as the bot was down: "
+    CUT_OFF = "the run was cut off during this conversation (see run.rerun_cut_off)"
+    WORKER_DIED = "a worker died during this conversation: "
 
 
 @frozen(kw_only=True)
@@ -110,6 +134,12 @@ class Episode:
     gateway: bool = False
 
     @property
+    def loss(self) -> Loss | None:
+        """Why the run lost this conversation, unless that was the client's doing."""
+        losses = Loss if self.outcome == "error" else ()
+        return next((loss for loss in losses if self.detail.startswith(loss)), None)
+
+    @property
     def crashed(self) -> bool:
         """The bot broke down before it could reply."""
         return any(fault.cause == "crash" and fault.unseen for fault in self.faults)
@@ -131,6 +161,3 @@ class Reproduction:
     # The repeats that came to a verdict, and those of them that failed the same way.
     tries: int = 0
     failures: int = 0
-
-
-NOT_TRIED = "not tried, as the bot was down: "

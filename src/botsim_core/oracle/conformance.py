@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
+from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import INTENT_CAUSES, Fault
 from botsim_core.oracle.context import OracleContext
 from botsim_core.oracle.departure import (
@@ -129,7 +130,7 @@ class ConformanceOracle(Oracle):
         """The messages that were due came. Check the values, effects, buttons and wording."""
         observation, best, match = now.observation, comparison.best, comparison.best[0]
         wrong = list(value_faults(match, observation))
-        misheard = any(fault.element.startswith("entity:") for fault in wrong)
+        misheard = any(Element(fault.element).kind is Kind.ENTITY for fault in wrong)
         if not misheard and (missed := self._missed_effect(best, now, comparison)):
             self.stopped = True
             yield self.graded(missed, now)
@@ -184,7 +185,9 @@ class ConformanceOracle(Oracle):
         """No path fits."""
         observation, match = now.observation, comparison.best[0]
         proved = self._is_proved(observation, comparison)
-        wrong = (f for f in value_faults(match, observation) if f.element.startswith("entity:"))
+        wrong = (
+            f for f in value_faults(match, observation) if Element(f.element).kind is Kind.ENTITY
+        )
         self.stopped = True
         if fault := next(wrong, None):
             yield self.graded(fault, now)
@@ -214,7 +217,7 @@ class ConformanceOracle(Oracle):
 
     def _misheard(self, cause: str, found: Misrecognition, observation: Observation) -> Fault:
         hypotheses, act, then, _ = found.exchange
-        asked = [f"question:{q.id}" for h in hypotheses for q in h.state.asking]
+        asked = [Kind.QUESTION.of(q.id) for h in hypotheses for q in h.state.asking]
         meant = then.read(hypotheses[0], next(stimuli(self.index, hypotheses[0].state, act)))
         return Fault(
             cause=cause,

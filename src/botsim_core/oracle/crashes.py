@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from botsim_core.api.element import Kind
 from botsim_core.api.episode import Fault
 from botsim_core.api.errors import TransportError
 from botsim_core.design.index import Index
@@ -50,5 +51,7 @@ class CrashOracle:
 
 def first_route(index: Index, ways: Sequence[Sequence[str]]) -> str:
     """Return the first route that was due whichever way a turn went, if there is one."""
-    routes = (f"transition:{route.id}" for route in index.own_transitions(ways[0] if ways else ()))
+    routes = (
+        Kind.TRANSITION.of(route.id) for route in index.own_transitions(ways[0] if ways else ())
+    )
     return next((route for route in routes if all(route in way for way in ways)), "")

@@ -6,12 +6,12 @@ from typing import Any
 from attrs import evolve
 
 from botsim_core.api.design import Expr
-from botsim_core.api.episode import Fault
+from botsim_core.api.element import Element, Kind
+from botsim_core.api.episode import Doubt, Fault
 from botsim_core.design.index import Index, Message
 from botsim_core.design.operators import describe, slots_read
 from botsim_core.oracle.effects import missed_effects
 from botsim_core.oracle.forks import fork
-from botsim_core.oracle.severity import ESTIMATE, MOCKED_ROUTE, MOCKED_VALUE, UNSET
 from botsim_core.simulate.matching.alignment import Alignment
 from botsim_core.simulate.matching.values import WrongValue, rendered, spelling
 from botsim_core.simulate.tracking.hypotheses import Match, Observation
@@ -22,13 +22,13 @@ from botsim_core.text.words import listing, normalise, show
 
 def _fault(cause: str, element: str, match: Match, observation: Observation, **more: str) -> Fault:
     state = match.before.state
-    asked = [f"question:{question.id}" for question in state.asking]
+    asked = [Kind.QUESTION.of(question.id) for question in state.asking]
     details: dict[str, Any] = {
         "expected": " ".join(_due(said) for said in match.path.said if not said.optional),
         "observed": " ".join(observation.texts),
         **more,
     }
-    suspects = dict.fromkeys([*match.path.trail, *asked, f"node:{state.node}"])
+    suspects = dict.fromkeys([*match.path.trail, *asked, Kind.NODE.of(state.node)])
     return Fault(
         cause=cause, severity="error", element=element, suspects=tuple(suspects), **details
     )
@@ -48,7 +48,7 @@ def departure(match: Match, observation: Observation) -> Fault | None:
     lacking = alignment.missing[0] if alignment.missing else None
     owner = index.source_of(lacking.message) if lacking and lacking.message else None
     # The prompt of the question that is rightly open shows the right place.
-    prompts = {f"question:{question.id}" for question in match.path.state.asking}
+    prompts = {Kind.QUESTION.of(question.id) for question in match.path.state.asking}
     elsewhere = [m for found in known if prompts.isdisjoint(m.owner for m in found) for m in found]
     place = fork(match, observation, lacking, elsewhere)
     if match.astray and (observation.located or not alignment.extra or any(known)):
@@ -103,12 +103,13 @@ def _is_on_a_branch(index: Index, match: Match, message: Message, observation: O
     passed = set(match.nodes)
     for name in list(passed):
         passed.update(index.nodes[name].shares)
-    kind, _, name = message.owner.partition(":")
-    if kind == "transition":
+    part = Element(message.owner)
+    kind, name = part.kind, part.name
+    if kind is Kind.TRANSITION:
         return index.transitions[name].source in passed and index.transitions[name].event is None
     if observation.trace and observation.trace.passed is not None:
         return False
-    node = index.asked_at[name].id if kind == "question" else name
+    node = index.asked_at[name].id if kind is Kind.QUESTION else name
     routes = (t for p in passed if p in index.nodes for t in index.routes(index.nodes[p]))
     return node in passed or any(route.target == node for route in routes)
 
@@ -134,7 +135,8 @@ def value_faults(match: Match, observation: Observation) -> Iterator[Fault]:
             {(wrong_value.text, fault.doubt), (wrong_value.text, "")}
         ):
             yield fault
-        gaps.update([(wrong_value.text, fault.doubt)] * (wrong_value.kind == "empty"))
+        if wrong_value.kind == "empty":
+            gaps.add((wrong_value.text, fault.doubt))
 
 
 def effect_faults(match: Match, observation: Observation) -> Iterator[Fault]:
@@ -144,7 +146,7 @@ def effect_faults(match: Match, observation: Observation) -> Iterator[Fault]:
             "expected": missed_effect.expected,
             "observed": missed_effect.observed,
         }
-        element = missed_effect.element or f"node:{match.before.state.node}"
+        element = missed_effect.element or Kind.NODE.of(match.before.state.node)
         yield evolve(_fault(missed_effect.cause, element, match, observation, **texts), unseen=True)
 
 
@@ -152,12 +154,16 @@ def _entity_of(index: Index, match: Match, slot: str) -> str:
     entities = {question.slot: question.entity for question in match.before.state.asking}
     if intent := index.intents.get(match.stimulus.intent or ""):
         entities.update(intent.slots)
-    return f"entity:{entities[slot]}" if slot in entities else f"node:{match.before.state.node}"
+    return (
+        Kind.ENTITY.of(entities[slot])
+        if slot in entities
+        else Kind.NODE.of(match.before.state.node)
+    )
 
 
 def _wrong_value_fault(wrong_value: WrongValue, match: Match, observation: Observation) -> Fault:
     placeholder, held, path = wrong_value.placeholder, wrong_value.placeholder.held, match.path
-    owner = placeholder.message.owner if placeholder.message else f"node:{path.state.node}"
+    owner = placeholder.message.owner if placeholder.message else Kind.NODE.of(path.state.node)
     if wrong_value.kind == "denied":
         due = next(
             _due(said)
@@ -188,15 +194,15 @@ def _wrong_value_fault(wrong_value: WrongValue, match: Match, observation: Obser
         if kept is None or observation.aligner.values.is_another(
             placeholder, normalise(show(kept)), show(kept)
         ):
-            texts["doubt"] = ESTIMATE
+            texts["doubt"] = Doubt.ESTIMATE
     if wrong_value.kind != "empty":
         cause = "entity_wrong" if held.origin == "user" else "wrong_message"
         return _fault(cause, owner, match, observation, value=held.text, **texts)
     unset = held.value is None or isinstance(held.value, Unknown)
     if unset and observation.is_mocked(path) and held.origin == "call":
-        texts["doubt"] = MOCKED_VALUE
+        texts["doubt"] = Doubt.MOCKED_VALUE
     elif unset and observation.is_mocked(path) and held.origin != "user" and path.state.opened:
-        texts["doubt"] = UNSET
+        texts["doubt"] = Doubt.UNSET
     elif isinstance(held.value, Unknown) and held.origin != "call" and observation.traits.stand_in:
         texts["doubt"] = "it was emulated, and the platform itself might have found a value"
     return _fault("unfilled_placeholder", owner, match, observation, **texts)
@@ -216,7 +222,7 @@ def designed_fault(cause: str, element: str, match: Match, observation: Observat
     """Return a loop, dead end, silence or failed webhook, which need no comparison of words."""
     path, halt, doubt = match.path, observation.turn.halt, ""
     if path.call_dependent and observation.is_mocked(path):
-        doubt = MOCKED_ROUTE
+        doubt = Doubt.MOCKED_ROUTE
     elif path.call_dependent and cause != "silent" and not (halt or observation.located):
         doubt = "the client does not tell where a webhook's reply led"
     detail = halt.detail if halt else " ".join(observation.texts)
@@ -228,8 +234,8 @@ def _unrouted(element: str, match: Match, observation: Observation) -> str:
     """Return the values that a node's routes test, if none of those routes was taken."""
     index, state, trail = observation.index, match.path.state, match.path.trail
     routes = index.routes(index.nodes[state.node])
-    taken = any(f"transition:{route.id}" in trail for route in routes)
-    if element != f"node:{state.node}" or state.asking or state.ended or taken:
+    taken = any(Kind.TRANSITION.of(route.id) in trail for route in routes)
+    if element != Kind.NODE.of(state.node) or state.asking or state.ended or taken:
         return ""
     tested = sorted({slot for route in routes for slot in slots_read(route.condition)})
     held = {slot: held.value for slot, held in state.slots.items()} | dict(observation.slots or {})

@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from botsim_core.api.design import LOCAL, Assign, flatten
+from botsim_core.api.element import Element, Kind
 from botsim_core.design.operators import slots_read
 from botsim_core.simulate.matching.values import spelling
 from botsim_core.simulate.tracking.hypotheses import Match, Observation
@@ -68,7 +69,7 @@ def _assigns_off_course(match: Match, observation: Observation, sure: int) -> li
     index = observation.index
     passed = (observation.trace and observation.trace.passed) or ()
     entered = [name for name in passed if name not in index.implicit_nodes]
-    due = (e[5:] for e in match.path.trail[:sure] if e.startswith("node:"))
+    due = Kind.NODE.names(match.path.trail[:sure])
     shared = sum(name not in index.implicit_nodes for name in due)
     nodes = (node for name in entered[shared:] for node in index.traced_nodes.get(name, ()))
     return [a for node in nodes for a in flatten(node.actions) if isinstance(a, Assign)]
@@ -86,7 +87,7 @@ def _undue_routes(match: Match, observation: Observation) -> Iterator[MissedEffe
     written = {write.slot for write in path.writes}
     for name in match.nodes:
         for route, assign in index.quiet_assigns.get(name, ()):
-            element, slot = f"transition:{route.id}", assign.slot
+            element, slot = Kind.TRANSITION.of(route.id), assign.slot
             found = _other_value(slot, path.state.slots.get(slot), observation)
             if found is None or element in path.trail:
                 continue
@@ -98,8 +99,8 @@ def _undue_routes(match: Match, observation: Observation) -> Iterator[MissedEffe
 def _steering(match: Match, observation: Observation, sure: int) -> set[str]:
     """Return the slots that decide where the path goes after the last node surely entered."""
     index, trail = observation.index, match.path.trail
-    names = [trail[sure - 1][5:] if sure else match.before.state.node]
-    onward = takewhile(lambda element: not element.startswith("node:"), trail[sure:])
+    names = [Element(trail[sure - 1]).name if sure else match.before.state.node]
+    onward = takewhile(lambda element: Element(element).kind is not Kind.NODE, trail[sure:])
     names += (route.source for route in index.own_transitions(onward))
     nodes = [index.nodes[name] for name in names if name in index.nodes]
     slots = {slot for node in nodes for t in index.routes(node) for slot in slots_read(t.condition)}
@@ -107,7 +108,7 @@ def _steering(match: Match, observation: Observation, sure: int) -> set[str]:
     now = index.nodes.get(observation.trace.node or "") if observation.trace else None
     same_dialog = now is not None and now.dialog == nodes[0].dialog
     # What those routes set may or may not have been set before the bot turned off.
-    routes = {f"transition:{t.id}" for t in index.routes(nodes[0]) if t.stays}
+    routes = {Kind.TRANSITION.of(t.id) for t in index.routes(nodes[0]) if t.stays}
     slots -= {w.slot for w in match.path.writes if w.after > sure and w.element in routes}
     return {slot for slot in slots if same_dialog or not slot.startswith(LOCAL)}
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from botsim_core.api.design import Call, Transition
+from botsim_core.api.element import Element, Kind
 from botsim_core.design.index import Index, Message
 from botsim_core.design.operators import subterms
-from botsim_core.simulate.tracking.hypotheses import Match, Observation
+from botsim_core.simulate.tracking.hypotheses import Match, Observation, place_of
 from botsim_core.symbolic.state import DueMessage
 
 # How many routes to follow in search of the words that a branch leads to.
@@ -24,11 +25,11 @@ def fork(
         return _after(observation, match, *parting)
     marks = {message.owner for message in astray}
     if observation.trace and not observation.is_at(match.path.state):
-        marks.add(f"node:{observation.trace.node}")
+        marks.add(Kind.NODE.of(observation.trace.node or ""))
     owner = lacking.message.owner if lacking and lacking.message else ""
-    if owner.startswith("question:"):
-        node = index.asked_at[owner[9:]]
-        onward = {f"question:{q.id}" for q in node.questions}
+    if Element(owner).kind is Kind.QUESTION:
+        node = index.asked_at[Element(owner).name]
+        onward = {Kind.QUESTION.of(q.id) for q in node.questions}
         if marks & onward.union(*(_leads_to(index, route) for route in index.routes(node))):
             return owner
     heard = [s.after for s in match.path.said if lacking is None or s.after < lacking.after]
@@ -39,7 +40,7 @@ def fork(
             if marks.intersection(_leads_to(index, other)):
                 return _of_the_two(index, due, other)
     for due in (unheard or index.own_transitions(passed))[-1:]:
-        return f"transition:{due.id}"
+        return Kind.TRANSITION.of(due.id)
     return passed[0] if passed else _waiting_place(match)
 
 
@@ -47,7 +48,7 @@ def failed_call(match: Match, observation: Observation) -> str:
     """Return the element that makes the call which failed."""
     steps, trail = observation.index.steps, match.path.trail
     callers = [e for e in trail if any(isinstance(step, Call) for step in steps.get(e, ()))]
-    here = f"node:{observation.trace.node}" if observation.trace else ""
+    here = Kind.NODE.of(observation.trace.node or "") if observation.trace else ""
     return here if here in callers else next(iter(callers), None) or fork(match, observation)
 
 
@@ -66,13 +67,13 @@ def _after(observation: Observation, match: Match, shared: int, entered: str | N
         # A route that waits for the form was rightly taken if a question was skipped.
         waits = path.state.asking and any(e.op == "answered" for e in subterms(route.condition))
         if entered and route.target == entered and not route.implicit and not waits:
-            return f"transition:{route.id}"
+            return Kind.TRANSITION.of(route.id)
     return _waiting_place(match)
 
 
 def _spoke(route: Transition, observation: Observation) -> bool:
     """Tell whether the reply has the words that a route always says, if it says any."""
-    steps = observation.index.steps[f"transition:{route.id}"]
+    steps = observation.index.steps[Kind.TRANSITION.of(route.id)]
     due = [s for s in steps if isinstance(s, Message) and s.templates and not s.say.optional]
     return not due or any(
         due[0] in observation.aligner.matcher.recognise(t) for t in observation.texts
@@ -81,7 +82,7 @@ def _spoke(route: Transition, observation: Observation) -> bool:
 
 def _waiting_place(match: Match) -> str:
     state = match.path.state
-    return f"question:{state.question.id}" if state.question else f"node:{state.node}"
+    return place_of(state)
 
 
 def _siblings(index: Index, due: Transition) -> list[Transition]:
@@ -95,17 +96,17 @@ def _siblings(index: Index, due: Transition) -> list[Transition]:
 def _of_the_two(index: Index, due: Transition, taken: Transition) -> str:
     """The earlier route is at fault: its condition held when it should not, or the reverse."""
     first = next(t for t in _siblings(index, due) if t is due or t is taken)
-    return f"transition:{(due if first.implicit else first).id}"
+    return Kind.TRANSITION.of((due if first.implicit else first).id)
 
 
 def _leads_to(index: Index, route: Transition) -> Iterator[str]:
     """Yield the elements that a route can pass, up to the first words."""
     queue = [route]
     for current in queue:
-        yield f"transition:{current.id}"
+        yield Kind.TRANSITION.of(current.id)
         if node := index.nodes.get(current.target or ""):
-            yield f"node:{node.id}"
-            yield from (f"question:{question.id}" for question in node.questions)
-            speaks = any(isinstance(step, Message) for step in index.steps[f"node:{node.id}"])
+            yield Kind.NODE.of(node.id)
+            yield from (Kind.QUESTION.of(question.id) for question in node.questions)
+            speaks = any(isinstance(step, Message) for step in index.steps[Kind.NODE.of(node.id)])
             if not speaks and len(queue) < _LOOKAHEAD:
                 queue += index.routes(node)

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from itertools import islice
 
 from botsim_core.api.client import BotTurn
-from botsim_core.api.episode import Fault
+from botsim_core.api.element import Kind
+from botsim_core.api.episode import Doubt, Fault
 from botsim_core.api.goal import UserAct
 from botsim_core.oracle.context import OracleContext
 from botsim_core.oracle.crashes import first_route
-from botsim_core.oracle.severity import MOCKED_ROUTE, MOCKED_VALUE
 from botsim_core.simulate.dialog_state import DialogState
 from botsim_core.simulate.matching.crashes import tells_of_crash
 from botsim_core.simulate.matching.gaps import has_gap, is_cut_off, raw_placeholders
+from botsim_core.simulate.tracking.hypotheses import place_of
 from botsim_core.simulate.tracking.interpretation import Interpretation
 from botsim_core.symbolic.state import Path
 from botsim_core.text.words import show
@@ -53,14 +54,14 @@ class Inspection:
             return
         if turn.ended or last.path.state.ended:
             own = self.index.own_transitions(last.path.trail)
-            place = f"transition:{own[-1].id}" if own else f"node:{last.path.state.node}"
+            place = Kind.TRANSITION.of(own[-1].id) if own else Kind.NODE.of(last.path.state.node)
             mocked = last.path.called and self.observation.is_mocked(last.path)
             yield Fault(
                 cause="silent",
                 severity="error",
                 element=place,
                 expected="end",
-                doubt=MOCKED_ROUTE if mocked else _GONE if act.kind == "silence" else "",
+                doubt=Doubt.MOCKED_ROUTE if mocked else _GONE if act.kind == "silence" else "",
                 designed=True,
                 suspects=tuple(last.path.trail),
             )
@@ -109,7 +110,7 @@ class Inspection:
         fixed = raw and any(raw in part for m in known for t in m.templates for part in t.parts)
         filled = not fixed and any(message.values for message in known)
         if filled and path and self.observation.is_mocked(path):
-            doubt = MOCKED_VALUE
+            doubt: str = Doubt.MOCKED_VALUE
         elif raw:
             sure = slot in self.context.slots or "." in raw or ("{" in raw and not fixed)
             doubt = "" if sure else _AS_WRITTEN
@@ -129,5 +130,5 @@ class Inspection:
     def _place(self, path: Path | None) -> str:
         """Return the turn's first route, or else where the bot now waits."""
         state = self.tracker.hypotheses[0].state
-        waits = f"question:{state.question.id}" if state.question else f"node:{state.node}"
+        waits = place_of(state)
         return first_route(self.index, [path.trail] if path else []) or waits

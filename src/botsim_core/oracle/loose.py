@@ -2,9 +2,9 @@
 
 from attrs import evolve
 
-from botsim_core.api.episode import INTENT_CAUSES, Fault
+from botsim_core.api.element import Element
+from botsim_core.api.episode import INTENT_CAUSES, Doubt, Fault
 from botsim_core.oracle.oracle import Oracle
-from botsim_core.oracle.severity import GENERATED
 from botsim_core.simulate.matching.replies import OPENER
 from botsim_core.simulate.tracking.interpretation import Departure, Interpretation
 from botsim_core.simulate.tracking.misrecognition import Exchange
@@ -23,7 +23,7 @@ class LooseOracle(Oracle):
         return evolve(
             fault,
             severity="warning" if fault.doubt else "error",
-            analytics_only=fault.doubt == GENERATED and fault.cause in INTENT_CAUSES,
+            analytics_only=fault.doubt == Doubt.GENERATED and fault.cause in INTENT_CAUSES,
             said=exchange.act.text,
             line=exchange.line,
         )
@@ -32,7 +32,7 @@ class LooseOracle(Oracle):
         doubt = _SYNONYMS if found.unsure else ""
         misheard = found.cause in (*INTENT_CAUSES, "entity_missed")
         if misheard and found.at.act.source == "generated":
-            doubt = GENERATED
+            doubt = Doubt.GENERATED
         return Fault(
             cause=found.cause,
             severity="error",
@@ -48,7 +48,7 @@ class LooseOracle(Oracle):
         """The general advice speaks of routes and nodes, which an act map does not have."""
         said, about = quote(found.at.act.text), found.about
         reply = quote(found.observed if found.quoted is None else found.quoted)
-        node = self.index.nodes.get(found.element.removeprefix("node:"))
+        node = self.index.nodes.get(Element(found.element).name)
         dialog = node.dialog if node else ""
         match found.cause:
             case "webhook_failed" if about:

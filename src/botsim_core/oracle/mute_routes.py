@@ -6,6 +6,7 @@ with one of their conditions turned round, that route is the root.
 
 from attrs import evolve
 
+from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import Fault
 from botsim_core.oracle.effects import missed_effects
 from botsim_core.simulate.tracking.hypotheses import Match, Observation
@@ -20,10 +21,10 @@ def at_root(fault: Fault, match: Match, observation: Observation) -> Fault:
         return fault
     index = observation.index
     routes = (t for name in match.nodes for t in index.routes(index.nodes[name]))
-    quiet = [f"transition:{t.id}" for t in routes if t.stays and not t.implicit]
+    quiet = [Kind.TRANSITION.of(t.id) for t in routes if t.stays and not t.implicit]
     quiet.sort(key=lambda element: element != fault.element)
     for element in quiet[:_CANDIDATES]:
-        if _explains(element.partition(":")[2], match, observation):
+        if _explains(Element(element).name, match, observation):
             if element == fault.element:
                 return fault
             return evolve(fault, cause="wrong_route", element=element)

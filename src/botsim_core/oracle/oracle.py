@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 
 from attrs import evolve
 
+from botsim_core.api.element import Kind
 from botsim_core.api.episode import INTENT_CAUSES, Fault, Unjudged
 from botsim_core.api.errors import TransportError
 from botsim_core.api.user import GiveUp
@@ -12,6 +13,7 @@ from botsim_core.oracle.inspection import Inspection
 from botsim_core.oracle.unjudged import last_turn, lost_turn, unanswered
 from botsim_core.simulate.dialog_state import DialogState
 from botsim_core.simulate.observer import Ending, Judgement, Stuck
+from botsim_core.simulate.tracking.hypotheses import place_of
 from botsim_core.simulate.tracking.interpretation import Interpretation, Unproved
 from botsim_core.simulate.tracking.misrecognition import Exchange
 from botsim_core.simulate.user import ROUNDS
@@ -100,7 +102,7 @@ class Oracle(ABC):
         """Return all faults. Going round is one, if the bot would have done so for any user."""
         question, recent = stuck.at.question, self.tracker.history[-ROUNDS:]
         if stuck.circling:
-            element = f"question:{question.id}" if question else f"node:{stuck.at.node}"
+            element = place_of(stuck.at)
             loop = Fault(cause="loop", severity="error", element=element, suspects=(element,))
             loop = evolve(loop, observed=" ".join(recent[-1].observation.texts))
             refusals = [f for f in self.faults if f.cause == "entity_missed"][-ROUNDS:]
@@ -146,7 +148,7 @@ class Oracle(ABC):
         if probe is None or not self.state.probed:
             return None
         for fault in faults:
-            if fault.cause in INTENT_CAUSES and fault.element == f"intent:{probe.intent}":
+            if fault.cause in INTENT_CAUSES and fault.element == Kind.INTENT.of(probe.intent):
                 return fault.subject
         return probe.intent if self._taken else None
 

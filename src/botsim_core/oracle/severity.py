@@ -3,23 +3,14 @@
 from collections.abc import Sequence
 
 from botsim_core.api.client import Traits
-from botsim_core.api.episode import ENTITY_CAUSES, INTENT_CAUSES, Fault
+from botsim_core.api.element import Element, Kind
+from botsim_core.api.episode import ENTITY_CAUSES, INTENT_CAUSES, Doubt, Fault
 from botsim_core.api.goal import UserAct
 from botsim_core.design.index import Index
 from botsim_core.simulate.tracking.hypotheses import Match, Observation
-from botsim_core.simulate.tracking.misrecognition import HARMLESS, Exchange
+from botsim_core.simulate.tracking.misrecognition import Exchange
 from botsim_core.simulate.tracking.stimuli import stimuli
 from botsim_core.text.words import words
-
-_CUSTOM_CODE = "custom code or a trained policy ran, and the design does not say what it does"
-ESTIMATE = "a stand-in model heard it, so this is an estimate"
-GENERATED = "the wording was generated, and no bot understands all of that"
-MOCKED_ROUTE = "the webhook was mocked, and its real reply might have led elsewhere"
-MOCKED_VALUE = "the webhook was mocked, and its real reply might have filled it"
-# For a slot that the design itself sets, but not on this way.
-UNSET = "a webhook ran before, and its real reply might have filled it"
-_MADE_UP = "the design does not say which values are valid"
-UNPROMISED = "the design promises nothing for what this user did"
 
 
 class SeverityRules:
@@ -59,13 +50,13 @@ class SeverityRules:
         act, trace = exchange.act, exchange.observation.trace
         # An intent is heard before any code runs.
         traced = fault.cause in INTENT_CAUSES and trace is not None
-        early = self._before_code and not fault.element.startswith("entity:")
+        early = self._before_code and Element(fault.element).kind is not Kind.ENTITY
         if self._custom_code and not (traced or early or self._is_seen(fault, exchange)):
-            return _CUSTOM_CODE
+            return Doubt.CUSTOM_CODE
         if fault.designed:
             return ""
         if self._unpromised:
-            return UNPROMISED
+            return Doubt.UNPROMISED
         if fault.cause in ENTITY_CAUSES and not fault.unseen:
             return self._of_value(fault, act)
         # Unless the trace names the intent, any fault may come of a request that was misheard.
@@ -73,8 +64,8 @@ class SeverityRules:
         if fault.cause not in INTENT_CAUSES and not unconfirmed:
             return ""
         if act.source == "generated":
-            return GENERATED
-        return ESTIMATE if self.traits.stand_in and act.source != "design" else ""
+            return Doubt.GENERATED
+        return Doubt.ESTIMATE if self.traits.stand_in and act.source != "design" else ""
 
     def _is_seen(self, fault: Fault, exchange: Exchange) -> bool:
         """What the bot's own code really did to the user needs no design to be wrong."""
@@ -98,33 +89,34 @@ class SeverityRules:
         Such a fault says too little about the bot to be a finding.
         """
         act, stand_in = exchange.act, self.traits.stand_in
-        if doubt in (MOCKED_ROUTE, MOCKED_VALUE, HARMLESS, _MADE_UP):
+        if doubt in (Doubt.MOCKED_ROUTE, Doubt.MOCKED_VALUE, Doubt.HARMLESS, Doubt.MADE_UP):
             return True
-        if doubt in (UNSET, _CUSTOM_CODE):
-            return self._is_mocked(exchange) and (self._steered or doubt != UNSET)
+        if doubt in (Doubt.UNSET, Doubt.CUSTOM_CODE):
+            return self._is_mocked(exchange) and (self._steered or doubt != Doubt.UNSET)
         if fault.cause in INTENT_CAUSES and act.source == "generated":
             return True
         # Real users' words that a stand-in misses are far from every training phrase.
-        heard = doubt in (GENERATED, ESTIMATE) and act.source != "real"
+        heard = doubt in (Doubt.GENERATED, Doubt.ESTIMATE) and act.source != "real"
         return bool(doubt) and stand_in and (heard or act.kind == "invalid")
 
     def _of_value(self, fault: Fault, act: UserAct) -> str:
         if act.source == "generated" or fault.subject in self._reworded_slots:
-            return GENERATED
-        kind, _, name = fault.element.partition(":")
-        if kind not in ("entity", "question"):
+            return Doubt.GENERATED
+        part = Element(fault.element)
+        kind, name = part.kind, part.name
+        if kind not in (Kind.ENTITY, Kind.QUESTION):
             return ""
         vocabulary = self.index.vocabulary(
-            name if kind == "entity" else self.index.questions[name].entity
+            name if kind is Kind.ENTITY else self.index.questions[name].entity
         )
         if vocabulary.entity.learnt and words(act.text) not in self.index.phrase_owners:
             return "a trained model finds this value, and it was not trained on these words"
         listed = vocabulary.listed_in(fault.value) or vocabulary.matches_whole(fault.value)
-        if kind == "question" or listed or vocabulary.closed:
+        if kind is Kind.QUESTION or listed or vocabulary.closed:
             return ""
         if self.traits.stand_in:
-            return ESTIMATE
-        return "" if vocabulary.entity.system else _MADE_UP
+            return Doubt.ESTIMATE
+        return "" if vocabulary.entity.system else Doubt.MADE_UP
 
 
 def _fails_early(match: Match) -> bool:

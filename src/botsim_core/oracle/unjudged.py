@@ -1,6 +1,7 @@
 """What a turn that could not be judged leaves untested."""
 
 from botsim_core.api.design import Question
+from botsim_core.api.element import Kind
 from botsim_core.api.episode import Unjudged
 from botsim_core.api.goal import UserAct
 from botsim_core.simulate.matching.phrasing import contradicts, keeps_content
@@ -19,7 +20,7 @@ def lost_turn(tracker: Tracker, act: UserAct, detail: str) -> Unjudged:
 def unanswered(tracker: Tracker, question: Question, detail: str) -> Unjudged:
     """Others may have found an answer that leads on."""
     routes = tracker.index.routes(tracker.index.asked_at[question.id])
-    onward = tuple((f"transition:{route.id}",) for route in routes if not route.stays)
+    onward = tuple((Kind.TRANSITION.of(route.id),) for route in routes if not route.stays)
     ways = (
         tracker.ways(UserAct(kind="inform"), tracker.hypotheses)
         if tracker.index.design.loose

@@ -132,4 +132,4 @@ def _sentences(path: Path) -> Iterator[tuple[str, tuple[str, ...]]]:
             said = texts(table(row.get("response", {}), where).get("user"), where)
             own = [text.replace(marks[0], "{value}").replace(marks[1], "{value}") for text in said]
             if worded := tuple(text for text in own if text.rstrip(". ") != "{value}"):
-                yield slots[0], (*worded, *["{value}"] * (len(worded) < len(own)))
+                yield slots[0], (*worded, "{value}") if len(worded) < len(own) else tuple(worded)

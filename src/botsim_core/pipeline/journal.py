@@ -7,13 +7,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
-from botsim_core.api.episode import NOT_TRIED, Episode
+from botsim_core.api.episode import Episode, Loss
 from botsim_core.api.goal import Goal
 from botsim_core.runs.folder import Run, json_line, unwritable
 from botsim_core.simulate.outage import Downtime, as_lost, unplayed
-from botsim_core.workers.dispatch import WORKER_DIED
 
-_CUT_OFF = "the run was cut off during this conversation (see run.rerun_cut_off)"
 # How a client tells of a message that the bot did not take, in logs that have no `undelivered`.
 _REFUSED = re.compile(r"cannot connect to |\S+ answered HTTP 429$")
 
@@ -65,7 +63,7 @@ class Journal(ExitStack):
     def _stands(self, episode: Episode) -> bool:
         if episode.outcome != "error":
             return True
-        lost = episode.detail.startswith((_CUT_OFF, WORKER_DIED))
+        lost = episode.loss in (Loss.CUT_OFF, Loss.WORKER_DIED)
         return not _never_reached_the_bot(episode) and not (lost and self._may_rerun)
 
     def open(self) -> BinaryIO:
@@ -102,7 +100,7 @@ class Journal(ExitStack):
         """Yield the goals that are still to play."""
         for goal in goals:
             if goal.id in self._cut_off:
-                self.record(unplayed(goal, _CUT_OFF))
+                self.record(unplayed(goal, Loss.CUT_OFF.value))
             elif goal.id not in self._done:
                 yield goal
 
@@ -131,7 +129,7 @@ class Journal(ExitStack):
 
 
 def _never_reached_the_bot(episode: Episode) -> bool:
-    if episode.undelivered or episode.detail.startswith(NOT_TRIED):
+    if episode.undelivered or episode.loss is Loss.NOT_TRIED:
         return True
     unanswered = episode.turns <= 1 and all(line.speaker == "user" for line in episode.transcript)
     return unanswered and _REFUSED.match(episode.detail) is not None

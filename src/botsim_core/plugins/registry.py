@@ -196,7 +196,8 @@ class Registry:
         platforms = list(self.of_kind("parser"))
         for platform in platforms:
             try:
-                found += [platform] * bool(platform.recognises(source))
+                if platform.recognises(source):
+                    found.append(platform)
             except BotsimError as error:
                 unreadable = unreadable or error
             except Exception as error:  # one plugin's slip must not hide the others' exports

@@ -6,6 +6,7 @@ from functools import partial
 from attrs import evolve
 
 from botsim_core.api.check import ConversationCheck
+from botsim_core.api.element import Kind
 from botsim_core.api.episode import Fault
 from botsim_core.simulate.dialog_state import DialogState
 from botsim_core.simulate.observer import Ending, Judgement, Observer, TurnCheck
@@ -41,7 +42,7 @@ class ConversationObserver:
         shown = transcript[fault.line]
         began = max((line for line in self._places if line <= fault.line), default=0)
         known = state.context.tracking.matcher.recognise(shown.text)
-        place = self._places.get(began, f"node:{state.context.index.design.start}")
+        place = self._places.get(began, Kind.NODE.of(state.context.index.design.start))
         by_bot, opener = shown.speaker == "bot", transcript[began]
         return evolve(
             fault,

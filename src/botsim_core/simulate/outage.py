@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from attrs import evolve
 
-from botsim_core.api.episode import NOT_TRIED, Episode, Unjudged
+from botsim_core.api.episode import Episode, Loss, Unjudged
 from botsim_core.api.goal import Goal
 from botsim_core.design.index import Index
 
@@ -45,7 +45,7 @@ class Outage:
     def give_up(self, goals: Iterable[Goal], record: Callable[[Episode], None]) -> None:
         """Count the goals that are left as errors, which `--resume` will play."""
         for goal in goals:
-            record(unplayed(goal, NOT_TRIED + self.reason))
+            record(unplayed(goal, Loss.NOT_TRIED + self.reason))
 
 
 class Downtime:
@@ -58,7 +58,7 @@ class Downtime:
         self._recent: deque[tuple[int, str]] = deque()
 
     def add(self, episode: Episode) -> None:
-        self._down |= episode.detail.startswith(NOT_TRIED)
+        self._down |= episode.loss is Loss.NOT_TRIED
         if episode.gateway:
             self._recent.append((self._served, episode.id))
         elif episode.outcome != "error":

@@ -17,6 +17,7 @@ from botsim_core.simulate.dialog_state import DialogState
 from botsim_core.simulate.nlg import TemplateNLG, draft_text, keeps_values
 from botsim_core.simulate.observer import Stuck
 from botsim_core.simulate.situation import UserSituation
+from botsim_core.simulate.tracking.hypotheses import place_of
 from botsim_core.symbolic.state import State
 from botsim_core.text.seeds import pick
 
@@ -62,7 +63,7 @@ class _Speaker:
         if planned is None and self._is_done(state):
             return None
         if self._goes_round(question):
-            place = f"question:{question.id}" if question else f"node:{state.node}"
+            place = place_of(state)
             reason = f"no answer was found that leads on from {place}"
             return Stuck(reason=reason, at=state, circling=True)
         if (act := await self._decide(planned, state)) is None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from attrs import define, evolve, field
 
-from botsim_core.api.episode import Episode
+from botsim_core.api.episode import Episode, Loss
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.executor import Log, Worker
 from botsim_core.api.goal import Goal
@@ -23,7 +23,6 @@ from botsim_core.workers.bundle import pack
 from botsim_core.workers.messages import GIVE_BACK, WorkReply, WorkRequest, packed, unpacked
 from botsim_core.workers.process import GRACE_SECONDS, WorkerProcess
 
-WORKER_DIED = "a worker died during this conversation"
 # A worker reports several times a second. One that keeps silent this long is taken for dead.
 FROZEN_SECONDS = 120.0
 _CLOSING_SECONDS = GRACE_SECONDS + 3
@@ -216,7 +215,7 @@ class Dispatcher:
             for goal in seat.goals.values():
                 self.losses[goal.id] += 1
                 (self.suspects if self.losses[goal.id] >= _SUSPECT else self.waiting).append(goal)
-        elif lost := [unplayed(goal, f"{WORKER_DIED}: {why}") for goal in seat.goals.values()]:
+        elif lost := [unplayed(goal, f"{Loss.WORKER_DIED}{why}") for goal in seat.goals.values()]:
             for episode in lost:
                 self.log.record(episode)
             self.outage.add(lost[0])

@@ -133,7 +133,7 @@ class Aligner:
         for said in due:
             templates = said.message.templates if said.message else ()
             fitting = [t for t in templates if all(part in folded for part in t.folded)]
-            choices.append([*fitting, *[None] * said.optional])
+            choices.append([*fitting, None] if said.optional else [*fitting])
         for chosen in islice(product(*choices), _JOINED_TRIES):
             parts, gaps = [""], []
             for said, template in zip(due, chosen, strict=True):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from botsim_core.api.design import NO_INPUT, NO_MATCH
+from botsim_core.api.element import Kind
 from botsim_core.api.models import NLU
 from botsim_core.design.index import Index, Message
 from botsim_core.simulate.matching.phrasing import changes_figures, contradicts, is_filler, side_of
@@ -37,7 +38,7 @@ class MessageMatcher:
             if wordings := [_named(t) for t in message.templates if not t.is_blank]:
                 self._wordings[message.id] = wordings
         misses = {
-            f"transition:{t.id}"
+            Kind.TRANSITION.of(t.id)
             for t in index.design.transitions
             if t.event in (NO_MATCH, NO_INPUT)
         }

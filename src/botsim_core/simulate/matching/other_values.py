@@ -88,7 +88,7 @@ def _minutes(text: str) -> Iterator[int]:
     for hour, minute, half in _CLOCK.findall(text):
         at = int(hour) * 60 + int(minute or 0)
         if half:
-            yield at % 720 + 720 * (half == "p")
+            yield at % 720 + (720 if half == "p" else 0)
         else:
             yield from (at, at + 720) if 0 < int(hour) < 12 else (at,)
 

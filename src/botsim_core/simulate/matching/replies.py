@@ -8,6 +8,7 @@ from typing import NamedTuple
 from attrs import define, field, frozen
 
 from botsim_core.api.design import Node, Question
+from botsim_core.api.element import Element, Kind
 from botsim_core.api.models import NLU
 from botsim_core.design.index import Index, Message
 from botsim_core.simulate.matching.crashes import is_crash
@@ -82,10 +83,11 @@ class Replies:
         self.nodes: dict[tuple[str, str], Node] = {}
         self._role: dict[Message, tuple[str, str]] = {}
         for message in index.messages.values():
-            kind, _, name = message.owner.partition(":")
-            name = index.transitions[name].source if kind == "transition" else name
+            part = Element(message.owner)
+            kind, name = part.kind, part.name
+            name = index.transitions[name].source if kind is Kind.TRANSITION else name
             node = index.asked_at.get(name) or index.nodes[name]
-            act = message.act or (ASKS if kind == "question" else "small_talk")
+            act = message.act or (ASKS if kind is Kind.QUESTION else "small_talk")
             self._role[message] = node.dialog, act
             self.nodes.setdefault((node.dialog, act), node)
         self._plain = {
@@ -163,7 +165,11 @@ class Replies:
             begun={
                 a for roles in parts.roles if len(roles.get(dialog, ())) == 1 for a in roles[dialog]
             },
-            asks=[self.index.questions[deed.owner[9:]] for deed in asked if deed.rank == last],
+            asks=[
+                self.index.questions[Element(deed.owner).name]
+                for deed in asked
+                if deed.rank == last
+            ],
             foreign=[
                 name
                 for name, deeds in (parts.deeds.items() if alien else ())

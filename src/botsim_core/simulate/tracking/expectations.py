@@ -14,7 +14,7 @@ from botsim_core.simulate.matching.own_words import (
     messages_in,
 )
 from botsim_core.simulate.matching.phrasing import contradicts, is_refusal
-from botsim_core.simulate.tracking.hypotheses import Hypothesis, Match, Observation
+from botsim_core.simulate.tracking.hypotheses import Hypothesis, Match, Observation, place_of
 from botsim_core.simulate.tracking.interpretation import LetDown
 from botsim_core.simulate.tracking.stimuli import as_answer, as_intents, refused, stimuli
 from botsim_core.simulate.tracking.tracker import Tracker
@@ -39,7 +39,7 @@ class Expectation:
         self.line = line
         self.before = tracker.hypotheses
         self.question = state.question
-        self.element = f"question:{state.question.id}" if state.question else f"node:{state.node}"
+        self.element = place_of(state)
         self.unheard: list[Hypothesis] = []
         # Slots that the user filled ahead of their questions, which must then not be put.
         self.early = {a.slot for a in act.answers if a.slot not in state.slots}
@@ -307,7 +307,8 @@ class Expectation:
             if has_failed(lead) or (contradicts("", lead) and not self._repeats(lead)):
                 return "", turn
             own.append(lead)
-            rest += [designed] * bool(designed)
+            if designed:
+                rest.append(designed)
         return " ".join(own).strip(), evolve(turn, messages=rest)
 
     def _repeats(self, text: str) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from botsim_core.api.client import BotTurn, Traits
 from botsim_core.api.design import LOCAL, NO_INPUT, NO_MATCH
+from botsim_core.api.element import Element, Kind
 from botsim_core.simulate.matching.alignment import EXACT, Aligner, Alignment, Nearness
 from botsim_core.simulate.matching.phrasing import is_refusal
 from botsim_core.symbolic.executor import SymbolicExecutor
@@ -46,7 +47,7 @@ class Match(NamedTuple):
     @property
     def nodes(self) -> list[str]:
         """The node at which the turn began, and then each other one that the path enters."""
-        entered = (element[5:] for element in self.path.trail if element.startswith("node:"))
+        entered = Kind.NODE.names(self.path.trail)
         return list(dict.fromkeys([self.before.state.node, *entered]))
 
     @property
@@ -127,7 +128,9 @@ class Observation:
 
     def _is_handled(self, path: Path) -> bool:
         transitions = self.index.transitions
-        taken = (transitions[e[11:]] for e in path.trail if e.startswith("transition:"))
+        taken = (
+            transitions[Element(e).name] for e in path.trail if Element(e).kind is Kind.TRANSITION
+        )
         return any(transition.event in (NO_MATCH, NO_INPUT) for transition in taken)
 
     def _agrees(self, stimulus: Stimulus, path: Path) -> bool:
@@ -158,7 +161,11 @@ class Observation:
         implicit, shared = self.index.implicit_nodes, 0
         passed = (name for name in self.trace.passed if name not in implicit)
         for number, element in enumerate(path.trail, 1):
-            node = self.index.nodes[element[5:]] if element.startswith("node:") else None
+            node = (
+                self.index.nodes[Element(element).name]
+                if Element(element).kind is Kind.NODE
+                else None
+            )
             if node is not None and not node.implicit:
                 if (entered := next(passed, None)) != (node.traced_as or node.id):
                     return None if entered is None and path.problem else (shared, entered)
@@ -206,7 +213,7 @@ class Observation:
             path = match.path
             passed = match.before.covered.union(path.trail)
             if path.intent is not None:
-                passed |= {f"intent:{path.intent}"}
+                passed |= {Kind.INTENT.of(path.intent)}
             state = self._informed(path)
             for number, twin in enumerate(hypotheses):
                 if twin.state == state:
@@ -238,3 +245,8 @@ class Observation:
             state = state.copy()
             state.slots.update(learnt)
         return state
+
+
+def place_of(state: State) -> Element:
+    """Return the question or node at which the bot waits."""
+    return Kind.QUESTION.of(state.question.id) if state.question else Kind.NODE.of(state.node)

@@ -8,7 +8,7 @@ from attrs import define
 from botsim_core.api.client import BotTurn
 from botsim_core.api.goal import UserAct
 from botsim_core.simulate.matching.crash_detector import Crash
-from botsim_core.simulate.tracking.hypotheses import Hypothesis, Match
+from botsim_core.simulate.tracking.hypotheses import Hypothesis, Match, place_of
 from botsim_core.simulate.tracking.misrecognition import Exchange, Misrecognition
 
 
@@ -102,4 +102,4 @@ class Interpretation:
     def place(self) -> str:
         """The question or node at which the bot was waiting."""
         state = self.before[0].state
-        return f"question:{state.question.id}" if state.question else f"node:{state.node}"
+        return place_of(state)

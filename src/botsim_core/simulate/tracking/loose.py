@@ -6,6 +6,7 @@ from typing import Any
 
 from botsim_core.api.client import BotTurn
 from botsim_core.api.design import Question
+from botsim_core.api.element import Kind
 from botsim_core.api.goal import UserAct
 from botsim_core.simulate.matching.alignment import EXACT
 from botsim_core.simulate.matching.loose_values import CHOICES, Mismatch, mismatches
@@ -41,7 +42,7 @@ class LooseTracker(Tracker):
         self._answered: set[str] = set()
         # By question, the answers that led back to the menu.
         self._detours: dict[str, set[str]] = defaultdict(set)
-        self._covered = {f"node:{self.index.design.start}"}
+        self._covered = {Kind.NODE.of(self.index.design.start)}
 
     @property
     def covered(self) -> frozenset[str]:
@@ -63,13 +64,20 @@ class LooseTracker(Tracker):
         if name not in self.index.intents:
             return ()
         end = self.replies.nodes.get((name, SUCCESS))
-        return ((f"intent:{name}", f"transition:{name}", *([f"node:{end.id}"] if end else [])),)
+        return (
+            (
+                Kind.INTENT.of(name),
+                Kind.TRANSITION.of(name),
+                *([Kind.NODE.of(end.id)] if end else []),
+            ),
+        )
 
     def only_small_talk(self, act: UserAct, turn: BotTurn) -> bool:
         heard = self.replies.hear(turn.messages)
         idle = bool(heard) and self.replies.read(heard, act.intent or self.dialog).is_idle
         if idle and not turn.ended and not turn.halt:
-            self._idle += [turn] * all(earlier is not turn for earlier in self._idle)
+            if all(earlier is not turn for earlier in self._idle):
+                self._idle.append(turn)
             return True
         return False
 
@@ -133,7 +141,7 @@ class LooseTracker(Tracker):
         return bool(reply.asks) or SUCCESS in reply.acts
 
     def _broke_down(self, reply: Reply, turn: BotTurn, *, onward: bool) -> bool:
-        halt, element = turn.halt, f"node:{self.dialog}"
+        halt, element = turn.halt, Kind.NODE.of(self.dialog)
         if halt and halt.cause == "not_emulated":
             self.give_up(halt.cause, halt.detail)
         elif halt:
@@ -150,7 +158,7 @@ class LooseTracker(Tracker):
         greeted, self._greeted = self._greeted, True
         if self._opens(reply, name) and not (proof.foreign and self._alike):
             self.requested = True
-            self._covered |= {f"{kind}:{name}" for kind in ("intent", "transition", "node")}
+            self._covered |= {kind.of(name) for kind in (Kind.INTENT, Kind.TRANSITION, Kind.NODE)}
             path = Path(self.hypotheses[0].state, intent=name)
             heard = Stimulus("intent", name, text=act.text)
             self.last = Match(self.hypotheses[0], heard, path, EXACT, False)
@@ -177,7 +185,7 @@ class LooseTracker(Tracker):
             self.give_up("no_value", f"the bot {took} {label}: add utterances")
         else:
             cause = "intent_confused" if other else "intent_missed"
-            self._depart(cause, f"intent:{self.dialog}", reply, asked, subject=other)
+            self._depart(cause, Kind.INTENT.of(self.dialog), reply, asked, subject=other)
 
     def _is_refused(self, reply: Reply, question: Question) -> bool:
         again = {asked.id for asked in reply.asks} == {question.id} and SUCCESS not in reply.acts
@@ -186,7 +194,7 @@ class LooseTracker(Tracker):
     def _refused(self, question: Question, reply: Reply) -> None:
         act = self.history[-1].act
         value = act.answers[0].text if act.answers else act.text
-        element = f"entity:{question.entity}"
+        element = Kind.ENTITY.of(question.entity)
         self._depart("entity_missed", element, reply, value=value, about=question.slot)
 
     def _wants_more(self, question: Question) -> bool:
@@ -196,7 +204,7 @@ class LooseTracker(Tracker):
         if self._alike:
             self._misheard_as(self._alike[0], reply)
             return
-        self._depart("wrong_route", f"node:{self.dialog}", reply, about=reply.foreign[0])
+        self._depart("wrong_route", Kind.NODE.of(self.dialog), reply, about=reply.foreign[0])
 
     def _go_on(self, reply: Reply, turn: BotTurn, question: Question | None) -> None:
         self._check_values(reply)
@@ -216,7 +224,7 @@ class LooseTracker(Tracker):
             return
         if node == start and not any(act.intent for act in self.planned):
             self.give_up("no_value", f"no answers were found that lead {self.dialog} to success")
-        self._covered.add(f"node:{node}")
+        self._covered.add(Kind.NODE.of(node))
         self.hypotheses = [Hypothesis(state)]
 
     def _may_detour(self, question: Question) -> bool:
@@ -238,7 +246,7 @@ class LooseTracker(Tracker):
         if act in reply.begun:
             self.give_up("unrecognised_message", f"{quote(text)} is only part of a listed {act}")
             return
-        element = f"node:{self.replies.nodes[self.dialog, act].id}"
+        element = Kind.NODE.of(self.replies.nodes[self.dialog, act].id)
         self._depart("wrong_message", element, reply, about=act, quoted=text)
 
     def _check_values(self, reply: Reply) -> None:
@@ -252,7 +260,7 @@ class LooseTracker(Tracker):
                 empty = mismatch is Mismatch.EMPTY
                 found = Departure(
                     cause="unfilled_placeholder" if empty else "entity_wrong",
-                    element=f"node:{self.dialog}",
+                    element=Kind.NODE.of(self.dialog),
                     observed=heard.text,
                     at=self.history[-1],
                     subject=slot,

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from attrs import evolve
 from rapidfuzz import fuzz, process
 
+from botsim_core.api.element import Element, Kind
+from botsim_core.api.episode import Doubt
 from botsim_core.api.goal import UserAct
 from botsim_core.design.index import Index
 from botsim_core.simulate.tracking.hypotheses import Hypothesis, Match, Observation
@@ -14,7 +16,6 @@ from botsim_core.symbolic.state import Stimulus
 from botsim_core.symbolic.unknowns import SlotValue
 from botsim_core.text.words import show, words
 
-HARMLESS = "both intents have this phrase, and here the bot does the same for both"
 _OTHER_VALUES = 40
 # On a scale of 100.
 _ALIKE = 60
@@ -63,7 +64,7 @@ def _fitting(now: Exchange, hypothesis: Hypothesis, heard: Iterable[Stimulus]) -
 
 def _request(now: Exchange) -> Iterator[Misrecognition]:
     act, observation, trace = now.act, now.observation, now.observation.trace
-    index, element = observation.index, f"intent:{now.act.intent}"
+    index, element = observation.index, Kind.INTENT.of(now.act.intent or "")
     named = trace.intent if trace else None
     if named is None or named != act.intent:
         for hypothesis in now.hypotheses:
@@ -102,7 +103,7 @@ def _harmless(now: Exchange, taken: str) -> str:
                 )
             )
             if meant and meant == other:
-                return HARMLESS
+                return Doubt.HARMLESS
     return ""
 
 
@@ -115,11 +116,9 @@ def _outcome(match: Match) -> tuple[object, ...]:
 def _replies_to(observation: Observation, meant: str | None) -> str | None:
     """Return the other intent, in scope or not, on whose own route the reply's first words lie."""
     known = observation.aligner.matcher.recognise(observation.texts[0]) if observation.texts else []
-    owners = (message.owner.partition(":") for message in known)
+    owners = (Element(message.owner) for message in known)
     transitions = observation.index.transitions
-    intents = [
-        transitions[name].intent if kind == "transition" else None for kind, _, name in owners
-    ]
+    intents = [transitions[o.name].intent if o.kind is Kind.TRANSITION else None for o in owners]
     return intents[0] if intents and None not in intents and meant not in intents else None
 
 
@@ -134,7 +133,7 @@ def _values_in_request(now: Exchange) -> Iterator[Misrecognition]:
             rest = tuple(fill for fill in meant.fills if fill[0] != slot)
             kept = slots is not None and slots.get(slot) is not None
             if not kept and (matches := _fitting(now, hypothesis, [meant._replace(fills=rest)])):
-                element = f"entity:{intent.slots[slot]}"
+                element = Kind.ENTITY.of(intent.slots[slot])
                 yield Misrecognition(
                     "entity_missed", now, element, value=held.text, matches=matches
                 )
@@ -154,14 +153,14 @@ def _answer(now: Exchange) -> Iterator[Misrecognition]:
     for hypothesis in now.hypotheses:
         if (question := hypothesis.state.question) is None or not act.answers:
             continue
-        element, value = f"entity:{question.entity}", act.answers[0].text
+        element, value = Kind.ENTITY.of(question.entity), act.answers[0].text
         missed = Misrecognition("entity_missed", now, element, value=value)
         if matches := _fitting(now, hypothesis, [refused(act)]):
             yield missed._replace(matches=matches)
         if trace and trace.missed:
             yield missed
         meant = next(stimuli(index, hypothesis.state, act))
-        entities = {asked.slot: f"entity:{asked.entity}" for asked in hypothesis.state.asking}
+        entities = {asked.slot: Kind.ENTITY.of(asked.entity) for asked in hypothesis.state.asking}
         for slot, held in meant.fills if len(meant.fills) > 1 else ():
             rest = tuple(fill for fill in meant.fills if fill[0] != slot)
             if matches := _fitting(now, hypothesis, [meant._replace(fills=rest)]):
@@ -177,7 +176,7 @@ def _answer(now: Exchange) -> Iterator[Misrecognition]:
                 yield missed._replace(doubt="" if promised else doubt, matches=matches)
         if trace is None:
             yield from _other_value(now, hypothesis, meant, element)
-            if _asks_again(observation, f"question:{question.id}"):
+            if _asks_again(observation, Kind.QUESTION.of(question.id)):
                 paths = observation.read(hypothesis, refused(act))
                 yield missed._replace(
                     matches=[r for r in paths if r.path.state.question == question]
@@ -196,7 +195,7 @@ def _other_value(
     """Another branch shows another value only if the bot also repeats that value."""
     (slot, held), *rest = meant.fills
     reply = f" {words(' '.join(now.observation.texts))} "
-    entity = now.observation.index.vocabulary(element.partition(":")[2]).entity
+    entity = now.observation.index.vocabulary(Element(element).name).entity
     for entry in entity.values[:_OTHER_VALUES]:
         if entry.value != held.value and f" {words(entry.value)} " in reply:
             other = SlotValue(entry.value, "user", entry.value)
@@ -212,12 +211,12 @@ def _nonsense(now: Exchange) -> Iterator[Misrecognition]:
         if question and (matches := _fitting(now, hypothesis, as_answer(hypothesis.state, act))):
             strict = index.vocabulary(question.entity).refuses_nonsense
             doubt = "" if strict else "the design does not list all that this question accepts"
-            element = f"question:{question.id}"
+            element = Kind.QUESTION.of(question.id)
             yield Misrecognition("entity_wrong", now, element, "", act.text, doubt, matches)
         matches = _fitting(now, hypothesis, as_intents(index, hypothesis.state, act))
         if taken := named or next((r.path.intent for r in matches), None):
             doubt = "no design says which intent, if any, nonsense belongs to"
-            yield Misrecognition("intent_confused", now, f"intent:{taken}", taken, doubt=doubt)
+            yield Misrecognition("intent_confused", now, Kind.INTENT.of(taken), taken, doubt=doubt)
 
 
 def _earlier_request(history: Sequence[Exchange]) -> Misrecognition | None:
@@ -225,7 +224,7 @@ def _earlier_request(history: Sequence[Exchange]) -> Misrecognition | None:
     if history[-1].act.intent or (found := rival(history)) is None:
         return None
     asked, taken = found
-    return Misrecognition("intent_confused", asked, f"intent:{asked.act.intent}", taken)
+    return Misrecognition("intent_confused", asked, Kind.INTENT.of(asked.act.intent or ""), taken)
 
 
 def rival(history: Sequence[Exchange], *, likely: bool = False) -> tuple[Exchange, str] | None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from botsim_core.api.client import BotTurn, Mock
+from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import INTENT_CAUSES
 from botsim_core.api.goal import UserAct
 from botsim_core.simulate.matching.values import rendered
@@ -32,7 +33,7 @@ class PendingWish(Protocol):
     act: UserAct
     line: int
     # Where the user made it.
-    element: str
+    element: Element
     # The conversation has come to the end that the user wished for.
     over: bool
 
@@ -149,7 +150,7 @@ class DesignTracker(Tracker):
             for stimulus in stimuli(self.index, hypothesis.state, act)
             for path in self.executor.step(hypothesis.state, stimulus)
         )
-        ways = ([f"intent:{p.intent}", *p.trail] if p.intent else p.trail for p in paths)
+        ways = ([Kind.INTENT.of(p.intent), *p.trail] if p.intent else p.trail for p in paths)
         return tuple(dict.fromkeys(tuple(dict.fromkeys(way)) for way in ways))[:_WAYS]
 
     def rival(self, intent: str, *, likely: bool) -> str:
