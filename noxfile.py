@@ -9,6 +9,7 @@ import nox
 nox.options.sessions = ["lint", "types", "tests"]
 nox.options.reuse_venv = "yes"
 
+KINDS = ("platform", "check", "user", "goals", "language", "nlu", "nlg", "policy-rule")
 SOURCES = ["src", *map(str, sorted(Path("plugins").glob("*/src")))]
 
 
@@ -40,7 +41,7 @@ def types(session: nox.Session) -> None:
     install_all(session)
     with TemporaryDirectory() as scratch:
         with session.chdir(scratch):
-            for kind in ("platform", "nlu", "nlg", "policy-rule"):
+            for kind in KINDS:
                 session.run("botsim", "plugins", "new", f"new-{kind}", "--kind", kind, silent=True)
         session.run("mypy", "--strict", *SOURCES, *map(str, Path(scratch).glob("*/src")))
 

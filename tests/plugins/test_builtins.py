@@ -58,3 +58,19 @@ def test_a_reporter(check_reporter, name):
 @pytest.mark.parametrize("name", built_in("executor"))
 def test_an_executor(check_executor, name):
     check_executor(name)
+
+
+def test_the_planner(check_goal_source):
+    check_goal_source("planner")
+
+
+def test_the_agenda_user(check_user):
+    check_user("agenda")
+
+
+def test_the_conformance_check(check_check):
+    check_check("conformance")
+
+
+def test_english(check_language):
+    check_language("en")

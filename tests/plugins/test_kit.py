@@ -28,6 +28,9 @@ CHAT = "return Chat(self.bot)"
 PARSE = "bot = read_bot(source)"
 READ = "return load_record(read_json(source), Bot, str(source))"
 CLOSE = '"""A live client closes its connections here."""'
+QUITS = "if view.history: return None"
+NOISY = f"act.text + ' ' * {RANDOM}.randrange(99)"
+FIRST_SEEN = "[w for w in said if w not in self.words and not self.words.add(w)]"
 
 # By kind and name: the check, the file to edit, its text before and after, and what is then said.
 FAULTS = {
@@ -190,12 +193,60 @@ FAULTS = {
         ("escaped_text", "more.py", "html.escape", "str", "became markup"),
         ("escaped_text", "more.py", "lines.html", "lines.xml", "is no XML"),
     ],
+    ("goal source", "acme"): [
+        (
+            "seeded_goals",
+            "goals.py",
+            "text.upper()",
+            f"text + str({RANDOM}.random())",
+            "context.seed",
+        ),
+        ("playable_goals", "goals.py", "(act,)", "()", "an `agenda` or a `text`"),
+        ("playable_goals", "goals.py", '.upper(), source="generated"', "[:2]", "intent_missed"),
+    ],
+    ("user", "acme"): [
+        ("asynchronous", "user.py", "def respond", "def reply", "async def respond"),
+        (
+            "sound_bot_passes",
+            "user.py",
+            "text=act.text or",
+            "text=act.text[:2] or",
+            "got the error",
+        ),
+        (
+            "broken_bot_fails",
+            "user.py",
+            "    todo = v",
+            f"    {QUITS}\n        todo = v",
+            "no error",
+        ),
+        ("own_memory", "user.py", "act.text or", f"act.text and {NOISY} or", "view.memory"),
+    ],
+    ("check", "acme"): [
+        ("reading", "check.py", "def check_conversation", "def check", "could never find"),
+        ("sound_bot", "plugin.py", '"idiot"', '"milk"', "forbidden_word"),
+        (
+            "odd_replies",
+            "check.py",
+            "text.casefold()",
+            "text.encode().decode()",
+            "UnicodeEncodeError",
+        ),
+        ("same_faults", "check.py", "self.words.intersection(said)", FIRST_SEEN, "Keep no state"),
+    ],
+    ("language", "eo"): [
+        ("words", "language.py", '"estas {value}"', '"estas"', "Put `{value}` in each"),
+        ("words", "language.py", r"eraro\b", "eraro|", "it finds anything"),
+        ("seeded_values", "language.py", '{"date"', '{"dato"', "Did you mean 'date'"),
+        ("seeded_values", "language.py", "rng.randint(1, 28)", "random.random()", "same seeds"),
+    ],
     ("executor", "backwards"): [
         ("every_episode", "more.py", "[::-1]", "[1:]", "exactly once"),
         ("every_episode", "more.py", "], log)", "], botsim.Log(record=log.record))", "log.begin"),
     ],
 }
-TEMPLATES = {"nlu": "nlu", "nlg": "nlg", "policy rule": "rule"}
+TEMPLATES = {"nlu": "nlu", "nlg": "nlg", "policy rule": "rule", "goal source": "goals"}
+TEMPLATES |= {kind: kind for kind in ("user", "check", "language")}
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ def test_the_demo_of_a_new_platform_finds_its_planted_fault(botsim, install):
 
 def test_each_kind_passes_its_tests_and_ruff(botsim, install, tool, tmp_path):
     kinds = {LONGEST: "platform", "3cx": "nlu", "class": "NLG", "zz": "policy rule"}
+    kinds |= {LONGEST[:-1] + kind[0]: kind for kind in ("check", "user", "goals", "language")}
     for name, kind in kinds.items():
         assert botsim("plugins", "new", name, "--kind", kind).code == 0
     folders = sorted(tmp_path.glob("botsim_*"))

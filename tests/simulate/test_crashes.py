@@ -3,7 +3,7 @@
 import pytest
 
 from botsim_core import BotTurn, LiveCall
-from botsim_core.simulate.matching.crashes import (
+from botsim_core.text.crashes import (
     SENTENCE_END,
     leaked_words,
     tells_of_crash,

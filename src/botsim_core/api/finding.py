@@ -18,8 +18,9 @@ class Line:
     speaker: Literal["user", "bot"]
     text: str
     buttons: tuple[str, ...] = ()
-    # On a turn's last line: what the platform told of the turn, and how long the bot took over it.
+    # On a turn's last line: what the platform told of the turn.
     trace: Trace | None = field(default=None, eq=False)
+    # On that line too, as a check gets it: how long the bot took. It is not stored.
     seconds: float = field(default=0.0, eq=False)
 
 

@@ -46,7 +46,12 @@ def list_(json: o.Json = False, config: o.Config = None, set_: o.Set = None) -> 
 def new(
     name: Annotated[str, typer.Argument(help="What users will call it, such as acme.")],
     kind: Annotated[
-        str, typer.Option("--kind", metavar="KIND", help="platform, nlu, nlg or policy-rule.")
+        str,
+        typer.Option(
+            "--kind",
+            metavar="KIND",
+            help="platform, check, user, goals, language, nlu, nlg or policy-rule.",
+        ),
     ] = "platform",
 ) -> None:
     """Write ./botsim_NAME/, a plugin that installs and works at once."""

@@ -10,11 +10,11 @@ from botsim_core.api.goal import UserAct
 from botsim_core.oracle.context import OracleContext
 from botsim_core.oracle.crashes import first_route
 from botsim_core.simulate.dialog_state import DialogState
-from botsim_core.simulate.matching.crashes import tells_of_crash
 from botsim_core.simulate.matching.gaps import has_gap, is_cut_off, raw_placeholders
 from botsim_core.simulate.tracking.hypotheses import place_of
 from botsim_core.simulate.tracking.interpretation import Interpretation
 from botsim_core.symbolic.state import Path
+from botsim_core.text.crashes import tells_of_crash
 from botsim_core.text.words import show
 
 _AS_WRITTEN = "these may be the words that were meant"

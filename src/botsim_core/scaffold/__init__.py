@@ -6,9 +6,11 @@ import unicodedata
 from importlib import metadata
 from pathlib import Path
 
+import attrs
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from botsim_core.api.errors import BotsimError
+from botsim_core.api.settings import Settings
 from botsim_core.io.records import name_hint
 from botsim_core.plugins.compatibility import api_range
 from botsim_core.plugins.registry import Registry
@@ -19,10 +21,16 @@ _LONGEST = 30
 # For each kind: the components that it registers, and a command that shows it at work.
 _KINDS = {
     "platform": ({"parser": "{name}", "client": "{name}-emulator"}, "botsim demo {name}"),
+    "check": ({"check": "{name}"}, "botsim demo"),
+    "user": ({"user": "{name}"}, "botsim plugins list"),
+    "goals": ({"goal source": "{name}"}, "botsim plugins list"),
+    "language": ({}, "botsim plugins list"),
     "nlu": ({"nlu": "{name}"}, "botsim plugins list"),
     "nlg": ({"nlg": "{name}"}, "botsim plugins list"),
     "policy-rule": ({"policy rule": "{name}"}, "botsim plugins list"),
 }
+# For each kind whose options are a table within a section of the settings, that section.
+_SECTIONS = {"policy-rule": "policy", "check": "checks", "goals": "goals"}
 # Where a template goes, if not among the package's modules.
 _PLACES = {
     "pyproject.toml": "pyproject.toml",
@@ -91,8 +99,11 @@ def _name(typed: str) -> str:
 def _check_free(name: str, kind: str, registry: Registry) -> None:
     if any(metadata.distributions(name=f"botsim-{name}")):
         raise BotsimError(f"A package named botsim-{name} is installed. Choose another name.")
-    if (kind, name) == ("policy-rule", "rules"):
-        raise BotsimError("The setting policy.rules would hide its options. Choose another name.")
+    section = _SECTIONS.get(kind)
+    if section and name in attrs.fields_dict(type(getattr(Settings(), section))):
+        raise BotsimError(
+            f"The setting {section}.{name} would hide its options. Choose another name."
+        )
     for hook, pattern in _KINDS[kind][0].items():
         if entry := registry.entries.get((hook, pattern.format(name=name))):
             raise BotsimError(

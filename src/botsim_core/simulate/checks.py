@@ -30,7 +30,9 @@ class ConversationObserver:
         state = self.state
         if not state.transcript:
             return Judgement()
-        found = self.check.check_conversation(state.goal, tuple(state.transcript))
+        lines = enumerate(state.transcript)
+        timed = tuple(evolve(line, seconds=state.times.get(n, 0.0)) for n, line in lines)
+        found = self.check.check_conversation(state.goal, timed)
         faults = await found if isinstance(found, Awaitable) else found
         return Judgement(faults=tuple(map(self._completed, faults)))
 

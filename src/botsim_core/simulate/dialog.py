@@ -46,7 +46,7 @@ async def _talk(
             return "completed"
         # The user decides and speaks.
         act = state.nudge if heard.waiting else await user.respond(state)
-        if not isinstance(act, UserAct):
+        if act is None or isinstance(act, GiveUp):
             return act or "completed"
         if obstacle := _obstacle(state, act):
             return GiveUp(reason=obstacle)

@@ -33,6 +33,9 @@ class DialogState:
         self.seed = seed
         self.memory: dict[str, Any] = {}
         self.transcript: list[Line] = []
+        # By its last line, how long each turn took. Kept apart, since stored transcripts must be
+        # the same on every run.
+        self.times: dict[int, float] = {}
         self.history: list[UserAct] = []
         self.turn = BotTurn()
         loose = context.index.design.loose
@@ -108,7 +111,8 @@ class DialogState:
         if not self.context.trace and turn.trace is not None:
             turn = evolve(turn, trace=None)
         heard = tracker.begin(act, turn, self.line)
-        self.transcript[-1:] = with_reply(self.transcript[-1:], self._screen(heard), seconds)
+        self.transcript[-1:] = with_reply(self.transcript[-1:], self._screen(heard))
+        self.times[len(self.transcript) - 1] = seconds
         self.turn = turn = heard.turn
         for call in turn.live_calls:
             self.calls.setdefault(call.result, set()).add(call.call)

@@ -8,21 +8,19 @@ from attrs import evolve
 from botsim_core.api.client import BotTurn, Trace
 from botsim_core.api.finding import Line
 from botsim_core.clients.secrets import is_secret_name
-from botsim_core.simulate.matching.crashes import MASK
+from botsim_core.text.crashes import MASK
 
 
-def with_reply(before: Sequence[Line], turn: BotTurn, seconds: float) -> list[Line]:
+def with_reply(before: Sequence[Line], turn: BotTurn) -> list[Line]:
     """Return the user's line, if there is one, and the reply to it.
 
-    The turn's last line keeps its trace and time. That is the user's own if the bot said nothing.
+    The turn's last line keeps its trace. That is the user's own if the bot said nothing.
     """
     texts = list(turn.messages) or ([""] if turn.buttons else [])
-    trace, seconds = turn.trace and _storable(turn.trace), round(seconds, 3)
+    trace = turn.trace and _storable(turn.trace)
     if not texts:
-        return [evolve(line, trace=trace, seconds=seconds) for line in before]
-    last = Line(
-        speaker="bot", text=texts.pop(), buttons=tuple(turn.buttons), trace=trace, seconds=seconds
-    )
+        return [evolve(line, trace=trace) for line in before]
+    last = Line(speaker="bot", text=texts.pop(), buttons=tuple(turn.buttons), trace=trace)
     return [*before, *(Line(speaker="bot", text=text) for text in texts), last]
 
 

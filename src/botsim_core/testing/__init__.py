@@ -14,8 +14,11 @@ from botsim_core.testing.sample import SAMPLE
 
 __all__ = [
     "SAMPLE",
+    "check_check",
     "check_client",
     "check_executor",
+    "check_goal_source",
+    "check_language",
     "check_nlg",
     "check_nlu",
     "check_package",
@@ -23,6 +26,7 @@ __all__ = [
     "check_parser",
     "check_policy_rule",
     "check_reporter",
+    "check_user",
 ]
 
 
@@ -38,6 +42,10 @@ def _fixture(kind: str) -> Any:
 check_package = _fixture("package")
 check_parser = _fixture("parser")
 check_client = _fixture("client")
+check_goal_source = _fixture("goal source")
+check_user = _fixture("user")
+check_check = _fixture("check")
+check_language = _fixture("language")
 check_nlu = _fixture("nlu")
 check_nlg = _fixture("nlg")
 check_policy_rule = _fixture("policy rule")

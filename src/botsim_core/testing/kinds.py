@@ -14,11 +14,14 @@ from attrs import frozen
 from botsim_core.api.components import Demo
 from botsim_core.api.errors import BotsimError, PluginError
 from botsim_core.testing import (
+    checks,
     clients,
     designs,
     executors,
     extras,
+    goal_sources,
     inputs,
+    languages,
     nlgs,
     nlus,
     outages,
@@ -26,6 +29,7 @@ from botsim_core.testing import (
     paraphrasers,
     reporters,
     rules,
+    users,
 )
 from botsim_core.testing.subject import Breach, Subject
 
@@ -33,6 +37,10 @@ _BY_KIND: Mapping[str, Sequence[Callable[[Subject], None]]] = {
     "package": package.CHECKS,
     "parser": (*designs.CHECKS, *inputs.CHECKS, *extras.CHECKS),
     "client": (*clients.CHECKS, *outages.CHECKS),
+    "goal source": goal_sources.CHECKS,
+    "user": users.CHECKS,
+    "check": checks.CHECKS,
+    "language": languages.CHECKS,
     "nlu": nlus.CHECKS,
     "nlg": nlgs.CHECKS,
     "policy rule": rules.CHECKS,

@@ -1,7 +1,7 @@
 """Checks of a policy rule, by the runs that it takes part in."""
 
 import copy
-from collections.abc import Iterator, Mapping
+from collections.abc import Awaitable, Iterator, Mapping
 from types import SimpleNamespace
 from typing import Any
 
@@ -34,9 +34,10 @@ def acts(subject: Subject) -> None:
     def watched(options: Any, context: Context) -> Any:
         rule = component.factory(options, context)
 
-        def respond(act: BotAct, situation: Situation) -> UserAct | None:
+        async def respond(act: BotAct, situation: Situation) -> UserAct | None:
             before = [list(situation.history), situation.planned, situation.goal]
-            answer: UserAct | None = rule.respond(act, situation)
+            given = rule.respond(act, situation)
+            answer: UserAct | None = await given if isinstance(given, Awaitable) else given
             require(
                 before == [situation.history, situation.planned, situation.goal],
                 "It changed the situation's history, plan or goal.",
@@ -64,7 +65,7 @@ def _require_act(act: Any) -> None:
     require(
         isinstance(act, UserAct),
         f"`respond` returned {act!r:.80}.",
-        "Return a UserAct, or None to decline, from a plain function.",
+        "Return a UserAct, or None to decline.",
     )
     require(
         act.text or act.kind == "silence" or (act.kind == "inform" and act.answers),

@@ -12,7 +12,7 @@ from botsim_core.api.design import Call
 from botsim_core.api.language import Language
 from botsim_core.design.index import Index
 from botsim_core.design.operators import subterms
-from botsim_core.simulate.matching.crashes import (
+from botsim_core.text.crashes import (
     SENTENCE_END,
     crash_words,
     leaked_words,

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from itertools import combinations
 
 from botsim_core.design.index import Message
-from botsim_core.simulate.matching.crashes import SENTENCE_END, tells_of_crash
 from botsim_core.simulate.matching.messages import MessageMatcher
 from botsim_core.simulate.matching.phrasing import contradicts, is_refusal
+from botsim_core.text.crashes import SENTENCE_END, tells_of_crash
 from botsim_core.text.patterns import find_pattern
 from botsim_core.text.words import normalise
 

@@ -11,9 +11,9 @@ from botsim_core.api.design import Node, Question
 from botsim_core.api.element import Element, Kind
 from botsim_core.api.models import NLU
 from botsim_core.design.index import Index, Message
-from botsim_core.simulate.matching.crashes import is_crash
 from botsim_core.simulate.matching.phrasing import changes_figures, contradicts, is_filler
 from botsim_core.simulate.matching.sentences import Heard, Sentence, Sentences
+from botsim_core.text.crashes import is_crash
 from botsim_core.text.words import words
 
 OPENER, SUCCESS = "intent_success_message", "dialog_success_message"

@@ -6,7 +6,6 @@ from attrs import evolve
 
 from botsim_core.api.client import BotTurn
 from botsim_core.api.goal import UserAct
-from botsim_core.simulate.matching.crashes import is_crash
 from botsim_core.simulate.matching.own_words import (
     has_failed,
     has_signs,
@@ -19,6 +18,7 @@ from botsim_core.simulate.tracking.interpretation import LetDown
 from botsim_core.simulate.tracking.stimuli import as_answer, as_intents, refused, stimuli
 from botsim_core.simulate.tracking.tracker import Tracker
 from botsim_core.symbolic.state import Path, State, Stimulus
+from botsim_core.text.crashes import is_crash
 from botsim_core.text.words import normalise, quote, words
 
 
