@@ -16,6 +16,12 @@ class Agenda:
 
     def next_for(self, states: Sequence[State]) -> tuple[UserAct | None, State]:
         """Return the first act that fits where the bot may be, and that place."""
+        first = self.acts[0] if self.acts else None
+        if first and first.node is None and first.intent is None:
+            # It was planned for no place, so it is simply the next thing to say.
+            slots = {answer.slot for answer in first.answers}
+            if not slots or any(question.slot in slots for question in states[0].asking):
+                return first, states[0]
         for act in self.acts:
             for state in states:
                 asked = state.question.id if state.question else None
