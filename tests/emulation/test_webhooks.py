@@ -55,3 +55,22 @@ async def test_our_own_work_on_the_event_loop_is_not_charged_to_the_webhook():
         return web.json_response({"status": "packed"})
 
     assert await call(handler, timeout=0.1) == {"status": "packed"}
+
+
+async def test_a_named_call_gives_its_reply_or_its_error_as_a_result(monkeypatch):
+    async def handler(request):
+        if (await request.json())["size"] == "huge":
+            return web.Response(status=422)
+        return web.json_response([request.headers["X-Team"]])
+
+    monkeypatch.setenv("TEAM", "baristas")
+    caller = WebhookCaller(header_env={"X-Team": "TEAM"})
+    async with RawTestServer(handler) as server:
+        url = str(server.make_url("/"))
+        good, bad = [
+            await caller.send("brew", url, {"size": size}, list, timeout=30, texts=tuple)
+            for size in ("small", "huge")
+        ]
+        await caller.close()
+    assert good == (["baristas"], LiveCall(call="brew", texts=("baristas",)), None)
+    assert (bad.reply, bad.live.result, bad.error.kind) == (None, "refused", 422)

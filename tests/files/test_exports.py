@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from botsim_core import BotsimError, installed_components, open_source, run
+from botsim_core import BotsimError, TooLarge, check_zip, installed_components, open_source, run
 from botsim_core.design.designfile import design_data
 from botsim_core.io.settings import NO_FILE, load_settings
 from botsim_core.pipeline.parsing import open_export
@@ -166,3 +166,11 @@ def test_a_zip_that_is_not_read_says_why(tmp_path, name, options, change, messag
         change(archive)
     with pytest.raises(BotsimError, match=message), open_source(tmp_path / "bot.zip"):
         pass
+
+
+def test_a_zip_is_checked_against_the_callers_own_limits(tmp_path):
+    path = as_zip({"a.json": b"0" * 500, "b/c..d.json": b""}, tmp_path / "bot.zip")
+    assert [entry.filename for entry in check_zip(path, 1000, 2)] == ["a.json", "b/c..d.json"]
+    for limits in ((400, 2), (1000, 1)):
+        with pytest.raises(TooLarge, match="the limit of"):
+            check_zip(path, *limits)

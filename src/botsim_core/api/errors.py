@@ -2,7 +2,29 @@
 
 
 class BotsimError(Exception):
-    """A mistake that the user can mend. The message names the file or setting, and the fix."""
+    """A mistake that the user can mend. The message names the file or setting, and the fix.
+
+    Advice that holds only on the command line goes in `cli`, which `str` adds to the message. A
+    front end without one shows `problem`, and may point to the `setting` that would mend it.
+    """
+
+    cli = setting = ""
+
+    def __init__(self, *args: object, cli: str = "", setting: str = "") -> None:
+        super().__init__(*args)
+        self.cli = cli
+        self.setting = setting
+
+    @property
+    def problem(self) -> str:
+        return super().__str__()
+
+    def __str__(self) -> str:
+        return f"{self.problem} {self.cli}" if self.cli else self.problem
+
+
+class TooLarge(BotsimError):
+    """A zip is past a limit on its size or its entries."""
 
 
 class PluginError(BotsimError):

@@ -2,11 +2,13 @@
 
 import hashlib
 import re
-from typing import Literal, TypeAlias
+from typing import Literal, Self, TypeAlias
 
 from attrs import field, frozen
 
 from botsim_core.api.client import Trace
+
+from botsim_core.api.design import Place
 
 Severity: TypeAlias = Literal["error", "warning"]
 
@@ -62,6 +64,33 @@ class Finding:
     number: int = 1
     # Its acceptance lists no symptoms, and so would cover new ones too.
     blanket: bool = False
+
+    @classmethod
+    def at(
+        cls,
+        place: Place | str,
+        cause: str,
+        message: str,
+        suggestion: str,
+        element: str = "",
+        subject: str = "",
+        *,
+        error: bool = False,
+        explains: tuple[str, ...] = (),
+        also: tuple[str, ...] = (),
+    ) -> Self:
+        """Return what a lint check saw at `place`: a warning, unless it is an `error`."""
+        return cls(
+            cause=cause,
+            severity="error" if error else "warning",
+            where=str(place),
+            message=message,
+            suggestion=suggestion,
+            element=element,
+            subject=subject,
+            explains=explains,
+            also=also,
+        )
 
     @property
     def id(self) -> str:

@@ -3,8 +3,9 @@
 from botsim_core.emulation.classifier import IntentClassifier, Prediction
 from botsim_core.emulation.found import Found
 from botsim_core.emulation.mocks import Mocks
+from botsim_core.emulation.placeholders import as_text, fill_placeholders
 from botsim_core.emulation.recogniser import EntityRecogniser
-from botsim_core.emulation.webhooks import WebhookCaller, WebhookError
+from botsim_core.emulation.webhooks import WebhookCaller, WebhookError, WebhookResult
 
 __all__ = [
     "EntityRecogniser",
@@ -14,4 +15,7 @@ __all__ = [
     "Prediction",
     "WebhookCaller",
     "WebhookError",
+    "WebhookResult",
+    "as_text",
+    "fill_placeholders",
 ]

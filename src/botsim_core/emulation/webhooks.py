@@ -1,13 +1,14 @@
 """Calling a webhook at an address that the user set, never at one from an export."""
 
 import json
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from botsim_core.api.client import LiveCall
 from botsim_core.api.errors import TransportError
 from botsim_core.clients.deadline import time_limit
 from botsim_core.clients.link import HttpLink
+from botsim_core.clients.settings import read_secret
 
 T = TypeVar("T")
 _UNREADABLE = (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError)
@@ -26,12 +27,52 @@ class WebhookError(Exception):
         return LiveCall(call=name, result="refused" if refused else "broke", detail=str(self))
 
 
-class WebhookCaller:
-    """Serves all conversations of one emulator. `headers` go with every request."""
+class WebhookResult(NamedTuple, Generic[T]):
+    """The `reply` or else the `error` of a call, and the call as `BotTurn.live_calls` tells it."""
 
-    def __init__(self, headers: Mapping[str, str] | None = None) -> None:
+    reply: T | None
+    live: LiveCall
+    error: WebhookError | None = None
+
+
+class WebhookCaller:
+    """Serves all conversations of one emulator. `headers` go with every request.
+
+    So do those of `header_env`, the setting that names an environment variable for each.
+    """
+
+    def __init__(
+        self,
+        headers: Mapping[str, str] | None = None,
+        *,
+        header_env: Mapping[str, str] | None = None,
+    ) -> None:
         self._link = HttpLink()
         self._headers = {"Content-Type": "application/json", **(headers or {})}
+        for header, variable in (header_env or {}).items():
+            self._headers[header] = read_secret(variable, f"client.header_env.{header}")
+
+    async def send(
+        self,
+        name: str,
+        url: str,
+        body: Any,
+        read: Callable[[Any], T],
+        *,
+        timeout: float,
+        method: str = "POST",
+        texts: Callable[[T], Sequence[str]] = lambda _: (),
+    ) -> WebhookResult[T]:
+        """Make the design's call `name`, whose failure is a result like any other.
+
+        A `body` that is no text goes as JSON. `texts` gives the messages of what `read` returned.
+        """
+        content = body if isinstance(body, str) else json.dumps(body)
+        try:
+            reply = await self.call(method, url, content, read, timeout=timeout)
+        except WebhookError as error:
+            return WebhookResult(None, error.of_call(name), error)
+        return WebhookResult(reply, LiveCall(call=name, texts=texts(reply)))
 
     async def call(
         self, method: str, url: str, body: str, read: Callable[[Any], T], *, timeout: float

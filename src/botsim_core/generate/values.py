@@ -36,7 +36,7 @@ def build_ontology(index: Index, seed: int, language: Language = ENGLISH) -> Ont
         vocabulary = index.vocabulary(name)
         texts = (
             list(own.get(name, ()))
-            or _texts(vocabulary, seed, language)
+            or entity_texts(vocabulary, seed, language)
             or annotated[name][:_GENERATED]
         )
         entities[name] = _samples(vocabulary, texts, language)
@@ -69,7 +69,7 @@ def _samples(vocabulary: Vocabulary, texts: list[str], language: Language) -> tu
     return tuple(Sample(text=t, value=truths.get(t, vocabulary.value_of(t))) for t in unique)
 
 
-def _texts(vocabulary: Vocabulary, seed: int, language: Language) -> list[str]:
+def entity_texts(vocabulary: Vocabulary, seed: int, language: Language) -> list[str]:
     """Each value's first wording comes before any value's second."""
     entity, rng = vocabulary.entity, seeded(seed, vocabulary.entity.id)
     texts = [text for text in interleave(entry.wordings for entry in entity.values) if text]

@@ -1,5 +1,6 @@
 """Getting at an export as people hand it over: zipped, or inside other folders."""
 
+import re
 import tempfile
 import zipfile
 import zlib
@@ -10,13 +11,15 @@ from itertools import islice
 from pathlib import Path
 
 from botsim_core.api import limits
-from botsim_core.api.errors import BotsimError
+from botsim_core.api.errors import BotsimError, TooLarge
 from botsim_core.io.files import too_deep
 
 # What macOS and Windows leave in folders and zips.
 _STRAYS = ("__macosx", ".ds_store", "thumbs.db", "desktop.ini")
 _ENTRY_MARK = b"PK\x01\x02"
 _UTF8_FLAG = 0x800
+_OUTSIDE = re.compile(r"^(?:[A-Za-z]:)?/|(?:^|/)\.\.(?:/|$)")
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, RuntimeError, ValueError, EOFError, OSError)
 
 
 @contextmanager
@@ -37,49 +40,81 @@ def open_source(source: Path, recognises: Callable[[Path], object] = bool) -> It
         try:
             yield _unwrapped(_lone_entry(folder) or folder, recognises)
         except BotsimError as error:
-            raise type(error)(str(error).replace(str(folder), str(source))) from None
+            error.args = (error.problem.replace(str(folder), str(source)),)
+            raise error from None
 
 
-@contextmanager
-def open_zip(path: Path, most_bytes: int) -> Iterator[zipfile.ZipFile]:
-    """Yield a zip that is known to expand to no more than `most_bytes`."""
-    too_large = BotsimError(f"{path} expands past the limit of {most_bytes >> 20} MB.")
+def check_zip(
+    path: Path, most_bytes: int = limits.ZIP_BYTES, most_entries: int = limits.ZIP_ENTRIES
+) -> list[zipfile.ZipInfo]:
+    """Return the entries of a zip that is safe to unpack, or raise `BotsimError`.
+
+    That is a `TooLarge` if it expands past `most_bytes`, or has more than `most_entries`.
+    """
+    with _reading(path):
+        return safe_entries(path, most_bytes, most_entries)
+
+
+def safe_entries(path: Path, most_bytes: int, most_entries: int) -> list[zipfile.ZipInfo]:
+    """Do as `check_zip` does, but leave the errors of a broken file to the caller."""
+    too_large = TooLarge(
+        f"{path} expands past the limit of {most_bytes >> 20} MB. Leave out what is not needed, "
+        "such as trained models."
+    )
+    too_many = TooLarge(
+        f"{path} is over the limit of {most_entries:,} entries. Leave out folders such as .git."
+    )
     if path.stat().st_size > most_bytes:
         raise too_large
-    # Merely to open a zip of millions of entries would take gigabytes.
+    # Merely to open a zip of millions of entries would take gigabytes. Zips within it have
+    # these marks too, so the count is rough.
     with path.open("rb") as file:
         chunks = iter(partial(file.read, limits.MEGABYTE), b"")
-        if sum(chunk.count(_ENTRY_MARK) for chunk in chunks) > limits.ZIP_ENTRIES:
-            raise BotsimError(f"{path} is over the limit of {limits.ZIP_ENTRIES:,} entries.")
+        if sum(chunk.count(_ENTRY_MARK) for chunk in chunks) > 2 * most_entries:
+            raise too_many
     with zipfile.ZipFile(path) as archive:
         entries = archive.infolist()
-        if sum(entry.file_size for entry in entries) > most_bytes:
-            raise too_large
+    if len(entries) > most_entries:
+        raise too_many
+    if sum(entry.file_size for entry in entries) > most_bytes:
+        raise too_large
+    for entry in entries:
         # Only with these two does zipfile unpack no more than an entry declares.
-        if {e.compress_type for e in entries} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise BotsimError(
                 f"{path} is compressed in an unusual way. Zip it again with the default settings."
             )
-        if any(entry.flag_bits & 1 for entry in entries):
+        if entry.flag_bits & 1:
             raise BotsimError(f"{path} has a password. Zip it again without one.")
-        yield archive
+        if _OUTSIDE.search(name := _name(entry)):
+            raise BotsimError(
+                f"{path} has an entry outside its folder: {name!r:.200} leads outside the zip. "
+                "Zip the export's own folder again."
+            )
+        if name.count("/") >= limits.NESTING:
+            raise too_deep(path)
+    return entries
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except _UNREADABLE as error:
+        raise BotsimError(
+            f"{path} is not a readable zip file: {error}. It may have been cut off: download or "
+            "zip it again."
+        ) from None
 
 
 def _unpack(source: Path, folder: Path) -> None:
-    try:
+    check_zip(source, limits.ZIP_BYTES, limits.ZIP_ENTRIES)
+    with _reading(source), zipfile.ZipFile(source) as archive:
         folder.mkdir()
-        with open_zip(source, limits.ZIP_BYTES) as archive:
-            for entry in archive.infolist():
-                entry.filename = _name(entry)
-                parts = entry.filename.split("/")
-                if ".." in parts or entry.filename.startswith("/"):
-                    raise BotsimError(f"{source} has an entry outside its folder: {entry.filename}")
-                if len(parts) > limits.NESTING:
-                    raise too_deep(source)
-                if entry.filename and not any(map(_is_stray, parts)):
-                    archive.extract(entry, folder)
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, ValueError, EOFError, OSError) as error:
-        raise BotsimError(f"{source} is not a readable zip file: {error}.") from None
+        for entry in archive.infolist():
+            entry.filename = _name(entry)
+            if entry.filename and not any(map(_is_stray, entry.filename.split("/"))):
+                archive.extract(entry, folder)
 
 
 def _name(entry: zipfile.ZipInfo) -> str:

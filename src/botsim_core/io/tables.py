@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from botsim_core.api import limits
 from botsim_core.api.errors import BotsimError
-from botsim_core.io.archives import open_zip
+from botsim_core.io.archives import safe_entries
 from botsim_core.io.files import RepeatedKeyError, json_object, read_json, read_text, too_deep
 from botsim_core.text.words import normalise, show
 
@@ -198,11 +198,8 @@ def _workbook(path: Path, header: _Header) -> list[Row]:
     from openpyxl import load_workbook
 
     try:
-        with (
-            open_zip(path, limits.FILE_BYTES),
-            path.open("rb") as file,
-            warnings.catch_warnings(action="ignore"),
-        ):
+        safe_entries(path, limits.FILE_BYTES, limits.ZIP_ENTRIES)
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
             sheets = load_workbook(file, read_only=True, data_only=True).worksheets
             found = [header.below(_sheet(path, sheet), exact=False) for sheet in sheets]
     except BotsimError:

@@ -183,7 +183,8 @@ def _check_against(against: Path, export: Export, settings: Settings) -> None:
     platform = export.platform
     with open_source(against, platform.recognises) as path:
         if not settings.parser.name and not platform.recognises(path):
-            raise BotsimError(f"--against: {against} is not an export of {platform.name}.")
+            problem = f"The version under test, {against}, is not an export of {platform.name}."
+            raise BotsimError(problem, cli="Give another to --against.")
 
 
 def _check_unchanged(

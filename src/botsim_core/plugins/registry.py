@@ -206,11 +206,13 @@ class Registry:
             return found[0]
         if found:
             names = " or ".join(platform.name for platform in found)
-            raise BotsimError(f"{shown} could be an export of {names}. Choose with --platform.")
+            problem = f"{shown} could be an export of {names}."
+            raise BotsimError(problem, cli="Choose with --platform.", setting="parser.name")
         raise unreadable or BotsimError(
             f"{shown} is in no format that an installed parser knows "
-            f"({', '.join(sorted(p.name for p in platforms))}). Install the platform's plugin, or "
-            f"name it with --platform to see what is wrong.{self._absent()}"
+            f"({', '.join(sorted(p.name for p in platforms))}).{self._absent()}",
+            cli="Install the platform's plugin, or name it with --platform to see what is wrong.",
+            setting="parser.name",
         )
 
 

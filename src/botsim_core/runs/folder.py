@@ -185,8 +185,9 @@ class Unwritable(BotsimError):
 
 def unwritable(path: Path, error: OSError) -> Unwritable:
     return Unwritable(
-        f"Cannot write {path}: {error.strerror}. What was logged is kept: mend that, and go on "
-        "with --resume."
+        f"Cannot write {path}: {error.strerror}. What was logged is kept: mend that, and resume "
+        "the run.",
+        cli="Use --resume.",
     )
 
 

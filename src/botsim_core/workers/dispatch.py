@@ -146,7 +146,8 @@ class Dispatcher:
         if not self.asked:
             raise BotsimError(
                 f"No worker could be started: {self.last_failure}. What was logged is kept: mend "
-                "that, and go on with --resume."
+                "that, and resume the run.",
+                cli="Use --resume.",
             )
         for future in wait(self.asked, 1, FIRST_COMPLETED).done:
             seat = self.asked.pop(future)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from botsim_core import BotsimError, Context, Place, load_record
+from botsim_core import BotsimError, Context, Place, load_parser_options
 from botsim_einstein.layout import intent_sets_beside, kind_of, metadata_files, name_of
 from botsim_einstein.metadata import Tag, read_metadata
 from botsim_einstein.options import ParserOptions
@@ -140,7 +140,7 @@ def read_export(source: Path, options: ParserOptions) -> Export:
 
 def export_of(context: Context) -> Export | None:
     """Read the export that a client is given, with the bot and version that the parser chose."""
-    options = load_record(dict(context.parser_options), ParserOptions, "parser")
+    options = load_parser_options(context, ParserOptions)
     return read_export(context.source, options) if context.source else None
 
 
@@ -162,8 +162,9 @@ def _choose_bot(source: Path, paths: list[Path], wanted: str) -> tuple[str, Part
         )
     if len(classic) > 1:
         raise BotsimError(
-            f"{source} holds several bots: {', '.join(classic)}. Give one bot's folder, or choose "
-            f"with --set parser.bot={classic[0]}."
+            f"{source} holds several bots: {', '.join(classic)}. Give one bot's folder.",
+            cli=f"Or choose with --set parser.bot={classic[0]}.",
+            setting="parser.bot",
         )
     return classic[0], *bots[classic[0]]
 

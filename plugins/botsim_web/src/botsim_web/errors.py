@@ -17,5 +17,11 @@ class Conflict(BotsimError):
     """It cannot be done in the state that things are in."""
 
 
-class TooLarge(BotsimError):
-    """An upload is past a limit."""
+def explain(error: BotsimError) -> str:
+    """Return an error's words for someone who has the web app's forms, and no command line."""
+    if error.setting == "parser.name":
+        advice = "Upload the export as it was written, zipped if a folder. Or choose its platform."
+        return f"{error.problem} {advice}"
+    if error.setting.startswith("parser."):
+        return f"{error.problem} Or choose its platform and fill in {error.setting}."
+    return error.problem

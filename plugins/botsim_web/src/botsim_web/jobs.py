@@ -16,7 +16,7 @@ from sqlalchemy.exc import OperationalError
 from botsim_core import BotsimError
 from botsim_web.config import Limits
 from botsim_web.db.tables import ACTIVE, Job, RunRow, Upload, now
-from botsim_web.errors import Conflict
+from botsim_web.errors import Conflict, explain
 from botsim_web.offers import Grant, Offers
 from botsim_web.process import Process
 from botsim_web.results import Reading
@@ -44,18 +44,6 @@ _NEEDS = {
 _PATIENCE = {"cancelled": 300, "failed": 60, "interrupted": 3}
 _GRACE = {"cancelled": 60, "failed": 60, "interrupted": 5}
 _TICK = 0.25
-# The core's advice, as it reads with no command line.
-_REWORDED = {
-    "Install the platform's plugin, or name it with --platform to see what is wrong.": (
-        "Upload the export as the platform wrote it, as a zip if it is a folder. Or choose its "
-        "platform, to see what is wrong with it."
-    ),
-    "Choose with --platform.": "Choose its platform.",
-    "--against:": "The version under test:",
-    "choose with --set parser.": "choose its platform and fill in parser.",
-    ", or name its domain with --set parser.domain=PATH": "",
-    "go on with --resume": "resume the run",
-}
 
 
 @define
@@ -225,12 +213,7 @@ class Jobs:
         elif _reported(folder) != reported:
             (folder / "fixes.zip").unlink(missing_ok=True)
         error = None if state == "done" else process.news.get("error", error)
-        return {**_progress(process), "state": state, "error": error and self.readable(error)}
-
-    def readable(self, message: str) -> str:
-        for advice, instead in _REWORDED.items():
-            message = message.replace(advice, instead)
-        return self.store.shown(message)
+        return {**_progress(process), "state": state, "error": error and self.store.shown(error)}
 
     @stamina.retry(on=OperationalError, attempts=None, timeout=120)
     def _finish(self, job: Job, row: RunRow, **outcome: Any) -> None:
@@ -239,7 +222,7 @@ class Jobs:
         try:
             reading = Reading(self.store.run(row))
         except BotsimError as error:
-            outcome |= {"state": "failed", "error": self.readable(str(error))}
+            outcome |= {"state": "failed", "error": self.store.shown(explain(error))}
         with self.store.begin() as db:
             if reading:
                 reading.save(db, row)

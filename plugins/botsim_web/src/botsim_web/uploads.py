@@ -7,15 +7,12 @@ import zipfile
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
-from botsim_core import BotsimError
+from botsim_core import BotsimError, TooLarge, check_zip
 from botsim_web.config import MEGABYTE, Limits
 from botsim_web.db.tables import Project, Upload, new_id
-from botsim_web.errors import TooLarge
 from botsim_web.store import Store
 
 _NAME_BYTES = 160
-# Each entry of a zip's directory begins so.
-_ENTRY = b"PK\x01\x02"
 _OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".gz", ".tgz", ".bz2", ".xz")
 
 
@@ -35,10 +32,9 @@ def plain_name(name: str) -> str:
 
 def receive(stream: IO[bytes], name: str, folder: Path, limits: Limits) -> Path:
     """Write a stream into `folder`, and refuse it if it is past a limit or would be unsafe."""
-    path, entries = folder / plain_name(name), 0
+    path = folder / plain_name(name)
     with path.open("wb") as file:
         while chunk := stream.read(MEGABYTE):
-            entries += chunk.count(_ENTRY)
             if file.tell() + len(chunk) > limits.upload_mb * MEGABYTE:
                 raise TooLarge(too_large(limits))
             file.write(chunk)
@@ -47,55 +43,21 @@ def receive(stream: IO[bytes], name: str, folder: Path, limits: Limits) -> Path:
     if path.suffix.lower() in _OTHER_ARCHIVES:
         raise BotsimError(f"{path.name} is an archive, but not a zip. Upload a zip of its files.")
     if path.suffix.lower() == ".zip" or zipfile.is_zipfile(path):
-        # Counted in passing, since merely to open a zip of millions of entries takes gigabytes.
-        _check_count(path, entries // 2, limits)
         _check_zip(path, limits)
     return path
 
 
-def _check_count(path: Path, count: int, limits: Limits) -> None:
-    if count > limits.entries:
-        raise TooLarge(
-            f"{path.name} is over the limit of {limits.entries} entries. Zip only the bot's "
-            "export, without folders such as .git."
-        )
-
-
 def _check_zip(path: Path, limits: Limits) -> None:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            entries = archive.infolist()
-    except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
-        raise BotsimError(
-            f"{path.name} is not a whole zip file. It may have been cut off: download or zip the "
-            "export again."
-        ) from None
-    _check_count(path, len(entries), limits)
-    if sum(entry.file_size for entry in entries) > limits.expanded_mb * MEGABYTE:
-        raise TooLarge(
-            f"{path.name} expands past the limit of {limits.expanded_mb} MB. Leave out what is not "
-            "the bot's design, such as trained models."
-        )
+    entries = check_zip(path, limits.expanded_mb * MEGABYTE, limits.entries)
     for entry in entries:
-        if fault := _fault_of(entry):
-            raise BotsimError(f"{path.name}: its entry {entry.filename!r:.200} {fault}")
+        if stat.S_ISLNK(entry.external_attr >> 16):
+            raise BotsimError(
+                f"{path.name}: its entry {entry.filename!r:.200} is a link. Zip the file that it "
+                "leads to, in its place."
+            )
     files = [e.filename for e in entries if not e.is_dir() and "__MACOSX" not in e.filename]
     if len(files) == 1 and files[0].lower().endswith(".zip"):
         raise BotsimError(f"{path.name} holds only another zip. Upload {files[0]!r:.200} itself.")
-
-
-def _fault_of(entry: zipfile.ZipInfo) -> str | None:
-    name = PureWindowsPath(entry.filename)
-    if name.anchor or ".." in name.parts:
-        return "leads outside the zip. Zip the export's own folder again."
-    if stat.S_ISLNK(entry.external_attr >> 16):
-        return "is a link. Zip the file that it leads to, in its place."
-    if entry.flag_bits & 1:
-        return "has a password. Zip the export again without one."
-    # Only these two are unpacked a piece at a time, so that the declared size is a true bound.
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        return "is compressed in an unusual way. Zip the export again with the default settings."
-    return None
 
 
 def keep(store: Store, project: Project, path: Path, kind: str, demo: str | None = None) -> Upload:

@@ -19,6 +19,7 @@ from attrs import evolve, field, frozen
 
 import botsim_core as core
 from botsim_core import BotsimError, Pipeline, Run
+from botsim_web.errors import explain
 from botsim_web.offers import pipeline_of
 
 
@@ -51,7 +52,7 @@ def main() -> None:
         _work(order, evolve(pipeline_of(order.flags), progress=progress))
         tell(state="done")
     except BotsimError as error:
-        tell(state="failed", error=str(error))
+        tell(state="failed", error=explain(error))
     except KeyboardInterrupt:
         pass
 

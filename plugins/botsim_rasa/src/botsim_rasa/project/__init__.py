@@ -37,8 +37,8 @@ def read_project(source: Path, options: ParserOptions) -> Project:
     domain_path = root and (_given(root, options.domain, "domain") or layout.domain_of(root))
     if root is None or domain_path is None:
         raise BotsimError(
-            f"{source} has no domain.yml and no domain folder. Give the folder of a Rasa project, "
-            "or name its domain with --set parser.domain=PATH."
+            f"{source} has no domain.yml and no domain folder. Give the folder of a Rasa project.",
+            cli="Or name its domain with --set parser.domain=PATH.",
         )
     folders = [path for name in options.data if (path := _given(root, name, "data"))]
     if not folders:

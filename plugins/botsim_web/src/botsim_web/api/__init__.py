@@ -7,7 +7,7 @@ from typing import Any
 from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from botsim_core import BotsimError, load_record
+from botsim_core import BotsimError, TooLarge, load_record
 from botsim_web import errors
 from botsim_web.access import Access
 from botsim_web.api import projects, results, runs
@@ -15,7 +15,7 @@ from botsim_web.api.routing import TABLES, Endpoint, Routes, Service, openapi
 from botsim_web.config import MEGABYTE, Limits
 from botsim_web.uploads import too_large
 
-_STATUS = {errors.Forbidden: 403, errors.NotFound: 404, errors.Conflict: 409, errors.TooLarge: 413}
+_STATUS = {errors.Forbidden: 403, errors.NotFound: 404, errors.Conflict: 409, TooLarge: 413}
 _JSON_MB = 2
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -63,7 +63,7 @@ def create_api(service: Service, access: Access) -> Flask:
 
     @app.errorhandler(BotsimError)
     def refuse(error: BotsimError) -> Any:
-        return {"error": service.jobs.readable(str(error))}, _STATUS.get(type(error), 400)
+        return {"error": service.store.shown(errors.explain(error))}, _STATUS.get(type(error), 400)
 
     @app.errorhandler(HTTPException)
     def fail(error: HTTPException) -> Any:
@@ -102,7 +102,7 @@ def _view(endpoint: Endpoint, service: Service) -> Callable[..., Any]:
 
 def _json() -> Any:
     if (request.content_length or 0) > _JSON_MB * MEGABYTE:
-        raise errors.TooLarge(f"The request is over the limit of {_JSON_MB} MB of JSON.")
+        raise TooLarge(f"The request is over the limit of {_JSON_MB} MB of JSON.")
     try:
         data = json.loads(request.get_data() or b"{}")
         # Neither NaN nor half a surrogate pair could be stored.

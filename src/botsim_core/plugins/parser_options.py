@@ -1,0 +1,20 @@
+"""The parser's options, for a client that must read an export as the parser did."""
+
+from typing import TypeVar
+
+import attrs
+
+from botsim_core.api.components import Context
+from botsim_core.io.records import load_record
+
+T = TypeVar("T", bound=attrs.AttrsInstance)
+
+
+def load_parser_options(context: Context, kind: type[T]) -> T:
+    """Return the parser's options as `kind`, its own class, with the defaults filled in.
+
+    A client may serve a run of another parser, so keys that `kind` lacks are left out.
+    """
+    fields = attrs.fields_dict(kind)
+    own = {key: value for key, value in context.parser_options.items() if key in fields}
+    return load_record(own, kind, "parser")
