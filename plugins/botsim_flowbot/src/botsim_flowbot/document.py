@@ -1,8 +1,7 @@
 """Reading and writing a flowbot file. This is all that the parser and the emulator share."""
 
-import json
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from botsim_core import (
     pattern_error,
     read_json,
     read_yaml,
+    write_json,
 )
 from botsim_flowbot.markup import read_utterance
 from botsim_flowbot.records import Block, Compute, FlowBot, Part, Step, slots_filled
@@ -51,10 +51,17 @@ def read_editable(source: Path) -> Any:
 def write_bot(data: Any, path: Path) -> None:
     """Write plain data as JSON or YAML, by the file's suffix."""
     if _is_json(path):
-        text = json.dumps(data, ensure_ascii=False, indent=2) + "\n"
+        write_json(path, data)
     else:
         text = yaml.safe_dump(data, allow_unicode=True, sort_keys=False, width=100)
-    path.write_text(text, encoding="utf-8", errors="backslashreplace")
+        path.write_text(text, encoding="utf-8", errors="backslashreplace")
+
+
+@contextmanager
+def edit_bot(source: Path) -> Iterator[Any]:
+    """Yield the bot as `read_editable` gives it, and write it back."""
+    yield (data := read_editable(source))
+    write_bot(data, bot_file(source))
 
 
 def _is_json(path: Path) -> bool:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from botsim_core import Span, Utterance
+from botsim_core import Utterance, join_utterance
 
 _CITATION = re.compile(r"(\{\{|\}\})|\{\s*(?:slot=)?(_?)([^{}\s][^{}]*)\}")
 _ANNOTATION = re.compile(r"\\\[|\[([^\[\]]+)\]\(([^()]+)\)")
@@ -36,13 +36,11 @@ def citations(text: str) -> list[Citation]:
 
 def read_utterance(marked: str) -> Utterance:
     """Read a phrase in which `[words](slot)` marks a value, and `\\[` is a plain bracket."""
-    text, spans, at = "", [], 0
+    parts, at = [], 0
     for match in _ANNOTATION.finditer(marked):
-        text += marked[at : match.start()]
-        if match[1]:
-            spans.append(Span(slot=match[2], start=len(text), end=len(text) + len(match[1])))
-        text, at = text + (match[1] or "["), match.end()
-    return Utterance(text=text + marked[at:], spans=tuple(spans))
+        parts += [(marked[at : match.start()], None), (match[1] or "[", match[2])]
+        at = match.end()
+    return join_utterance([*parts, (marked[at:], None)])
 
 
 def plain_utterance(text: str) -> str:

@@ -2,25 +2,19 @@
 
 import json
 from collections.abc import Sequence
-from functools import reduce
-from operator import getitem
 from typing import Any
 
 from botsim_clara.parser.convos import ANSWER, OR, QUESTION
 from botsim_clara.parser.entries import Entry, Member, Reply
 from botsim_clara.parser.stories import groups_of
 from botsim_clara.shapes import Pointer
+from botsim_core import update_at
 
 
 def with_value(text: str, pointer: Pointer, **values: Any) -> str:
     """Set keys of one object in a JSON text. None removes a key."""
     document = json.loads(text)
-    item = reduce(getitem, pointer, document)
-    for key, value in values.items():
-        if value is None:
-            item.pop(key, None)
-        else:
-            item[key] = value
+    update_at(document, pointer, values)
     return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
 
 

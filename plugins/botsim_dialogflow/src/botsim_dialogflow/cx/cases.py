@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from botsim_core import BotsimError, Episode, Goal, Mock, Run
+from botsim_core import BotsimError, Episode, Goal, Mock, Run, read_record
 from botsim_dialogflow.cx.emulator.recordings import Recording
 from botsim_dialogflow.cx.emulator.replay import replay_case
 from botsim_dialogflow.cx.emulator.session import Agent, Reply, Session
@@ -19,7 +19,6 @@ from botsim_dialogflow.cx.export import read_export
 from botsim_dialogflow.cx.messages import texts
 from botsim_dialogflow.cx.schema import Handler
 from botsim_dialogflow.cx.welcome import opener
-from botsim_dialogflow.shared.records import read_record
 
 # The most that an agent may have.
 _MAX_CASES = 2000

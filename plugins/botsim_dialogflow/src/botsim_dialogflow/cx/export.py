@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from attrs import evolve, frozen
 
-from botsim_core import BotsimError
+from botsim_core import BotsimError, Located, read_record
 from botsim_dialogflow.cx.location import find_root
 from botsim_dialogflow.cx.schema import (
     AgentFile,
@@ -19,7 +19,7 @@ from botsim_dialogflow.cx.schema import (
 )
 from botsim_dialogflow.shared.entity_types import EntityType
 from botsim_dialogflow.shared.languages import choose_language, translated, with_root
-from botsim_dialogflow.shared.records import Located, files, read_record
+from botsim_dialogflow.shared.location import files
 
 T = TypeVar("T")
 Named = TypeVar("Named", Page, IntentFile, EntityType, Webhook)

@@ -10,10 +10,9 @@ from typing import Any
 
 from attrs import field, frozen
 
-from botsim_core import Utterance
+from botsim_core import Located, Utterance
 from botsim_dialogflow.shared.entity_types import Entry
 from botsim_dialogflow.shared.phrases import utterance
-from botsim_dialogflow.shared.records import Located
 
 WELCOME_ID = "00000000-0000-0000-0000-000000000000"
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from attrs import evolve, frozen
 
-from botsim_core import BotsimError
+from botsim_core import BotsimError, read_record
 from botsim_dialogflow.es.location import find_root
 from botsim_dialogflow.es.schema import (
     NORMAL_PRIORITY,
@@ -23,7 +23,7 @@ from botsim_dialogflow.es.schema import (
 )
 from botsim_dialogflow.shared.entity_types import EntityType, Entry
 from botsim_dialogflow.shared.languages import choose_language, translated, with_root
-from botsim_dialogflow.shared.records import files, read_record
+from botsim_dialogflow.shared.location import files
 
 T = TypeVar("T")
 Named = TypeVar("Named", IntentFile, EntityFile)

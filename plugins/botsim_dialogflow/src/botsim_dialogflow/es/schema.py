@@ -7,8 +7,8 @@ from typing import Any
 
 from attrs import frozen
 
+from botsim_core import Located
 from botsim_dialogflow.shared.entity_types import Entry
-from botsim_dialogflow.shared.records import Located
 
 NORMAL_PRIORITY = 500_000
 

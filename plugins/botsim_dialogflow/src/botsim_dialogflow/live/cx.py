@@ -5,10 +5,11 @@ from typing import Any
 
 from google.cloud import dialogflowcx_v3
 
-from botsim_core import BotsimError, BotTurn, Context, Session, Trace, Traits
+from botsim_core import BotsimError, BotTurn, Context, Session, Trace, Traits, load_parser_options
 from botsim_dialogflow.cx.export import read_export
 from botsim_dialogflow.cx.messages import buttons, cards, texts
 from botsim_dialogflow.cx.names import END_SESSION, node_id, slot_name
+from botsim_dialogflow.cx.options import ParserOptions
 from botsim_dialogflow.cx.schema import WELCOME_ID
 from botsim_dialogflow.cx.welcome import opener
 from botsim_dialogflow.live.address import Address
@@ -30,15 +31,16 @@ class CxClient:
                 "client.agent has no /agents/ID, so it names an ES agent. For that, use the "
                 "client dialogflow-es."
             )
-        language = context.parser_options.get("language", "")
+        parser = load_parser_options(context, ParserOptions)
+        language = parser.language
         export = read_export(context.source, language) if context.source else None
         self._language = export.language if export else language
-        first = opener(export) if export and context.parser_options.get("welcome", True) else None
+        first = opener(export) if export and parser.welcome else None
         self._opening: dict[str, Any] = {}
         if first:
             by_intent = {"intent": {"intent": f"{address.agent}/intents/{WELCOME_ID}"}}
             self._opening = {"event": {"event": first.event}} if first.event else by_intent
-        self._parameters = context.parser_options.get("parameters", {})
+        self._parameters = parser.parameters
         self._sessions = Sessions(dialogflowcx_v3, address, options, context.timeout)
         self.traits = Traits(
             concurrency=options.concurrency,

@@ -5,8 +5,9 @@ from typing import Any
 
 from google.cloud import dialogflow_v2
 
-from botsim_core import BotsimError, BotTurn, Context, Session, Traits
+from botsim_core import BotsimError, BotTurn, Context, Session, Traits, load_parser_options
 from botsim_dialogflow.es.export import WELCOME, read_export
+from botsim_dialogflow.es.options import ParserOptions
 from botsim_dialogflow.es.results import Results, node_of
 from botsim_dialogflow.live.address import Address
 from botsim_dialogflow.live.options import LiveOptions
@@ -25,7 +26,7 @@ class EsClient:
                 "client.agent ends in /agents/ID, so it names a CX agent. For that, use the "
                 "client dialogflow-cx."
             )
-        language = context.parser_options.get("language", "")
+        language = load_parser_options(context, ParserOptions).language
         export = read_export(context.source, language) if context.source else None
         self._language = export.language if export else language or "en"
         self._sessions = Sessions(dialogflow_v2, address, options, context.timeout)

@@ -4,7 +4,7 @@ import re
 
 from attrs import frozen
 
-from botsim_dialogflow.shared.records import Located
+from botsim_core import Located
 
 # Another entity type in an entity's entry, with its alias if it has one.
 MENTION = re.compile(r"(?<!\S)@([\w.-]*\w)(?::([\w-]+))?")

@@ -26,3 +26,8 @@ def agent_folder(source: Path, is_root: Callable[[Path], bool]) -> Path | None:
     if len(roots) > 1:
         raise BotsimError(f"{source} holds several agents. Give one: {', '.join(map(str, roots))}")
     return roots[0] if roots else None
+
+
+def files(folder: Path, pattern: str) -> list[Path]:
+    """List files in a fixed order, without the `._` companions that macOS makes."""
+    return sorted(path for path in folder.glob(pattern) if not path.name.startswith("._"))

@@ -1,16 +1,9 @@
 """What the webhooks of both editions have in common."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
-from botsim_core import Halt, LiveCall, read_secret
-from botsim_core.emulation import WebhookCaller
-
-
-def caller_with(header_env: Mapping[str, str]) -> WebhookCaller:
-    """Return a caller that sends the headers of `client.header_env`."""
-    names = header_env.items()
-    return WebhookCaller({h: read_secret(name, f"client.header_env.{h}") for h, name in names})
+from botsim_core import Halt, LiveCall
 
 
 def halt_of(calls: Iterable[LiveCall]) -> Halt | None:

@@ -1,10 +1,9 @@
 """Apex, flows and record look-ups: answered by a mock, or by an address that the user gave."""
 
-import json
 from typing import Any
 
 from botsim_core import LiveCall, Mock
-from botsim_core.emulation import Mocks, WebhookCaller, WebhookError
+from botsim_core.emulation import Mocks, WebhookCaller
 from botsim_einstein.emulator.memory import Memory
 from botsim_einstein.metadata import Tag
 from botsim_einstein.options import EmulatorOptions
@@ -62,13 +61,11 @@ class Actions:
         if (url := self._options.actions.get(name)) is None:
             self.mocked(name)
             return
-        body, timeout = json.dumps({"action": name, "inputs": inputs}), self._options.action_timeout
-        try:
-            results = await self._caller.call("POST", url, body, _results, timeout=timeout)
-        except WebhookError as error:
-            self._live_calls.append(error.of_call(name))
-            raise ActionError(f"{name} {error}") from None
-        self._live_calls.append(LiveCall(call=name))
+        body, timeout = {"action": name, "inputs": inputs}, self._options.action_timeout
+        results, live, error = await self._caller.send(name, url, body, _results, timeout=timeout)
+        self._live_calls.append(live)
+        if results is None:
+            raise ActionError(f"{name} {error}")
         for parameter, variable in outputs:
             self._memory.set(variable, results.get(parameter))
 

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 from attrs import define, field
 
 from botsim_core import Halt
+from botsim_core.emulation import as_text
 from botsim_einstein.emulator.actions import CHOICES, ActionError, Actions
 from botsim_einstein.emulator.hearing import label_of
-from botsim_einstein.emulator.memory import Memory, written
+from botsim_einstein.emulator.memory import Memory
 from botsim_einstein.export import Export
 from botsim_einstein.metadata import Tag
 
@@ -235,7 +236,7 @@ class Machine:
 
 def _caption(record: Any, template: str) -> str:
     if not isinstance(record, dict) or not template:
-        return written(record)
+        return as_text(record)
     fields = Memory({str(name).lower(): name for name in record})
     fields.values = record
     return fields.merge(template)

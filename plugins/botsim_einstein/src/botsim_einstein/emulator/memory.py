@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from botsim_core.emulation import as_text, fill_placeholders
 from botsim_einstein.export import Export
 from botsim_einstein.metadata import Tag
 
-_FIELD = re.compile(r"\{!([^{}]*)\}")
+_FIELD = r"\{!([^{}]*)\}"
 _NUMBER = re.compile(r"(?:[A-Z]{3} )?(-?[0-9]+(?:\.[0-9]+)?)")
 _ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
     "GreaterThan": operator.gt,
@@ -18,19 +19,9 @@ _ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
 }
 
 
-def written(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, list):
-        return ", ".join(map(written, value))
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if value is None else str(value)
-
-
 def _comparable(value: Any) -> float | str:
-    number = _NUMBER.fullmatch(written(value))
-    return float(number[1]) if number else written(value).casefold()
+    number = _NUMBER.fullmatch(as_text(value))
+    return float(number[1]) if number else as_text(value).casefold()
 
 
 def _field_of(record: Any, path: list[str]) -> Any:
@@ -76,13 +67,13 @@ class Memory:
     def merge(self, text: str) -> str:
         """Fill in the merge fields. One that has no value, or is a formula, leaves nothing."""
 
-        def value(field: re.Match[str]) -> str:
-            name, *path = field[1].strip().split(".")
+        def value(field: str) -> Any:
+            name, *path = field.split(".")
             if name.startswith("$") and "context" in name.lower() and path:
-                return written(_field_of(self.get(path[0], "ContextVariable"), path[1:]))
-            return written(_field_of(self.get(name), path))
+                return _field_of(self.get(path[0], "ContextVariable"), path[1:])
+            return _field_of(self.get(name), path)
 
-        return _FIELD.sub(value, text)
+        return fill_placeholders(text, value, _FIELD, missing="")
 
     def holds(self, rule: Tag) -> bool:
         results = [self._test(test) for test in rule.each("botStepConditions")]
@@ -102,6 +93,6 @@ class Memory:
         if left is None or right is None:
             return False
         if kind == "Contains":
-            return written(right).casefold() in written(left).casefold()
+            return as_text(right).casefold() in as_text(left).casefold()
         one, two = _comparable(left), _comparable(right)
         return kind in _ORDERINGS and type(one) is type(two) and _ORDERINGS[kind](one, two)

@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from attrs import evolve
-
 from botsim_core import BotDesign, Finding, Place
 from botsim_einstein.metadata import Tag, numbered_steps
 from botsim_einstein.parser.draft import Draft, step_id
@@ -13,6 +11,7 @@ from botsim_einstein.parser.steps import is_next_step
 
 # Salesforce's minimum for building an intent model.
 _FEWEST_UTTERANCES = 20
+_BOT = "design:bot"
 _TRANSFERS = {"Transfer", "TransferToAgent"}
 # Where a step names a variable, and where it says which kind of variable that is.
 _REFERENCES = {
@@ -30,20 +29,6 @@ def lint(draft: Draft, design: BotDesign) -> Iterator[Finding]:
     yield from _kept_answers(draft)
     yield from _unlinked_dialogs(draft)
     yield from _thin_intents(design)
-
-
-def _warning(
-    cause: str, place: Place, message: str, suggestion: str, element: str = "", subject: str = ""
-) -> Finding:
-    return Finding(
-        cause=cause,
-        severity="warning",
-        where=str(place),
-        message=message,
-        suggestion=suggestion,
-        element=element or "design:bot",
-        subject=subject,
-    )
 
 
 def _steps(draft: Draft) -> Iterator[tuple[Tag, Tag, str, Place]]:
@@ -68,16 +53,17 @@ def _steps_out_of_order(draft: Draft) -> Iterator[Finding]:
     stranded = [(dialog, _stranded(dialog)) for dialog in draft.export.dialogs.values()]
     if shuffled := [dialog for dialog, nodes in stranded if nodes]:
         names = [dialog.word("developerName") for dialog in shuffled]
-        finding = _warning(
-            "steps_out_of_order",
+        yield Finding.at(
             draft.place(shuffled[0], f"dialog {names[0]}"),
+            "steps_out_of_order",
             f"The Next Step is not the last step of {', '.join(names)}. Steps run in the order "
             "of the file, so those after it never run.",
             "A tool that sorts XML may have shuffled the steps. Retrieve the version again, or "
             "put them back in order.",
+            _BOT,
+            explains=("unreachable",),
+            also=tuple(node for _, nodes in stranded for node in nodes),
         )
-        also = tuple(node for _, nodes in stranded for node in nodes)
-        yield evolve(finding, also=also, explains=("unreachable",))
 
 
 def _exits(dialog: Tag) -> set[str]:
@@ -95,10 +81,12 @@ def _missing_handlers(draft: Draft) -> Iterator[Finding]:
     transfers = any(_exits(dialog) & _TRANSFERS for dialog in linked)
     if draft.confused is None:
         message = "No dialog is named Confused, so text that matches nothing may get no reply."
-        yield _warning("no_fallback", place, message, "Add a dialog named Confused.")
+        yield Finding.at(place, "no_fallback", message, "Add a dialog named Confused.", _BOT)
     if transfers and draft.system_dialog("TransferFailed") is None:
         message = "The bot transfers to an agent, and the session just ends when none is free."
-        yield _warning("no_transfer_fallback", place, message, "Assign a dialog as No Agent.")
+        yield Finding.at(
+            place, "no_transfer_fallback", message, "Assign a dialog as No Agent.", _BOT
+        )
 
 
 def _undeclared_variables(draft: Draft) -> Iterator[Finding]:
@@ -110,9 +98,9 @@ def _undeclared_variables(draft: Draft) -> Iterator[Finding]:
                 own = reference.word(kind_tag) == "ConversationVariable"
                 if own and name and not name.startswith("_") and name.lower() not in known:
                     known.add(name.lower())
-                    yield _warning(
-                        "undeclared_variable",
+                    yield Finding.at(
                         place,
+                        "undeclared_variable",
                         f"This step uses the variable {name}, which the version does not declare.",
                         "Correct the name, or add it under conversationVariables.",
                         f"node:{node}",
@@ -132,9 +120,9 @@ def _kept_answers(draft: Draft) -> Iterator[Finding]:
             continue
         read = [*dialog.words(".//leftOperandName"), *dialog.words(".//variableName")]
         if dialog.word("mlIntent") and name in map(draft.variables.slot, read):
-            yield _warning(
-                "answer_never_cleared",
+            yield Finding.at(
                 place,
+                "answer_never_cleared",
                 f"Nothing clears {name}, so a user who comes back to this dialog is not asked "
                 "again, and the bot acts on the old answer.",
                 f"Clear {name} at the end of the dialog, or ask even when it has a value.",
@@ -153,9 +141,9 @@ def _unlinked_dialogs(draft: Draft) -> Iterator[Finding]:
         leaves = name.endswith("End_Chat") or _exits(dialog) & {"EndChat", *_TRANSFERS}
         if leaves and not dialog.has(".//botVariableOperation"):
             continue
-        yield _warning(
-            "unlinked_dialog",
+        yield Finding.at(
             draft.place(dialog, f"dialog {name}"),
+            "unlinked_dialog",
             f"No intent, menu or other dialog leads to {name}. It is tested by its label.",
             "Give it an intent, put it in a menu, or delete it.",
             f"node:{name}",
@@ -167,9 +155,9 @@ def _thin_intents(design: BotDesign) -> Iterator[Finding]:
     for intent in design.intents:
         count = len(intent.utterances)
         if intent.id in used and not intent.literal and count < _FEWEST_UTTERANCES:
-            yield _warning(
-                "few_utterances",
+            yield Finding.at(
                 intent.place,
+                "few_utterances",
                 f"Einstein needs {_FEWEST_UTTERANCES} utterances to learn an intent, and "
                 f"{intent.id} has {count}.",
                 "Add utterances. `botsim remediate` writes those that a run suggests.",

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from botsim_core import find_pattern
+from botsim_core.emulation import as_text
 from botsim_flowbot.markup import Citation, split_citations
 from botsim_flowbot.records import Route
 
@@ -25,11 +26,7 @@ class Filled(NamedTuple):
 
 
 def spell(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if value is None else str(value)
+    return str(value) if isinstance(value, list) else as_text(value)
 
 
 def _number(value: Any) -> float:

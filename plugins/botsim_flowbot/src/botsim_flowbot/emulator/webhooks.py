@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from botsim_core import LiveCall, Mock, check_url
-from botsim_core.emulation import WebhookCaller, WebhookError
+from botsim_core.emulation import WebhookCaller
 from botsim_flowbot.emulator.memory import Memory
 from botsim_flowbot.records import Webhook
 
@@ -55,13 +57,9 @@ class Webhooks:
         path, _, query = rest.partition("#")[0].partition("?")
         query = "&".join(filter(None, (self._query, query)))
         url = f"{self._address.rstrip('/')}{path}{query and '?'}{query}"
-        try:
-            reply = await self._caller.call(
-                block.method, url, "", _read_reply, timeout=block.timeout
-            )
-        except WebhookError as error:
-            return Reply({}, failure=f"the webhook {error}", live=error.of_call(name))
-        return reply._replace(live=LiveCall(call=name, texts=reply.messages))
+        send = partial(self._caller.send, method=block.method, timeout=block.timeout)
+        reply, live, error = await send(name, url, "", _read_reply, texts=attrgetter("messages"))
+        return (reply or Reply({}, failure=f"the webhook {error}"))._replace(live=live)
 
     async def close(self) -> None:
         if self._caller is not None:

@@ -31,8 +31,8 @@ def lint(bot: FlowBot, file: str) -> Iterator[Finding]:
     yield from _greedy_keywords(bot, file)
 
 
-def _where(skill: Skill, block: Block, file: str) -> str:
-    return str(Place(file=file, element=f"skill {skill.name}, block {block.name}", line=block.line))
+def _where(skill: Skill, block: Block, file: str) -> Place:
+    return Place(file=file, element=f"skill {skill.name}, block {block.name}", line=block.line)
 
 
 def _empty_arguments(
@@ -41,15 +41,15 @@ def _empty_arguments(
     """No conversation shows this, since a mock's reply does not depend on the address."""
     for slot in dict.fromkeys(citation.slot for citation in citations(block.url)):
         if slot not in filled:
-            yield Finding(
-                cause="unfilled_placeholder",
-                severity="error",
-                where=_where(skill, block, file),
-                element=f"node:{skill.id_of(block.name)}",
-                subject=slot,
+            yield Finding.at(
+                _where(skill, block, file),
+                "unfilled_placeholder",
+                f"The webhook's address cites the slot {slot}, which nothing fills.",
+                f"Fill it first, or correct its name. {name_hint(slot, filled)}",
+                f"node:{skill.id_of(block.name)}",
+                slot,
                 also=(f"slot:{slot}",),
-                message=f"The webhook's address cites the slot {slot}, which nothing fills.",
-                suggestion=f"Fill it first, or correct its name. {name_hint(slot, filled)}",
+                error=True,
             )
 
 
@@ -63,14 +63,13 @@ def _idle_settings(skill: Skill, block: Block, file: str) -> Iterator[Finding]:
             key, reason = "restart", "the block has no transfer"
         case _:
             return
-    yield Finding(
-        cause="idle_setting",
-        severity="warning",
-        where=_where(skill, block, file),
-        element=f"node:{skill.id_of(block.name)}",
-        subject=key,
-        message=f"The setting {key} has no effect, as {reason}.",
-        suggestion=f"Change that, or remove {key}.",
+    yield Finding.at(
+        _where(skill, block, file),
+        "idle_setting",
+        f"The setting {key} has no effect, as {reason}.",
+        f"Change that, or remove {key}.",
+        f"node:{skill.id_of(block.name)}",
+        key,
     )
 
 
@@ -95,13 +94,12 @@ def _unused_slots(bot: FlowBot, file: str, marked: set[str]) -> Iterator[Finding
     used = marked.union(*map(slots_filled, blocks), *map(_slots_read, blocks))
     for slot in bot.slots:
         if slot.name not in used:
-            yield Finding(
-                cause="unused_slot",
-                severity="warning",
-                where=str(Place(file=file, element=f"slot {slot.name}", line=slot.line)),
-                element=f"slot:{slot.name}",
-                message=f"No block and no training phrase uses the slot {slot.name}.",
-                suggestion="Ask for it in a request block, or remove it.",
+            yield Finding.at(
+                Place(file=file, element=f"slot {slot.name}", line=slot.line),
+                "unused_slot",
+                f"No block and no training phrase uses the slot {slot.name}.",
+                "Ask for it in a request block, or remove it.",
+                f"slot:{slot.name}",
             )
 
 
@@ -115,13 +113,12 @@ def _greedy_keywords(bot: FlowBot, file: str) -> Iterator[Finding]:
             within = re.compile(rf"(?<!\w){re.escape(keyword)}(?!\w)", re.IGNORECASE)
             rivals = (pair for pair in phrases if pair[0] != intent.name and within.search(pair[1]))
             if rival := next(rivals, None):
-                yield Finding(
-                    cause="greedy_keyword",
-                    severity="warning",
-                    where=str(Place(file=file, element=f"intent {intent.name}", line=intent.line)),
-                    element=f"intent:{intent.name}",
-                    subject=keyword,
-                    message=f"The keyword {quote(keyword)} is also in {quote(rival[1])}, a phrase "
+                yield Finding.at(
+                    Place(file=file, element=f"intent {intent.name}", line=intent.line),
+                    "greedy_keyword",
+                    f"The keyword {quote(keyword)} is also in {quote(rival[1])}, a phrase "
                     f"of {rival[0]}. Messages like that one start {intent.name}.",
-                    suggestion="Make the keyword longer, or move it from includes to keywords.",
+                    "Make the keyword longer, or move it from includes to keywords.",
+                    f"intent:{intent.name}",
+                    keyword,
                 )

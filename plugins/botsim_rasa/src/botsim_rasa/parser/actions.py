@@ -1,13 +1,12 @@
 """What each of Rasa's actions does, as far as the project tells."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from attrs import evolve
 
-from botsim_core import Action, Assign, Call, Expr, If, Say, Term, all_of, escape_braces
+from botsim_core import Action, Assign, Call, Expr, If, Say, Term, all_of, to_template
 from botsim_rasa.names import (
     DEACTIVATE,
     EXTRACT,
@@ -26,7 +25,7 @@ from botsim_rasa.project.scripts import Act, SlotsSet
 _CHANNEL = "collector"
 # A turn that is meant to say nothing is no fault of the design's. Lint warns of it.
 SILENCE = Say(texts=(), optional=True)
-PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^\s{}\"':]+)\}")
+PLACEHOLDER = r"\{\{|\}\}|\{([^\s{}\"':]+)\}"
 
 
 class Actions:
@@ -172,9 +171,4 @@ def _says(variants: Sequence[Variant]) -> list[Action]:
 
 def _template(text: str) -> str:
     """Braces around anything but a name are sent as written."""
-    pieces: list[str] = []
-    at = 0
-    for match in PLACEHOLDER.finditer(text):
-        pieces += (escape_braces(text[at : match.start()]), match[0])
-        at = match.end()
-    return "".join((*pieces, escape_braces(text[at:]))).strip()
+    return to_template(text, PLACEHOLDER).strip()

@@ -17,29 +17,26 @@ def check_files(bot: Bot) -> Iterator[Finding]:
         with (folder.root / name).open("rb") as file:
             marked = file.read(len(BOM_UTF8)) == BOM_UTF8
         if marked:
-            yield Finding(
-                cause="unreadable_file",
-                severity="warning",
-                where=name,
-                message="The file begins with a byte-order mark, on which Clara fails to start or "
+            yield Finding.at(
+                name,
+                "unreadable_file",
+                "The file begins with a byte-order mark, on which Clara fails to start or "
                 "loses the first entry. BotSIM tests a copy without it.",
-                suggestion="Save the file as UTF-8 with no byte-order mark (BOM).",
+                "Save the file as UTF-8 with no byte-order mark (BOM).",
             )
     for name in folder.ignored:
-        yield Finding(
-            cause="unreadable_file",
-            severity="warning",
-            where=name,
-            message="Clara does not load this file, as its suffix is not in lower case.",
-            suggestion="Rename it.",
+        yield Finding.at(
+            name,
+            "unreadable_file",
+            "Clara does not load this file, as its suffix is not in lower case.",
+            "Rename it.",
         )
     if CONFIG in folder.settings and bot.null_response is None:
-        yield Finding(
-            cause="no_fallback",
-            severity="warning",
-            where=CONFIG,
-            message=f"A message that matches no starter gets the bare word {quote(NO_REPLY)}.",
-            suggestion='Set "null_response" to a reply that tells the user what to try.',
+        yield Finding.at(
+            CONFIG,
+            "no_fallback",
+            f"A message that matches no starter gets the bare word {quote(NO_REPLY)}.",
+            'Set "null_response" to a reply that tells the user what to try.',
         )
     for event in bot.events:
         yield from _event(bot, event)
@@ -49,14 +46,13 @@ def _event(bot: Bot, event: Event) -> Iterator[Finding]:
     for trigger in event.triggers:
         if trigger.metric in bot.variables and not _can_fire(trigger, bot.values(trigger.metric)):
             values = ", ".join(map(repr, bot.values(trigger.metric)))
-            yield Finding(
-                cause="idle_event",
-                severity="warning",
-                where=str(event.place),
-                message=f"The event {quote(event.response, 80)} never fires: {trigger.metric} can "
+            yield Finding.at(
+                event.place,
+                "idle_event",
+                f"The event {quote(event.response, 80)} never fires: {trigger.metric} can "
                 f"only be {values}, and must go from a value other than 0 to one that is "
                 f"{trigger.op} {trigger.level!r}.",
-                suggestion="Add a modifier that sets such a value, and start the variable at a "
+                "Add a modifier that sets such a value, and start the variable at a "
                 "value other than 0.",
             )
             return

@@ -8,11 +8,5 @@ from botsim_core import Finding
 
 def at_entry(entry: Entry, cause: str, problem: str, fix: str, **details: Any) -> Finding:
     """Return a finding about an entry: an error, unless `details` say otherwise."""
-    return Finding(
-        cause=cause,
-        where=str(entry.place),
-        message=problem,
-        suggestion=fix,
-        element=f"intent:{entry.id}",
-        **{"severity": "error", **details},
-    )
+    details.setdefault("error", True)
+    return Finding.at(entry.place, cause, problem, fix, f"intent:{entry.id}", **details)

@@ -19,8 +19,9 @@ def check_replies(scenes: Scenes, matcher: Matcher) -> Iterator[Finding]:
         if entry.lost is not None or not entry.phrases:
             continue
         for slip in entry.slips:
-            details = {"severity": "warning", "subject": slip.why}
-            yield at_entry(entry, "misread_entry", f"{slip.why}.", slip.fix, **details)
+            yield at_entry(
+                entry, "misread_entry", f"{slip.why}.", slip.fix, error=False, subject=slip.why
+            )
         yield from _silences(bot, matcher, entry)
         if entry.kind == "convo":
             yield from _unsent(bot, matcher, entry, started)
@@ -46,8 +47,7 @@ def _silences(bot: Bot, matcher: Matcher, entry: Entry) -> Iterator[Finding]:
             reach = f"The message {quote(message)} can get it" if message else "It is not sent yet"
             about = f"The reply {quote(reply.text, 80)} to {_named(entry)}"
             problem = f"{about} {slip.why}. {reach}."
-            severity = "error" if message else "warning"
-            found.append(at_entry(entry, "silent", problem, slip.fix, severity=severity))
+            found.append(at_entry(entry, "silent", problem, slip.fix, error=bool(message)))
     yield from sorted(found, key=lambda finding: finding.severity)[:1]
 
 
@@ -83,7 +83,7 @@ def _unsent(bot: Bot, matcher: Matcher, entry: Entry, started: set[str]) -> Iter
     for (why, fix), (first, *others) in by_reason.items():
         problem = f"The reply {quote(first, 80)} is never due: {why}."
         problem += f" The same holds for {some(quote(text, 80) for text in others)}." * bool(others)
-        yield at_entry(entry, "unsent_reply", problem, fix, severity="warning", subject=first)
+        yield at_entry(entry, "unsent_reply", problem, fix, error=False, subject=first)
 
 
 def _why_unsent(bot: Bot, reply: Reply, started: set[str]) -> tuple[str, str] | None:
@@ -126,7 +126,7 @@ def _modifiers(bot: Bot, entry: Entry, reply: Reply) -> Iterator[Finding]:
             fix = "Give the modifier the value that the variable should have after the reply."
         else:
             continue
-        yield at_entry(entry, "idle_modifier", problem, fix, severity="warning", subject=name)
+        yield at_entry(entry, "idle_modifier", problem, fix, error=False, subject=name)
 
 
 def _goes_backwards(before: Any, value: Any) -> bool:

@@ -216,7 +216,7 @@ def _stops_the_bot(entry: Entry, starter: Starter) -> Finding | None:
             f"The starter {quote(starter.said)} is also the command that stops Clara's brain. A "
             "server then answers nobody until it is started again.",
             "If this bot is served to several users, keep that word from reaching Clara.",
-            severity="warning",
+            error=False,
             subject=starter.said,
         )
     return None

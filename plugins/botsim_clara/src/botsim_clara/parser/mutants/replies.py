@@ -7,9 +7,10 @@ from attrs import evolve
 
 from botsim_clara.parser.bot import Bot
 from botsim_clara.parser.entries import UNFIXED, Entry, Reply
+from botsim_core import Comparisons
 
-_NEGATED = {"$gt": "$lte", "$gte": "$lt", "$lt": "$gte", "$lte": "$gt", "$eq": "$gt", "val": "$gt"}
-_SHIFTED = {"$gt": "$gte", "$gte": "$gt", "$lt": "$lte", "$lte": "$lt"}
+_TESTS = Comparisons("$lt", "$lte", "$gt", "$gte", {"$eq": "$gt", "val": "$gt"})
+_EDITS = {"condition_negated": _TESTS.negated, "boundary_shifted": _TESTS.shifted}
 
 
 class Mutation(NamedTuple):
@@ -46,11 +47,8 @@ class ReplyMutations:
         if tests:
             yield mutation("condition_removed", "any state will do", evolve(reply, qualifiers=None))
         for test in tests:
-            for operator, table in (
-                ("condition_negated", _NEGATED),
-                ("boundary_shifted", _SHIFTED),
-            ):
-                if op := table.get(test.op):
+            for operator, wrong in _EDITS.items():
+                if op := wrong(test.op):
                     changed = tuple(evolve(q, op=op) if q is test else q for q in tests)
                     what = f"{test.name} {test.op} {test.operand!r} uses {op}"
                     yield mutation(operator, what, evolve(reply, qualifiers=changed))

@@ -1,24 +1,35 @@
 """The emulator as a BotSIM client."""
 
 import botsim_core
-from botsim_core import LOCAL, BotsimError, BotTurn, Context, Trace, Traits, check_url, name_hint
+from botsim_core import (
+    LOCAL,
+    BotsimError,
+    BotTurn,
+    Context,
+    Trace,
+    Traits,
+    check_url,
+    load_parser_options,
+    name_hint,
+)
+from botsim_core.emulation import WebhookCaller
 from botsim_dialogflow.cx.emulator.session import Agent, Reply, Session
 from botsim_dialogflow.cx.emulator.webhooks import HttpWebhooks, MockWebhooks, Webhooks
 from botsim_dialogflow.cx.export import read_export
 from botsim_dialogflow.cx.messages import buttons, cards, texts
 from botsim_dialogflow.cx.names import END_SESSION, call_name, node_id
-from botsim_dialogflow.cx.options import EmulatorOptions
+from botsim_dialogflow.cx.options import EmulatorOptions, ParserOptions
 from botsim_dialogflow.cx.schema import Handler
 from botsim_dialogflow.cx.welcome import opener
 from botsim_dialogflow.shared.limits import MAX_TEXT
-from botsim_dialogflow.shared.webhooks import caller_with
 
 
 class EmulatorClient:
     """It calls only the addresses in its options, never one in the export."""
 
     def __init__(self, options: EmulatorOptions, context: Context) -> None:
-        export = read_export(context.require_source(), context.parser_options.get("language", ""))
+        parser = load_parser_options(context, ParserOptions)
+        export = read_export(context.require_source(), parser.language)
         for name, url in options.webhooks.items():
             if name not in export.webhooks:
                 hint = name_hint(name, export.webhooks)
@@ -26,9 +37,9 @@ class EmulatorClient:
             check_url(url, f"client.webhooks.{name}")
         self._agent = Agent(export, options.generated_text)
         self._options = options
-        self._parameters = context.parser_options.get("parameters", {})
-        self._opener = opener(export) if context.parser_options.get("welcome", True) else None
-        self._caller = caller_with(options.header_env)
+        self._parameters = parser.parameters
+        self._opener = opener(export) if parser.welcome else None
+        self._caller = WebhookCaller(header_env=options.header_env)
         used = (f for _, page in export.sheets() for f in page.fulfillments())
         self.traits = Traits(
             max_text=MAX_TEXT,

@@ -4,10 +4,11 @@ from typing import Any
 
 from attrs import field, frozen
 
+from botsim_core import Located, read_record
 from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.names import START_PAGE
 from botsim_dialogflow.cx.schema import Text
-from botsim_dialogflow.shared.records import Located, files, read_record
+from botsim_dialogflow.shared.location import files
 
 
 @frozen(kw_only=True)

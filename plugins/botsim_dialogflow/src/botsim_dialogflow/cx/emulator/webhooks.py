@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from attrs import evolve, field, frozen
 
 from botsim_core import LOCAL, LiveCall, Mock
-from botsim_core.emulation import Mocks, WebhookCaller, WebhookError
+from botsim_core.emulation import Mocks, WebhookCaller
 from botsim_dialogflow.cx.emulator.functions import FAILURES, select
 from botsim_dialogflow.cx.emulator.memory import Memory
 from botsim_dialogflow.cx.messages import HAND_OVERS, MEDIA, texts
@@ -79,24 +79,23 @@ class HttpWebhooks:
     others: Webhooks
 
     async def call(self, request: Request) -> Response:
-        name = request.webhook.display_name
+        webhook, name = request.webhook, request.webhook.display_name
         if name not in self.addresses:
             return await self.others.call(request)
-        call = call_name(name, request.tag)
-        try:
-            response = await self._post(self.addresses[name], request)
-        except WebhookError as error:
+        flexible = webhook.is_flexible
+        response, live, error = await self.caller.send(
+            call_name(name, request.tag),
+            self.addresses[name],
+            _flexible_body(request) if flexible else _standard_body(request),
+            partial(_mapped, webhook) if flexible else _standard,
+            timeout=self.timeout,
+            method=webhook.service.http_method if flexible else "POST",
+            texts=lambda response: texts(response.messages),
+        )
+        if error:
             event = "webhook.error" + _EVENTS.get(error.kind, "")
-            failure = f"the webhook {name} {error}"
-            return Response(event=event, failure=failure, live=error.of_call(call))
-        return evolve(response, live=LiveCall(call=call, texts=texts(response.messages)))
-
-    async def _post(self, url: str, request: Request) -> Response:
-        webhook, call = request.webhook, partial(self.caller.call, timeout=self.timeout)
-        if webhook.is_flexible:
-            method, body = webhook.service.http_method, _flexible_body(request)
-            return await call(method, url, body, partial(_mapped, webhook))
-        return await call("POST", url, _standard_body(request), _standard)
+            response = Response(event=event, failure=f"the webhook {name} {error}")
+        return evolve(response or Response(), live=live)
 
 
 def _standard_body(request: Request) -> str:

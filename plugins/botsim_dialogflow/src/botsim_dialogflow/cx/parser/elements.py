@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from botsim_core import Place
+from botsim_core import Located, Place
 from botsim_dialogflow.cx.export import Flow
 from botsim_dialogflow.cx.names import START_PAGE, node_id
 from botsim_dialogflow.cx.schema import Field, Handler, Page
-from botsim_dialogflow.shared.records import Located
 
 
 class Sheet(NamedTuple):

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from botsim_core import Fixes, read_json
+from botsim_core import Fixes, Located, read_json, write_json
 from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.schema import IntentFile
-from botsim_dialogflow.shared.edits import add_synonyms, write_json
-from botsim_dialogflow.shared.records import Located
+from botsim_dialogflow.shared.edits import add_synonyms
 
 
 def write_fixes(export: Export, fixes: Fixes, out: Path) -> str:

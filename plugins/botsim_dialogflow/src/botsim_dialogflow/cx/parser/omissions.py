@@ -7,7 +7,7 @@ from botsim_core import DesignWarning, Place, quote
 from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.parser.elements import Sheet
 from botsim_dialogflow.cx.syntax import Unparsed, parse_condition
-from botsim_dialogflow.shared.records import files
+from botsim_dialogflow.shared.location import files
 
 
 def omissions(export: Export) -> Iterator[DesignWarning]:

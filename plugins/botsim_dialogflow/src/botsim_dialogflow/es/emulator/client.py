@@ -3,24 +3,25 @@
 from collections.abc import Iterator
 
 import botsim_core
-from botsim_core import BotTurn, Context, Traits, check_url
+from botsim_core import BotTurn, Context, Traits, check_url, load_parser_options
+from botsim_core.emulation import WebhookCaller
 from botsim_dialogflow.es.emulator.session import Agent, Session
 from botsim_dialogflow.es.emulator.webhooks import HttpWebhook, MockWebhook
 from botsim_dialogflow.es.export import WELCOME, Export, read_export
 from botsim_dialogflow.es.names import asking_node
-from botsim_dialogflow.es.options import EmulatorOptions
+from botsim_dialogflow.es.options import EmulatorOptions, ParserOptions
 from botsim_dialogflow.es.results import Results
 from botsim_dialogflow.shared.limits import MAX_TEXT
-from botsim_dialogflow.shared.webhooks import caller_with
 
 
 class EmulatorClient:
     """It calls only the address in its options, never the one in the export."""
 
     def __init__(self, options: EmulatorOptions, context: Context) -> None:
-        export = read_export(context.require_source(), context.parser_options.get("language", ""))
+        language = load_parser_options(context, ParserOptions).language
+        export = read_export(context.require_source(), language)
         self._agent = Agent(export)
-        self._caller = caller_with(options.header_env)
+        self._caller = WebhookCaller(header_env=options.header_env)
         url = options.webhook_url and check_url(options.webhook_url, "client.webhook_url")
         self._webhook = HttpWebhook(self._caller, url, options.webhook_timeout) if url else None
         mocked = not url

@@ -1,13 +1,12 @@
 """Answers to an agent's webhook calls: mocks, or a service at an address that the user set."""
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 from attrs import evolve, field, frozen
 
 from botsim_core import LiveCall, Mock
-from botsim_core.emulation import Mocks, WebhookCaller, WebhookError
+from botsim_core.emulation import Mocks, WebhookCaller
 from botsim_dialogflow.es.names import MOCK_LIFESPAN
 from botsim_dialogflow.shared.webhooks import at
 
@@ -48,14 +47,14 @@ class HttpWebhook:
     timeout: float
 
     async def call(self, name: str, request: Mapping[str, Any]) -> Response:
-        try:
-            response = await self.caller.call(
-                "POST", self.address, json.dumps(request), _response, timeout=self.timeout
-            )
-        except WebhookError as error:
-            return Response(live=error.of_call(name))
-        texts = [text for m in response.messages for text in m.get("text", {}).get("text", ())]
-        return evolve(response, live=LiveCall(call=name, texts=texts))
+        response, live, _ = await self.caller.send(
+            name, self.address, request, _response, timeout=self.timeout, texts=_said
+        )
+        return evolve(response or Response(), live=live)
+
+
+def _said(response: Response) -> list[str]:
+    return [text for m in response.messages for text in m.get("text", {}).get("text", ())]
 
 
 def _response(data: Any) -> Response:

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from botsim_core import Fixes, read_json
+from botsim_core import Fixes, read_json, write_json
 from botsim_dialogflow.es.export import Export, translations
 from botsim_dialogflow.es.phrases import examples
-from botsim_dialogflow.shared.edits import add_synonyms, write_json
+from botsim_dialogflow.shared.edits import add_synonyms
 
 _ARCHIVE = "import.zip"
 

@@ -14,6 +14,7 @@ from botsim_core import (
     DesignWarning,
     Expr,
     Intent,
+    Located,
     Node,
     Place,
     Question,
@@ -28,7 +29,6 @@ from botsim_dialogflow.es.phrases import examples
 from botsim_dialogflow.es.references import REFERENCE
 from botsim_dialogflow.es.schema import IntentFile
 from botsim_dialogflow.shared.entities import Entities
-from botsim_dialogflow.shared.records import Located
 
 _START = "(start)"
 _EVERYWHERE = "(agent)"

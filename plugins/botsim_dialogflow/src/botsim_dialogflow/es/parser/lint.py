@@ -24,12 +24,11 @@ def lint(export: Export) -> Iterator[Finding]:
     yield from _unknown_references(export)
     yield from _fulfillment_off(export)
     if not any(intent.fallback_intent and not intent.needs for intent in export.intents.values()):
-        yield Finding(
-            cause="no_fallback",
-            severity="warning",
-            where="intents",
-            message="No fallback intent is free of input contexts, so a miss can get no reply.",
-            suggestion="Add a fallback intent with no input context.",
+        yield Finding.at(
+            "intents",
+            "no_fallback",
+            "No fallback intent is free of input contexts, so a miss can get no reply.",
+            "Add a fallback intent with no input context.",
         )
 
 
@@ -52,18 +51,18 @@ def _contexts_never_set(export: Export) -> Iterator[Finding]:
         fix = "Make it an output context of the intent that comes before, or remove it"
         if context in removed:
             fix = "Give it a lifespan above 0 in the intent that comes before"
-        yield Finding(
-            cause="context_never_set",
-            severity="error" if is_slip and not has_webhook else "warning",
-            where=str(place(first)),
-            message=f"{first.name} needs the context {context}, which no intent outputs."
+        yield Finding.at(
+            place(first),
+            "context_never_set",
+            f"{first.name} needs the context {context}, which no intent outputs."
             + f" These need it too: {some(intent.name for intent in others)}." * bool(others),
-            suggestion=f"Did you mean {meant}?"
+            f"Did you mean {meant}?"
             if meant
             else f"{fix}{', unless the caller passes it in' * (not is_slip)}.",
-            element=f"transition:{first.name}",
-            subject=context,
+            f"transition:{first.name}",
+            context,
             also=tuple(f"transition:{intent.name}" for intent in others),
+            error=is_slip and not has_webhook,
         )
 
 
@@ -95,26 +94,25 @@ def _unknown_references(export: Export) -> Iterator[Finding]:
             kind = "context or event" if reference.owner else "parameter of this intent"
             known = export.contexts if reference.owner else list(intent.parameters)
             near = get_close_matches(reference.owner or reference.name, known, n=1)
-            yield Finding(
-                cause="unfilled_placeholder",
-                severity="warning" if reference.owner or intent.webhook_used else "error",
-                where=str(place(intent, part)),
-                message=f"{reference.text} names no {kind}, so nothing takes its place.",
-                suggestion=f"Did you mean {near[0]}?"
+            yield Finding.at(
+                place(intent, part),
+                "unfilled_placeholder",
+                f"{reference.text} names no {kind}, so nothing takes its place.",
+                f"Did you mean {near[0]}?"
                 if near
                 else "Add the parameter, or read it from a context, as in #context.name.",
-                element=f"node:{intent.name}",
-                subject=reference.text.strip("${}"),
+                f"node:{intent.name}",
+                reference.text.strip("${}"),
+                error=not (reference.owner or intent.webhook_used),
             )
 
 
 def _fulfillment_off(export: Export) -> Iterator[Finding]:
     callers = [intent.name for intent in export.intents.values() if intent.webhook_used]
     if callers and not export.agent.webhook.available:
-        yield Finding(
-            cause="fulfillment_off",
-            severity="warning",
-            where="agent.json, webhook",
-            message=f"Fulfillment is turned off, but these intents call it: {', '.join(callers)}.",
-            suggestion="Enable the webhook under Fulfillment, or turn it off in those intents.",
+        yield Finding.at(
+            "agent.json, webhook",
+            "fulfillment_off",
+            f"Fulfillment is turned off, but these intents call it: {', '.join(callers)}.",
+            "Enable the webhook under Fulfillment, or turn it off in those intents.",
         )

@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from attrs import frozen
 
-from botsim_core import Action, Assign, Expr, If, Say, Term, escape_braces
+from botsim_core import Action, Assign, Expr, If, Located, Say, Term, escape_braces
 from botsim_dialogflow.es.export import Export
 from botsim_dialogflow.es.names import context_slot, default_prompt
 from botsim_dialogflow.es.references import Reference, references, split
 from botsim_dialogflow.es.schema import IntentFile, Parameter
 from botsim_dialogflow.shared.chips import chips
-from botsim_dialogflow.shared.records import Located
 
 
 def is_set(slot: str) -> Expr:

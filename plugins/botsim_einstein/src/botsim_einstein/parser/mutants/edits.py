@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from botsim_core import Comparisons
 from botsim_einstein.export import Export, Part
 from botsim_einstein.metadata import Tag
 from botsim_einstein.parser.draft import Draft, is_menu
@@ -15,17 +16,9 @@ _WORDS = ("wrong_message", "silent")
 _ROUTE = ("wrong_route", "wrong_message", "silent", "loop", "dead_end")
 _VALUE = ("entity_wrong", "entity_missed", "unfilled_placeholder")
 _INTENT = ("intent_missed", "intent_confused")
-_OPPOSITES = {
-    "Equals": "NotEquals",
-    "IsSet": "IsNotSet",
-    "GreaterThan": "LessThanOrEqualTo",
-    "LessThan": "GreaterThanOrEqualTo",
-}
-_BOUNDS = {"GreaterThan": "GreaterThanOrEqualTo", "LessThan": "LessThanOrEqualTo"}
-_RULE_EDITS = {
-    operator: table | {new: old for old, new in table.items()}
-    for operator, table in {"negate_condition": _OPPOSITES, "shift_boundary": _BOUNDS}.items()
-}
+_ORDERINGS = ("LessThan", "LessThanOrEqualTo", "GreaterThan", "GreaterThanOrEqualTo")
+_TESTS = Comparisons(*_ORDERINGS, opposites={"Equals": "NotEquals", "IsSet": "IsNotSet"})
+_RULE_EDITS = {"negate_condition": _TESTS.negated, "shift_boundary": _TESTS.shifted}
 
 
 class Edit(NamedTuple):
@@ -68,8 +61,8 @@ def step_edits(draft: Draft, dialog: Tag, step: Tag) -> Iterator[Edit]:
     if step.word("conversationSystemMessage/type") or navigation.word("type") == "TransferToAgent":
         yield Edit("drop_ending", "waits, and does not end", _ROUTE, step, _replace_by("Wait"))
     for number, test in enumerate(step.each("botStepConditions"), 1):
-        for operator, table in _RULE_EDITS.items():
-            if new := table.get(test.word("operatorType")):
+        for operator, wrong in _RULE_EDITS.items():
+            if new := wrong(test.word("operatorType")):
                 what = f"condition {number} tests {new}"
                 yield Edit(operator, what, _ROUTE, test, _put("operatorType", new))
     for link in navigation.each("botNavigationLinks"):

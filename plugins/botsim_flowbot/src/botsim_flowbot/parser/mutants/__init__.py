@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from botsim_core import Mutant
-from botsim_flowbot.document import read_bot, read_editable
+from botsim_flowbot.document import edit_bot, read_bot, read_editable
 from botsim_flowbot.parser.mutants.blocks import block_mutants, skill_mutants
 from botsim_flowbot.parser.mutants.language import entity_mutants, intent_mutants
 from botsim_flowbot.parser.mutants.site import Site
@@ -13,7 +13,7 @@ from botsim_flowbot.parser.mutants.wording import fallback_mutants, wording_muta
 
 def mutants(source: Path) -> Iterator[Mutant]:
     """Skills that are switched off are no part of the design, and are left alone."""
-    bot, root = read_bot(source), Site(read_editable(source))
+    bot, root = read_bot(source), Site(edit=edit_bot, data=read_editable(source))
     for number, skill in enumerate(bot.skills):
         if not skill.enabled:
             continue

@@ -23,14 +23,14 @@ _MEMORY = ("wrong_route", "entity_wrong")
 
 def skill_mutants(site: Site, skill: Skill, bot: FlowBot) -> Iterator[Mutant]:
     if skill.intent is not None:
-        trigger = site.at(f"transition:{skill.name}/$trigger", f"intent:{skill.intent}")
+        trigger = site.at(elements=[f"transition:{skill.name}/$trigger", f"intent:{skill.intent}"])
         causes = ("intent_missed", "intent_confused")
-        yield trigger.mutant("trigger_removed", "no intent starts it", {"intent": None}, *causes)
+        yield trigger.changed("trigger_removed", "no intent starts it", {"intent": None}, *causes)
     if not skill.keep_slots and any(isinstance(block, Request) for block in skill.blocks):
         leaky = site.at(
-            *questions_for(bot, {s for block in skill.blocks for s in slots_filled(block)})
+            elements=questions_for(bot, {s for block in skill.blocks for s in slots_filled(block)})
         )
-        yield leaky.mutant("slots_kept", "it keeps its slots", {"keep_slots": True}, *_MEMORY)
+        yield leaky.changed("slots_kept", "it keeps its slots", {"keep_slots": True}, *_MEMORY)
 
 
 def block_mutants(site: Site, skill: Skill, block: Block, bot: FlowBot) -> Iterator[Mutant]:
@@ -44,30 +44,30 @@ def block_mutants(site: Site, skill: Skill, block: Block, bot: FlowBot) -> Itera
     elif isinstance(block, Compute):
         yield from _compute(site, block, bot)
     elif isinstance(block, Inform):
-        again = site.at(f"transition:{skill.id_of(block.name)}/next")
-        yield again.mutant("route_looped", "it leads to itself", {"next": block.name}, "loop")
+        again = site.at(elements=[f"transition:{skill.id_of(block.name)}/next"])
+        yield again.changed("route_looped", "it leads to itself", {"next": block.name}, "loop")
     elif block.on_error:
-        failing = site.at(f"transition:{skill.id_of(block.name)}/on_error")
+        failing = site.at(elements=[f"transition:{skill.id_of(block.name)}/on_error"])
         effect = "a failed call is not handled"
-        yield failing.mutant("handler_removed", effect, {"on_error": None}, "webhook_failed")
+        yield failing.changed("handler_removed", effect, {"on_error": None}, "webhook_failed")
 
 
 def _request(site: Site, skill: Skill, block: Request) -> Iterator[Mutant]:
     routes = [{"slot": block.slot, **route} for route in site.mapping.get("routes", ())]
     changes = dict.fromkeys(site.mapping.keys() - {"name", "next"})
     changes |= {"type": "compute", "routes": routes}
-    yield site.mutant("question_skipped", f"{block.slot} is never asked for", changes, *ASTRAY)
+    yield site.changed("question_skipped", f"{block.slot} is never asked for", changes, *ASTRAY)
     if block.always_ask:
         effect = "an earlier answer is used"
-        yield site.mutant("answer_reused", effect, {"always_ask": False}, *_MEMORY)
+        yield site.changed("answer_reused", effect, {"always_ask": False}, *_MEMORY)
     node = skill.id_of(block.name)
-    missing = site.at(f"transition:{node}/give_up", f"transition:{node}/retry")
+    missing = site.at(elements=[f"transition:{node}/give_up", f"transition:{node}/retry"])
     for attempts in {block.attempts - 1, block.attempts + 1} & set(range(1, 201)):
         effect = f"it asks {attempts} times, not {block.attempts}"
-        yield missing.mutant("attempts_changed", effect, {"attempts": attempts}, "wrong_route")
+        yield missing.changed("attempts_changed", effect, {"attempts": attempts}, "wrong_route")
     if block.give_up is not None:
         effect = "it has no give_up"
-        yield missing.mutant("handler_removed", effect, {"give_up": None}, "wrong_route")
+        yield missing.changed("handler_removed", effect, {"give_up": None}, "wrong_route")
 
 
 def _compute(site: Site, block: Compute, bot: FlowBot) -> Iterator[Mutant]:
@@ -76,29 +76,31 @@ def _compute(site: Site, block: Compute, bot: FlowBot) -> Iterator[Mutant]:
         wrong = value + 1 if is_number(value) else not value if value in (True, False) else "other"
         changes = {"set": replaced(written, position, {"slot": setting.slot, "value": wrong})}
         effect = f"{setting.slot} is set to {wrong}"
-        yield site.mutant("setting_changed", effect, changes, "wrong_message", *_MEMORY)
+        yield site.changed("setting_changed", effect, changes, "wrong_message", *_MEMORY)
         effect, changes = f"{setting.slot} is not set", {"set": without(written, position)}
-        yield site.mutant("setting_removed", effect, changes, "unfilled_placeholder", "wrong_route")
+        yield site.changed(
+            "setting_removed", effect, changes, "unfilled_placeholder", "wrong_route"
+        )
     for position, slot in enumerate(block.clear):
         leaky, kept = (
-            site.at(*questions_for(bot, {slot})),
+            site.at(elements=questions_for(bot, {slot})),
             {"clear": without(block.clear, position)},
         )
-        yield leaky.mutant("slots_kept", f"{slot} is not cleared", kept, "loop", *_MEMORY)
+        yield leaky.changed("slots_kept", f"{slot} is not cleared", kept, "loop", *_MEMORY)
 
 
 def _ending(site: Site, skill: Skill, block: End, bot: FlowBot) -> Iterator[Mutant]:
     if block.clear_slots:
-        leaky = site.at(*questions_for(bot, {slot.name for slot in bot.slots}))
-        yield leaky.mutant("slots_kept", "no slot is cleared", {"clear_slots": False}, *_MEMORY)
+        leaky = site.at(elements=questions_for(bot, {slot.name for slot in bot.slots}))
+        yield leaky.changed("slots_kept", "no slot is cleared", {"clear_slots": False}, *_MEMORY)
     if block.transfer is None:
         return
-    site = site.at(f"transition:{skill.id_of(block.name)}/transfer")
+    site = site.at(elements=[f"transition:{skill.id_of(block.name)}/transfer"])
     effect = f"it does not go on with {block.transfer}"
-    yield site.mutant("transfer_removed", effect, {"transfer": None}, *ASTRAY)
+    yield site.changed("transfer_removed", effect, {"transfer": None}, *ASTRAY)
     targets = [s for s in bot.enabled if s.interruptible and block.transfer in (s.name, PREVIOUS)]
     stops = any(isinstance(block, Request) for target in targets for block in target.blocks)
-    yield site.mutant(
+    yield site.changed(
         "restart_flipped",
         f"{block.transfer} goes on from its {'break point' if block.restart else 'start'}",
         {"restart": not block.restart},

@@ -1,13 +1,11 @@
 """Faults in what the bot understands."""
 
-import re
 from collections.abc import Iterator
 
-from botsim_core import Mutant, pattern_error
+from botsim_core import Mutant, wrong_patterns
 from botsim_flowbot.parser.mutants.site import Site, questions_for, replaced, without
 from botsim_flowbot.records import FlowBot, FlowEntity
 
-_COUNT = re.compile(r"(?<!\\)\{(\d+)(?:,(\d+))?\}")
 _MISHEARD = ("intent_missed", "intent_confused")
 
 
@@ -17,7 +15,7 @@ def entity_mutants(root: Site, bot: FlowBot) -> Iterator[Mutant]:
         if questions[slot.name] and slot.entity != "sys.text":
             elements = (f"entity:{slot.entity}", *questions[slot.name])
             site = root.item("slots", position, f"slot {slot.name}", *elements)
-            yield site.mutant(
+            yield site.changed(
                 "check_removed", "it takes any text", {"entity": None}, "entity_wrong"
             )
     for position, entity in enumerate(bot.entities):
@@ -26,45 +24,26 @@ def entity_mutants(root: Site, bot: FlowBot) -> Iterator[Mutant]:
         site = root.item("entities", position, label, element, *asking)
         yield from _values(site, entity)
         for number, pattern in enumerate(entity.patterns):
-            for operator, wrong, cause in _patterns(pattern):
-                if pattern_error(wrong) is None:
-                    changes = {"patterns": replaced(entity.patterns, number, wrong)}
-                    yield site.mutant(operator, f"{pattern} is {wrong}", changes, cause)
+            for operator, wrong, causes in wrong_patterns(pattern):
+                changes = {"patterns": replaced(entity.patterns, number, wrong)}
+                yield site.changed(operator, f"{pattern} is {wrong}", changes, *causes)
 
 
 def _values(site: Site, entity: FlowEntity) -> Iterator[Mutant]:
     for position, entry in enumerate(entity.values):
         rest = without(site.mapping["values"], position)
         effect = f"{entry.value!r} is not listed"
-        yield site.mutant("value_removed", effect, {"values": rest}, "entity_missed")
+        yield site.changed("value_removed", effect, {"values": rest}, "entity_missed")
         here = site.item("values", position, f"value {entry.value}")
         for number, synonym in enumerate(entry.synonyms):
             others = without(entry.synonyms, number)
             effect = f"{synonym!r} is no synonym"
-            yield here.mutant("synonym_removed", effect, {"synonyms": others}, "entity_missed")
+            yield here.changed("synonym_removed", effect, {"synonyms": others}, "entity_missed")
             if rest:
                 stolen = {"value": rest[0]["value"], "synonyms": [synonym]}
                 values = [stolen, *site.mapping["values"]]
                 effect = f"{synonym!r} stands for {stolen['value']}"
-                yield site.mutant("synonym_moved", effect, {"values": values}, "entity_wrong")
-
-
-def _patterns(pattern: str) -> Iterator[tuple[str, str, str]]:
-    """Move each end of each count by one. A pattern with no count is changed as a whole."""
-    counts = list(_COUNT.finditer(pattern))
-    if not counts:
-        yield "pattern_narrowed", f"#(?:{pattern})", "entity_missed"
-        yield "pattern_widened", ".+", "entity_wrong"
-    for count in counts:
-        low, high = int(count[1]), int(count[2] or count[1])
-        narrow = [(low + 1, high), (low, high - 1)] if low < high else [(low + 1, low + 1)]
-        for operator, cause, bounds in (
-            ("pattern_narrowed", "entity_missed", narrow),
-            ("pattern_widened", "entity_wrong", [(low - 1, high)] * (low > 0) + [(low, high + 1)]),
-        ):
-            for least, most in bounds:
-                wrong = f"{pattern[: count.start()]}{{{least},{most}}}{pattern[count.end() :]}"
-                yield operator, wrong, cause
+                yield site.changed("synonym_moved", effect, {"values": values}, "entity_wrong")
 
 
 def intent_mutants(root: Site, bot: FlowBot) -> Iterator[Mutant]:
@@ -79,7 +58,7 @@ def intent_mutants(root: Site, bot: FlowBot) -> Iterator[Mutant]:
             for number, text in enumerate(texts):
                 operator = "phrase_removed" if learnt else "keyword_removed"
                 changes = {key: without(texts, number)}
-                yield site.mutant(
+                yield site.changed(
                     operator, f"{text!r} is gone", changes, *_MISHEARD, phrases=learnt
                 )
         thieves = (n for n, i in enumerate(bot.intents) if i.name in used and i is not intent)
@@ -90,6 +69,6 @@ def intent_mutants(root: Site, bot: FlowBot) -> Iterator[Mutant]:
             stolen = [*bot.intents[thief].utterances, phrase]
             intents[thief] = {**intents[thief], "utterances": stolen}
             effect = f"{phrase!r} trains {bot.intents[thief].name}, not {intent.name}"
-            yield root.at(*site.elements).mutant(
+            yield root.at(elements=site.elements).changed(
                 "phrase_moved", effect, {"intents": intents}, "intent_confused", phrases=True
             )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from botsim_core import Mutant
+from botsim_core import Comparisons, Mutant
 from botsim_flowbot.parser.blocks import route_ids
 from botsim_flowbot.parser.mutants.site import Site, without
 from botsim_flowbot.parser.terms import NEGATIONS
@@ -16,10 +16,8 @@ from botsim_flowbot.records import (
     Webhook,
 )
 
-_CONTRARIES = {**NEGATIONS, "empty": "filled", "less_than": "at_least", "at_most": "greater_than"}
-_CONTRARIES |= {other: test for test, other in _CONTRARIES.items()}
-_UPPER_BOUNDS = {"less_than": "at_most", "at_most": "less_than"}
-_LOWER_BOUNDS = {"greater_than": "at_least", "at_least": "greater_than"}
+_UPPER_BOUNDS, _LOWER_BOUNDS = ("less_than", "at_most"), ("greater_than", "at_least")
+_TESTS = Comparisons(*_UPPER_BOUNDS, *_LOWER_BOUNDS, {**NEGATIONS, "empty": "filled"})
 # A wrong turn shows as silence if it leads past every message.
 ASTRAY = ("wrong_route", "silent")
 
@@ -42,35 +40,35 @@ def _wrong_target(skill: Skill, block: Step, target: str) -> str | None:
 
 def link_mutants(site: Site, skill: Skill, block: Step) -> Iterator[Mutant]:
     for key, target in _exits(block).items():
-        link = site.at(f"transition:{skill.id_of(block.name)}/{key}")
+        link = site.at(elements=[f"transition:{skill.id_of(block.name)}/{key}"])
         if wrong := _wrong_target(skill, block, target):
             effect = f"{key} leads to {wrong}, not {target}"
-            yield link.mutant("route_retargeted", effect, {key: wrong}, *ASTRAY)
+            yield link.changed("route_retargeted", effect, {key: wrong}, *ASTRAY)
         if key == "next":
-            yield link.mutant("default_removed", "it has no next", {key: None}, "dead_end")
+            yield link.changed("default_removed", "it has no next", {key: None}, "dead_end")
 
 
 def route_mutants(site: Site, skill: Skill, block: Step, bot: FlowBot) -> Iterator[Mutant]:
     if not block.routes:
         return
     # A change to one route also changes what is left for the others.
-    site = site.at(*(f"transition:{name}" for name in route_ids(skill, block)))
-    site = site.at(f"transition:{skill.id_of(block.name)}/next")
+    site = site.at(elements=(f"transition:{name}" for name in route_ids(skill, block)))
+    site = site.at(elements=[f"transition:{skill.id_of(block.name)}/next"])
     written = site.mapping["routes"]
     causes = ASTRAY if block.next else (*ASTRAY, "dead_end")
     for position, route in enumerate(block.routes):
         label = f"the route to {route.to}"
         changes = {"routes": without(written, position)}
-        yield site.mutant("route_removed", f"{label} is gone", changes, *causes)
+        yield site.changed("route_removed", f"{label} is gone", changes, *causes)
         here = site.item("routes", position, label)
         if wrong := _wrong_target(skill, block, route.to):
-            yield here.mutant("route_retargeted", f"it leads to {wrong}", {"to": wrong}, *causes)
+            yield here.changed("route_retargeted", f"it leads to {wrong}", {"to": wrong}, *causes)
         for operator, key, value in _condition_faults(route, bot):
             effect = f"its {key} is {value}, not {getattr(route, key)}"
-            yield here.mutant(operator, effect, {key: value}, *causes)
+            yield here.changed(operator, effect, {key: value}, *causes)
     for position, (one, other) in enumerate(pairwise(block.routes)):
         swapped = [*written[:position], written[position + 1], *without(written[position:], 1)]
-        yield site.mutant(
+        yield site.changed(
             "routes_reordered",
             f"the route to {other.to} comes before that to {one.to}",
             {"routes": swapped},
@@ -84,8 +82,8 @@ def is_number(value: object) -> bool:
 
 
 def _condition_faults(route: Route, bot: FlowBot) -> Iterator[tuple[str, str, object]]:
-    yield "condition_negated", "test", _CONTRARIES[route.test]
-    if twin := (_UPPER_BOUNDS | _LOWER_BOUNDS).get(route.test):
+    yield "condition_negated", "test", _TESTS.negated(route.test)
+    if twin := _TESTS.shifted(route.test):
         yield "boundary_flipped", "test", twin
     if is_number(route.value):
         yield from (("boundary_moved", "value", route.value + step) for step in (-1, 1))

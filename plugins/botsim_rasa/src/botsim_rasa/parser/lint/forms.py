@@ -6,7 +6,6 @@ from difflib import get_close_matches
 from itertools import pairwise
 
 from botsim_core import Finding, some
-from botsim_rasa.parser.lint.findings import finding
 from botsim_rasa.project import Project
 from botsim_rasa.project.domain import CUSTOM, FROM_TEXT, Domain, Form, SlotMapping
 from botsim_rasa.project.scripts import Act, Hear, Loop, Script
@@ -25,9 +24,7 @@ def check(project: Project) -> Iterator[Finding]:
             if form.name in started and not any(_closes(s, form.name) for s in project.scripts):
                 message = f"No rule or story says what follows once {form.name} is filled."
                 fix = "Add a rule with the form as its condition, that ends in the closing actions."
-                yield finding(
-                    "unfinished_form", form.place, message, fix, element=f"node:{form.name}"
-                )
+                yield Finding.at(form.place, "unfinished_form", message, fix, f"node:{form.name}")
     yield from _unknown_names(domain)
     yield from _greedy_mappings(domain)
 
@@ -47,29 +44,29 @@ def _required_slots(domain: Domain, form: Form, *, certain: bool) -> Iterator[Fi
         if slot is None:
             message = f"The form requires the slot {name}, which the domain does not define."
             fix = "Correct the name, or define it under `slots`."
-            yield finding("undeclared", form.place, message, fix, error=certain, element=element)
+            yield Finding.at(form.place, "undeclared", message, fix, element, error=certain)
             continue
         if slot.initial is not None:
             continue
         by_code = any(mapping.kind == CUSTOM for mapping in slot.mappings)
         if domain.asking_action(form.name, name) is None:
-            yield finding(
-                "missing_prompt",
+            yield Finding.at(
                 form.place,
+                "missing_prompt",
                 f"The form has no words with which to ask for {name}, so it waits in silence.",
                 f"Add the response utter_ask_{name}.",
+                element,
                 error=certain and not by_code,
-                element=element,
                 explains=("silent",),
             )
         if not any(mapping.may_hold_in(form.name) for mapping in slot.mappings):
-            yield finding(
-                "unfillable_slot",
+            yield Finding.at(
                 slot.place,
+                "unfillable_slot",
                 f"No mapping fills {name} while {form.name} is active, so no answer is taken.",
                 "Give the slot a mapping, or correct its `conditions`.",
+                element,
                 error=certain,
-                element=element,
                 explains=("loop", "entity_missed"),
             )
 
@@ -86,7 +83,7 @@ def _unknown_names(domain: Domain) -> Iterator[Finding]:
             fix = f"Did you mean {meant}? Otherwise add it to the domain."
         fix += f" Mappings of {some(m.slot for m in others)} name it too." * bool(others)
         also = tuple(dict.fromkeys(f"slot:{mapping.slot}" for mapping in others))
-        yield finding("undeclared", first.place, message, fix, subject=name, also=also)
+        yield Finding.at(first.place, "undeclared", message, fix, subject=name, also=also)
 
 
 def _unknown(domain: Domain, mapping: SlotMapping) -> Iterator[str]:
@@ -108,4 +105,4 @@ def _greedy_mappings(domain: Domain) -> Iterator[Finding]:
         if mapping.kind == FROM_TEXT and not (mapping.conditions or mapping.intents):
             message = f"Every message overwrites the slot {mapping.slot}, in a form or not."
             fix = "Add `conditions` with the form's `active_loop` and this `requested_slot`."
-            yield finding("greedy_mapping", mapping.place, message, fix)
+            yield Finding.at(mapping.place, "greedy_mapping", message, fix)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from botsim_core import BotDesign, Finding, Place, pattern_error, some
 from botsim_rasa.names import NLU_FALLBACK
-from botsim_rasa.parser.lint.findings import finding
 from botsim_rasa.project import Project
 from botsim_rasa.project.scripts import Act, Hear
 from botsim_rasa.project.training import read_payload
@@ -32,11 +31,11 @@ def _intents(project: Project, design: BotDesign) -> Iterator[Finding]:
         if name in unanswered:
             message = f"A button sends the intent {name}, and no rule or story takes it."
             fix = "Add a rule for it, or change the button's payload."
-            yield finding("unused_intent", declared.place, message, fix, element=f"intent:{name}")
+            yield Finding.at(declared.place, "unused_intent", message, fix, f"intent:{name}")
         if name in due and name not in trained | offered | {NLU_FALLBACK}:
             message = f"The intent {name} has no examples and no button, so no user can say it."
             fix = "Add examples, unless only your own code sends it."
-            yield finding("no_examples", declared.place, message, fix, element=f"intent:{name}")
+            yield Finding.at(declared.place, "no_examples", message, fix, f"intent:{name}")
 
 
 def _due_from_users(project: Project) -> set[str]:
@@ -58,7 +57,7 @@ def _unlisted(kind: str, names: list[str], place: Place, message: str, fix: str)
     first, *others = names
     message += f" The same holds for {some(others)}." * bool(others)
     also = tuple(f"{kind}:{name}" for name in others)
-    return finding("undeclared", place, message, fix, element=f"{kind}:{first}", also=also)
+    return Finding.at(place, "undeclared", message, fix, f"{kind}:{first}", also=also)
 
 
 def _entities(project: Project) -> Iterator[Finding]:
@@ -81,8 +80,9 @@ def _entities(project: Project) -> Iterator[Finding]:
         else:
             continue
         place = project.domain.entities.get(name, pipeline.place)
-        more = {"element": f"entity:{name}", "explains": ("entity_missed",)}
-        yield finding("unextracted_entity", place, message, fix, error=False, **more)
+        yield Finding.at(
+            place, "unextracted_entity", message, fix, f"entity:{name}", explains=("entity_missed",)
+        )
 
 
 def _patterns(project: Project) -> Iterator[Finding]:
@@ -90,7 +90,7 @@ def _patterns(project: Project) -> Iterator[Finding]:
         for pattern in patterns:
             if problem := pattern_error(pattern):
                 place, fix = project.training.places[f"regex {name}"], "Correct the expression."
-                yield finding("invalid_pattern", place, problem, fix, subject=pattern)
+                yield Finding.at(place, "invalid_pattern", problem, fix, subject=pattern)
 
 
 def _components(project: Project) -> Iterator[Finding]:
@@ -103,4 +103,4 @@ def _components(project: Project) -> Iterator[Finding]:
         if needed and component not in pipeline.components and not pipeline.has_custom:
             message = f"The NLU data has {what}, which do nothing without {component}."
             fix = f"Add {component} to the pipeline."
-            yield finding("missing_component", pipeline.place, message, fix, subject=component)
+            yield Finding.at(pipeline.place, "missing_component", message, fix, subject=component)

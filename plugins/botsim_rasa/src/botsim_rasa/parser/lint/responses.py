@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from botsim_core import Finding
 from botsim_rasa.names import FALLBACK
-from botsim_rasa.parser.lint.findings import finding
 from botsim_rasa.project import Project
 from botsim_rasa.project.domain import Button, Domain
 from botsim_rasa.project.training import read_payload
@@ -19,18 +18,18 @@ def check(project: Project) -> Iterator[Finding]:
         return
     for intent in project.training.examples:
         if "/" in intent and f"utter_{intent}" not in domain.responses:
-            yield finding(
-                "undefined_action",
+            yield Finding.at(
                 project.training.places[f"intent {intent}"],
+                "undefined_action",
                 f"The retrieval intent {intent} has no response.",
                 f"Add the response utter_{intent}.",
-                element=f"intent:{intent}",
+                f"intent:{intent}",
             )
     falls_back = project.pipeline.fallback_action == FALLBACK and FALLBACK not in domain.actions
     if falls_back and "utter_default" not in domain.responses:
         message = "Where no policy has an answer, the bot falls back and says nothing."
         fix = "Add the response utter_default to the domain."
-        yield finding("silent", project.pipeline.place, message, fix, subject="utter_default")
+        yield Finding.at(project.pipeline.place, "silent", message, fix, subject="utter_default")
 
 
 def _button(domain: Domain, button: Button) -> Iterator[Finding]:
@@ -41,8 +40,8 @@ def _button(domain: Domain, button: Button) -> Iterator[Finding]:
     if not domain.has_intent(intent):
         message = f"The button {title!r} sends the intent {intent}, which the domain does not list."
         fix = "Correct the payload, or list the intent under `intents`."
-        yield finding("broken_button", button.place, message, fix, subject=title)
+        yield Finding.at(button.place, "broken_button", message, fix, subject=title)
     elif entities is None and not any(f"{{{slot}}}" in button.payload for slot in domain.slots):
         message = f"The entities that the button {title!r} sends are not valid JSON."
         fix = 'Write the payload as /intent{{"entity": "value"}}.'
-        yield finding("broken_button", button.place, message, fix, subject=title)
+        yield Finding.at(button.place, "broken_button", message, fix, subject=title)

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from botsim_core import BotDesign, Finding
+from botsim_core import BotDesign, Finding, Place
 from botsim_rasa.names import BUILT_IN_ACTIONS, DEACTIVATE, QUIET_ACTIONS, TWO_STAGE
-from botsim_rasa.parser.lint.findings import finding, transition_of
 from botsim_rasa.project import Project
 from botsim_rasa.project.scripts import Act, Checkpoint, Hear, Loop, Script, SlotsSet, Step
 
@@ -26,11 +25,11 @@ def _policies(project: Project) -> Iterator[Finding]:
     if not pipeline.follows_rules and (project.domain.forms or any(s.is_rule for s in scripts)):
         message = "The project has rules or forms, and no RulePolicy to run them."
         fix = "Add RulePolicy to the policies."
-        yield finding("missing_component", pipeline.place, message, fix, subject="RulePolicy")
+        yield Finding.at(pipeline.place, "missing_component", message, fix, subject="RulePolicy")
     if not pipeline.follows_stories and not all(script.is_rule for script in scripts):
         message = "The project has stories, and no policy that learns from them."
         fix = "Add MemoizationPolicy or TEDPolicy to the policies."
-        yield finding("missing_component", pipeline.place, message, fix, subject="TEDPolicy")
+        yield Finding.at(pipeline.place, "missing_component", message, fix, subject="TEDPolicy")
 
 
 def _references(project: Project, design: BotDesign, script: Script) -> Iterator[Finding]:
@@ -39,21 +38,21 @@ def _references(project: Project, design: BotDesign, script: Script) -> Iterator
         if isinstance(step, Hear) and step.intent and not domain.has_intent(step.intent):
             message = f"The step has the intent {step.intent}, which the domain does not list."
             fix = "Correct the name, or list it under `intents`."
-            yield finding("undeclared", step.place, message, fix, subject=step.intent)
+            yield Finding.at(step.place, "undeclared", message, fix, subject=step.intent)
         elif isinstance(step, Loop) and step.name not in ("", TWO_STAGE, *domain.forms):
             if step.name not in domain.actions:
                 message = f"The step activates the form {step.name}, which the domain lacks."
                 fix = "Correct the name, or define it under `forms`."
-                yield finding("undeclared", step.place, message, fix, subject=step.name)
+                yield Finding.at(step.place, "undeclared", message, fix, subject=step.name)
         elif isinstance(step, Act) and step.name and not _exists(project, step.name):
             key = "responses" if step.name.startswith("utter_") else "actions"
-            yield finding(
-                "undefined_action",
+            yield Finding.at(
                 step.place,
+                "undefined_action",
                 f"The step runs {step.name}, which the domain does not define.",
                 f"Correct the name, or add it under `{key}`.",
+                _transition_of(design, step.place),
                 error=project.is_whole,
-                element=transition_of(design, step.place),
                 explains=("silent",),
             )
     set_in_steps = (v for s in script.all_steps() if isinstance(s, SlotsSet) for v in s.values)
@@ -61,7 +60,7 @@ def _references(project: Project, design: BotDesign, script: Script) -> Iterator
         if not domain.has_slot(slot):
             message = f"It names the slot {slot}, which the domain does not define."
             fix = "Correct the name, or define it under `slots`."
-            yield finding("undeclared", script.place, message, fix, subject=slot)
+            yield Finding.at(script.place, "undeclared", message, fix, subject=slot)
 
 
 def _exists(project: Project, action: str) -> bool:
@@ -89,7 +88,7 @@ def _mute_turns(script: Script) -> Iterator[Finding]:
         if mute and isinstance(heard, Hear):
             message = f"The bot says nothing in reply to {heard.intent or 'this message'}."
             fix = "Add a response, unless silence is meant."
-            yield finding("silent", heard.place, message, fix, subject=heard.intent)
+            yield Finding.at(heard.place, "silent", message, fix, subject=heard.intent)
 
 
 def _checkpoints(project: Project) -> Iterator[Finding]:
@@ -105,7 +104,7 @@ def _checkpoints(project: Project) -> Iterator[Finding]:
         if names and (reached | {"STORY_START"}).isdisjoint(names):
             message = f"The story begins at the checkpoint {names[0]}, to which no story leads."
             fix = "Correct the name, or end another story with that checkpoint."
-            yield finding("unreachable", script.place, message, fix, subject=script.name)
+            yield Finding.at(script.place, "unreachable", message, fix, subject=script.name)
 
 
 def _conflicts(project: Project) -> Iterator[Finding]:
@@ -118,12 +117,24 @@ def _conflicts(project: Project) -> Iterator[Finding]:
             if isinstance(step := steps[0], Act):
                 action, other = first.setdefault(history, (step.name, script))
                 if action != step.name and steps is not script.steps[0]:
-                    yield finding(
-                        "conflict",
+                    yield Finding.at(
                         step.place,
+                        "conflict",
                         f"This runs {step.name} where {other.place.element} runs {action}.",
                         "Make them agree, or tell them apart by a slot or an earlier step.",
                         subject=script.name,
                     )
                     break
             history += (steps,)
+
+
+def _transition_of(design: BotDesign, step: Place) -> str:
+    """Return the element that runs a step of a script: the script's last to begin by then."""
+    own = [
+        transition
+        for transition in design.transitions
+        if (transition.place.file, transition.place.element) == (step.file, step.element)
+        and (transition.place.line or 0) <= (step.line or 0)
+    ]
+    last = max(own, key=lambda t: (t.place.line or 0, not t.implicit), default=None)
+    return f"transition:{last.id}" if last else ""

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from botsim_core import Comparisons
+
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[<>!]=|[<>=()]|[^\s<>!=()"]+')
-_BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+_COMPARISONS = Comparisons("<", "<=", ">", ">=")
 _CONNECTIVES = {"AND": "OR", "OR": "AND"}
 
 
@@ -19,8 +21,8 @@ def wrong_conditions(condition: str) -> Iterator[tuple[str, str]]:
         return condition[: token.start()] + text + condition[token.end() :]
 
     for before, token in zip([None, *tokens], tokens, strict=False):
-        if token[0] in _BOUNDARIES:
-            yield "shift_boundary", with_(token, _BOUNDARIES[token[0]])
+        if shifted := _COMPARISONS.shifted(token[0]):
+            yield "shift_boundary", with_(token, shifted)
         elif before and before[0] in ("=", "!=") and (other := _another(token[0])):
             yield "change_constant", with_(token, other)
     # Dialogflow refuses AND beside OR without brackets, so all of them change or none does.

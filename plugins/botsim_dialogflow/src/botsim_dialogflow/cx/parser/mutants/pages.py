@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from botsim_core import Mutant, quote
+from botsim_core import Mutant, MutationSite, quote
 from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.names import END_SESSION
 from botsim_dialogflow.cx.parser.elements import Listed, Sheet
 from botsim_dialogflow.cx.parser.mutants.conditions import wrong_conditions
-from botsim_dialogflow.cx.parser.mutants.fulfillments import fulfillment_slips
-from botsim_dialogflow.cx.parser.mutants.pointer import Pointer
-from botsim_dialogflow.cx.parser.mutants.slip import ASTRAY, Slip, as_mutants
+from botsim_dialogflow.cx.parser.mutants.fulfillments import fulfillment_mutants
+from botsim_dialogflow.cx.parser.mutants.sites import ASTRAY, site_in
 from botsim_dialogflow.cx.schema import Field, Handler
 
 _UNHEARD = ("intent_missed", "intent_confused", *ASTRAY)
@@ -27,57 +26,52 @@ class PageMutants:
 
     def __iter__(self) -> Iterator[Mutant]:
         sheet, page = self.sheet, self.sheet.page
-        file = Pointer(page.file)
-        entry = fulfillment_slips(self.export, page.entry_fulfillment, file.at("entryFulfillment"))
-        yield from as_mutants(entry, f"node:{sheet.id}", sheet.place())
+        at = site_in(page.file, sheet.place(), f"node:{sheet.id}").at("entryFulfillment")
+        yield from fulfillment_mutants(self.export, page.entry_fulfillment, at)
         for name, field in sheet.questions():
-            place = sheet.field_place(field)
-            yield from as_mutants(self._of_field(field), f"question:{name}", place)
+            at = site_in(page.file, sheet.field_place(field), f"question:{name}")
+            yield from self._of_field(field, at.at(*self._field_keys(field)))
         for listed in sheet.handlers():
-            yield from as_mutants(self._of_handler(listed), f"transition:{listed.id}", listed.place)
+            at = site_in(page.file, listed.place, f"transition:{listed.id}")
+            yield from self._of_handler(listed.handler, at.at(*self._handler_keys(listed)))
 
-    def _field_at(self, field: Field) -> Pointer:
-        page = self.sheet.page
-        return Pointer(page.file, ("form", "parameters", page.form.parameters.index(field)))
+    def _field_keys(self, field: Field) -> tuple[str | int, ...]:
+        return "form", "parameters", self.sheet.page.form.parameters.index(field)
 
-    def _handler_at(self, listed: Listed) -> Pointer:
+    def _handler_keys(self, listed: Listed) -> tuple[str | int, ...]:
         page, handler = self.sheet.page, listed.handler
         if listed.field:
             number = listed.field.fill_behavior.reprompt_event_handlers.index(handler)
-            return self._field_at(listed.field).at("fillBehavior", "repromptEventHandlers", number)
+            return *self._field_keys(listed.field), "fillBehavior", "repromptEventHandlers", number
         if handler in page.event_handlers:
-            return Pointer(page.file, ("eventHandlers", page.event_handlers.index(handler)))
-        return Pointer(page.file, ("transitionRoutes", page.transition_routes.index(handler)))
+            return "eventHandlers", page.event_handlers.index(handler)
+        return "transitionRoutes", page.transition_routes.index(handler)
 
-    def _of_field(self, field: Field) -> Iterator[Slip]:
-        at = self._field_at(field)
+    def _of_field(self, field: Field, at: MutationSite) -> Iterator[Mutant]:
         prompt = at.at("fillBehavior", "initialPromptFulfillment")
-        yield from fulfillment_slips(
+        yield from fulfillment_mutants(
             self.export, field.fill_behavior.initial_prompt_fulfillment, prompt
         )
         causes = (*ASTRAY, "unfilled_placeholder")
-        yield Slip("make_optional", "it is not required", at.at("required").set(False), causes)
+        yield at.changed("make_optional", "it is not required", {"required": False}, *causes)
         other = "@sys.number" if field.entity_type == "@sys.email" else "@sys.email"
-        yield Slip("change_entity", f"it takes {other}", at.at("entityType").set(other), _ANSWERS)
+        yield at.changed("change_entity", f"it takes {other}", {"entityType": other}, *_ANSWERS)
 
-    def _of_handler(self, listed: Listed) -> Iterator[Slip]:
-        handler, at = listed.handler, self._handler_at(listed)
+    def _of_handler(self, handler: Handler, at: MutationSite) -> Iterator[Mutant]:
         causes: tuple[str, ...] = _UNHEARD if handler.intent else ASTRAY
         # A route that is not taken sets none of its parameters.
         causes += ("entity_wrong",) * bool(handler.trigger_fulfillment.set_parameter_actions)
-        yield Slip(
-            "drop_handler" if handler.event else "drop_route", "it is gone", at.remove(), causes
-        )
+        yield at.removed("drop_handler" if handler.event else "drop_route", "it is gone", *causes)
         for operator, text in wrong_conditions(handler.condition):
-            yield Slip(operator, f"it tests {quote(text)}", at.at("condition").set(text), causes)
+            yield at.changed(operator, f"it tests {quote(text)}", {"condition": text}, *causes)
         if handler.intent and (intent := self._another_intent()):
-            yield Slip("change_intent", f"it takes {intent}", at.at("intent").set(intent), causes)
+            yield at.changed("change_intent", f"it takes {intent}", {"intent": intent}, *causes)
         if handler.target_page or handler.target_flow:
             key = "targetPage" if handler.target_page else "targetFlow"
-            yield Slip("drop_target", "it leads nowhere", at.at(key).remove(), ASTRAY)
+            yield at.at(key).removed("drop_target", "it leads nowhere", *ASTRAY)
             if target := self._another_target(handler):
-                yield Slip("change_target", f"it leads to {target}", at.at(key).set(target), ASTRAY)
-        yield from fulfillment_slips(
+                yield at.changed("change_target", f"it leads to {target}", {key: target}, *ASTRAY)
+        yield from fulfillment_mutants(
             self.export, handler.trigger_fulfillment, at.at("triggerFulfillment")
         )
 
