@@ -7,7 +7,6 @@ from typing import Literal, Self, TypeAlias
 from attrs import field, frozen
 
 from botsim_core.api.client import Trace
-
 from botsim_core.api.design import Place
 
 Severity: TypeAlias = Literal["error", "warning"]

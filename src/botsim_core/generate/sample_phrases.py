@@ -3,15 +3,21 @@
 from collections.abc import Mapping
 
 from botsim_core.api.design import Entity, Utterance
+from botsim_core.api.language import Language
 from botsim_core.design.entities import Vocabulary
 from botsim_core.design.phrases import join_utterance
 from botsim_core.generate.values import entity_texts
+from botsim_core.text.english import ENGLISH
 from botsim_core.text.placeholders import BRACES, split_placeholders
 from botsim_core.text.seeds import pick
 
 
 def sample_utterance(
-    phrase: str, slots: Mapping[str, Entity], placeholder: str = BRACES
+    phrase: str,
+    slots: Mapping[str, Entity],
+    placeholder: str = BRACES,
+    *,
+    language: Language = ENGLISH,
 ) -> Utterance | None:
     """Put a value of its entity in place of each slot that a phrase names, and annotate it.
 
@@ -27,7 +33,8 @@ def sample_utterance(
                 return None
             vocabulary = Vocabulary(slots[slot])
             # Two synonyms are one value.
-            values = {t: str(vocabulary.value_of(t) or t) for t in entity_texts(vocabulary, 0)}
+            texts = entity_texts(vocabulary, 0, language)
+            values = {text: str(vocabulary.value_of(text) or text) for text in texts}
             if not values:
                 return None
             fresh = [text for text, value in values.items() if value not in taken]
