@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, TypeVar, get_args, get_origin
 
@@ -118,6 +118,10 @@ def _choice(value: Any, kind: Any) -> Any:
     return value
 
 
+def _is_of(origins: tuple[Any, ...], kind: Any) -> bool:
+    return get_origin(kind) in origins
+
+
 @cache
 def _converter(style: KeyStyle) -> cattrs.Converter:
     converter = cattrs.Converter()
@@ -137,15 +141,14 @@ def _converter(style: KeyStyle) -> cattrs.Converter:
 
     def guard(origins: tuple[Any, ...], kinds: type, name: str, factory: Any) -> None:
         converter.register_structure_hook_factory(
-            lambda kind: get_origin(kind) in origins,
-            lambda kind: _only(kinds, name, factory(kind, converter)),
+            partial(_is_of, origins), lambda kind: _only(kinds, name, factory(kind, converter))
         )
 
     converter.register_structure_hook(str, _only(str, "text"))
     converter.register_structure_hook(bool, _only(bool, "true or false"))
     converter.register_structure_hook(float, _only(int | float, "a number"))
     converter.register_structure_hook(int, _whole)
-    converter.register_structure_hook_func(lambda kind: get_origin(kind) in (Literal,), _choice)
+    converter.register_structure_hook_func(partial(_is_of, (Literal,)), _choice)
     guard((tuple,), list, "a list", cols.homogenous_tuple_structure_factory)
     guard((list,), list, "a list", cols.list_structure_factory)
     guard((dict, Mapping), dict, "an object", cols.mapping_structure_factory)

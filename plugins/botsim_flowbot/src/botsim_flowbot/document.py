@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -58,10 +59,10 @@ def write_bot(data: Any, path: Path) -> None:
 
 
 @contextmanager
-def edit_bot(source: Path) -> Iterator[Any]:
-    """Yield the bot as `read_editable` gives it, and write it back."""
-    yield (data := read_editable(source))
-    write_bot(data, bot_file(source))
+def edit_copy(data: Any, target: Path) -> Iterator[Any]:
+    """Yield a copy of what `read_editable` gave, and write it as the bot at `target`."""
+    yield (copy := deepcopy(data))
+    write_bot(copy, bot_file(target))
 
 
 def _is_json(path: Path) -> bool:

@@ -1,10 +1,11 @@
 """The mutation operators. Each is applied at every place in the bot where it fits."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from botsim_core import Mutant
-from botsim_flowbot.document import edit_bot, read_bot, read_editable
+from botsim_flowbot.document import edit_copy, read_bot, read_editable
 from botsim_flowbot.parser.mutants.blocks import block_mutants, skill_mutants
 from botsim_flowbot.parser.mutants.language import entity_mutants, intent_mutants
 from botsim_flowbot.parser.mutants.site import Site
@@ -13,7 +14,8 @@ from botsim_flowbot.parser.mutants.wording import fallback_mutants, wording_muta
 
 def mutants(source: Path) -> Iterator[Mutant]:
     """Skills that are switched off are no part of the design, and are left alone."""
-    bot, root = read_bot(source), Site(edit=edit_bot, data=read_editable(source))
+    bot, data = read_bot(source), read_editable(source)
+    root = Site(edit=partial(edit_copy, data), data=data)
     for number, skill in enumerate(bot.skills):
         if not skill.enabled:
             continue
