@@ -1,17 +1,31 @@
 """What is stored is read back as it was."""
 
 import json
+import math
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import attrs
+import pytest
 import tomlkit
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from botsim_core import Accepted, BotDesign, Episode, Expr, Goal, If, Overlay, Run
+from botsim_core import (
+    Accepted,
+    BotDesign,
+    BotsimError,
+    Episode,
+    Expr,
+    Goal,
+    If,
+    Mock,
+    Overlay,
+    Run,
+)
 from botsim_core.api.settings import Choice, Gates, RunSettings, Settings
 from botsim_core.design.designfile import design_data
 from botsim_core.design.overlay import read_overlay, write_overlay
@@ -45,7 +59,7 @@ def any_of(kind, within=()):
         return st.sampled_from(args)
     if origin in (Union, UnionType):
         return st.one_of(any_of(a, within) for a in args if a is not If or within.count(If) < 2)
-    if origin is tuple:
+    if origin in (tuple, Sequence):
         return st.lists(any_of(args[0], within), max_size=2).map(tuple)
     if origin:
         return st.dictionaries(SAID, any_of(args[1], within), max_size=2)
@@ -65,6 +79,22 @@ def test_a_run_folder(design, goal, episode):
         run.write("episodes.jsonl", json_line(episode))
         assert (run.design, count_goals(run)) == (design, 1)
         assert (list(run.goals()), list(run.episodes())) == ([goal], [episode])
+
+
+def test_a_line_is_strict_json_with_no_default_in_it():
+    goal = Goal(id="a", kind="flow", agenda=(), mocks={"call": (Mock(slots={"n": math.nan}),)})
+    line = '{"id":"a","kind":"flow","agenda":[],"mocks":{"call":[{"slots":{"n":null}}]}}\n'
+    assert json_line(goal) == line
+
+
+def test_a_logged_line_may_hold_another_versions_key_but_no_wrong_value(tmp_path):
+    line = {"id": "a", "outcome": "passed", "cause": None, "transcript": [], "later": 1}
+    run = Run(tmp_path)
+    run.write("episodes.jsonl", f"{json.dumps(line)}\n{json.dumps(line | {'turns': []})}\n")
+    episodes = run.episodes()
+    assert next(episodes).outcome == "passed"
+    with pytest.raises(BotsimError, match="line 2: turns: expected a whole number"):
+        next(episodes)
 
 
 def tables(values):

@@ -16,6 +16,8 @@ from botsim_core.api.errors import BotsimError
 
 T = TypeVar("T")
 
+_COMPACT = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=str)
+
 
 def name_hint(name: str, known: Iterable[str]) -> str:
     """Return a hint that names the likely spellings of `name`, or else what is `known`."""
@@ -35,6 +37,8 @@ def _text(value: Any, _: Any) -> str:
 
 
 def _flag(value: Any, _: Any) -> bool:
+    if isinstance(value, bool):
+        return value
     if (word := str(value).lower()) not in ("true", "false"):
         raise ValueError(f"expected true or false, found {value!r:.60}")
     return word == "true"
@@ -43,7 +47,7 @@ def _flag(value: Any, _: Any) -> bool:
 def _number(kind: Callable[[str], T], name: str) -> Callable[[Any, Any], T]:
     def structure(value: Any, _: Any) -> T:
         try:
-            return kind(str(value))
+            return value if type(value) is kind else kind(str(value))
         except ValueError:
             raise ValueError(f"expected {name}, found {value!r:.60}") from None
 
@@ -54,10 +58,15 @@ def _is_choice(kind: Any) -> bool:
     return get_origin(kind) is Literal and all(isinstance(word, str) for word in get_args(kind))
 
 
-def _choice(value: Any, kind: Any) -> Any:
-    if value not in (words := get_args(kind)):
-        raise ValueError(f"expected one of {', '.join(words)}, found {value!r:.60}")
-    return value
+def _choice(kind: Any) -> Callable[[Any, Any], Any]:
+    words = get_args(kind)
+
+    def structure(value: Any, _: Any) -> Any:
+        if value not in words:
+            raise ValueError(f"expected one of {', '.join(words)}, found {value!r:.60}")
+        return value
+
+    return structure
 
 
 def _is_tuple(kind: Any) -> bool:
@@ -79,15 +88,18 @@ def _tuple(kind: Any, owner: cattrs.Converter) -> Callable[[Any, Any], Any]:
 
 
 @cache
-def converter() -> cattrs.Converter:
+def converter(*, strict: bool = True) -> cattrs.Converter:
+    """One that is not `strict` overlooks unknown keys and explains little."""
     from botsim_core.io.shorthand import register_hooks
 
-    result = cattrs.Converter(forbid_extra_keys=True, omit_if_default=True)
+    result = cattrs.Converter(
+        forbid_extra_keys=strict, detailed_validation=strict, omit_if_default=True
+    )
     result.register_structure_hook(str, _text)
     result.register_structure_hook(bool, _flag)
     result.register_structure_hook(int, _number(int, "a whole number"))
     result.register_structure_hook(float, _number(float, "a number"))
-    result.register_structure_hook_func(_is_choice, _choice)
+    result.register_structure_hook_factory(_is_choice, _choice)
     result.register_structure_hook_factory(_is_tuple, lambda kind: _tuple(kind, result))
     register_hooks(result)
     return result
@@ -119,12 +131,32 @@ def load_record(data: Any, kind: type[T], where: str) -> T:
         raise BotsimError(f"{where}: {'; '.join(problems)}") from None
 
 
+def load_own_record(data: Any, kind: type[T], where: str) -> T:
+    """As `load_record`, for what BotSIM wrote: keys of another version are passed over."""
+    try:
+        return converter(strict=False).structure(data, kind)
+    except (KeyError, ValueError, TypeError, AttributeError):
+        return load_record(data, kind, where)
+
+
 def dump(record: Any) -> Any:
     """Return a record as plain data. Fields that hold their default are left out."""
     return converter().unstructure(record)
 
 
 def to_json(data: Any, *, indent: int | None = None) -> str:
-    text = json.dumps(data, ensure_ascii=False, indent=indent, default=str)
-    # A bot can send half a surrogate pair, which UTF-8 cannot hold.
+    return _encodable(json.dumps(data, ensure_ascii=False, indent=indent, default=str))
+
+
+def to_json_line(data: Any) -> str:
+    """Return compact JSON that any tool can read: NaN and infinity become `null`."""
+    try:
+        text = _COMPACT.encode(data)
+    except ValueError:
+        text = _COMPACT.encode(json.loads(to_json(data), parse_constant=lambda _: None))
+    return _encodable(text) + "\n"
+
+
+def _encodable(text: str) -> str:
+    """A bot can send half a surrogate pair, which UTF-8 cannot hold."""
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()

@@ -8,8 +8,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
-import msgspec
-
 from botsim_core.api.design import BotDesign
 from botsim_core.api.episode import Episode, Reproduction
 from botsim_core.api.errors import BotsimError
@@ -19,11 +17,10 @@ from botsim_core.api.manifest import FORMAT, Manifest
 from botsim_core.api.ontology import Ontology
 from botsim_core.design.designfile import read_design
 from botsim_core.io.files import check_format, read_json
-from botsim_core.io.records import dump, load_record, to_json
+from botsim_core.io.records import dump, load_own_record, load_record, to_json, to_json_line
 
 T = TypeVar("T")
 
-_ENCODER = msgspec.json.Encoder(enc_hook=str)
 # The files of each stage. Running a stage again outdates those of the stages after it.
 STAGES = {
     "parse": ("manifest.json", "design.json", "act_map.json", "ontology.json", "lint.json"),
@@ -113,17 +110,13 @@ class Run:
         if not path.is_file():
             stage = next(stage for stage, names in STAGES.items() if name in names)
             raise BotsimError(f"{path} is missing. Run `botsim {stage} {self.folder}` first.")
-        quick = msgspec.json.Decoder(kind).decode
+        load = load_record if strict else load_own_record
         with path.open("rb") as file:
             for number, line in enumerate(file, 1):
                 if line.isspace() or (torn and not line.endswith(b"\n")):
                     continue
-                # It is ten times as fast, but overlooks unknown keys and explains little.
-                try:
-                    record = None if strict else quick(line)
-                except (msgspec.DecodeError, UnicodeError, RecursionError):
-                    record = None
-                yield record or _record_of(line, kind, f"{path}, line {number}")
+                where = f"{path}, line {number}"
+                yield load(_data_of(line, where), kind, where)
 
     def write(self, name: str, text: str | Iterable[str]) -> Path:
         """Write a file of the folder, whole or not at all."""
@@ -171,12 +164,11 @@ def digest_of(run: Run) -> str:
     return "-".join(digests)
 
 
-def _record_of(line: bytes, kind: type[T], where: str) -> T:
+def _data_of(line: bytes, where: str) -> Any:
     try:
-        data = json.loads(line)
+        return json.loads(line)
     except (ValueError, RecursionError) as error:
         raise BotsimError(f"{where}: broken JSON: {error}.") from None
-    return load_record(data, kind, where)
 
 
 class Unwritable(BotsimError):
@@ -196,11 +188,7 @@ def write_json(run: Run, name: str, record: Any) -> None:
 
 
 def json_line(record: Any) -> str:
-    data = dump(record)
-    try:
-        return _ENCODER.encode(data).decode() + "\n"
-    except UnicodeError:
-        return to_json(data) + "\n"
+    return to_json_line(dump(record))
 
 
 def files_from(stage: str) -> list[str]:

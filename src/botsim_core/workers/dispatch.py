@@ -10,7 +10,7 @@ from pathlib import Path
 
 from attrs import define, evolve, field
 
-from botsim_core.api.episode import Episode, Loss
+from botsim_core.api.episode import Loss
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.executor import Log, Worker
 from botsim_core.api.goal import Goal
@@ -20,7 +20,7 @@ from botsim_core.simulate.outage import Outage, unplayed
 from botsim_core.simulate.runner import Runner
 from botsim_core.simulate.transport import WorkerShare
 from botsim_core.workers.bundle import pack
-from botsim_core.workers.messages import GIVE_BACK, WorkReply, WorkRequest, packed, unpacked
+from botsim_core.workers.messages import GIVE_BACK, WorkReply, WorkRequest
 from botsim_core.workers.process import GRACE_SECONDS, WorkerProcess
 
 # A worker reports several times a second. One that keeps silent this long is taken for dead.
@@ -164,7 +164,7 @@ class Dispatcher:
                 self._lose(seat, "it stopped answering")
 
     def _hear(self, seat: WorkerSlot, report: WorkReply) -> None:
-        episodes = unpacked(report.episodes, list[Episode])
+        episodes = report.episodes
         for episode in episodes:
             del seat.goals[episode.id]
             self.log.record(episode)
@@ -184,7 +184,7 @@ class Dispatcher:
             for name in report.given_back:
                 del seat.goals[name]
             # A live bot's goals are logged as begun, and a worker holds none that it cannot begin.
-            self._ask(seat, GIVE_BACK if self.local else packed([]))
+            self._ask(seat, GIVE_BACK if self.local else pickle.dumps([]))
             return
         # A live bot's goals are handed out only as they begin, so all that a worker holds are
         # in flight. Others are sent ahead, by what the worker gets through between two reports.
@@ -193,7 +193,7 @@ class Dispatcher:
         for goal in new:
             self.log.begin(goal)
             seat.goals[goal.id] = goal
-        self._ask(seat, packed(new))
+        self._ask(seat, pickle.dumps(new))
 
     def _next(self, seat: WorkerSlot, room: int) -> list[Goal]:
         if self.outage.reason or self._is_on_trial(seat):

@@ -23,7 +23,7 @@ from botsim_core.api.goal import Goal
 from botsim_core.plugins.registry import Registry
 from botsim_core.simulate.runner import Runner, at_once
 from botsim_core.simulate.transport import Transport
-from botsim_core.workers.messages import GIVE_BACK, WorkReply, WorkRequest, packed, unpacked
+from botsim_core.workers.messages import GIVE_BACK, WorkReply, WorkRequest
 from botsim_core.workers.process import GRACE_SECONDS, end_group
 
 # The longest that a request waits for episodes to end.
@@ -91,7 +91,7 @@ class Service:
                 while not self.goals.empty():
                     self.given_back.append(self.goals.get_nowait().id)
             else:
-                for goal in unpacked(request, list[Goal]):
+                for goal in pickle.loads(request):
                     self.goals.put_nowait(goal)
 
         self.take = lambda request: loop.call_soon_threadsafe(take, request)
@@ -110,7 +110,7 @@ class Service:
             while True:
                 self.due.clear()
                 error = self.error
-                episodes = packed([self.ended.popleft() for _ in range(len(self.ended))])
+                episodes = tuple(self.ended.popleft() for _ in range(len(self.ended)))
                 back = tuple(self.given_back.popleft() for _ in range(len(self.given_back)))
                 report = WorkReply(episodes=episodes, error=error, given_back=back)
                 pickle.dump(pickle.dumps(report), self.replies)
