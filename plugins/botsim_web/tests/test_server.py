@@ -50,7 +50,8 @@ def test_one_command_serves_everything_and_ctrl_c_ends_it(
     assert page.ok
     assert page.headers["Content-Security-Policy"].startswith("default-src 'self' data: blob:;")
     sockets = psutil.Process(server.process.pid).net_connections()
-    assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
+    port = urlsplit(server.url).port
+    assert [s.laddr for s in sockets if s.status == "LISTEN"] == [("127.0.0.1", port)]
 
     assert status(server, "/api/projects", {}) == 401
     assert status(server, "/_stcore/stream", UPGRADE | {"Origin": server.url}) == 101
@@ -61,7 +62,14 @@ def test_one_command_serves_everything_and_ctrl_c_ends_it(
     assert status(server, "/api/imports", bearer | {"Content-Length": "9" * 12}, "POST") == 413
     assert status(server, "/api/imports", bearer | {"Transfer-Encoding": "chunked"}, "POST") == 411
 
-    port = urlsplit(server.url).port
+    # Uploads that stall hold up no other request.
+    stalled = [HTTPConnection("127.0.0.1", port) for _ in range(12)]
+    for connection in stalled:
+        connection.request("POST", "/api/projects", headers=bearer | {"Content-Length": "9"})
+    assert api.get("/projects") == []
+    for connection in stalled:
+        connection.close()
+
     assert "Use another --port" in botsim("web", "--port", port, "--data", "other").err
     assert "Another server is using" in botsim("web", "--port", 0, "--data", "data").err
 

@@ -2,19 +2,16 @@
 
 import hashlib
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import Any, cast
 from urllib.parse import parse_qs
 
-import aiohttp
+from a2wsgi import WSGIMiddleware
+from flask import Flask
 from itsdangerous import BadSignature, TimestampSigner
 from starlette.datastructures import MutableHeaders
-from starlette.requests import HTTPConnection, Request
-from starlette.responses import (
-    HTMLResponse,
-    JSONResponse,
-    RedirectResponse,
-    Response,
-    StreamingResponse,
-)
+from starlette.requests import ClientDisconnect, HTTPConnection, Request
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from yarl import URL
 
@@ -28,8 +25,7 @@ HEALTH = "/_stcore/health"
 _COOKIE = "botsim_session"
 _SESSION_SECONDS = 12 * 60 * 60
 _FORM_BYTES = 4096
-_FORWARDED = ("host", "origin", "authorization", "content-type", "content-length")
-_OWN = ("connection", "transfer-encoding", "date", "server")
+_CHUNK_BYTES = 1 << 18
 _HEADERS = {
     # The browser can fetch nothing from elsewhere, and report nothing to anyone. The charts are
     # compiled in the page.
@@ -44,10 +40,11 @@ _HEADERS = {
 
 
 class Front:
-    """An ASGI app. `api` is the loopback address of the WSGI server."""
+    """An ASGI app. The API's handlers run in threads."""
 
-    def __init__(self, pages: ASGIApp, api: str, access: Access, limits: Limits) -> None:
-        self.pages, self.api, self.access, self.limits = pages, api, access, limits
+    def __init__(self, pages: ASGIApp, api: Flask, access: Access, limits: Limits) -> None:
+        self.pages, self.access, self.limits = pages, access, limits
+        self.api = cast(ASGIApp, WSGIMiddleware(cast(Any, api)))
         # A new token ends every session.
         self._signer = TimestampSigner(access.token, salt=_COOKIE, digest_method=hashlib.sha256)
 
@@ -59,6 +56,8 @@ class Front:
         async def hardened(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                # The server adds its own.
+                del headers["date"]
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)
@@ -73,7 +72,7 @@ class Front:
         headers, path = request.headers, request.scope["path"]
         if refusal := self.access.refusal(headers.get("host", ""), headers.get("origin")):
             return _error(403, refusal)
-        # The WSGI server takes a whole body in before the API sees it, so these cannot wait.
+        # A whole body is taken in before the API sees it, so these cannot wait.
         if "transfer-encoding" in headers:
             return _error(411, "Send the request with a Content-Length.")
         if int(headers.get("content-length", 0)) > body_limit(self.limits):
@@ -81,7 +80,7 @@ class Front:
         if path.startswith("/api/"):
             if not self.access.is_bearer(headers.get("authorization", "")):
                 return _error(401, NO_TOKEN, {"WWW-Authenticate": "Bearer"})
-            return self._forward
+            return self._call_api
         if not self.access.public or path == HEALTH or self._signed_in(request):
             return self.pages
         return self._sign_in
@@ -115,23 +114,21 @@ class Front:
         page = Path(__file__).with_name("sign_in.html").read_text("utf-8")
         await HTMLResponse(page.replace("{problem}", problem), 401)(scope, receive, send)
 
-    async def _forward(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
-        target = b"?".join((scope["raw_path"], scope["query_string"])).decode("latin-1")
-        headers = {name: value for name, value in request.headers.items() if name in _FORWARDED}
-        async with (
-            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=None)) as session,
-            session.request(
-                request.method,
-                URL(self.api + target, encoded=True),
-                headers=headers,
-                data=request.stream() if int(headers.get("content-length", 0)) else None,
-                allow_redirects=False,
-            ) as reply,
-        ):
-            kept = {name: text for name, text in reply.headers.items() if name.lower() not in _OWN}
-            response = StreamingResponse(reply.content.iter_any(), reply.status, kept)
-            await response(scope, receive, send)
+    async def _call_api(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """A thread that waited for a stalled upload would hold up other requests, and Ctrl-C."""
+        with SpooledTemporaryFile(_CHUNK_BYTES) as body:
+            try:
+                async for chunk in Request(scope, receive).stream():
+                    body.write(chunk)
+            except ClientDisconnect:
+                return
+            body.seek(0)
+
+            async def from_file() -> Message:
+                chunk = body.read(_CHUNK_BYTES)
+                return {"type": "http.request", "body": chunk, "more_body": bool(chunk)}
+
+            await self.api(scope, from_file, send)
 
 
 def _error(status: int, text: str, headers: dict[str, str] | None = None) -> Response:

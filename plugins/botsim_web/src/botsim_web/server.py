@@ -1,6 +1,5 @@
 """Starting everything in one process, and stopping all of it."""
 
-import logging
 import os
 import secrets
 import signal
@@ -10,16 +9,13 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from threading import Thread
 
 import uvicorn
 from filelock import FileLock, Timeout
-from flask import Flask
-from waitress.server import create_server
 
 from botsim_core import BotsimError
 from botsim_web.access import Access, is_loopback
-from botsim_web.api import body_limit, create_api
+from botsim_web.api import create_api
 from botsim_web.api.routing import Service
 from botsim_web.config import Config
 from botsim_web.front import Front
@@ -76,7 +72,7 @@ def serve(
     with _listen(host, port) as door, open_service(data, config) as service:
         from botsim_web.pages import create_pages
 
-        api = _serve_api(create_api(service, access), body_limit(config.limits))
+        api = create_api(service, access)
         pages = create_pages(api, access.token, config.limits)
         server = uvicorn.Server(
             uvicorn.Config(
@@ -128,14 +124,3 @@ def _check_certificate(cert: Path, key: Path | None) -> None:
             f"Cannot use the certificate {cert}: {error.strerror}. --cert and --key take PEM files "
             "with no password."
         ) from None
-
-
-def _serve_api(app: Flask, most_bytes: int) -> str:
-    """Serve on a free loopback port for as long as the process lives, and return the address."""
-    door = socket.create_server(("127.0.0.1", 0))
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    server = create_server(
-        app, sockets=[door], threads=8, max_request_body_size=most_bytes + 1, channel_timeout=600
-    )
-    Thread(target=server.run, name="botsim-api", daemon=True).start()
-    return f"http://127.0.0.1:{door.getsockname()[1]}"

@@ -3,10 +3,12 @@
 from importlib import import_module
 
 import streamlit as st
+from flask import Flask
 from starlette.types import ASGIApp
 from streamlit.web.bootstrap import load_config_options
 
 from botsim_web.config import Limits
+from botsim_web.pages.client import Api
 
 # These rank above any file or variable by which Streamlit is configured.
 _OPTIONS = {
@@ -34,10 +36,10 @@ _OPTIONS = {
 }
 
 
-def create_pages(api: str, token: str, limits: Limits) -> ASGIApp:
+def create_pages(api: Flask, token: str, limits: Limits) -> ASGIApp:
     load_config_options({**_OPTIONS, "server.maxUploadSize": limits.upload_mb})
 
     def draw() -> None:
-        import_module("botsim_web.pages.frame").draw(api, token)
+        import_module("botsim_web.pages.frame").draw(Api(api, token))
 
     return st.App(draw)

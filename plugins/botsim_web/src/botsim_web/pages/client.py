@@ -1,12 +1,15 @@
 """The pages' way to the API."""
 
+import json
 import time
+from io import BytesIO
 from typing import Any
 
-import requests
+from flask import Flask
+from werkzeug.test import Client
+from werkzeug.wrappers import Response
 
 ACTIVE = ("queued", "running")
-_SECONDS = 300
 
 
 class Refusal(Exception):
@@ -23,40 +26,39 @@ def _readable(value: Any) -> Any:
 
 
 class Api:
-    def __init__(self, address: str, token: str) -> None:
-        self._address, self._token = address, token
+    """Makes the requests that any user of the API would, but hands them straight to the app."""
 
-    def _call(self, method: str, path: str, **options: Any) -> requests.Response:
+    def __init__(self, app: Flask, token: str) -> None:
+        self._app, self._token = app, token
+
+    def _call(self, method: str, path: str, **options: Any) -> Response:
         headers = {"Authorization": f"Bearer {self._token}"}
-        with requests.Session() as session:
-            # A proxy named in the environment must not see the token.
-            session.trust_env = False
-            reply = session.request(
-                method, f"{self._address}/api{path}", headers=headers, timeout=_SECONDS, **options
-            )
-        if not reply.ok:
-            raise Refusal(_readable(reply.json()["error"]))
-        return reply
+        client = Client(self._app, use_cookies=False)
+        with client.open(
+            f"/api{path}", method=method, headers=headers, buffered=True, **options
+        ) as reply:
+            if reply.status_code >= 400:
+                raise Refusal(_readable(json.loads(reply.data)["error"]))
+            return reply
 
     def get(self, path: str, **query: Any) -> Any:
-        return _readable(self._call("GET", path, params=query).json())
+        return _readable(self._call("GET", path, query_string=query).json)
 
     def post(self, path: str, **body: Any) -> Any:
-        return self._call("POST", path, json=body).json()
+        return self._call("POST", path, json=body).json
 
     def patch(self, path: str, **body: Any) -> Any:
-        return self._call("PATCH", path, json=body).json()
+        return self._call("PATCH", path, json=body).json
 
     def delete(self, path: str) -> None:
         self._call("DELETE", path)
 
     def upload(self, path: str, file: Any, **query: Any) -> Any:
-        return self._call(
-            "POST", path, params=query, files={"file": (file.name, file.getvalue())}
-        ).json()
+        form = {"file": (BytesIO(file.getvalue()), file.name)}
+        return self._call("POST", path, query_string=query, data=form).json
 
     def download(self, run: str, name: str) -> bytes:
-        return self._call("GET", f"/runs/{run}/files/{name}").content
+        return self._call("GET", f"/runs/{run}/files/{name}").get_data()
 
     def finish(self, job: dict[str, Any]) -> None:
         """Wait for a job, and raise `Refusal` unless it succeeds."""

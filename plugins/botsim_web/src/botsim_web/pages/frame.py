@@ -43,11 +43,11 @@ _MENU = {
 }
 
 
-def draw(address: str, token: str) -> None:
+def draw(api: Api) -> None:
     st.set_page_config("BotSIM", str(_HERE / "icon.svg"), layout="wide")
     st.logo(str(_HERE / "logo.svg"), size="large")
     st.html(_HERE / "look.css")
-    context = PageContext(Api(address, token))
+    context = PageContext(api)
     for entries in _MENU.values():
         for name, icon, page in entries:
             context.pages[name] = st.Page(
