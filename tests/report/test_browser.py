@@ -77,6 +77,34 @@ def test_the_graph_shows_failures_and_the_paths_agree_with_the_library(view, tra
     expect(go(page, "Paths").locator(".way .tag").last).to_have_text("(end)")
 
 
+# Counts the boxes that overlap, those beyond the drawing's edge, and the lines that cross a box.
+COLLISIONS = """() => {
+  const svg = document.querySelector("#view svg");
+  const boxes = [...svg.querySelectorAll("rect")].map((rect) => rect.getBoundingClientRect());
+  const within = (b, x, y) =>
+    b.left + 2 < x && x < b.right - 2 && b.top + 2 < y && y < b.bottom - 2;
+  const overlap = (a, b) =>
+    a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  const crosses = (line) => Array.from({ length: 60 }, (_, n) =>
+    line.getPointAtLength((n * line.getTotalLength()) / 59).matrixTransform(line.getScreenCTM())
+  ).some(({ x, y }) => boxes.some((box) => within(box, x, y)));
+  return [
+    boxes.filter((a) => boxes.some((b) => a !== b && overlap(a, b))).length,
+    boxes.filter((b) => !within(svg.getBoundingClientRect(), b.right, b.bottom)).length,
+    [...svg.querySelectorAll(".edge")].filter(crosses).length,
+  ];
+}"""
+
+
+def test_no_box_of_a_graph_is_covered_by_another_or_by_a_line(view, travel):
+    page = view(travel, "graph")
+    for entry in page.locator("#view .menu a").all():
+        entry.click()
+        expect(entry).to_have_attribute("aria-current", "true")
+        assert page.locator(".vertex").count() > 0
+        assert page.evaluate(COLLISIONS) == [0, 0, 0]
+
+
 def test_it_works_by_keyboard(view, travel):
     page = view(travel)
 

@@ -33,7 +33,7 @@ def test_a_bot_that_floods_does_not_swell_the_page(play, Shop):
             return "word " * 20_000
 
     text, data = page_of(play(Flood()))
-    assert len(text) < 2_000_000
+    assert len(text) < 600_000
     assert max(len(line["text"]) for t in data["transcripts"] for line in t["lines"]) == 1000
 
 

@@ -22,8 +22,7 @@ from botsim_core.report.summary_text import HEADLINES, repeats_line
 from botsim_core.report.transcripts import TranscriptSelection
 from botsim_core.runs.folder import Run
 
-_LIBRARIES = ("d3.v5.min.js", "dagre-d3.min.js")
-_VIEWS = ("parts", "intents", "confusion", "utterances", "graph", "paths", "transcripts", "router")
+_SCRIPTS = "parts intents confusion utterances layout graph paths transcripts router".split()
 # The room for each list, in bytes.
 _FINDINGS, _LIST = 800_000, 300_000
 _PHRASES = 100
@@ -40,28 +39,25 @@ class HtmlReporter:
             finalize=lambda value: value if isinstance(value, Markup) else displayed(value),
         )
         environment.filters["parameter"] = lambda text: quote(displayed(text), safe="")
-        scripts = _scripts()
-        # Only these scripts may run, whatever a bot's text holds.
-        hashes = (
-            b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts
-        )
+        script = _script()
+        # Only this script may run, whatever a bot's text holds.
+        digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
         page = environment.get_template("report.html").generate(
             summary=summary,
             manifest=run.manifest,
             headline=HEADLINES[summary.verdict.exit_code],
             outcomes=OUTCOMES,
-            scripts=map(Markup, scripts),
-            hashes=" ".join(f"'sha256-{digest}'" for digest in hashes),
+            script=Markup(script),
+            digest=digest,
             **_content(run, summary),
         )
         run.write("report.html", page)
 
 
-def _scripts() -> list[str]:
-    """D3 draws, and dagre lays graphs out. Both come from the package dagre-py."""
-    libraries = [(files("dagre_py") / "js" / name).read_text("utf-8") for name in _LIBRARIES]
-    own = [(files(__package__) / "scripts" / f"{name}.js").read_text("utf-8") for name in _VIEWS]
-    return [*libraries, "\n".join(['"use strict";', *own])]
+def _script() -> str:
+    folder = files(__package__) / "scripts"
+    parts = [(folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS]
+    return "\n".join(['"use strict";', *parts])
 
 
 def _content(run: Run, summary: Summary) -> dict[str, Any]:

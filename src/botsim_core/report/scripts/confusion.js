@@ -42,12 +42,12 @@ function heatMap(rows, names, split) {
   const others = names.some((name) => [...(rows.get(name)?.keys() ?? [])].some(hidden));
   const columns = [...names, "", ...(others ? [null] : [])];
   const title = (taken) => (taken == null ? "(others)" : taken || "(fallback)");
-  const shade = d3.scaleSqrt().range([12, 75]);
+  const shade = (share) => 12 + 63 * Math.sqrt(share);
 
   function cell(meant, taken, row) {
-    const count = taken == null ? d3.sum([...row], ([name, n]) => (hidden(name) ? n : 0)) : row.get(taken);
+    const count = taken == null ? sum([...row].map(([name, n]) => (hidden(name) ? n : 0))) : row.get(taken);
     if (!count) return h("td");
-    const tone = `var(--${taken === meant ? "passed" : "failed"}) ${shade(count / d3.sum([...row.values()]))}%`;
+    const tone = `var(--${taken === meant ? "passed" : "failed"}) ${shade(count / sum([...row.values()]))}%`;
     const label = `${meant} taken for ${title(taken)}: ${count}`;
     const href = address("transcripts", { intent: meant, taken, split });
     return h("td", { style: `background: color-mix(in srgb, ${tone}, transparent)` }, h("a", { href, title: label, "aria-label": label }, count));

@@ -38,24 +38,28 @@ function flowVertex(flow, outside) {
 }
 
 // Link `nodes` by their routes. `vertexOf` gives a node's key and vertex, and `drawn` picks the routes.
-function picture(rankdir, nodes, vertexOf, drawn) {
-  const graph = new dagreD3.graphlib.Graph().setGraph({ rankdir, nodesep: 16, ranksep: 32, edgesep: 8, marginx: 16, marginy: 16 });
+function picture(nodes, vertexOf, drawn) {
+  const vertices = new Map();
   function add(node) {
     const [name, vertex] = vertexOf(node);
-    if (!graph.hasNode(name)) {
-      graph.setNode(name, { ...vertex, height: 40, width: 18 + Math.max(7 * vertex.label.length, 6 * vertex.under.length) });
+    if (!vertices.has(name)) {
+      vertices.set(name, { ...vertex, edges: [], more: [], height: 40, width: 18 + Math.max(7 * vertex.label.length, 6 * vertex.under.length) });
     }
-    return name;
+    return vertices.get(name);
   }
   for (const node of nodes) {
     const from = add(node);
     for (const route of drawnRoutes(node).filter((route) => drawn(node, NODES.get(route.to)))) {
       const to = add(NODES.get(route.to));
-      if (to !== from) graph.setEdge(from, to, { routes: [...(graph.edge(from, to)?.routes ?? []), route] });
+      const edge = from.edges.find((edge) => edge.to === to);
+      if (edge) edge.routes.push(route);
+      else if (to !== from) from.edges.push({ from, to, routes: [route] });
     }
   }
-  return graph;
+  return [...vertices.values()];
 }
+
+const edgesOf = (vertices) => vertices.flatMap((vertex) => vertex.edges);
 
 function nearest(nodes, centre) {
   const sides = new Map(nodes.map((node) => [node.id, []]));
@@ -85,24 +89,23 @@ function graphOfFlows() {
     }
   }
   const vertexOf = (node) => [`flow ${node.dialog}`, flowVertex(node.dialog)];
-  const graph = picture("LR", NODES.values(), vertexOf, (from, to) => depths.get(to.dialog) > depths.get(from.dialog));
-  graph.graph().note = "The shortest ways from the start to each flow. Choose a flow to see its nodes.";
-  return graph;
+  const vertices = picture(NODES.values(), vertexOf, (from, to) => depths.get(to.dialog) > depths.get(from.dialog));
+  return { vertices, sideways: true, note: "The shortest ways from the start to each flow. Choose a flow to see its nodes." };
 }
 
 // Keep the first link that reaches each node. The others go to their node's `more`.
-function untangle(graph) {
+function untangle(vertices) {
+  const targets = new Set(edgesOf(vertices).map((edge) => edge.to));
   const reached = new Set();
-  for (const root of [graph.nodes()[0], ...graph.sources(), ...graph.nodes()]) {
+  for (const root of [vertices[0], ...vertices.filter((vertex) => !targets.has(vertex)), ...vertices]) {
     const queue = reached.has(root) ? [] : [root];
     reached.add(root);
     for (const from of queue) {
-      for (const edge of graph.outEdges(from)) {
-        if (reached.has(edge.w)) {
-          (graph.node(from).more ??= []).push({ to: graph.node(edge.w), ...graph.edge(edge) });
-          graph.removeEdge(edge);
-        } else queue.push(edge.w);
-        reached.add(edge.w);
+      from.more = from.edges.filter((edge) => reached.has(edge.to));
+      from.edges = from.edges.filter((edge) => !reached.has(edge.to));
+      for (const { to } of from.edges) {
+        reached.add(to);
+        queue.push(to);
       }
     }
   }
@@ -119,51 +122,57 @@ function graphOf(flow, chosen) {
     if (exits.size <= EXITS_MOST) return [`flow ${node.dialog}`, flowVertex(node.dialog, true)];
     return ["others", { label: "Other flows", under: counted(exits.size, "flow"), tone: "" }];
   }
-  const graph = picture("TB", shown, vertexOf, (_, to) => shown.has(to) || to.dialog !== centre.dialog);
-  const tangled = graph.edgeCount() > TANGLED && graph.edgeCount() > graph.nodeCount();
-  if (tangled) untangle(graph);
+  const vertices = picture(shown, vertexOf, (_, to) => shown.has(to) || to.dialog !== centre.dialog);
+  const tangled = edgesOf(vertices).length > Math.max(TANGLED, vertices.length);
+  if (tangled) untangle(vertices);
   const part = `These are the ${shown.size} of ${members.length} nodes that lie nearest to ${shortName(centre)}. Find a node to see those around it.`;
   const thinned = "Only the shortest way to each node is drawn. Choose a node to see its other routes.";
-  graph.graph().note = [shown.size < members.length && part, tangled && thinned].filter(Boolean).join(" ");
-  return graph;
+  return { vertices, sideways: false, note: [shown.size < members.length && part, tangled && thinned].filter(Boolean).join(" ") };
 }
 
-function drawEdge(svg, { points, routes }) {
-  const line = d3.line().x((point) => point.x).y((point) => point.y).curve(d3.curveBasis);
-  const path = svg.append("path").attr("class", routes.some((route) => route.visits) ? "edge" : "edge untested");
-  path.attr("d", line(points)).append("title").text([...new Set(routes.map((route) => route.when))].join("\n"));
-  return path;
+function drawEdge({ path, routes }, kind = "") {
+  const title = shape("title", [...new Set(routes.map((route) => route.when))].join("\n"));
+  return shape(`path.edge.${kind}.${routes.some((route) => route.visits) ? "" : "untested"}`, { d: path }, title);
 }
 
-function markChosen(svg, node) {
-  svg.selectAll(".more").remove();
-  const from = svg.selectAll(".vertex").classed("chosen", (vertex) => node && vertex.node === node).filter(".chosen").data()[0];
-  for (const { to, routes } of from?.more ?? []) {
-    const [leave, enter] = [to.y < from.y ? -1 : 1, to.y > from.y ? -1 : 1];
-    const points = [[from, 20 * leave], [from, 50 * leave], [to, 50 * enter], [to, 20 * enter]].map(([{ x, y }, dy]) => ({ x: x + 12, y: y + dy }));
-    drawEdge(svg, { points, routes }).classed("more", true);
-  }
+// A route that the layout left out is drawn over it.
+function drawFurtherEdge({ from, to, routes }) {
+  const [leave, enter] = [to.y < from.y ? -1 : 1, to.y > from.y ? -1 : 1];
+  const point = ({ x, y }, dy) => `${x + 12} ${y + dy}`;
+  const path = `M${point(from, 20 * leave)}C${point(from, 55 * leave)} ${point(to, 55 * enter)} ${point(to, 20 * enter)}`;
+  return drawEdge({ path, routes }, "more");
 }
 
-function drawGraph(graph, choose) {
-  dagreD3.dagre.layout(graph);
-  const svg = d3.create("svg").attr("viewBox", [0, 0, graph.graph().width, graph.graph().height]).attr("role", "group");
-  const arrow = svg.append("marker").attr("id", "arrow").attr("viewBox", "0 0 8 8").attr("refX", 8).attr("refY", 4);
-  arrow.attr("markerWidth", 6).attr("markerHeight", 6).attr("orient", "auto").append("path").attr("d", "M0 0L8 4L0 8z");
-  for (const edge of graph.edges()) drawEdge(svg, graph.edge(edge));
-  const vertices = graph.nodes().map((name) => graph.node(name)).sort((a, b) => (graph.graph().rankdir === "LR" ? a.x - b.x : 0) || a.y - b.y || a.x - b.x);
-  const boxes = svg.selectAll("g").data(vertices).enter().append("g");
-  boxes.attr("class", (v) => `vertex ${v.tone}`).attr("transform", (v) => `translate(${v.x}, ${v.y})`);
-  boxes.attr("tabindex", 0).attr("role", "button").attr("aria-label", (v) => `${v.node?.id ?? v.label}, ${v.under}`);
-  boxes.on("click", choose).on("keydown", (vertex) => {
-    if (!["Enter", " "].includes(d3.event.key)) return;
-    d3.event.preventDefault();
+function drawVertex(vertex, choose) {
+  const { x, y, width, node, label, under, tone } = vertex;
+  function onkeydown(event) {
+    if (!["Enter", " "].includes(event.key)) return;
+    event.preventDefault();
     choose(vertex);
-  });
-  boxes.append("rect").attr("x", (v) => -v.width / 2).attr("y", -20).attr("width", (v) => v.width).attr("height", 40).attr("rx", (v) => (v.node ? 6 : 20));
-  boxes.append("text").attr("y", (v) => (v.under ? -7 : 0)).text((v) => v.label);
-  boxes.append("text").attr("y", 9).attr("class", "under").text((v) => v.under);
-  return svg;
+  }
+  return shape(
+    `g.vertex.${tone}`,
+    { transform: `translate(${x}, ${y})`, tabindex: 0, role: "button", "aria-label": `${node?.id ?? label}, ${under}`, onclick: () => choose(vertex), onkeydown },
+    shape("rect", { x: -width / 2, y: -20, width, height: 40, rx: node ? 6 : 20 }),
+    shape("text", { y: under ? -7 : 0 }, label),
+    shape("text.under", { y: 9 }, under),
+  );
+}
+
+// Return the drawing, its size, its vertices in reading order, and a function that marks a node as chosen.
+function drawGraph({ vertices, sideways }, choose) {
+  const { width, height } = layOut(vertices, edgesOf(vertices), sideways);
+  const ordered = [...vertices].sort((a, b) => (sideways ? a.x - b.x : 0) || a.y - b.y || a.x - b.x);
+  const boxes = new Map(ordered.map((vertex) => [vertex, drawVertex(vertex, choose)]));
+  const arrow = shape("marker", { id: "arrow", viewBox: "0 0 8 8", refX: 8, refY: 4, markerWidth: 6, markerHeight: 6, orient: "auto" }, shape("path", { d: "M0 0L8 4L0 8z" }));
+  const further = shape("g");
+  const svg = shape("svg", { viewBox: `0 0 ${width} ${height}`, role: "group" }, arrow, edgesOf(vertices).map((edge) => drawEdge(edge)), [...boxes.values()], further);
+  function mark(node) {
+    const chosen = node && ordered.find((vertex) => vertex.node === node);
+    for (const [vertex, box] of boxes) box.classList.toggle("chosen", vertex === chosen);
+    fill(further, chosen?.more.map(drawFurtherEdge));
+  }
+  return { svg, width, height, ordered, mark };
 }
 
 function nodePanel(node) {
@@ -206,23 +215,26 @@ VIEWS.set("graph", (parameters) => {
   const flow = chosen?.dialog ?? (FLOWS.has(parameters.flow) ? parameters.flow : null);
   const graph = flow == null && FLOWS.size > 1 ? graphOfFlows() : graphOf(flow, chosen);
   const panel = h("div", { "aria-live": "polite" }, chosen && nodePanel(chosen));
-  const svg = drawGraph(graph, ({ node, flow }) => {
+  const { svg, width, height, ordered, mark } = drawGraph(graph, ({ node, flow }) => {
     if (!node) return (location.hash = address("graph", { flow }));
-    markChosen(svg, node);
+    mark(node);
     fill(panel, nodePanel(node));
     remember("graph", { node: node.id });
   });
-  const canvas = h("div.card.scroll.canvas", { tabindex: 0 }, svg.node());
-  const { width, height, note } = graph.graph();
+  const canvas = h("div.card.scroll.canvas", { tabindex: 0 }, svg);
   let scale;
-  const zoom = (to) => svg.attr("width", width * (scale = Math.max(0.1, Math.min(to, 2)))).attr("height", height * scale);
+  function zoom(to) {
+    scale = Math.max(0.1, Math.min(to, 2));
+    svg.setAttribute("width", width * scale);
+    svg.setAttribute("height", height * scale);
+  }
   const fitting = () => Math.min((canvas.clientWidth - 2) / width, (0.64 * innerHeight) / height, 1.15);
-  markChosen(svg, chosen);
+  mark(chosen);
   zoom(1);
   // The canvas has a size once it is in the page. Below this scale, names cannot be read.
   queueMicrotask(() => {
     zoom(fitting() > 0.68 ? fitting() : 0.85);
-    const { x, y } = (svg.select(".chosen").node() ?? svg.select(".failed").node() ?? svg.select(".vertex").node()).__data__;
+    const { x, y } = (chosen && ordered.find((vertex) => vertex.node === chosen)) ?? ordered.find((vertex) => vertex.tone === "failed") ?? ordered[0];
     canvas.scrollTo(x * scale - canvas.clientWidth / 2, y * scale - canvas.clientHeight / 2);
   });
 
@@ -237,5 +249,5 @@ VIEWS.set("graph", (parameters) => {
     h("button", { onclick: () => zoom(fitting()) }, "Fit"),
     h("span.legend", key("failed", "error"), key("warned", "warning"), key("passed", "covered"), key("untested", "not covered (dashed)")),
   );
-  return [heading("Graph"), controls, h("div.columns.sidebar", h("div.card.menu.scroll.full", menu), h("div", note && h("p.note", note), canvas, panel))];
+  return [heading("Graph"), controls, h("div.columns.sidebar", h("div.card.menu.scroll.full", menu), h("div", graph.note && h("p.note", graph.note), canvas, panel))];
 });

@@ -63,7 +63,7 @@ function intentPage(parameters) {
     "div.card",
     h("div.tall", bar(episodes)),
     h("p.legend", OUTCOMES.map((outcome) => episodes[outcome] > 0 && key(outcome, `${episodes[outcome]} ${outcome}`))),
-    h("p.note", `${figures.turns} turns an episode.`, latency && ` A reply takes ${d3.format(".2~r")(latency.p50 * 1000)} ms.`),
+    h("p.note", `${figures.turns} turns an episode.`, latency && ` A reply takes ${Number((latency.p50 * 1000).toPrecision(2))} ms.`),
   );
   const taken = Object.hasOwn(confusion, name) && takenAs(name, confusion[name], split);
   const found = findings.length ? h("ul.card.list", findings.map(findingLink)) : h("p.card", "None.");
@@ -82,7 +82,7 @@ function intentPage(parameters) {
 }
 
 function takenAs(name, row, split) {
-  const total = d3.sum(Object.values(row));
+  const total = sum(Object.values(row));
   const rows = Object.entries(row).sort((a, b) => b[1] - a[1]).slice(0, 10).map(([taken, count]) =>
     h(
       "tr",
@@ -97,7 +97,7 @@ function takenAs(name, row, split) {
 // Paraphrases of one training phrase stand together.
 function probeTable(probes, total = probes.length) {
   const origin = (probe) => probe.seed || { design: "a training phrase", real: "a real user" }[probe.source];
-  const rows = [...probes].sort((a, b) => d3.ascending(origin(a), origin(b))).map((probe) =>
+  const rows = [...probes].sort((a, b) => origin(a).localeCompare(origin(b), "en")).map((probe) =>
     h(
       "tr",
       h("td", { dir: "auto" }, probe.text),

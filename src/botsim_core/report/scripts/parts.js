@@ -7,9 +7,13 @@ const FINDINGS = new Map(DATA.findings.map((finding) => [finding.id, finding]));
 const VIEWS = new Map();
 
 // Build an element from "tag.class.class", its attributes if it has any, and its children.
-function h(name, ...children) {
+const h = (name, ...children) => build("http://www.w3.org/1999/xhtml", name, children);
+// The same, for an element of a drawing.
+const shape = (name, ...children) => build("http://www.w3.org/2000/svg", name, children);
+
+function build(namespace, name, children) {
   const [tag, ...classes] = name.split(".");
-  const element = document.createElement(tag);
+  const element = document.createElementNS(namespace, tag);
   element.classList.add(...classes.filter(Boolean));
   if (children[0]?.constructor === Object) {
     for (const [key, value] of Object.entries(children.shift())) {
@@ -41,14 +45,23 @@ const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : 
 const clipped = (text, most) => (text.length > most ? `${text.slice(0, most / 3)}…${text.slice((-2 * most) / 3 + 1)}` : text);
 const tile = (name, ...value) => h("div", h("span", name), h("strong", value));
 const key = (tone, text) => h("span", h(`i.${tone}`), text);
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const mean = (values) => sum(values) / values.length;
+const median = (values) => quantile(values, 0.5);
+const percent = (share, digits) => `${Number((100 * share).toFixed(digits))}%`;
+
+function quantile(values, share) {
+  const [sorted, place] = [[...values].sort((a, b) => a - b), share * (values.length - 1)];
+  const [low, high] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];
+  return low + (high - low) * (place % 1);
+}
 
 // Let a long name wrap between its words, as in `order.track_parcel` and `TrackParcel`.
 const breakable = (name) => name.split(/(?<=[_./])(?=\p{L})|(?<=\p{Ll})(?=\p{Lu})/u).flatMap((word, n) => [n > 0 && h("wbr"), word]);
 
 function rate({ count, total, low, high }) {
   if (!total) return "–";
-  const whole = d3.format(".0%");
-  return [d3.format(".1~%")(count < total ? Math.min(count / total, 0.999) : 1), " ", h("small", `${whole(low)}–${whole(high)}`)];
+  return [percent(count < total ? Math.min(count / total, 0.999) : 1, 1), " ", h("small", `${percent(low, 0)}–${percent(high, 0)}`)];
 }
 
 function bar(counts) {

@@ -54,7 +54,8 @@ function shortestPaths(from, to) {
 
 function pathsThrough(from, via, to) {
   if (!via) return shortestPaths(from, to);
-  const joined = d3.cross(shortestPaths(from, via), shortestPaths(via, to), (first, second) => [...first, ...second]);
+  const onwards = shortestPaths(via, to);
+  const joined = shortestPaths(from, via).flatMap((first) => onwards.map((second) => [...first, ...second]));
   return joined.sort((a, b) => a.length - b.length).slice(0, PATHS_SHOWN);
 }
 
