@@ -316,3 +316,19 @@ def test_a_call_is_taken_to_give_its_value_unless_the_bot_doubts_that(bot, last,
     bot.route("check", "end", size_is("small"))
     bot.route("check", "end", last or size_is("large"))
     assert bot.verdicts() == [("dead_end", "warning", "node:check")] * gap
+
+
+def test_a_dead_end_on_the_way_back_from_a_called_dialog_is_proved(bot):
+    bot.route("order", "pay", ANSWERED, move="call")
+    bot.node("pay")
+    bot.route("pay", move="return")
+    bot.route("order", "stuck", ANSWERED)
+    bot.node("stuck")
+    assert bot.verdicts() == [("dead_end", "error", "node:stuck")]
+
+
+def test_a_pattern_that_cannot_be_used_proves_nothing(bot):
+    bot.route("order", "stuck", ["and", ANSWERED, ["matches", ["slot", "size"], "("]])
+    bot.finish()
+    bot.node("stuck")
+    assert bot.verdicts() == [("dead_end", "warning", "node:stuck")]

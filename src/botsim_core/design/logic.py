@@ -15,6 +15,10 @@ def any_of(conditions: Iterable[Term]) -> Term:
     return _joined("or", conditions, neutral=False)
 
 
+def negation(condition: Term) -> Term:
+    return not condition if isinstance(condition, bool) else Expr("not", condition)
+
+
 def _joined(op: str, conditions: Iterable[Term], *, neutral: bool) -> Term:
     terms = [term for term in dict.fromkeys(conditions) if term is not neutral]
     if any(isinstance(term, bool) for term in terms):

@@ -118,6 +118,15 @@ def subterms(term: Term) -> Iterator[Expr]:
             yield from subterms(arg)
 
 
+def is_opaque(term: Term) -> bool:
+    return any(expression.op not in OPERATORS for expression in subterms(term))
+
+
+def slot_of(term: Term) -> str | None:
+    """Return the slot that a term is, if it is nothing more."""
+    return str(term.args[0]) if isinstance(term, Expr) and term.op == "slot" and term.args else None
+
+
 def slots_read(term: Term) -> set[str]:
     return {str(e.args[0]) for e in subterms(term) if e.op in ("slot", "said") and e.args}
 

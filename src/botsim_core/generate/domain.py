@@ -1,4 +1,4 @@
-"""Choosing answers and mock replies that steer a conversation down a planned branch."""
+"""The answers and mock replies that can steer a conversation down a planned branch."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -13,15 +13,12 @@ from botsim_core.design.entities import NUMERIC_TYPES
 from botsim_core.design.index import Index
 from botsim_core.design.operators import ORDERINGS, as_number, slots_read, subterms
 from botsim_core.generate.pattern_values import pattern_values
+from botsim_core.symbolic.solver import CHAIN, Solver, between, boundaries
 from botsim_core.symbolic.state import State
 from botsim_core.symbolic.unknowns import (
     Fact,
-    Facts,
     Unknown,
-    between,
-    boundaries,
     is_settled,
-    outcomes,
     satisfies,
 )
 from botsim_core.text.patterns import pattern_error
@@ -31,7 +28,6 @@ from botsim_core.text.words import show
 _ARITHMETIC = {"add", "subtract", "multiply", "number", *ORDERINGS}
 # Enough different answers for any variation; a long list is not searched to its end.
 _OPTIONS = 40
-_CHAIN = 8
 _ZIPS = range(501, 99_951)
 
 
@@ -44,14 +40,12 @@ def design_terms(index: Index) -> Iterator[Term]:
 
 
 class PlannerDomain:
-    """The planner's `Solver`: it finds the answers and mock replies that fit a set of facts."""
+    """Offers the solver a user's answers, and the replies of mocks."""
 
     def __init__(self, index: Index, ontology: Ontology) -> None:
         self.index = index
         self.ontology = ontology
         self._answers: dict[Hashable, list[Sample]] = {}
-        self._options: dict[Hashable, list[Any]] = {}
-        self._outcomes: dict[Hashable, tuple[Facts, dict[bool, Facts]]] = {}
         self._examples = {
             (action.call, slot): value
             for _, action in index.each_action()
@@ -75,28 +69,7 @@ class PlannerDomain:
     def _asks_for_zip(self, question: Question) -> bool:
         return self.index.vocabulary(question.entity).entity.system == "zip"
 
-    def outcomes(self, unknown: Unknown, known: Facts, op: str, other: Any) -> dict[bool, Facts]:
-        """Each path of a turn repeats the tests of the one before, on the same facts."""
-        key = (unknown.origin, unknown.source, unknown.path, id(known), op, repr(other))
-        if key not in self._outcomes:
-            ways = outcomes(known, op, other, lambda facts: self._allows(unknown, facts))
-            # Holding on to `known` keeps its id from being used again.
-            self._outcomes[key] = known, ways
-        return self._outcomes[key][1]
-
-    def _allows(self, unknown: Unknown, facts: Facts) -> bool:
-        """A long chain of routes on one slot leaves many facts, and the newest is the best lead."""
-        leads = self.options(unknown, facts[-1:]) if len(facts) > _CHAIN else ()
-        fits = any(satisfies(self.index, value, facts) for value in leads)
-        return fits or bool(self.options(unknown, facts))
-
-    def options(self, unknown: Unknown, facts: Sequence[Fact]) -> list[Any]:
-        key = (unknown.origin, unknown.source, unknown.path, repr(facts))
-        if key not in self._options:
-            self._options[key] = self._fitting(unknown, facts)
-        return self._options[key]
-
-    def _fitting(self, unknown: Unknown, facts: Sequence[Fact]) -> list[Any]:
+    def candidates(self, unknown: Unknown, facts: Sequence[Fact]) -> list[Any]:
         if unknown.origin == "user":
             answers = self.answers(self.index.questions[unknown.source], facts)
             return [sample.text if sample.value is None else sample.value for sample in answers]
@@ -104,12 +77,11 @@ class PlannerDomain:
         if isinstance(default, list):
             held = [fact.other for fact in facts if fact.op == "contains" and fact.truth]
             fixed = [fact.other for fact in facts if fact.op == "eq" and fact.truth]
-            lists = [*fixed, [*held, *default], held if default else [*held, "other"], None]
-            return [value for value in lists if satisfies(self.index, value, facts)]
+            return [*fixed, [*held, *default], held if default else [*held, "other"], None]
         ordered = any(fact.op in ORDERINGS for fact in facts)
         near = self._suggested(facts)
         values = [*near, default] if ordered else [*_flags(near), default, *near]
-        return [v for v in [*values, "other", 0, None] if satisfies(self.index, v, facts)]
+        return [*values, "other", 0, None]
 
     def _default(self, unknown: Unknown) -> Any:
         name = unknown.path[-1]
@@ -120,7 +92,7 @@ class PlannerDomain:
         return f"sample {name.rpartition('.')[2].replace('_', ' ')}"
 
     def _suggested(self, facts: Sequence[Fact]) -> list[Any]:
-        if len(facts) > _CHAIN and is_settled(facts):
+        if len(facts) > CHAIN and is_settled(facts):
             facts = facts[-1:]
         values = [v for v in (*boundaries(facts), *between(facts)) if v is not None]
         for fact in facts:
@@ -178,22 +150,23 @@ class PlannerDomain:
                 samples.append(Sample(text=text, value=value))
         return samples
 
-    def mocks(self, state: State) -> dict[str, tuple[Mock, ...]]:
-        """Return the replies that make each call behave as it did on the way to `state`."""
-        slots: dict[tuple[str, int], dict[str, Any]] = defaultdict(dict)
-        for unknown in sorted(state.facts, key=lambda u: len(u.path)):
-            if unknown.origin != "call":
-                continue
-            holder = slots[unknown.source, unknown.count]
-            for name in unknown.path[:-1]:
-                if not isinstance(holder.get(name), dict):
-                    holder[name] = {}
-                holder = holder[name]
-            holder[unknown.path[-1]] = next(iter(self.options(unknown, state.facts[unknown])), None)
-        return {
-            call: tuple(Mock(slots=slots[call, n], error=error) for n, error in enumerate(errors))
-            for call, errors in state.calls.items()
-        }
+
+def mocks_for(solver: Solver, state: State) -> dict[str, tuple[Mock, ...]]:
+    """Return the replies that make each call behave as it did on the way to `state`."""
+    slots: dict[tuple[str, int], dict[str, Any]] = defaultdict(dict)
+    for unknown in sorted(state.facts, key=lambda u: len(u.path)):
+        if unknown.origin != "call":
+            continue
+        holder = slots[unknown.source, unknown.count]
+        for name in unknown.path[:-1]:
+            if not isinstance(holder.get(name), dict):
+                holder[name] = {}
+            holder = holder[name]
+        holder[unknown.path[-1]] = next(iter(solver.options(unknown, state.facts[unknown])), None)
+    return {
+        call: tuple(Mock(slots=slots[call, n], error=error) for n, error in enumerate(errors))
+        for call, errors in state.calls.items()
+    }
 
 
 def _flags(values: list[Any]) -> list[Any]:

@@ -15,11 +15,12 @@ from botsim_core.api.settings import GoalSettings
 from botsim_core.design.graph import Graph
 from botsim_core.design.operators import ORDERINGS
 from botsim_core.generate.completion import PlanCompleter
-from botsim_core.generate.domain import PlannerDomain
+from botsim_core.generate.domain import PlannerDomain, mocks_for
 from botsim_core.generate.moves import Move, Moves
 from botsim_core.generate.search import Search
 from botsim_core.generate.search_nodes import Expander, SearchNode, Target
 from botsim_core.symbolic.executor import SymbolicExecutor
+from botsim_core.symbolic.solver import Solver
 from botsim_core.symbolic.unknowns import Fact, Unknown
 from botsim_core.text.words import normalise
 
@@ -49,8 +50,9 @@ class Planner:
         self.ontology = ontology
         self.settings = settings
         self.domain = PlannerDomain(self.index, ontology)
+        self.solver = Solver(self.index, self.domain, planning=True)
         self.moves = Moves(self.index, ontology)
-        self.search = Search(graph, SymbolicExecutor(self.index, solver=self.domain), self.moves)
+        self.search = Search(graph, SymbolicExecutor(self.index, solver=self.solver), self.moves)
         self.search.explore()
         self.completer = PlanCompleter(self.search)
 
@@ -203,7 +205,7 @@ class Planner:
             id=name,
             kind=plan.kind,
             agenda=tuple(agenda),
-            mocks=self.domain.mocks(state),
+            mocks=mocks_for(self.solver, state),
             finish=plan.finish,
             worded=plan.worded,
             strict=plan.strict and not fresh,

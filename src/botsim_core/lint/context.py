@@ -12,7 +12,7 @@ from botsim_core.api.finding import Finding
 from botsim_core.design.graph import Graph, closure
 from botsim_core.design.operators import subterms
 from botsim_core.lint.never_taken import NeverTaken, transitions_never_taken
-from botsim_core.lint.solving import Solver
+from botsim_core.lint.proofs import Proofs
 from botsim_core.lint.sources import SlotSources, is_internal
 
 # A node's checks look at this many routes of the groups that it shares with other nodes.
@@ -42,10 +42,7 @@ class LintContext:
         self.index = graph.index
         self.design = graph.index.design
         self.sources = SlotSources(self.index)
-        self.solver = Solver(self.sources)
-        self.never_taken: dict[str, NeverTaken] = dict(
-            transitions_never_taken(self.index, self.solver)
-        )
+        self.never_taken: dict[str, NeverTaken] = dict(transitions_never_taken(self.sources))
         self.actions: dict[str, tuple[Action, ...]] = dict(self.index.actions())
         # Something that the design does not describe may set any slot, or go anywhere.
         self.is_open = bool(self.sources.open_calls) or any(
@@ -87,6 +84,10 @@ class LintContext:
             for test in subterms(term):
                 if test.op == "in_entity" and len(test.args) == 2 and isinstance(test.args[1], str):
                     yield element, test.args[1]
+
+    @cached_property
+    def proofs(self) -> Proofs:
+        return Proofs(self.sources, self.never_taken)
 
     @cached_property
     def reached(self) -> set[str]:

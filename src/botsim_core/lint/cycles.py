@@ -6,63 +6,47 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from botsim_core.api.design import Assign, Call, Node, Transition, flatten
+from botsim_core.api.design import Assign, Call, Expr, Node, Term, Transition, flatten
 from botsim_core.api.element import Kind
 from botsim_core.api.finding import Finding
+from botsim_core.design.logic import all_of, negation
 from botsim_core.design.operators import slots_read
+from botsim_core.lint.conditions import Case, describe_case, example, simplified
 from botsim_core.lint.context import LintContext, markers_needed
-from botsim_core.lint.formulas import (
-    Formula,
-    Test,
-    first_to_hold,
-    formula,
-    join,
-    rewrite,
-    slot_of,
-)
-from botsim_core.lint.proofs import Cycle, Proofs
-from botsim_core.lint.solving import Case, describe_case
 from botsim_core.text.words import some
 
 # How many of the cycles that share a node are tried.
 MAX_CYCLES = 8
+# Past this many earlier routes, it is left open whether they all fail.
+MAX_EARLIER = 12
+_UNDECIDED = Expr("opaque", "the earlier routes fail")
 
 
 def endless_cycles(context: LintContext) -> Iterator[Finding]:
     """Cycles that share a node are one finding."""
-    cycles = _Cycles(context)
-    components = [list(cycles.possible(component)) for component in _components(cycles.links)]
-    claims: dict[str, Cycle] = {}
-    for cycle in (cycle for component in components for cycle in component):
-        claims.setdefault(cycle.nodes[0].id, cycle.claim)
-    if not claims:
-        return
-    proofs = Proofs(context, claims)
-    for component in filter(None, components):
-        proved = next((cycle for cycle in component if cycle.is_proved(proofs)), None)
-        case = proofs.loops[proved.nodes[0].id] if proved else None
-        yield _finding(context, proved or component[0], case)
+    cycles = _AutomaticSteps(context)
+    for component in _components(cycles.links):
+        if possible := list(cycles.possible(component)):
+            proofs = ((cycle, _proof(context, cycle)) for cycle in possible)
+            proved = ((cycle, case) for cycle, case in proofs if case is not None)
+            yield _finding(context, *next(proved, (possible[0], None)))
 
 
-class _Round(NamedTuple):
+class _Cycle(NamedTuple):
     nodes: list[Node]
     routes: list[Transition]
-    claim: Cycle
     # Values under which it may go round.
     case: Case
 
-    def is_proved(self, proofs: Proofs) -> bool:
-        """An open call, or the failure of any call, may lead out of it."""
-        head = self.nodes[0].id
-        staying = (r for node in self.nodes for r in proofs.context.routes(node)[0] if r.stays)
-        parts: list[Node | Transition] = [*self.nodes, *self.routes, *staying]
-        actions = flatten(action for part in parts for action in part.actions)
-        return (
-            head in proofs.loops
-            and proofs.cycles[head] is self.claim
-            and all(node.id in proofs.tried for node in self.nodes)
-            and not any(isinstance(a, Call) and (a.open or a.errors) for a in actions)
-        )
+
+def _proof(context: LintContext, cycle: _Cycle) -> Case | None:
+    """Return answers with which it never ends. The failure of a call may lead out of it."""
+    staying = (route for node in cycle.nodes for route in context.routes(node)[0] if route.stays)
+    parts: list[Node | Transition] = [*cycle.nodes, *cycle.routes, *staying]
+    actions = flatten(action for part in parts for action in part.actions)
+    if any(isinstance(action, Call) and action.errors for action in actions):
+        return None
+    return context.proofs.loop_through(cycle.routes)
 
 
 def _components(links: "nx.DiGraph[str]") -> Iterator[list[str]]:
@@ -76,14 +60,14 @@ def _within(links: "nx.DiGraph[str]", elements: list[str]) -> "nx.DiGraph[str]":
     return part
 
 
-class _Cycles:
+class _AutomaticSteps:
     """The steps that need no word from the user: from a node to a route, and on to a node."""
 
     def __init__(self, context: LintContext) -> None:
         self.context, self.index = context, context.index
         self.links: nx.DiGraph[str] = nx.DiGraph()
         # When each step is taken, and the steps that a node takes whatever its slots hold.
-        self.guards: dict[tuple[str, str], Formula] = {}
+        self.guards: dict[tuple[str, str], Term] = {}
         self.forced: nx.DiGraph[str] = nx.DiGraph()
         for node in context.design.nodes:
             if node.element in context.live:
@@ -94,23 +78,13 @@ class _Cycles:
         filled = {q.slot for q in node.questions} - cleared
         empty = {q.slot for q in node.questions} & cleared
 
-        def on_entry(test: Test | None) -> Formula:
-            """An answer is still there from the last round, unless the node clears it."""
-            if test is None:
-                return test
-            if test.subject.op == "just_filled":
-                return not test.truth
-            slot = slot_of(test.subject)
-            if slot in empty:
-                return (test.other is None) is test.truth
-            return not test.truth if slot in filled and test.other is None else test
-
-        failed: list[Formula] = []
+        failed: list[Term] = []
         for route in self.context.routes(node)[0]:
             if route.stays or markers_needed(route):
                 continue
-            own = rewrite(formula(route.condition, node), on_entry)
-            guard = first_to_hold(own, failed)
+            # An answer is still there from the last round, unless the node clears it.
+            own = simplified(route.condition, node, filled=filled, empty=empty, just_filled=False)
+            guard = all_of([own, *failed] if len(failed) <= MAX_EARLIER else [own, _UNDECIDED])
             target = node.id if route.move == "again" else route.target
             if guard is not False and route.move in ("goto", "call", "again"):
                 steps = (node.element, route.element, Kind.NODE.of(target or ""))
@@ -120,7 +94,7 @@ class _Cycles:
             if own is True:
                 break
             if own is not False:
-                failed.append(rewrite(formula(route.condition, node, truth=False), on_entry))
+                failed.append(negation(own))
 
     def _nodes(self, elements: list[str]) -> list[Node]:
         return [self.index.nodes[name] for name in Kind.NODE.names(elements)]
@@ -186,24 +160,23 @@ class _Cycles:
         actions = flatten(action for part in parts for action in self.context.actions[part])
         return any(isinstance(a, Call) and not tested.isdisjoint(a.sets) for a in actions)
 
-    def possible(self, component: list[str]) -> Iterator[_Round]:
+    def possible(self, component: list[str]) -> Iterator[_Cycle]:
         for cycle in self._candidates(component):
-            guard = join(self.guards[step] for step in zip(cycle[::2], cycle[1::2], strict=True))
-            case = None if self._polls(cycle) else self.context.solver.example(guard)[0]
+            guard = all_of(self.guards[step] for step in zip(cycle[::2], cycle[1::2], strict=True))
+            case = None if self._polls(cycle) else example(self.context.sources, guard)
             if case is not None:
                 nodes = self._nodes(cycle)
                 routes = [self.index.transitions[name] for name in Kind.TRANSITION.names(cycle)]
-                asked = tuple(question.slot for node in nodes for question in node.questions)
-                yield _Round(nodes, routes, Cycle(guard, asked), case)
+                yield _Cycle(nodes, routes, case)
 
 
-def _finding(context: LintContext, cycle: _Round, proof: Case | None) -> Finding:
+def _finding(context: LintContext, cycle: _Cycle, proof: Case | None) -> Finding:
     """It is named by the same node as a conversation names it by."""
     own = [node.id for node in cycle.nodes if not node.implicit] or [n.id for n in cycle.nodes]
     head = own.index(min(own))
     when = describe_case(proof or cycle.case)
-    if cycle.claim.asked:
-        fix = f"Clear {some(cycle.claim.asked)} on the way back, so that the bot asks again."
+    if asked := [question.slot for node in cycle.nodes for question in node.questions]:
+        fix = f"Clear {some(asked)} on the way back, so that the bot asks again."
     elif all(route.condition is True for route in cycle.routes):
         fix = "Point one of these routes at the next step, or let the bot wait for an answer."
     else:

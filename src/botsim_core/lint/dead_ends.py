@@ -1,19 +1,17 @@
 """Where a user is left stranded: dead ends."""
 
 from collections.abc import Iterator
-from functools import cache
 
 from attrs import evolve
 
 from botsim_core.api.design import NO_MATCH, Assign, Expr, Node, Transition
 from botsim_core.api.finding import Finding
-from botsim_core.design.operators import describe, slots_read
+from botsim_core.design.logic import all_of, negation
+from botsim_core.design.operators import describe, slot_of, slots_read
+from botsim_core.lint.conditions import Case, describe_case, example, is_worded, simplified
 from botsim_core.lint.context import LintContext
-from botsim_core.lint.formulas import Formula, Test, formula, join, rewrite, slot_of
 from botsim_core.lint.never_taken import NeverTaken, slots_changed
 from botsim_core.lint.orphans import Orphans
-from botsim_core.lint.proofs import Proofs
-from botsim_core.lint.solving import Case, describe_case, is_worded
 from botsim_core.text.words import some
 
 _SYMPTOMS = ("silent",)
@@ -26,7 +24,6 @@ def dead_ends(context: LintContext, orphans: Orphans) -> Iterator[Finding]:
         for source, handlers in context.index.handlers.items()
         if handlers.intents or any(not t.stays for t in handlers.events.get(NO_MATCH, ()))
     }
-    proofs = cache(lambda: Proofs(context))
     for node in design.nodes:
         element = node.element
         hears = not listening.isdisjoint((node.id, *node.shares, *node.inherits))
@@ -41,7 +38,7 @@ def dead_ends(context: LintContext, orphans: Orphans) -> Iterator[Finding]:
         if found is None:
             continue
         # With intents of its own it has a way on, though it is not marked as waiting for one.
-        case = None if node.id in listening else proofs().stops.get(node.id)
+        case = None if node.id in listening else context.proofs.dead_ends.get(node.id)
         if case and is_gap:
             found = _gap(context, node, routes, case)
         yield _with_cause(context, node, found if case is None else evolve(found, severity="error"))
@@ -86,18 +83,9 @@ def _missing_case(context: LintContext, node: Node, routes: list[Transition]) ->
     if any(changed is None or changed & tested for changed in changes):
         return None
     asked = {question.slot for question in node.questions}
-
-    def once_answered(test: Test | None) -> Formula:
-        """The last answer has just filled its slot, and the others are filled too."""
-        if test and test.subject.op == "just_filled":
-            return test.truth
-        if test and test.other is None and slot_of(test.subject) in asked:
-            return not test.truth
-        return test
-
-    failing = (formula(route.condition, node, truth=False, steady=True) for route in leaving)
-    stuck = rewrite(join(failing), once_answered)
-    case, _ = context.solver.example(stuck, trusting=True)
+    # The last answer has just filled its slot, and the others are filled too.
+    conditions = (simplified(r.condition, node, filled=asked, just_filled=True) for r in leaving)
+    case = example(context.sources, all_of(map(negation, conditions)), likely=True)
     slots = [slot_of(subject) for subject in case or ()]
     # Which values the design's own slots have together depends on the way here.
     entities, constants = context.sources.entities, context.sources.constants

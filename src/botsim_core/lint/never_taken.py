@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from botsim_core.api.design import Action, Assign, Call, Expr, Node, Term, Transition, flatten
-from botsim_core.design.index import Handlers, Index
-from botsim_core.design.operators import slots_read
-from botsim_core.lint.formulas import formula, is_opaque, join
-from botsim_core.lint.solving import Solver
+from botsim_core.design.index import Handlers
+from botsim_core.design.logic import negation
+from botsim_core.design.operators import is_opaque, slots_read
+from botsim_core.lint.conditions import is_impossible, simplified
+from botsim_core.lint.sources import SlotSources
 
 # A route is compared with this many before it, and with any that has the same condition.
 WINDOW = 12
@@ -20,13 +21,14 @@ class NeverTaken(NamedTuple):
     rivals: tuple[Transition, ...] = ()
 
 
-def transitions_never_taken(index: Index, solver: Solver) -> Iterator[tuple[str, NeverTaken]]:
+def transitions_never_taken(sources: SlotSources) -> Iterator[tuple[str, NeverTaken]]:
+    index = sources.index
     turning = {t.source for t in index.design.transitions if t.move == "back"}
     detours = {n.id for n in index.design.nodes if not turning.isdisjoint((n.id, *n.shares))}
     for source, handlers in index.handlers.items():
         node = index.nodes.get(source) or index.asked_at.get(source)
         for rivals in _rival_lists(handlers):
-            yield from _idle(rivals, node, solver, detours)
+            yield from _among(rivals, node, sources, detours)
 
 
 def _rival_lists(handlers: Handlers) -> Iterator[list[Transition]]:
@@ -40,21 +42,21 @@ def _rival_lists(handlers: Handlers) -> Iterator[list[Transition]]:
         yield from attempts.values()
 
 
-def _idle(
-    transitions: Sequence[Transition], node: Node | None, solver: Solver, detours: set[str]
+def _among(
+    transitions: Sequence[Transition], node: Node | None, sources: SlotSources, detours: set[str]
 ) -> Iterator[tuple[str, NeverTaken]]:
     """From one of the `detours`, the bot may go back and try the next route, as after a call."""
     recent: deque[Transition] = deque(maxlen=WINDOW)
     alike: dict[Term, Transition] = {}
     always: Transition | None = None
     for transition in transitions:
-        own = formula(transition.condition, node)
+        own = simplified(transition.condition, node)
         comes_back = transition.move == "call" or transition.target in detours
         if first := always or alike.get(transition.condition):
             yield transition.id, NeverTaken((first,))
-        elif solver.is_impossible(own):
+        elif is_impossible(sources, own):
             yield transition.id, NeverTaken()
-        elif rivals := _covering(transition, list(recent), node, solver):
+        elif rivals := _covering(transition, list(recent), node, sources):
             yield transition.id, NeverTaken(rivals)
         elif _blocks_later_ones(transition, comes_back=comes_back):
             recent.append(transition)
@@ -92,13 +94,16 @@ def _is_untouched(transition: Transition, changed: set[str]) -> bool:
 
 
 def _covering(
-    transition: Transition, earlier: list[Transition], node: Node | None, solver: Solver
+    transition: Transition, earlier: list[Transition], node: Node | None, sources: SlotSources
 ) -> tuple[Transition, ...]:
     """Return those of `earlier` that leave it no case, if they do."""
 
     def covers(rivals: Iterable[Transition]) -> bool:
-        failing = (formula(rival.condition, node, truth=False) for rival in rivals)
-        return solver.is_impossible(join([formula(transition.condition, node), *failing]))
+        # The search goes back on its last choice first, so the tests of other slots come last.
+        own = slots_read(transition.condition)
+        nearest = sorted(rivals, key=lambda rival: len(slots_read(rival.condition) - own))
+        case = [transition.condition, *(negation(rival.condition) for rival in nearest)]
+        return is_impossible(sources, simplified(Expr("and", *case), node))
 
     if not earlier or not covers(earlier):
         return ()

@@ -8,8 +8,8 @@ from botsim_core.api.design import Expr, If, Node, Term, Transition, flatten
 from botsim_core.api.element import Kind
 from botsim_core.api.finding import Finding
 from botsim_core.design.operators import describe, slots_read
+from botsim_core.lint.conditions import is_impossible, simplified
 from botsim_core.lint.context import LintContext
-from botsim_core.lint.formulas import formula
 from botsim_core.lint.sources import is_internal
 from botsim_core.text.words import some
 
@@ -87,7 +87,7 @@ def _impossible(
     listed = {s: values for s in slots if (values := context.sources.values(s)) is not None}
     if not slots:
         why, fix = "it is always false", f"Give the {part} a condition that can hold, or delete it."
-    elif not listed or context.solver.is_impossible(formula(condition), any_value=True):
+    elif not listed or is_impossible(context.sources, simplified(condition), any_value=True):
         why = "it contradicts itself"
         fix = "Correct a bound or a value, or join the parts with or in place of and."
     else:
@@ -110,7 +110,7 @@ def _impossible_branches(context: LintContext) -> Iterator[Finding]:
             if (
                 is_own
                 and element in context.live
-                and context.solver.is_impossible(formula(condition))
+                and is_impossible(context.sources, simplified(condition))
             ):
                 yield _impossible(context, element, condition, "case", "")
 

@@ -7,9 +7,8 @@ from botsim_core.api.design import NO_INPUT, NO_MATCH, Assign, Transition
 from botsim_core.api.element import EACH_TURN, OPENING, Element, Kind
 from botsim_core.api.finding import Finding
 from botsim_core.design.graph import closure
-from botsim_core.design.operators import slots_read, subterms
+from botsim_core.design.operators import is_opaque, slots_read, subterms
 from botsim_core.lint.context import LintContext
-from botsim_core.lint.formulas import is_opaque
 from botsim_core.lint.spelling import Speller
 from botsim_core.text.words import some
 

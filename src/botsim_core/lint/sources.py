@@ -8,8 +8,7 @@ from botsim_core.api.design import LOCAL, Assign, Call, Expr
 from botsim_core.design.entities import NUMERIC_TYPES
 from botsim_core.design.graph import closure
 from botsim_core.design.index import Index
-from botsim_core.design.operators import as_number, slots_read
-from botsim_core.lint.formulas import is_opaque
+from botsim_core.design.operators import as_number, is_opaque, slots_read
 from botsim_core.text.words import show
 
 

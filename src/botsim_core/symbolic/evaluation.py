@@ -6,7 +6,7 @@ the code that walks it can be written as if nothing were unknown.
 
 from collections.abc import Hashable, Sequence
 from itertools import dropwhile, islice
-from typing import Any, Protocol
+from typing import Any
 
 from botsim_core.api.design import Expr, Node, Question, Term
 from botsim_core.design.index import Index
@@ -19,16 +19,14 @@ from botsim_core.design.operators import (
     slots_read,
     subterms,
 )
+from botsim_core.symbolic.solver import Solver
 from botsim_core.symbolic.state import Path
 from botsim_core.symbolic.unknowns import (
     Fact,
-    Facts,
     SlotValue,
     Unknown,
     holds,
-    is_possible,
     is_settled,
-    outcomes,
     with_fact,
 )
 from botsim_core.text.words import show
@@ -36,28 +34,15 @@ from botsim_core.text.words import show
 _EMPTY = SlotValue(None)
 
 
-class Solver(Protocol):
-    """Picks the values that a planner is free to pick: answers and mock replies."""
-
-    def controls(self, unknown: Unknown) -> bool: ...
-
-    def outcomes(self, unknown: Unknown, known: Facts, op: str, other: Any) -> dict[bool, Facts]:
-        """Return the results of a test for which there are `options`."""
-        ...
-
-    def options(self, unknown: Unknown, facts: Sequence[Fact]) -> list[Any]:
-        """Return values of `unknown` that fit `facts`, best first."""
-        ...
-
-
 class Evaluation:
     """The values of terms during one walk of a turn."""
 
-    def __init__(self, index: Index, path: Path, choices: list[int], solver: Solver | None) -> None:
+    def __init__(self, index: Index, path: Path, choices: list[int], solver: Solver) -> None:
         self.index = index
         self.path = path
         self.state = path.state
         self.solver = solver
+        self.planning = solver.planning
         self.choices = choices
         # Other sequences of choices that this walk came across, each with its last branch.
         self.untried: list[tuple[Hashable, list[int]]] = []
@@ -136,7 +121,7 @@ class Evaluation:
 
     def concrete(self, value: Any) -> Any:
         """Fix an unknown at a value, if that is the planner's to do."""
-        if not (isinstance(value, Unknown) and self.solver and self.solver.controls(value)):
+        if not (self.planning and isinstance(value, Unknown) and self.solver.controls(value)):
             return value
         if not (options := self.solver.options(value, self.state.facts.get(value, ()))):
             return value
@@ -182,7 +167,7 @@ class Evaluation:
         if op == "not" and len(args) == 1:
             return not self._truth(args[0])
         if op == "if" and len(args) == 3:
-            if self.solver is None and self.reads_unknown(args[0]):
+            if not self.planning and self.reads_unknown(args[0]):
                 return self._opaque(args)
             return self._value(args[1] if self._truth(args[0]) else args[2])
         if op == "answered":
@@ -196,12 +181,12 @@ class Evaluation:
     def _compare(self, term: Expr) -> bool:
         """Only a missing value fails both `a <= b` and `a > b`.
 
-        A planner makes up none to strand a user. A judge must reckon with one all the same.
+        A planner makes up none to strand a user. The tracker must reckon with one all the same.
         """
         op, left, right = term.op, self._value(term.args[0]), self._value(term.args[1])
         unknowns = [value for value in (left, right) if isinstance(value, Unknown)]
         # The facts about one value already tell what it can equal.
-        if not (self.solver and op in RELATIONS and (op in ORDERINGS or len(unknowns) == 2)):
+        if not (self.planning and op in RELATIONS and (op in ORDERINGS or len(unknowns) == 2)):
             return self._test(op, left, right)
         if any(u.origin == "design" for u in unknowns) and not self._has_route_for_the_rest():
             for held in (self.held(Expr("slot", slot)) for slot in sorted(slots_read(term))):
@@ -290,25 +275,29 @@ class Evaluation:
     def _as_number(self, unknown: Unknown) -> Any:
         """Fix one side of a comparison of two unknowns, with room on both sides of it."""
         facts = (*self.state.facts.get(unknown, ()), Fact("ge", 100, True))
-        if self.solver and self.solver.controls(unknown) and self.solver.options(unknown, facts):
+        if self.planning and self.solver.controls(unknown) and self.solver.options(unknown, facts):
             self._learn(unknown, facts[-1])
         return self.concrete(unknown)
 
     def _assume(self, unknown: Unknown, op: str, other: Any, due: bool | None) -> bool:
         known = self.state.facts.get(unknown, ())
-        steered = self.solver is not None and self.solver.controls(unknown)
-        if self.solver and steered:
-            ways = self.solver.outcomes(unknown, known, op, other)
-        else:
-            ways = outcomes(known, op, other, lambda facts: is_possible(self.index, unknown, facts))
+        ways = self.solver.outcomes(unknown, known, op, other)
         if len(ways) == 1:
             [(truth, facts)] = ways.items()
         else:
-            self.path.guessed |= not steered or not ways
-            truth = self.choose(2) == 0 if due is None else due
+            self.path.guessed |= not self.solver.controls(unknown) or not ways
+            truth = self._branch() if due is None else due
             facts = ways.get(truth) or with_fact(known, Fact(op, other, truth))
         self.state.facts = {**self.state.facts, unknown: facts}
         return truth
+
+    def _branch(self) -> bool:
+        """Choose the result of a test that can go both ways."""
+        return self.choose(2) == 0
+
+    def _guess(self) -> bool:
+        self.path.guessed = True
+        return self.choose(2) == 0
 
     def _learn(self, unknown: Unknown, fact: Fact) -> None:
         facts = self.state.facts

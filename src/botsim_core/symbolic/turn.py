@@ -8,7 +8,8 @@ from botsim_core.api.client import Mock
 from botsim_core.api.design import LOCAL, NO_MATCH, Assign, Call, Node, Transition
 from botsim_core.api.element import EACH_TURN, OPENING, Kind
 from botsim_core.design.index import Branch, Index, Message, Step
-from botsim_core.symbolic.evaluation import Evaluation, Solver
+from botsim_core.symbolic.evaluation import Evaluation
+from botsim_core.symbolic.solver import Solver
 from botsim_core.symbolic.state import Called, DueMessage, Frame, Path, Problem, Stimulus, Write
 from botsim_core.symbolic.unknowns import SlotValue, Unknown
 
@@ -33,7 +34,7 @@ class Turn(Evaluation):
         index: Index,
         path: Path,
         choices: list[int],
-        solver: Solver | None,
+        solver: Solver,
         mocks: Mapping[str, Sequence[Mock]],
         negated: str,
     ) -> None:
@@ -131,7 +132,7 @@ class Turn(Evaluation):
         self.reprompted = False
         self.path.trail.append(element := node.element)
         self.visits[node.id] = self.visits.get(node.id, 0) + 1
-        if self.visits[node.id] > MAX_VISITS or (self.solver and self._is_stalled(node)):
+        if self.visits[node.id] > MAX_VISITS or (self.solver.domain and self._is_stalled(node)):
             self._loop()
             return None
         self._run(self.index.steps[element])
@@ -141,7 +142,7 @@ class Turn(Evaluation):
         return node.id, 0
 
     def _is_stalled(self, node: Node) -> bool:
-        """A planner need not walk a cycle that changes nothing for as long as a bot would."""
+        """A search need not walk a cycle that changes nothing for as long as a bot would."""
         if self.visits[node.id] == 1:
             return False
         state = self.state
@@ -187,8 +188,8 @@ class Turn(Evaluation):
         return None
 
     def _forget_assigned(self, route: Transition) -> bool:
-        """Forget the slots that a silent route may set, so that a judge's paths stay few."""
-        if self.solver or not self.reads_unknown(route.condition):
+        """Forget the slots that a silent route may set, so that the tracker's paths stay few."""
+        if self.planning or not self.reads_unknown(route.condition):
             return False
         assigns = [action for action in route.actions if isinstance(action, Assign)]
         if len(assigns) < len(route.actions):
@@ -283,7 +284,7 @@ class Turn(Evaluation):
             self.path.cards += 1
             return
         values = {name: self.held(term) for name, term in message.values.items()}
-        if self.solver:
+        if self.planning:
             for held in values.values():
                 if held.origin == "call":
                     self.fill(held.value)
@@ -300,7 +301,7 @@ class Turn(Evaluation):
         path.call_dependent |= call.open or call.speaks
         mocks = self.mocks.get(call.call)
         # A mock has no words, and the real call might have had some.
-        self.replied |= call.speaks and bool(mocks or self.solver)
+        self.replied |= call.speaks and bool(mocks or self.planning)
         if mocks:
             mock = mocks[min(len(earlier), len(mocks) - 1)]
             error = mock.error
@@ -319,7 +320,7 @@ class Turn(Evaluation):
                 for slot in call.sets:
                     unknown = Unknown("call", call.call, len(earlier), (slot,))
                     self._write(slot, SlotValue(unknown, "call"))
-                if call.speaks and self.solver is None:
+                if call.speaks and not self.planning:
                     path.said.append(DueMessage(None, {}, True, len(path.trail)))
         state.calls = {**state.calls, call.call: (*earlier, error)}
         if error is not None:

@@ -1,16 +1,17 @@
 """Values that the design does not fix, and what a conversation has shown about them."""
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from attrs import frozen
 
 from botsim_core.design.index import Index
-from botsim_core.design.operators import ORDERINGS, as_number, compare, whole
+from botsim_core.design.operators import ORDERINGS, compare
 from botsim_core.text.words import normalise, show
 
 Origin: TypeAlias = Literal["design", "user", "call"]
+# Stands for every text that a condition does not name.
+OTHER = "\0other"
 
 
 @frozen(cache_hash=True)
@@ -62,19 +63,10 @@ def with_fact(known: Facts, fact: Fact) -> Facts:
     return (*known[:-1], fact, known[-1]) if is_settled(known) else (*known, fact)
 
 
-def outcomes(
-    known: Facts, op: str, other: Any, possible: Callable[[Facts], bool]
-) -> dict[bool, Facts]:
-    """Return each result that a test can have, with all that is known then."""
-    both = Fact(op, other, True), Fact(op, other, False)
-    for fact in both:
-        if fact in known:
-            return {fact.truth: known}
-    return {fact.truth: facts for fact in both if possible(facts := with_fact(known, fact))}
-
-
 def holds(index: Index, op: str, left: Any, right: Any) -> bool | None:
     """`compare`, with the one comparison that needs the design."""
+    if left is OTHER:
+        return False if op == "eq" or op in ORDERINGS else None
     if op != "in_entity":
         return compare(op, left, right)
     vocabulary, text = index.vocabulary(str(right)), show(left)
@@ -88,40 +80,3 @@ def holds(index: Index, op: str, left: Any, right: Any) -> bool | None:
 
 def satisfies(index: Index, value: Any, facts: Iterable[Fact]) -> bool:
     return all(holds(index, fact.op, value, fact.other) is fact.truth for fact in facts)
-
-
-def boundaries(facts: Sequence[Fact]) -> list[Any]:
-    """Return the values at and beside each constant in `facts`, where a wrong operator shows."""
-    values: list[Any] = [f.other for f in facts if f.op in ("eq", "contains")]
-    numbers = [n for f in facts if (n := as_number(f.other)) is not None]
-    for number in numbers:
-        step = 1 if number.is_integer() else 0.01
-        values += [whole(number), whole(number + step), whole(number - step)]
-    for fact in facts:
-        if show(fact.other).lower() in ("true", "false"):
-            other = show(fact.other).lower() != "true"
-            values.append(other if isinstance(fact.other, bool) else show(other))
-    return values
-
-
-def between(facts: Sequence[Fact]) -> list[Any]:
-    numbers = sorted({n for f in facts if (n := as_number(f.other)) is not None})
-    return [whole((low + high) / 2) for low, high in pairwise(numbers)]
-
-
-def is_possible(index: Index, unknown: Unknown, facts: Sequence[Fact]) -> bool:
-    """Tell whether any value at all could fit `facts`. When in doubt, one could."""
-    simple = [
-        f for f in facts if f.op == "eq" or (f.op in ORDERINGS and as_number(f.other) is not None)
-    ]
-    # The two commonest cases, which a long chain of routes on one slot would make quadratic.
-    if fixed := [fact.other for fact in simple if fact.op == "eq" and fact.truth]:
-        return satisfies(index, fixed[0], simple) and not (fixed[0] is None and unknown.present)
-    if all(fact.op == "eq" for fact in simple):
-        return True
-    values = [*boundaries(simple), *between(simple), "\0 any other value", 0, None]
-    return any(
-        satisfies(index, value, simple)
-        for value in values
-        if value is not None or not unknown.present
-    )
