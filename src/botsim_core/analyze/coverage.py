@@ -5,23 +5,10 @@ from collections.abc import Mapping
 
 from botsim_core.analyze.untested import UntestedParts
 from botsim_core.api.coverage import Coverage, DialogCoverage, Reach, Share, Uncovered
-from botsim_core.api.design import NO_INPUT, NO_MATCH, BotDesign, Call, Node
-from botsim_core.api.element import Element, Kind
+from botsim_core.api.design import NO_INPUT, NO_MATCH, Call
+from botsim_core.api.element import Element
 from botsim_core.api.manifest import Manifest
-from botsim_core.design.graph import Graph, closure
-
-
-def homes(design: BotDesign) -> dict[str, Node]:
-    """Return the node of each node, question and transition. A group is its first user's."""
-    sources = {g: node for node in design.nodes[::-1] for g in (*node.shares, *node.inherits)}
-    questions = {question.id: node for node in design.nodes for question in node.questions}
-    nodes = {node.id: node for node in design.nodes}
-    sources |= questions | nodes
-    return {
-        **{Kind.NODE.of(name): node for name, node in nodes.items()},
-        **{Kind.QUESTION.of(name): node for name, node in questions.items()},
-        **{t.element: sources[t.source] for t in design.transitions if t.source in sources},
-    }
+from botsim_core.design.graph import Graph
 
 
 def _within_reach(graph: Graph, visits: Mapping[str, int], manifest: Manifest) -> set[str]:
@@ -36,10 +23,7 @@ def _within_reach(graph: Graph, visits: Mapping[str, int], manifest: Manifest) -
         for t in design.transitions
         if t.event and not any(f"{event}.".startswith(f"{t.event}.") for event in raised)
     }
-    found = closure(
-        [graph.start, *(element for element in visits if element in graph.links)],
-        lambda element: (e for e in graph.links.successors(element) if e not in shut),
-    )
+    found = graph.reach([graph.start, *visits], lambda element: element not in shut)
     return found.union(visits, *map(graph.index.intent_of, found))
 
 
@@ -52,11 +36,11 @@ def measure_coverage(
     intents = [intent.element for intent in design.intents]
     transitions = [t.element for t in design.transitions if not t.implicit]
     silences = {t.element for t in design.transitions if t.event == NO_INPUT}
-    home = homes(design)
+    node_of = graph.node_of
     dialogs: dict[str, tuple[list[Element], list[Element]]] = defaultdict(lambda: ([], []))
     for side, elements in enumerate((nodes, transitions)):
         for element in elements:
-            dialogs[home[element].dialog if element in home else ""][side].append(element)
+            dialogs[node_of[element].dialog if element in node_of else ""][side].append(element)
 
     def share(elements: list[Element]) -> Share:
         return Share(covered=sum(element in visits for element in elements), total=len(elements))

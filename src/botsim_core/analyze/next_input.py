@@ -1,11 +1,10 @@
 """The one input from the team that would let a run test the most of what it could not."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
-import networkx as nx
 from attrs import evolve
 
 from botsim_core.api.coverage import Coverage
@@ -16,7 +15,7 @@ from botsim_core.api.finding import Finding
 from botsim_core.api.manifest import Manifest
 from botsim_core.api.settings import RunSettings
 from botsim_core.api.summary import NextInput
-from botsim_core.design.graph import Graph, closure
+from botsim_core.design.graph import Graph
 from botsim_core.design.operators import slots_read
 from botsim_core.text.words import counted, quote, some
 
@@ -49,13 +48,11 @@ def next_input(
             for slot in _deciding_slots(graph, route, coverage.visits):
                 places[_values(slot)].add(route.element)
 
-    def behind(element: str) -> Iterator[str]:
-        following = graph.links.successors(element) if element in graph.links else ()
-        return (e for e in following if e not in coverage.visits)
+    def behind(starts: set[str]) -> set[str]:
+        return graph.reach(starts, lambda element: element not in coverage.visits)
 
     inputs = [
-        evolve(given, opens=len(closure(starts, behind) & uncovered))
-        for given, starts in places.items()
+        evolve(given, opens=len(behind(starts) & uncovered)) for given, starts in places.items()
     ]
     if not inputs and index.design.warnings:
         return NextInput(text=f"BotSIM cannot test this yet: {index.design.warnings[0].message}")
@@ -80,8 +77,7 @@ def _deciding_slots(graph: Graph, route: Transition, visits: Mapping[str, int]) 
     if own := sorted(asked.intersection(slots_read(route.condition))):
         return own
     # A webhook decides, most likely by the last thing that the user was asked.
-    earlier = nx.bfs_layers(graph.links.reverse(copy=False), [element])
-    nodes = (e for layer in earlier for e in sorted(layer) if e in visits)
+    nodes = (e for _, layer in graph.leading_to([element]) for e in sorted(layer) if e in visits)
     last = (index.nodes[name].questions for name in Kind.NODE.names(nodes))
     return [question.slot for question in next(filter(None, last), ())[-1:]]
 

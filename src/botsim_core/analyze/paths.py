@@ -2,13 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice, pairwise, product
 from typing import NamedTuple
 
 import networkx as nx
 
 from botsim_core.api.design import BotDesign, Transition
+from botsim_core.api.element import Kind
 from botsim_core.api.errors import BotsimError
+from botsim_core.design.graph import Graph
+from botsim_core.design.index import Index
 from botsim_core.io.records import name_hint
 
 # The last step of a path on which the user's task ends.
@@ -28,39 +32,43 @@ class Routes(NamedTuple):
     rests: list[str]
 
 
-def routes_of(design: BotDesign) -> Routes:
-    """A `return` leads to each caller of its dialog."""
-    dialog_of = {node.id: node.dialog for node in design.nodes}
-    sources = {n.id: (n.id, *(q.id for q in n.questions), *n.shares) for n in design.nodes}
-    users = defaultdict(list)
-    for name, own in sources.items():
-        for source in own:
-            users[source].append(name)
+def routes_of(graph: Graph) -> Routes:
+    """Read the graph from node to node. A `return` leads to each caller of its dialog."""
+    index, design = graph.index, graph.index.design
+
+    @cache
+    def users(source: str) -> list[str]:
+        return [node.name for node in graph.before(Kind.GROUP.of(source))]
+
     callers: dict[str, dict[str, None]] = defaultdict(dict)
     for t in design.transitions:
-        if t.move == "call" and t.target in dialog_of:
-            callers[dialog_of[t.target]].update(dict.fromkeys(users[t.source]))
+        if t.move == "call" and (called := index.nodes.get(t.target or "")):
+            callers[called.dialog].update(dict.fromkeys(users(t.source)))
     groups: dict[str, list[tuple[Transition, str]]] = defaultdict(list)
     for t in design.transitions:
-        dialogs = dict.fromkeys(dialog_of[name] for name in users[t.source])
-        targets = [END] if t.move == "end" else [t.target] if t.target in dialog_of else []
-        resumes = t.implicit and t.condition is not True and t.target in dialog_of
-        resumes = resumes and dialog_of[t.target or ""] not in dialogs
+        dialogs = dict.fromkeys(index.nodes[name].dialog for name in users(t.source))
+        target = index.nodes.get(t.target or "")
+        targets = [END] if t.move == "end" else [target.id] if target else []
+        elsewhere = target is not None and target.dialog not in dialogs
+        resumes = t.implicit and t.condition is not True and elsewhere
         if t.move == "return":
             targets = [caller for dialog in dialogs for caller in callers[dialog]] or [END]
             resumes = targets != [END]
-        for kind in ("resumed" if resumes else "own", *["inherited"] * bool(t.intent or t.event)):
-            groups[f"{kind}:{t.source}"] += [(t, target) for target in targets if target]
+        for group in graph.before(t.element):
+            is_resumed = resumes and group.kind is Kind.GROUP
+            groups[Kind.RESUMED.of(t.source) if is_resumed else group] += [
+                (t, to) for to in targets
+            ]
 
-    def present(kind: str, names: tuple[str, ...]) -> list[str]:
-        return [group for name in names if groups.get(group := f"{kind}:{name}")]
+    def present(kind: Kind, sources: list[str]) -> list[str]:
+        return [group for group in map(kind.of, sources) if groups.get(group)]
 
-    direct = {name: present("own", own) for name, own in sources.items()}
-    detours = {name: present("resumed", own) for name, own in sources.items()}
+    direct, detours = {}, {}
     for node in design.nodes:
-        (direct if node.id == design.start else detours)[node.id] += present(
-            "inherited", node.inherits
-        )
+        own = Kind.GROUP.names(graph.after(node.element))
+        direct[node.id], detours[node.id] = present(Kind.GROUP, own), present(Kind.RESUMED, own)
+        inherited = present(Kind.INHERITED, Kind.INHERITED.names(graph.after(node.element)))
+        (direct if node.id == design.start else detours)[node.id] += inherited
     used = {
         group: groups[group] for scope in (*direct.values(), *detours.values()) for group in scope
     }
@@ -85,7 +93,7 @@ def find_paths(
     By default they lead from the start to the end of a task, which is named `(end)`. No
     leg passes a node twice, or changes the topic unless there is no other way.
     """
-    routes = routes_of(design)
+    routes = routes_of(Graph(Index(design)))
     stops = [source or design.start, *([via] if via else []), target or END]
     if unknown := [stop for stop in stops if stop not in routes.direct and stop != END]:
         raise BotsimError(

@@ -18,9 +18,11 @@ class Kind(StrEnum):
     SLOT = "slot"
     # A part of the design as a whole, such as its opening actions.
     DESIGN = "design"
-    # In the graph: the transitions of one source, and those of them that a node can inherit.
+    # In the graph: the transitions of one source, those of them that a node can inherit, and those
+    # by which the bot goes back to an earlier topic.
     GROUP = "group"
     INHERITED = "inherited"
+    RESUMED = "resumed"
     # The empty element, or one of a kind that only a plugin knows.
     OTHER = ""
 

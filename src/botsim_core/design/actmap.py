@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from botsim_core.api.design import NO_INPUT, NO_MATCH, Node, Question, Transition
-from botsim_core.api.element import Element, Kind
+from botsim_core.api.element import Kind
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index, Message
 
@@ -68,18 +68,16 @@ class ActMap:
 
     def _closers(self, graph: Graph) -> set[str]:
         """Return the ids of the last messages before a designed end."""
-        ends = [t.element for t in self.index.design.transitions if self._closes(t)]
-        queue: list[str] = [*ends] + [
-            node.element for node in self.index.design.nodes if node.final
-        ]
+        queue = [t.element for t in self.index.design.transitions if self._closes(t)]
+        queue += (node.element for node in self.index.design.nodes if node.final)
         seen, found = set(queue), set()
         for element in queue:
             if self.owned.get(element):
                 found.add(self.owned[element][-1].id)
             elif element != graph.start:
-                earlier = [e for e in graph.links.predecessors(element) if e not in seen]
+                earlier = [e for e in graph.before(element) if e not in seen]
                 seen.update(earlier)
-                queue += [e for e in earlier if Element(e).kind is not Kind.INHERITED]
+                queue += [e for e in earlier if e.kind is not Kind.INHERITED]
         return found
 
     def _closes(self, transition: Transition) -> bool:
@@ -101,8 +99,7 @@ class ActMap:
         for dialog, nodes in dialogs.items():
             acts: dict[str, dict[str, None]] = defaultdict(dict)
             for element in graph.within_task([node.element for node in nodes]):
-                # A question's prompt hangs on its group in the graph.
-                for message in self.owned.get(element.replace("group:", "question:", 1), ()):
+                for message in self.owned.get(element, ()):
                     names = [self.act(message)]
                     if message.id in openers:
                         names.append("intent_success_message")

@@ -5,8 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import count, islice
 
-import networkx as nx
-
 from botsim_core.api.design import NO_INPUT, NO_MATCH, Expr, Term, Transition
 from botsim_core.api.element import Kind
 from botsim_core.design.graph import Graph
@@ -70,9 +68,9 @@ class TargetedSearch:
         self.expander = Expander(executor, _BUDGET, _BRANCH_LIMIT)
         self._moves_rated = 0
         self.wanted = {route.element for route in routes}
-        layers = nx.bfs_layers(graph.links.reverse(copy=False), sorted(self.wanted))
-        found = ((element, depth) for depth, layer in enumerate(layers) for element in layer)
-        self.distance = dict(islice(found, _HORIZON))
+        layers = graph.leading_to(self.wanted)
+        found = ((element, depth) for depth, layer in layers for element in layer)
+        self.distance: dict[str, int] = dict(islice(found, _HORIZON))
         self.nodes = Kind.NODE.names(self.distance)
         # Whether a route is taken hangs on its own condition, and on what stands before it.
         self.conditions: list[Term] = [route.condition for route in routes]

@@ -101,7 +101,7 @@ class LintContext:
 
     def _reach(self, barred: set[str]) -> set[str]:
         """A transition that resumes at a noted place waits until something has noted that place."""
-        links, computed = self.graph.links, self.sources.computed
+        computed = self.sources.computed
         marked: set[tuple[str, Any]] = set()
         waiting: dict[tuple[str, Any], list[str]] = defaultdict(list)
 
@@ -119,8 +119,6 @@ class LintContext:
                 if isinstance(action, Assign) and is_internal(action.slot):
                     marked.add(marker := (action.slot, action.value))
                     yield from admitted(waiting.pop(marker, ()))
-            if node := self.index.node(element):
-                yield from (q.element for q in node.questions)
-            yield from admitted(links.succ.get(element, ()))
+            yield from admitted(self.graph.after(element))
 
         return closure([OPENING, EACH_TURN, self.graph.start], following)

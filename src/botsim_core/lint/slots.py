@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from botsim_core.api.design import NO_INPUT, NO_MATCH, Assign, Transition
 from botsim_core.api.element import EACH_TURN, OPENING, Element, Kind
 from botsim_core.api.finding import Finding
-from botsim_core.design.graph import closure
 from botsim_core.design.operators import is_opaque, slots_read, subterms
 from botsim_core.lint.context import LintContext
 from botsim_core.lint.spelling import Speller
@@ -61,17 +60,13 @@ def _before_custom_code(context: LintContext) -> set[str]:
         is_heard = route.event in (None, NO_MATCH, NO_INPUT)
         return is_heard and is_determined and not is_opaque(route.condition)
 
-    def following(element: str) -> Iterator[str]:
-        questions = node.questions if (node := index.node(element)) else ()
-        yield from (e for q in questions if (e := q.element) not in opened)
-        for after in context.graph.links.succ.get(element, ()):
-            route = index.transition(after)
-            if after not in opened and (route is None or is_plain(route)):
-                yield after
+    def admits(element: str) -> bool:
+        route = index.transition(element)
+        return element not in opened and (route is None or is_plain(route))
 
     if opened & {OPENING, EACH_TURN, context.graph.start}:
         return set()
-    return closure([context.graph.start], following)
+    return context.graph.reach([context.graph.start], admits)
 
 
 def _never_set(

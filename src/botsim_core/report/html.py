@@ -10,11 +10,11 @@ from attrs import asdict
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from botsim_core.analyze.coverage import homes
 from botsim_core.analyze.summary import finding_data
 from botsim_core.api.element import Kind
 from botsim_core.api.episode import OUTCOMES
 from botsim_core.api.summary import Summary
+from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
 from botsim_core.report.budget import displayed, page_json, within
 from botsim_core.report.maps import graph_data, neighbours
@@ -61,14 +61,15 @@ def _script() -> str:
 
 
 def _content(run: Run, summary: Summary) -> dict[str, Any]:
-    design, home = run.design, homes(run.design)
-    selection = TranscriptSelection(run, summary, Index(design))
+    design, graph = run.design, Graph(Index(run.design))
+    node_of = graph.node_of
+    selection = TranscriptSelection(run, summary, graph.index)
     findings = within(
         _FINDINGS,
         (
             finding_data(finding)
             | {"transcript": selection.lines_of(finding), "repeats": repeats_line(finding)}
-            | {"node": home[finding.element].id if finding.element in home else None}
+            | {"node": node_of[finding.element].id if finding.element in node_of else None}
             for finding in summary.findings
         ),
     )
@@ -85,7 +86,7 @@ def _content(run: Run, summary: Summary) -> dict[str, Any]:
         "metrics": asdict(summary.metrics),
         "findings": [{key: finding[key] for key in brief} for finding in findings],
         "suggestions": [[s["element"], s["text"], s["episodes"]] for s in suggestions],
-        "graph": graph_data(design, summary),
+        "graph": graph_data(graph, summary),
         "transcripts": selection.transcripts,
         "probes": probes,
         "neighbours": neighbours(probes),

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from xml.etree import ElementTree as ET
 
-from botsim_core.analyze.coverage import homes
 from botsim_core.api.element import Element, Kind
 from botsim_core.api.finding import Finding
 from botsim_core.api.summary import Summary
+from botsim_core.design.graph import Graph
+from botsim_core.design.index import Index
 from botsim_core.report.terminal import finding_lines, transcript_lines
 from botsim_core.runs.folder import Run
 from botsim_core.text.words import printable
@@ -58,13 +59,13 @@ def _gates(summary: Summary) -> Iterator[tuple[str, ET.Element]]:
 
 def _parts(run: Run, summary: Summary) -> Iterator[tuple[str, ET.Element]]:
     """A node's test takes in its questions and transitions."""
-    design, home = run.design, homes(run.design)
+    design, node_of = run.design, Graph(Index(run.design)).node_of
     parts = [node.element for node in design.nodes if not node.implicit]
     parts += [intent.element for intent in design.intents]
     parts += [entity.element for entity in design.entities]
     found: dict[str, list[Finding]] = defaultdict(list, {part: [] for part in parts})
     for finding in summary.findings:
-        node = home.get(finding.element)
+        node = node_of.get(finding.element)
         found[node.element if node else finding.element or finding.where].append(finding)
     untested = {gap.element: gap.reason for gap in summary.coverage.uncovered}
     for entity in design.entities:

@@ -7,18 +7,19 @@ from heapq import nlargest
 from typing import Any
 
 from botsim_core.analyze.paths import END, routes_of
-from botsim_core.api.design import BotDesign, Expr, Node, Say, Transition, flatten
+from botsim_core.api.design import Expr, Node, Say, Transition, flatten
 from botsim_core.api.summary import Summary
+from botsim_core.design.graph import Graph
 from botsim_core.design.operators import describe
 from botsim_core.text.words import shorten, words
 
 _POINTS, _NEIGHBOURS, _COMMON = 900, 10, 90
 
 
-def graph_data(design: BotDesign, summary: Summary) -> dict[str, Any]:
-    visits = summary.coverage.visits
+def graph_data(graph: Graph, summary: Summary) -> dict[str, Any]:
+    design, visits = graph.index.design, summary.coverage.visits
     reasons = {gap.element: gap.reason for gap in summary.coverage.uncovered}
-    groups, direct, detours, rests = routes_of(design)
+    groups, direct, detours, rests = routes_of(graph)
 
     def state(element: str) -> dict[str, Any]:
         return {"visits": visits.get(element, 0), "reason": reasons.get(element)}
