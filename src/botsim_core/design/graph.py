@@ -59,16 +59,16 @@ class Graph:
 
     def leading_to(self, ends: Iterable[str]) -> Iterator[tuple[int, list[Element]]]:
         """Yield the elements from which one of `ends` can be reached, by their distance."""
-        reverse = self._links.reverse(copy=False)
-        return enumerate(nx.bfs_layers(reverse, sorted(map(Element, ends))))
+        return enumerate(_layers(sorted(map(Element, ends)), self.before))
 
     def within_task(self, starts: list[Element]) -> list[Element]:
         """Return what follows `starts` until the bot is back at its start or changes the topic."""
         start = None if self.start in starts else self.start
-        view = nx.subgraph_view(
-            self._links, filter_node=lambda e: e != start and e.kind is not Kind.INHERITED
-        )
-        return [element for layer in nx.bfs_layers(view, starts) for element in layer]
+
+        def following(element: Element) -> Iterator[Element]:
+            return (e for e in self.after(element) if e != start and e.kind is not Kind.INHERITED)
+
+        return [element for layer in _layers(starts, following) for element in layer]
 
     @cached_property
     def reachable(self) -> set[str]:
@@ -96,6 +96,18 @@ class Graph:
                 if t.source in sources
             },
         }
+
+
+def _layers(
+    starts: list[Element], following: Callable[[Element], Iterable[Element]]
+) -> Iterator[list[Element]]:
+    """Search breadth first. The order of networkx's own search differs between processes."""
+    layer, seen = starts, set(starts)
+    while layer:
+        yield layer
+        found = dict.fromkeys(e for element in layer for e in following(element))
+        layer = [element for element in found if element not in seen]
+        seen.update(layer)
 
 
 def closure(starts: Iterable[str], following: Callable[[str], Iterable[str]]) -> set[str]:
