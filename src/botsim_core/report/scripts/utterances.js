@@ -25,7 +25,7 @@ function spreading(values, from, to) {
 function settled(neighbours) {
   const points = neighbours.map((_, n) => {
     const [radius, angle] = [10 * Math.sqrt(n + 0.5), 2.39996 * n];
-    return { x: radius * Math.cos(angle), y: radius * Math.sin(angle), vx: 0.1, vy: 0.1, links: 0 };
+    return { x: radius * Math.cos(angle), y: radius * Math.sin(angle), vx: 0, vy: 0, links: 0 };
   });
   const links = neighbours.flatMap((near, n) => near.map(([other, likeness]) => [points[n], points[other], likeness]));
   for (const [a, b] of links) for (const point of [a, b]) point.links++;
@@ -50,18 +50,24 @@ function pull(a, b, length, strength) {
   b.vy -= dy * force * a.links;
 }
 
+// This takes every pair of points, so it works on arrays of numbers, which are much quicker.
 function pushApart(points, strength) {
-  for (let n = 0; n < points.length; n++) {
-    const a = points[n];
+  const [xs, ys, vxs, vys] = ["x", "y", "vx", "vy"].map((name) => Float64Array.from(points, (point) => point[name]));
+  for (let n = 0; n < xs.length; n++) {
+    const x = xs[n], y = ys[n];
+    let vx = 0, vy = 0;
     for (let m = 0; m < n; m++) {
-      const b = points[m], dx = b.x - a.x, dy = b.y - a.y;
-      const force = strength / Math.max(dx * dx + dy * dy, 1);
-      a.vx -= dx * force;
-      a.vy -= dy * force;
-      b.vx += dx * force;
-      b.vy += dy * force;
+      const dx = xs[m] - x, dy = ys[m] - y;
+      const force = strength / (dx * dx + dy * dy + 1);
+      vx -= dx * force;
+      vy -= dy * force;
+      vxs[m] += dx * force;
+      vys[m] += dy * force;
     }
+    vxs[n] += vx;
+    vys[n] += vy;
   }
+  points.forEach((point, n) => ([point.vx, point.vy] = [vxs[n], vys[n]]));
 }
 
 function placedPoints() {
