@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from botsim_core.api.element import Element
-from botsim_core.api.episode import Fault
+from botsim_core.api.episode import BUTTONS, CALL, Fault
 from botsim_core.design.index import Index
 from botsim_core.design.operators import describe
 from botsim_core.text.words import listing, quote
@@ -43,7 +43,7 @@ def _words(index: Index, fault: Fault, examples: str) -> tuple[str, str]:
         "measures what your fixes achieve."
     )
     match fault.cause:
-        case "wrong_route" if fault.unseen and subject.startswith("call "):
+        case "wrong_route" if fault.unseen and subject.startswith(CALL):
             return f"{after} the bot did not {subject}.", f"Restore that call in {part}."
         case "wrong_route" if fault.unseen:
             return (
@@ -52,10 +52,10 @@ def _words(index: Index, fault: Fault, examples: str) -> tuple[str, str]:
             )
         case "entity_wrong" if fault.unseen:
             due = f"sets it to {expected}" if fault.expected else "clears it"
+            action = f"sets {subject} to {expected}" if fault.expected else f"clears {subject}"
             return (
                 f"{after} {subject} holds {observed}, where {part} {due}.",
-                f"Restore the action of {part} that {due.replace(' it', f' {subject}', 1)}, "
-                "and check any condition on it.",
+                f"Restore the action of {part} that {action}, and check any condition on it.",
             )
         case "intent_missed" | "intent_confused" if route:
             intent = route.intent
@@ -96,7 +96,7 @@ def _words(index: Index, fault: Fault, examples: str) -> tuple[str, str]:
                 f"Make the bot follow {part}{target}{condition}. Check its target, and any route "
                 "or required field that comes before it.",
             )
-        case "wrong_message" if subject == "buttons":
+        case "wrong_message" if subject == BUTTONS:
             return (
                 f"{after} the bot did not offer the button {expected}, which {part} has.",
                 "Restore the button, or update the design.",

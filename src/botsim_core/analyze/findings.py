@@ -14,7 +14,7 @@ from botsim_core.analyze.evidence import Evidence, merged
 from botsim_core.analyze.gates import AcceptedCounts
 from botsim_core.analyze.metrics import error_class
 from botsim_core.analyze.remedies import remedy
-from botsim_core.analyze.roots import Root, RootCauses, is_analytics
+from botsim_core.analyze.roots import FaultRoot, Root, RootCauses, is_analytics
 from botsim_core.analyze.stable_keys import StableKeys
 from botsim_core.analyze.symptoms import Symptoms, every, uncovered
 from botsim_core.api.element import Element, Kind
@@ -158,8 +158,10 @@ class Findings:
         evidence = merged([self._gathered[group] for group in groups])
         if len(groups) > 1:
             evidence.count = sum(n for key, n in self._episodes.items() if key[0] & {*groups})
-        if isinstance(root, tuple) and not evidence.fault.wish:
-            evidence.fault = evolve(evidence.fault, cause=root[0], element=root[1], subject=root[2])
+        if isinstance(root, FaultRoot) and not evidence.fault.wish:
+            evidence.fault = evolve(
+                evidence.fault, cause=root.cause, element=root.element, subject=root.subject
+            )
         return evidence
 
     def _shares(
@@ -185,8 +187,10 @@ class Findings:
         for group in sorted(groups, key=lambda g: (str(g.root), g.severity, sorted(g.symptoms))):
             own = evolve(whole, severity=min(least, group.severity))
             rivals = (
-                evolve(own, cause=cause, key=self.keys.key(element), subject=subject)
-                for cause, element, subject in self._roots.rivals(group.root)
+                evolve(
+                    own, cause=rival.cause, key=self.keys.key(rival.element), subject=rival.subject
+                )
+                for rival in self._roots.rivals(group.root)
             )
             accepted = self._acceptances.of([own])
             accepted += [item for item in self._acceptances.of(rivals) if item.covers]

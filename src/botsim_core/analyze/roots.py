@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple, TypeAlias
 
 from botsim_core.analyze.evidence import example_of
 from botsim_core.analyze.missing_routes import MissingRoutes
@@ -12,15 +13,25 @@ from botsim_core.api.finding import Finding
 from botsim_core.design.index import Index
 from botsim_core.text.words import normalise, words
 
-# A fault's cause, element, subject, severity and, while it is open whether the route or the intent
-# is at fault, that route; or the number of the lint finding that it is.
-Root = tuple[str, str, str, str, str] | int
-# In place of the severity, for faults that count only in the analytics.
-_ANALYTICS = "analytics"
+
+class FaultRoot(NamedTuple):
+    """What the faults of one finding have in common."""
+
+    cause: str
+    element: str
+    subject: str
+    # What else keeps them apart from other faults, if anything does.
+    sort: Literal["", "error", "warning", "wish", "analytics"] = ""
+    # The route that was due, while it is open whether that or the intent is at fault.
+    route: str = ""
+
+
+# A number is that of the lint finding which the faults bear out.
+Root: TypeAlias = FaultRoot | int
 
 
 def is_analytics(root: Root) -> bool:
-    return isinstance(root, tuple) and root[3] == _ANALYTICS
+    return isinstance(root, FaultRoot) and root.sort == "analytics"
 
 
 class RootCauses:
@@ -56,37 +67,34 @@ class RootCauses:
         if fault.analytics_only:
             wished = fault.wish and (episode.habit or fault.wish.did)
             element = "" if wished else fault.element
-            return fault.cause, element, wished or fault.subject, _ANALYTICS, ""
+            return FaultRoot(fault.cause, element, wished or fault.subject, "analytics")
         if fault.wish:
             # One habit meets the same lack at many questions, and one change mends them all.
-            return fault.cause, "", episode.habit or fault.wish.did, "wish", ""
-        apart = fault.severity if fault.cause in INTENT_CAUSES + ENTITY_CAUSES else ""
-        if apart and fault.doubt == Doubt.UNPROMISED and episode.habit:
+            return FaultRoot(fault.cause, "", episode.habit or fault.wish.did, "wish")
+        own = FaultRoot(fault.cause, self.wordings.element(fault), fault.subject)
+        if fault.cause in INTENT_CAUSES + ENTITY_CAUSES:
             # The other users have met it too, unless the habit is its cause.
-            apart = "error"
-        element = self.wordings.element(fault)
-        own = fault.cause, element, fault.subject, apart, self._routes.meant(fault)
+            is_common = fault.doubt == Doubt.UNPROMISED and episode.habit
+            route = self._routes.meant(fault)
+            own = own._replace(sort="error" if is_common else fault.severity, route=route)
         return next(self._explaining(fault, example_of(fault, episode).seed), own)
 
     def settled(self, root: Root) -> Root:
         """Return the root that it comes to, by what only the whole run shows."""
         if isinstance(root, int) or is_analytics(root):
             return root
-        cause, intent, subject, severity, route = root
-        if cause == "wrong_route" and len(habits := self._habits.get(root, ())) == 1:
+        if root.cause == "wrong_route" and len(habits := self._habits.get(root, ())) == 1:
             # A bot that goes astray only after one habit's act has failed on that act.
             return self._habit_roots.get(min(habits), root)
-        if not route:
-            return root
-        if self._routes.is_gone(intent, route):
-            return "intent_missed", route, "", severity, ""
-        return cause, intent, subject, severity, ""
+        if root.route and self._routes.is_gone(root.element, root.route):
+            return FaultRoot("intent_missed", root.route, "", root.sort)
+        return root._replace(route="")
 
-    def rivals(self, root: Root) -> list[tuple[str, str, str]]:
-        """Return each cause, element and subject that a longer or shorter run might give it."""
-        if isinstance(root, int) or not root[4]:
+    def rivals(self, root: Root) -> list[FaultRoot]:
+        """Return each root that a longer or shorter run might give it."""
+        if isinstance(root, int) or not root.route:
             return []
-        return [root[:3], ("intent_missed", root[4], "")]
+        return [root, FaultRoot("intent_missed", root.route, "")]
 
     def _explaining(self, fault: Fault, seed: str) -> Iterator[int]:
         """Yield the lint findings that a fault bears out, the nearest first."""

@@ -13,7 +13,7 @@ from botsim_core.analyze.masking import Masks
 from botsim_core.analyze.stable_keys import StableKeys
 from botsim_core.api.design import Entity, Node
 from botsim_core.api.element import Element, Kind
-from botsim_core.api.episode import ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault
+from botsim_core.api.episode import BUTTONS, ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault
 from botsim_core.api.finding import Finding
 from botsim_core.design.index import Index, Message
 from botsim_core.design.operators import describe, slots_read, subterms
@@ -191,7 +191,7 @@ class Symptoms:
         return found
 
     def _said(self, fault: Fault, episode: Episode) -> Iterator[str]:
-        if not fault.observed or fault.subject == "buttons":
+        if not fault.observed or fault.subject == BUTTONS:
             return
         lines = [text for text in _reply(fault, episode) if text and text in fault.observed]
         whole = " ".join(lines) == fault.observed
@@ -211,7 +211,7 @@ class Symptoms:
     def _lacking(self, fault: Fault, episode: Episode) -> Iterator[str]:
         """A fault names only the first message or button that its part left out."""
         due = [message for message in self._messages(fault) if not message.say.optional]
-        if fault.subject == "buttons":
+        if fault.subject == BUTTONS:
             offered = [normalise(button) for button in fault.observed.split(", ")]
             fixed = (b for message in due for b in message.say.buttons if "{" not in b)
             lost = (b for b in fixed if not {*normalise(b).split(", ")} <= {*offered})

@@ -13,6 +13,8 @@ OUTCOMES: tuple[Outcome, ...] = ("passed", "failed", "warned", "inconclusive", "
 CONCLUSIVE = OUTCOMES[:3]
 INTENT_CAUSES = ("intent_missed", "intent_confused")
 ENTITY_CAUSES = ("entity_missed", "entity_wrong")
+# The `Fault.subject` of a missing button, and what stands before the name of a missing call.
+BUTTONS, CALL = "buttons", "call "
 
 
 class Doubt(StrEnum):

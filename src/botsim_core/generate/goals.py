@@ -17,7 +17,7 @@ from botsim_core.generate.habits import Habits, habit_goals
 from botsim_core.generate.interleaving import interleave
 from botsim_core.generate.loose import LooseGoals
 from botsim_core.generate.moves import phrase_act
-from botsim_core.generate.paraphrases import spread
+from botsim_core.generate.paraphrases import chosen_phrases
 from botsim_core.generate.plans import Plan, Planner
 from botsim_core.text.seeds import seeded
 from botsim_core.text.words import words
@@ -75,7 +75,9 @@ def _probe_acts(planner: Planner, probes: Sequence[Probe]) -> Iterator[tuple[Pro
     trained = []
     for intent in index.design.intents:
         shared = [u for u in intent.utterances if len(index.phrase_owners[words(u.text)]) > 1]
-        phrases = dict.fromkeys([*shared, *spread(intent, planner.settings.phrases_per_intent)])
+        phrases = dict.fromkeys(
+            [*shared, *chosen_phrases(intent, planner.settings.phrases_per_intent)]
+        )
         trained.append(
             [
                 (

@@ -12,7 +12,7 @@ from botsim_core.api.design import Question, Script
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.goal import Answer, Goal, Probe, UserAct
 from botsim_core.generate.interleaving import interleave
-from botsim_core.generate.paraphrases import spread
+from botsim_core.generate.paraphrases import chosen_phrases
 from botsim_core.generate.plans import Planner
 from botsim_core.text.seeds import seeded
 
@@ -37,7 +37,7 @@ class LooseGoals:
             *(
                 Script(intent=intent.id, text=phrase.text, source="design")
                 for intent in self.index.design.intents
-                for phrase in spread(intent, self.settings.phrases_per_intent)
+                for phrase in chosen_phrases(intent, self.settings.phrases_per_intent)
                 if not intent.literal
             ),
             *(

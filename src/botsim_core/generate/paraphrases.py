@@ -16,7 +16,7 @@ def split_of(text: str, eval_share: float) -> Split:
     return "eval" if stable_hash(words(text)) % 1000 < eval_share * 1000 else "dev"
 
 
-def spread(intent: Intent, count: int) -> list[Utterance]:
+def chosen_phrases(intent: Intent, count: int) -> list[Utterance]:
     """Return up to `count` of an intent's phrases. Adding a phrase changes at most one of them."""
     unique = {u.text: u for u in intent.utterances if u.text.strip()}
     chosen = set(sorted(unique, key=lambda text: stable_hash("spread", text))[:count])
@@ -31,7 +31,7 @@ def make_paraphrases(
         Seed(intent=intent.id, text=u.text, keep=tuple(u.text[s.start : s.end] for s in u.spans))
         for intent in index.design.intents
         if not intent.literal and settings.paraphrases_per_seed
-        for u in spread(intent, settings.seeds_per_intent)
+        for u in chosen_phrases(intent, settings.seeds_per_intent)
     ]
     dropped = {normalise(text) for text in index.overlay.dropped_paraphrases}
     used = {u.text for intent in index.design.intents for u in intent.utterances}

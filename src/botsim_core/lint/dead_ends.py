@@ -41,39 +41,32 @@ def dead_ends(context: LintContext, orphans: Orphans) -> Iterator[Finding]:
         case = None if node.id in listening else context.proofs.dead_ends.get(node.id)
         if case and is_gap:
             found = _gap(context, node, routes, case)
-        yield _with_cause(context, node, found if case is None else evolve(found, severity="error"))
+        yield found if case is None else evolve(found, severity="error")
 
 
-def _with_cause(context: LintContext, node: Node, found: Finding) -> Finding:
+def _finding(context: LintContext, node: Node, message: str, new_route: str) -> Finding:
     """A route whose condition cannot hold is likely the one that was meant to lead on."""
     own = context.index.handlers[node.id].conditions if node.id in context.index.handlers else ()
-    broken = [
-        r
-        for r in own
-        if context.never_taken.get(r.id) == NeverTaken() and not (r.stays or r.implicit)
-    ]
-    if not broken:
-        return found
-    return evolve(
-        found,
-        suggestion=f"Correct the condition {some(map(_without_answered, broken))}, which cannot "
-        f"hold. Or else a{found.suggestion[1:]}",
-        also=tuple(route.element for route in broken),
-    )
+    leaving = (route for route in own if not (route.stays or route.implicit))
+    broken = [route for route in leaving if context.never_taken.get(route.id) == NeverTaken()]
+    fix = f"Add a route from {node.id} {new_route}."
+    if broken:
+        fix = (
+            f"Correct the condition {some(map(_without_answered, broken))}, which cannot hold. "
+            f"Or else add a route from {node.id} {new_route}."
+        )
+    also = tuple(route.element for route in broken)
+    return context.finding("dead_end", node.element, message, fix, explains=_SYMPTOMS, also=also)
 
 
 def _no_route(context: LintContext, orphans: Orphans, node: Node) -> Finding:
     after = orphans.claim_after(node)
-    return context.finding(
-        "dead_end",
-        node.element,
+    target = f"{after}, to which nothing leads" if after else "the next step"
+    message = (
         f"{'Once its questions are answered, the' if node.questions else 'The'} bot stops at "
-        f"{node.id}: no route leads on, and the conversation does not end.",
-        f"Add a route from {node.id} to {after}, to which nothing leads, or to an end."
-        if after
-        else f"Add a route from {node.id} to the next step, or to an end.",
-        explains=_SYMPTOMS,
+        f"{node.id}: no route leads on, and the conversation does not end."
     )
+    return _finding(context, node, message, f"to {target}, or to an end")
 
 
 def _missing_case(context: LintContext, node: Node, routes: list[Transition]) -> Finding | None:
@@ -105,14 +98,11 @@ def _gap(context: LintContext, node: Node, routes: list[Transition], case: Case)
     when = describe_case(case)
     fix = f"that is taken when {when}" if when else "for the other cases"
     conditions = some(_without_answered(route) for route in routes if not route.stays)
-    return context.finding(
-        "dead_end",
-        node.element,
+    message = (
         f"The bot stops at {node.id} when {when or 'none of its conditions holds'}: it goes on "
-        f"only for {conditions}.",
-        f"Add a route from {node.id} {fix}, or a last one with no condition.",
-        explains=_SYMPTOMS,
+        f"only for {conditions}."
     )
+    return _finding(context, node, message, f"{fix}, or a last one with no condition")
 
 
 def _without_answered(route: Transition) -> str:

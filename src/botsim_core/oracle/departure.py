@@ -7,7 +7,7 @@ from attrs import evolve
 
 from botsim_core.api.design import Expr
 from botsim_core.api.element import Element, Kind
-from botsim_core.api.episode import Doubt, Fault
+from botsim_core.api.episode import BUTTONS, Doubt, Fault
 from botsim_core.design.index import Index, Message
 from botsim_core.design.operators import describe, slots_read
 from botsim_core.oracle.effects import missed_effects
@@ -213,7 +213,7 @@ def button_faults(match: Match, observation: Observation) -> Iterator[Fault]:
     for message in match.path.offered:
         fixed = (button for button in message.say.buttons if "{" not in button)
         if lost := next((button for button in fixed if normalise(button) not in offered), None):
-            texts = {"subject": "buttons", "expected": lost}
+            texts = {"subject": BUTTONS, "expected": lost}
             texts["observed"] = ", ".join(observation.turn.buttons)
             yield _fault("wrong_message", message.owner, match, observation, **texts)
 

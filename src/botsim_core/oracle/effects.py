@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from botsim_core.api.design import LOCAL, Assign, flatten
 from botsim_core.api.element import Element, Kind
+from botsim_core.api.episode import CALL
 from botsim_core.design.operators import slots_read
 from botsim_core.simulate.matching.values import spelling
 from botsim_core.simulate.tracking.hypotheses import Match, Observation
@@ -43,7 +44,7 @@ def missed_effects(match: Match, observation: Observation) -> Iterator[MissedEff
         lacking = Counter(call.name for call in path.called if call.after <= sure) - Counter(calls)
         for call in path.called:
             if call.name in lacking:
-                yield MissedEffect("wrong_route", call.element, f"call {call.name}")
+                yield MissedEffect("wrong_route", call.element, CALL + call.name)
     if not (observation.trace.exact_slots and observation.located) or (
         path.state.ended and not parted
     ):
