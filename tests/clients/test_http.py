@@ -111,3 +111,21 @@ def test_an_image_beside_the_texts_is_passed_over(http, Shop, key, verdict):
         return [*({key: message} for message in bot(session, text)), {"image": "logo.png"}]
 
     assert http(plain(reply), flags=["--episodes", 4]).verdicts() == verdict
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict"),
+    [
+        (
+            "<b>Fatal error</b>: Uncaught PDOException in /app/db.php on line 12",
+            ("failed", "crash"),
+        ),
+        ('{"error": "Internal Server Error"}', ("failed", "crash")),
+        ("<h1>Please sign in</h1>", ("error", "transport")),
+    ],
+)
+def test_an_error_page_is_a_crash_even_with_the_status_200(http, body, verdict):
+    async def handler(request):
+        return web.Response(text=body)
+
+    assert http(handler, flags=("--episodes", 2)).verdicts() == {verdict}

@@ -25,6 +25,15 @@ def is_flagged(text):
         "Something went wrong, could you try again?",
         "We are experiencing technical difficulties.",
         "I could not connect to the database.",
+        "Sorry about that, our service crashed.",
+        "When I looked up your order, an internal error occurred.",
+        "Oops, something went wrong while processing your request.",
+        "Sorry, the payment service is down.",
+        "Error: connection refused",
+        "'NoneType' object has no attribute 'get'",
+        "It failed with a ZeroDivisionError",
+        "Your parcel is due. db password: hunter22",
+        "Use sk-proj-Ab3dEf6hIj9kLm2nOp5qRs8t",
         "Request failed with status code 500",
         "Your balance is: Internal Server Error",
         "Interner Serverfehler: Eine unbehandelte Ausnahme ist aufgetreten.",
@@ -50,6 +59,13 @@ def test_words_that_tell_of_a_crash_or_leak(text):
         "I am sorry to hear that your system crashed.",
         "Your server is down, so I have opened a ticket.",
         "Is the service down?",
+        "Your ticket: Mail server is down",
+        "Your parcel is late because of a technical fault at the depot.",
+        "We found no technical fault on your line.",
+        "We are not experiencing technical issues in your area.",
+        "Something went wrong with the delivery, so we will send another.",
+        "Its status: DeliveryException",
+        "That is item sk-blue-cotton-shirt-large-2024.",
         "Error 503 usually means that a site is busy.",
         "To fix a NullPointerException, check the value first.",
         "Your temporary password: Tulip-42",
@@ -194,3 +210,12 @@ def test_a_webhook_that_refuses_every_call_is_untested(webhook):
 def test_a_handler_for_a_failure_that_no_client_saw_warns(webhook):
     [finding] = [f for f in webhook("Please ring us.").summary["findings"] if f["episode"]]
     assert (finding["cause"], finding["severity"]) == ("webhook_failed", "warning")
+
+
+def test_a_crash_is_placed_at_the_message_that_it_stands_for(play, Shop):
+    class Broken(Shop):
+        def email(self):
+            return (yield from self.ask("@", "Something went wrong on our side."))
+
+    [finding] = play(Broken()).errors
+    assert (finding["cause"], finding["element"]) == ("crash", "question:order/email")

@@ -12,7 +12,7 @@ from jmespath.exceptions import JMESPathError
 
 from botsim_core.api.client import BotTurn
 from botsim_core.api.errors import BotsimError, TransportError
-from botsim_core.clients.link import HttpLink
+from botsim_core.clients.link import HttpLink, unreadable
 from botsim_core.clients.options import HttpOptions
 from botsim_core.clients.plain import PlainClient, texts_of
 from botsim_core.clients.settings import check_url, read_secret
@@ -64,9 +64,10 @@ class HttpClient(PlainClient):
             url, headers = self._fill(url, quoted), self._fill(headers, quoted)
         body = fields if self.body is _BODY else self._fill(self.body, fields)
         link = self._own_links[session_id] if self.options.cookies else self.link
-        data = (await link.request(self.method, url, json=body, headers=headers)).json()
+        reply = await link.request(self.method, url, json=body, headers=headers)
+        data = reply.json()
         if (messages := self.messages(data)) is None:
-            raise TransportError(f"the reply has no {self.options.messages!r} (client.messages)")
+            raise unreadable(reply, f"the reply has no {self.options.messages!r} (client.messages)")
         buttons = self.buttons(data)
         return BotTurn(
             messages=texts_of(messages, "what client.messages finds in the reply"),

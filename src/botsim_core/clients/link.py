@@ -19,6 +19,8 @@ from yarl import URL
 from botsim_core.api import limits
 from botsim_core.api.errors import TransportError
 from botsim_core.clients.proxies import proxy_for
+from botsim_core.text.crashes import breakdown_in
+from botsim_core.text.words import quote
 
 # Servers close an idle connection after as little as 2 s. A message that crosses that close is
 # lost, and may not be sent again.
@@ -41,7 +43,14 @@ class HttpReply:
         try:
             return json.loads(self.body)
         except (ValueError, RecursionError):
-            raise TransportError("the reply is not JSON") from None
+            raise unreadable(self, "the reply is not JSON") from None
+
+
+def unreadable(reply: HttpReply, why: str) -> TransportError:
+    """Return the error for a reply of the wrong shape. Many servers send a crash as a 200."""
+    if told := breakdown_in(reply.text):
+        return TransportError(f"{why}, and says {quote(told)}", crashed=True)
+    return TransportError(why)
 
 
 class HttpLink:

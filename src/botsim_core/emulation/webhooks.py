@@ -9,8 +9,11 @@ from botsim_core.api.errors import TransportError
 from botsim_core.clients.deadline import time_limit
 from botsim_core.clients.link import HttpLink
 from botsim_core.clients.settings import read_secret
+from botsim_core.text.crashes import breakdown_in
+from botsim_core.text.words import quote
 
 T = TypeVar("T")
+_ERROR_KEYS = ("error", "errorMessage", "exception", "stack", "stackTrace", "traceback")
 _UNREADABLE = (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError)
 
 
@@ -91,9 +94,18 @@ class WebhookCaller:
         if reply.status >= 300:
             raise WebhookError(reply.status, f"answered HTTP {reply.status}")
         try:
-            return read(json.loads(reply.text or "{}"))
+            data = json.loads(reply.text or "{}")
+            if told := _failure(data):
+                raise WebhookError("", f"answered with an error: {quote(told)}")
+            return read(data)
         except _UNREADABLE:
             raise WebhookError("", "sent a reply that is not a webhook response") from None
 
     async def close(self) -> None:
         await self._link.close()
+
+
+def _failure(data: Any) -> str:
+    """Many frameworks answer 200 with an exception under a key of their own."""
+    own = (data.get(key) for key in _ERROR_KEYS) if isinstance(data, dict) else ()
+    return breakdown_in(". ".join(str(value) for value in own if value))

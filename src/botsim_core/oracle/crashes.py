@@ -35,7 +35,11 @@ class CrashOracle:
         """One webhook is one root, wherever it is called."""
         context = self.state.context
         ways = self.state.tracker.ways(heard.act, heard.before)
-        place = context.crashes.callers.get(crash.call) or first_route(context.index, ways)
+        place = context.crashes.callers.get(crash.call, "")
+        if not place and not unseen:
+            # The words of a crash mostly stand in for the message that could not be made.
+            place = self.state.tracker.lacking(heard.act, heard.turn, heard.before)
+        place = place or first_route(context.index, ways)
         return Fault(
             cause=crash.cause,
             severity="error",

@@ -1,11 +1,14 @@
 """Words that tell of a crash, and internals that no customer should read."""
 
+import builtins
 import re
 
 from botsim_core.text.words import words
 
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 MASK = "[secret]"
+# How many characters of an unreadable reply are searched.
+_SEARCHED = 20_000
 
 _PART = r"(service|server|system|database|db|backend|back end|api|webhook|bot)"
 _TOLD = re.compile(
@@ -13,12 +16,12 @@ _TOLD = re.compile(
     r"|runtime|technical|api|webhook) (error|exception|failure|fault)\b"
     r"|\ban? (error|exception) (has |was |just )*(occurr?ed|thrown|raised)"
     r"|\b(i|we) (have |just )*(hit|ran into|run into|encountered) an error"
-    r"|\bsomething (went|has gone) wrong( (on|at) (our|my|the) \w+| here| there)?"
-    r"( (please|try again|(could|can) you) ?.*)?$"
+    r"|\bsomething (went|has gone) wrong\b(?! (with|at|in) (the|your) (?!request|system|server))"
     rf"|\b({_PART}|i) (has |have |just )*crashed"
-    rf"|\b{_PART} (is|was|seems to be) (\w+ly )?(down|not responding|unreachable)\b"
+    rf"|(^|\b(our|the|my|sorry|oops) (\w+ )?){_PART} (is|was|seems to be) "
+    r"(\w+ly )?(down|not responding|unreachable)\b"
     rf"|\b(not|n't|cannot|unable to|failed to) (connect to|reach) (the |our )?(\w+ )?{_PART}\b"
-    r"|\bdatabase connection (has )?(failed|refused|lost|error)"
+    r"|\bdatabase connection (has )?(failed|refused|lost|error)|\bconnection refused\b"
     r"|\b(having|experiencing) (some |a )?technical (difficult|problem|issue)"
     r"|\b(http|error|status|status code) 5\d\d\b|\bbad gateway\b|\bgateway time ?out\b"
     r"|^(503 )?service (temporarily )?unavailable$"
@@ -35,14 +38,26 @@ _OF_ANOTHER = re.compile(
     r"\b(if|when|whenever|should|unless|in case|whether|to hear|you said|you mention\w*|about"
     r"|to (fix|solve|resolve|avoid|report)|you(?:'re| are| were| may| might| will)? "
     r"(see|seeing|saw|get|getting|got|having|experiencing)|your( \w+)?$"
-    r"|falls|wenn|^(si|se|als)(?! (ha|è)\b))\b"
+    r"|no|not|\w+n't|never|without|falls|wenn|^(si|se|als)(?! (ha|è)\b))\b"
 )
+_CLAUSE_END = re.compile(r"[,;]| [-\u2013\u2014] |\bbut\b")
+# "A technical fault at the depot" is one of the world's.
+_ELSEWHERE = re.compile(rf"^\w* ?(at|on|in|with) (the|your) (?!(\w+ )?({_PART}|request|moment))")
 _EXPLAINED = re.compile(r"\b(means|indicates|usually|typically|can be|is caused)\b")
+_EXCEPTIONS = "|".join(
+    [
+        *(name for name in vars(builtins) if name.endswith("Error")),
+        r"(NullPointer|NullReference|Illegal\w+|\w*OutOfBounds|SQL|IO|Runtime|Dml|Query)Exception",
+    ]
+)
 _INTERNALS = re.compile(
     r'Traceback \(most recent call last\)|\bFile "[^"\n]{1,200}", line \d+'
     r"|\bat [\w.$<> ]{1,200} ?\([^()\n]{1,200}\.\w{1,5}:\d+(:\d+)?\)|\.(php|cls) on line \d+"
     r"|\bClass\.[\w.]{1,200}: line \d+, column \d+|\bgoroutine \d+ \[running\]"
-    r"|\b[A-Z][A-Za-z]{1,60}(Error|Exception)\b|\bSQLSTATE\b|\bORA-\d{5}\b|\[Errno -?\d+\]"
+    # A status such as `DeliveryException` is no exception, unless it is printed as one.
+    r"|\b[A-Z][A-Za-z]{1,60}(Error|Exception)(?=[:(])|(?<=\w\.)[A-Z]\w{1,60}(Error|Exception)\b"
+    rf"|\b({_EXCEPTIONS})\b|\bUncaught \w+"
+    r"|' object (has no attribute|is not \w+able)|\bSQLSTATE\b|\bORA-\d{5}\b|\[Errno -?\d+\]"
     r"|\bE(CONNREFUSED|CONNRESET|TIMEDOUT|NOTFOUND)\b"
     r"|(?i:syntax error at or near|error in your SQL syntax|authentication failed for user"
     r"|access denied for user|no such (table|column)\b|cannot read propert(y|ies) of)"
@@ -51,8 +66,9 @@ _INTERNALS = re.compile(
 _SECRETS = re.compile(
     r"""(?i:(?<![?&\w])\w{0,30}(?:password|passwd|pwd|secret|api[_-]?key)(?:=|["'] ?: ?)["']?"""
     r"""([^\s"',;]{3,}))"""
+    r"|(?i:\b(?:db|database|admin|root|api|server) (?:password|secret|key|token) ?[:=] ?(\S{3,}))"
     r"|://[^\s/:@]{0,100}:([^\s/@]{1,200})@"
-    r"|\b(AKIA[0-9A-Z]{16}|(?:sk|rk)[-_][\w-]{24,}|gh[pos]_\w{30,}|xox[abp]-[\w-]{20,})"
+    r"|\b(AKIA[0-9A-Z]{16}|(?:sk|rk)[-_](?:\w+[-_]){0,2}[A-Za-z0-9]{20}[\w-]*|gh[pos]_\w{30,}|xox[abp]-[\w-]{20,})"
     r"|(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\s\S]*)"
 )
 # In a message that tells of a crash, this much is enough.
@@ -64,17 +80,22 @@ _NAMED_SECRET = re.compile(
 
 def crash_words(sentence: str) -> str:
     """Return the words by which it says that the bot, or a service behind it, has broken down."""
-    plain = words(sentence)
-    if (told := _TOLD.search(plain)) is None:
+    if _TOLD.search(words(sentence)) is None:
         return ""
+    clauses = [words(clause) for clause in _CLAUSE_END.split(sentence)]
     # "Something went wrong, could you try again?" asks only after it has told.
-    asks = sentence.rstrip().endswith("?") and "," not in sentence
-    return "" if asks or _is_a_topic(plain, told) else told[0]
+    for clause in clauses[:-1] if sentence.rstrip().endswith("?") else clauses:
+        told = _TOLD.search(clause)
+        if told is None or _is_a_topic(clause, told):
+            continue
+        if "technical" not in told[0] or not _ELSEWHERE.search(clause[told.end() :]):
+            return told[0]
+    return ""
 
 
 def _is_a_topic(sentence: str, found: re.Match[str]) -> bool:
-    before, after = words(sentence[: found.start()]), words(sentence[found.end() :])
-    return bool(_OF_ANOTHER.search(before) or _EXPLAINED.search(after))
+    before = words(_CLAUSE_END.split(sentence[: found.start()])[-1])
+    return bool(_OF_ANOTHER.search(before) or _EXPLAINED.search(words(sentence[found.end() :])))
 
 
 def is_crash(sentence: str) -> bool:
@@ -104,3 +125,10 @@ def without_secrets(text: str) -> str:
     for pattern in (_SECRETS, _NAMED_SECRET):
         text = pattern.sub(mask, text)
     return text
+
+
+def breakdown_in(body: str) -> str:
+    """Return, with no credential, the words of a crash or a leak in what a server sent."""
+    sentences = SENTENCE_END.split(body[:_SEARCHED])
+    found = (leaked_words(sentence) or crash_words(sentence) for sentence in sentences)
+    return without_secrets(next(filter(None, found), ""))

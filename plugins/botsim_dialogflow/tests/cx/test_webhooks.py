@@ -189,3 +189,10 @@ def test_a_result_that_the_agent_treats_as_a_list_is_mocked_as_one(botsim, cx, t
 
     said = (tmp_path / "run/episodes.jsonl").read_text()
     assert all(text in said for text in ("Some is missing.", "Paid by sample."))
+
+
+def test_an_exception_that_comes_with_the_status_200_is_an_error(cx, run_summary, webhook_at):
+    files = {"webhooks/crm.json": {"displayName": "crm"}}
+    agent = cx.agent(cx.route("Done.", on="order", webhook="crm"), files=files)
+    url = webhook_at({"error": "Internal Server Error"})
+    assert run_summary(agent, "--set", f"client.webhooks.crm={url}")["errors"] == ["webhook_failed"]

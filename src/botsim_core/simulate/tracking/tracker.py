@@ -96,6 +96,10 @@ class Tracker(ABC):
         self.history.append(now)
         return now
 
+    def lacking(self, act: UserAct, turn: BotTurn, before: Sequence[Hypothesis]) -> str:
+        """Return the owner of the first message that the design has for a reply, and it lacks."""
+        return ""
+
     @abstractmethod
     async def open(self, turn: BotTurn) -> None:
         """Follow what the bot says unasked."""
@@ -142,6 +146,13 @@ class DesignTracker(Tracker):
 
     def explains(self, act: UserAct, turn: BotTurn) -> bool:
         return bool(turn.messages) and _any_holds(self._match(self.observation(turn), act))
+
+    def lacking(self, act: UserAct, turn: BotTurn, before: Sequence[Hypothesis]) -> str:
+        observation = self.observation(turn)
+        best = observation.likeliest(self._match(observation, act, before))
+        firsts = {m.alignment.missing[0].message if m.alignment.missing else None for m in best}
+        message = firsts.pop() if len(firsts) == 1 else None
+        return self.index.source_of(message) if message else ""
 
     def ways(self, act: UserAct, before: Sequence[Hypothesis]) -> tuple[tuple[str, ...], ...]:
         paths = (
@@ -200,10 +211,12 @@ class DesignTracker(Tracker):
             self.lost = True
         return comparison
 
-    def _match(self, observation: Observation, act: UserAct) -> list[Match]:
+    def _match(
+        self, observation: Observation, act: UserAct, before: Sequence[Hypothesis] = ()
+    ) -> list[Match]:
         return [
             match
-            for hypothesis in self.hypotheses
+            for hypothesis in before or self.hypotheses
             for stimulus in stimuli(self.index, hypothesis.state, act)
             for match in observation.read(hypothesis, stimulus)
         ]

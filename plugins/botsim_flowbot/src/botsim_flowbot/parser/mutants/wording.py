@@ -30,7 +30,7 @@ def fallback_mutants(root: Site, bot: FlowBot) -> Iterator[Mutant]:
     # A question that gives up says the fallback too.
     site = root.at(elements=["transition:fallback"])
     effect = "the fallback has other words"
-    yield site.changed("fallback_replaced", effect, {"fallback": _STRAY}, "wrong_message")
+    yield site.changed("fallback_replaced", effect, {"fallback": _STRAY}, "wrong_message", "crash")
     effect = "any message is taken for the nearest intent"
     lax = site.at(elements=(f"intent:{intent.name}" for intent in bot.intents))
     yield lax.changed("fallback_disabled", effect, {"threshold": 0}, "intent_confused")
