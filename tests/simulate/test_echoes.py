@@ -99,12 +99,14 @@ SPELLINGS = [
             "March 7, 2026",
             "Monday",
             "8/3/2027",
+            "07/03/70",
+            "Invalid Date",
         ],
     ),
     (
         "time",
         "4:30 pm",
-        ["16:30:00", "4.30pm", "half past 4", "2027-03-07T21:30:00Z"],
+        ["16:30:00", "4.30pm", "half past 4", "1630 hours", "2027-03-07T21:30:00Z"],
         ["00:00", "4:30 am", "4 pm", "16:00:00"],
     ),
     (
@@ -129,10 +131,19 @@ SPELLINGS = [
         "money",
         "$1250.75",
         ["1,250.75 USD", "125075 cents", "1.250,75 $", "1250 dollars and 75 cents"],
-        ["$0", "$1250", "$1251", "£1250.75", "$11250.75"],
+        ["$0", "$1250", "$1251", "£1250.75", "$11250.75", "$125075"],
     ),
     ("zip", "02134", ["02134-1001", "Allston"], ["2134", "60614"]),
-    ("digits", "004711", ["004 711"], ["4711", "4711.0"]),
+    (
+        "digits",
+        "004711",
+        ["004 711", "the one ending in 4711", "XXXX-11", "...711"],
+        ["4711", "4711.0", "ending in 4712"],
+    ),
+    ("email", "ada@example.com", ["a\u2026@example.com"], ["b\u2026@example.com"]),
+    ("city", "Vienna", ["Wien", "VIE", "\u30a6\u30a3\u30fc\u30f3"], ["Springfield"]),
+    ("address", "489 Example Street", ["489 Example St, MA 02134"], ["1 Other Road"]),
+    ("duration", "2 hours", ["120 minutes", "PT2H", "two hours"], ["99 years"]),
 ]
 
 

@@ -95,3 +95,16 @@ def test_messages_in_the_wrong_order_are_told_as_that(hours):
         'The bot said "Come by.", "We open at nine.", where the design has the order '
         '"We open at nine.", "Come by.".'
     ]
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("de", "Bitte rufen Sie uns an"),
+        ("en", "That is just the way things are"),
+        ("en", "Follow us at #cafe.berlin"),
+    ],
+)
+def test_whole_words_are_no_gap(hours, shop, language, text):
+    shop["language"] = language
+    assert hours([text], actions=[{"texts": text}]).verdicts() == PASSED

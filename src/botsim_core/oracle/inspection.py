@@ -102,8 +102,11 @@ class Inspection:
         values = "\n".join((self.state.said, *held))
         raws = [r for r in raw_placeholders(text).items() if f"\n{r[0][1:]}" not in f"\n{values}"]
         raws = [(raw, slot) for raw, slot in raws if raw not in values]
+        # Only a platform with contexts cites a slot as `#context.slot`. Elsewhere it is a hashtag.
+        raws = [(raw, slot) for raw, slot in raws if raw[0] != "#" or slot in self.context.slots]
+        english = self.index.design.language.lower().startswith("en")
         followed = text != turn.messages[-1] or turn.buttons or turn.cards or (path and path.cards)
-        if not raws and not is_cut_off(text, last=not followed):
+        if not raws and not (english and is_cut_off(text, last=not followed)):
             return
         raw, slot = raws[0] if raws else ("", "")
         known = self.tracker.context.matcher.recognise(text)

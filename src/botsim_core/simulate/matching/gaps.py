@@ -18,7 +18,8 @@ _EMPTY = re.compile(rf"\b({_LEADS_IN}) +[.,](\s|$)")
 _STOPS = re.compile(r"\b((is|are|the|your|our|an)\s*|(at|of) +)$")
 # "Tell me where it is" and "Here you are" are whole.
 _WHOLE = re.compile(
-    r"\b(what|where|who|which|when|how|why|if|whether)\b|\b(it|you|we|they|there|that|as) (is|are)$"
+    r"\b(what|where|who|which|when|how|why|if|whether|way)\b"
+    r"|\b(it|you|we|they|there|that|as) (is|are)$"
 )
 _CLAUSE = re.compile(r"[.!?\n]\s+(?=\w)")
 

@@ -12,9 +12,14 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
+from rapidfuzz import fuzz
+
 from botsim_core.text.words import normalise, signs, words
 
-MASKED = re.compile(r"[*\u2022]{2,}(?:[ -][*\u2022]+)*[ -]?")
+MASKED = re.compile(
+    r"(?:[*\u2022]{2,}|x{2,}|\.{3}|\u2026)(?:[ -](?:[*\u2022]+|x{2,}))*[ -]?"
+    r"|^.*\b(?:end(?:ing|s) (?:in|with)|last \w+ digits:?) "
+)
 _FIGURE = re.compile(r"[0-9]+")
 _MONTHS = """january february march april may june july august september october november
     december""".split()
@@ -31,6 +36,11 @@ _STAMP = re.compile(r"[0-9]{5}")
 _YEARS = range(1900, 2200)
 _SUM = re.compile(r"[^\w\s]? ?([0-9]+(?:\.[0-9]{1,2})?)(?: (?:dollars?|euros?|pounds?|[a-z]{3}))?")
 _AMOUNT = re.compile(r"[0-9]+(?:[.,' ][0-9]{3}(?![0-9]))*(?:[.,][0-9]+)?")
+_CENTS = re.compile(r"[0-9] ?(cents?|pence|[cp\u00a2])(?![a-z])")
+# What a figure is multiplied by when it is given in another unit of time.
+_TIME_UNITS = (1, 7, 12, 24, 30, 60, 168, 365, 1440, 3600, 86_400, 604_800)
+# On a scale of 100. "Wien" and "Vienna" come to 60.
+_SAME_PLACE = 50
 _TITLES = frozenset("mr mrs ms miss mx dr dear".split())
 
 
@@ -70,6 +80,8 @@ def _other_date(said: str, given: str, text: str) -> bool:
     weekdays = {n for n, name in enumerate(_WEEKDAYS) if name in tokens}
     if (months and due.month not in months) or (weekdays and due.weekday() not in weekdays):
         return True
+    if tokens == ["invalid", "date"]:
+        return True
     if _STAMP.search(given):
         return False
     figures = [n for n in _numbers(re.sub(r"[0-9]+:[0-9:]+|[0-9]+ ?[ap]m", "", given)) if n]
@@ -77,7 +89,8 @@ def _other_date(said: str, given: str, text: str) -> bool:
     if years and due.year not in years:
         return True
     if len(parts) > 1 and not re.search(r"[^\W\d]{3}", given):
-        return bool(Counter((due.day, due.month)) - Counter(parts))
+        year = [due.year % 100] if len(parts) == 3 and not years else []
+        return bool(Counter((due.day, due.month, *year)) - Counter(parts))
     # "Mar" is also Tuesday in several languages.
     short = {n for n, m in enumerate(_MONTHS, 1) if m[:3] in tokens and m[:3] != "mar"}
     return bool(short and due.month not in short) or (bool(parts) and due.day not in parts)
@@ -102,6 +115,8 @@ def _other_time(said: str, given: str, text: str) -> bool:
         # The template's own "pm" may follow the placeholder, so all of the text has no say here.
         return due.isdisjoint(_minutes(given))
     hours = {hour for at in due for hour in (at // 60, at // 60 % 12 or 12)}
+    # As in "1630 hours".
+    hours.update(at // 60 * 100 + at % 60 for at in due)
     return hours.isdisjoint(_numbers(text))
 
 
@@ -116,10 +131,11 @@ def _other_moment(said: str, given: str, text: str) -> bool:
 
 
 def _amounts(text: str) -> Iterator[Decimal]:
-    """Yield each figure with a point or a comma as its decimal mark, and as cents."""
+    """Yield each figure with a point or a comma as its decimal mark, or between its thousands."""
     for figure in _AMOUNT.findall(text):
         whole, mark, part = figure.replace(",", ".").rpartition(".")
-        yield from (Decimal(_digits(figure)), Decimal(_digits(figure)) / 100)
+        if not mark or len(part) == 3:
+            yield Decimal(_digits(figure))
         if mark:
             yield Decimal(f"{_digits(whole)}.{part}")
 
@@ -134,6 +150,8 @@ def _other_sum(said: str, given: str, text: str) -> bool:
         return False
     if "%" in said and amount / 100 in _amounts(given):
         return False
+    if _CENTS.search(normalise(text)) and amount * 100 in _amounts(given):
+        return False
     # A decimal point can pass for the full stop that ends the placeholder.
     cut = re.search(rf"{re.escape(given)}[.,][0-9]+", normalise(text))
     return cut is None or amount not in _amounts(cut[0])
@@ -142,7 +160,7 @@ def _other_sum(said: str, given: str, text: str) -> bool:
 def _other_phone(said: str, given: str, text: str) -> bool:
     """It may gain a country's code, lose a trunk prefix, or be shown by its last digits."""
     due, shown = _digits(said).lstrip("0"), _digits(given)
-    if not due or not shown or MASKED.search(given) or re.search("x{2}", given):
+    if not due or not shown or MASKED.search(given):
         return False
     return due not in _digits(text) and not due.endswith(shown.lstrip("0"))
 
@@ -170,6 +188,27 @@ def _other_name(said: str, given: str, text: str) -> bool:
     return len(shown) == len(due) > 1 and shown[-1] in strange and shown[-1].title() in text
 
 
+def _other_city(said: str, given: str, text: str) -> bool:
+    """It may be in another language or script, or be an airport's code."""
+    due, shown = " ".join(_name_parts(said)), " ".join(_name_parts(given))
+    if not shown.isascii() or len(shown) <= 3 or due in " ".join(_name_parts(text)):
+        return False
+    return fuzz.partial_ratio(due, shown) < _SAME_PLACE
+
+
+def _other_address(said: str, given: str, text: str) -> bool:
+    """A service may correct the street's name, but not the house's number."""
+    due = _numbers(said)[:1]
+    return bool(due and _numbers(given)) and due[0] not in _numbers(text)
+
+
+def _other_duration(said: str, given: str, text: str) -> bool:
+    due, shown = _numbers(said), _numbers(given)
+    if len(due) != 1 or len(shown) != 1:
+        return False
+    return not any(shown[0] == due[0] * n or due[0] == shown[0] * n for n in _TIME_UNITS)
+
+
 _READERS: dict[str, Callable[[str, str, str], bool]] = {
     "date": _other_date,
     "time": _other_time,
@@ -178,5 +217,8 @@ _READERS: dict[str, Callable[[str, str, str], bool]] = {
     "percent": _other_sum,
     "phone": _other_phone,
     "zip": _other_code,
+    "city": _other_city,
+    "address": _other_address,
+    "duration": _other_duration,
     **dict.fromkeys(("person", "first_name", "last_name"), _other_name),
 }
