@@ -183,3 +183,32 @@ def test_a_missed_phrase_stays_accepted_where_a_short_run_blames_its_route(index
     taken = evolve(missed, outcome="passed", faults=(), covered=("transition:to_refund",))
     assert shown(index, missed)[0].element == "transition:to_refund"
     assert not shown(index, missed, after=shown(index, missed, taken))
+
+
+@pytest.mark.parametrize(
+    ("reasons", "error", "code"),
+    [("late", KeyError, 0), ("late unwanted", KeyError, 1), ("late", ZeroDivisionError, 1)],
+)
+def test_an_accepted_crash_covers_its_answer_and_its_error(
+    botsim, play, Shop, reasons, error, code
+):
+    def crashing(reasons, error):
+        class Bot(Shop):
+            def refund(self):
+                reply = yield from super().refund()
+                if any(reason in reply[0] for reason in reasons.split()):
+                    raise error
+                return reply
+
+        return Bot()
+
+    botsim("accept", play(crashing("late", KeyError)).folder, "--all", "--reason", "Known.")
+    assert play(crashing(reasons, error), "--seed", 4).code == code
+
+
+def test_accepting_again_restores_an_overlay_that_was_deleted(botsim, play, Mute):
+    run = play(Mute())
+    for _ in range(2):
+        Path("botsim.overlay.toml").unlink(missing_ok=True)
+        assert botsim("accept", run.folder, "--all", "--reason", "Known.").code == 0
+    assert play(Mute()).code == 0

@@ -16,7 +16,7 @@ from botsim_core.analyze.metrics import error_class
 from botsim_core.analyze.remedies import remedy
 from botsim_core.analyze.roots import FaultRoot, Root, RootCauses, is_analytics
 from botsim_core.analyze.stable_keys import StableKeys
-from botsim_core.analyze.symptoms import Symptoms, every, uncovered
+from botsim_core.analyze.symptoms import Symptoms, breaks_down, every, uncovered
 from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import CONCLUSIVE, ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault
 from botsim_core.api.finding import Finding, Severity, split_id
@@ -201,6 +201,8 @@ class Findings:
     def _total(self, evidence: Evidence) -> Iterator[str]:
         """Yield that every phrase or value fails, if the run shows that."""
         fault, examples = evidence.fault, evidence.examples
+        if breaks_down(fault) and fault.element not in self._worked:
+            yield every("value")
         if fault.wish or fault.unseen or fault.element in self._worked:
             return
         if fault.cause in INTENT_CAUSES and len({e.said for e in examples}) >= _ALL:

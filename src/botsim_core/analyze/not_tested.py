@@ -9,7 +9,11 @@ from botsim_core.design.index import Index
 from botsim_core.text.words import counted
 
 
-def not_tested(index: Index, manifest: Manifest, coverage: Coverage, rows: int) -> Iterator[str]:
+def not_tested(
+    index: Index, manifest: Manifest, coverage: Coverage, rows: int, unjudged: int
+) -> Iterator[str]:
+    if unjudged:
+        yield f"{counted(unjudged, 'conversation')} that could not be judged"
     routes = coverage.transitions
     if (left := (routes.reachable or 0) - routes.covered) > 0:
         yield f"{counted(left, 'transition')} of the {routes.reachable} that can be reached"

@@ -69,7 +69,9 @@ def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
         goals=manifest.goals,
         undecided=undecided,
         untried=untried,
-        not_tested=list(not_tested(index, manifest, coverage, len(unplayed))),
+        not_tested=list(
+            not_tested(index, manifest, coverage, len(unplayed), counts["inconclusive"])
+        ),
         next_input=lambda: next_input(graph, coverage, tested.parts, found, manifest),
     )
     return Summary(

@@ -4,6 +4,7 @@ A symptom is a kind and a text, as in `value: big`. Overlays store them as what 
 covers, so a change to their wording opens accepted findings again.
 """
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
@@ -27,7 +28,13 @@ _VALUES = 20
 # What the bot said as it broke may hold a secret, and an overlay is shared more widely than a run.
 _CRASHES = ("crash", "leak", "webhook_failed")
 _STRANDING = ("silent", "dead_end", "loop")
+_ERROR = re.compile(r"raised \w+|HTTP \d{3}")
 _MADE_UP = "(generated)"
+
+
+def breaks_down(fault: Fault) -> bool:
+    """The bot crashed or fell silent, for a reason that its design does not show."""
+    return fault.cause in (*_CRASHES, "silent") and not fault.designed and not fault.wish
 
 
 def symptom(kind: str, text: str) -> str:
@@ -100,7 +107,15 @@ class Symptoms:
         return list(shared) if finding.cause == "intent_confused" else []
 
     def of(self, fault: Fault, episode: Episode) -> frozenset[str]:
-        return frozenset(self._each(fault, episode)) or frozenset([self._place(fault.element)])
+        own = [*self._each(fault, episode)] or [self._place(fault.element)]
+        return frozenset([*own, *self._breakdown(fault)] if breaks_down(fault) else own)
+
+    def _breakdown(self, fault: Fault) -> Iterator[str]:
+        """Yield the answer on which the bot broke down, and the kind of error if that is known."""
+        value = normalise(fault.said)
+        yield symptom("value", value) if value in self._given else generated("value")
+        if fault.unseen and (error := _ERROR.search(fault.observed)):
+            yield symptom("error", error[0])
 
     def _each(self, fault: Fault, episode: Episode) -> Iterable[str]:
         if fault.wish or fault.unseen:

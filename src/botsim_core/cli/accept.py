@@ -5,12 +5,15 @@ from typing import Annotated
 
 import typer
 
+from botsim_core.analyze.acceptances import ids_of
 from botsim_core.analyze.summary import read_summary
 from botsim_core.api.errors import BotsimError
+from botsim_core.api.summary import Summary
 from botsim_core.cli import options as o
 from botsim_core.cli.console import pipeline_for, show
 from botsim_core.design.overlay import read_overlay, write_overlay
 from botsim_core.pipeline.accepting import accept_findings
+from botsim_core.pipeline.api import Pipeline
 from botsim_core.runs.folder import Run
 from botsim_core.text.words import some
 
@@ -34,7 +37,8 @@ def accept(
     if not reason.strip():
         raise BotsimError("--reason must say why the findings may stand.")
     run = Run(folder)
-    summary = read_summary(run)
+    with pipeline_for(config, set_) as pipeline:
+        summary = _as_of_now(run, Path(pipeline.read_settings(folder).run.overlay), pipeline)
     known = {finding.id: finding for finding in summary.findings}
     open_errors = (f.id for f in known.values() if f.severity == "error" and f.accepted is None)
     names = list(dict.fromkeys(findings or open_errors))
@@ -53,3 +57,11 @@ def accept(
             show(f"{'Accepted' if item.id in names else 'Narrowed'} {item.id}: {item.about}")
             show(f"  Covers {some(item.covers or ['whatever it shows'], '; ')}")
     show(f"{len(overlay.accepted)} accepted in {path}")
+
+
+def _as_of_now(run: Run, overlay: Path, pipeline: Pipeline) -> Summary:
+    """Report the run again if it counts on acceptances that the overlay no longer has."""
+    summary, kept = read_summary(run), {item.id for item in read_overlay(overlay).accepted}
+    accepted = (finding for finding in summary.findings if finding.accepted is not None)
+    stale = any(kept.isdisjoint(ids_of(finding)) for finding in accepted)
+    return pipeline.report(run.folder) if stale else summary
