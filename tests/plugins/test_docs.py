@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[2]
 PROTOCOLS = [n for n in botsim_core.__all__ if getattr(getattr(botsim_core, n), "_is_protocol", 0)]
 RECORDS = """Component Platform Demo Command Context Traits Session BotTurn Trace Halt Mutant Fixes
     LiveCall TracedCall GoalMaterial GiveUp Language Line
+    JudgeSetup JudgedTurn
     Finding Ranked Draft Answer BotAct UserAct Wish Seed Log""".split()
 # The core fills these in.
 NOT_FOR_PLUGINS = {"count", "episode", "transcript", "accepted", "key", "tries", "failures"}

@@ -4,7 +4,7 @@ from botsim_core import BotDesign, FuzzyNLU, load_record
 from botsim_core.api.overlay import Overlay
 from botsim_core.design.index import Index
 from botsim_core.simulate.matching.messages import MessageMatcher
-from botsim_core.simulate.matching.phrasing import contradicts
+from botsim_core.text.phrasing import contradicts
 
 RIVAL = "What is your flight number?"
 

@@ -25,7 +25,11 @@ class GoalMaterial:
 
 @runtime_checkable
 class GoalSource(Protocol):
-    """Gives goals. It is built anew for each run."""
+    """Gives goals. It is built anew for each run.
+
+    It may also have `variations()`, which yields more goals for a run that `run.episodes` makes
+    longer.
+    """
 
     def goals(self, material: GoalMaterial) -> Iterable[Goal]:
         """Yield the goals, the most important first. No other source may use their ids."""

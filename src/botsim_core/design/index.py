@@ -267,3 +267,8 @@ class Index:
             for key in dict.fromkeys(words(u.text) for u in intent.utterances):
                 owners[key].append(intent.id)
         return dict(owners)
+
+
+def messages_of(design: BotDesign, overlay: Overlay | None = None) -> list[Message]:
+    """Return each message of a design, with the wordings and acts that the overlay adds."""
+    return list(Index(design, overlay).messages.values())

@@ -15,7 +15,6 @@ from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
 from botsim_core.generate.habits import Habits, habit_goals
 from botsim_core.generate.interleaving import interleave
-from botsim_core.generate.loose import LooseGoals
 from botsim_core.generate.moves import phrase_act
 from botsim_core.generate.paraphrases import chosen_phrases
 from botsim_core.generate.plans import Plan, Planner
@@ -33,10 +32,13 @@ class PlannedGoals:
 
     def goals(self, material: GoalMaterial) -> Iterator[Goal]:
         self.planner = Planner(self.graph, material.ontology, material.settings)
-        needed, self.variations = _make_goals(
+        needed, self._variations = _make_goals(
             self.planner, material.probes, material.habits, self.seed
         )
         return needed
+
+    def variations(self) -> Iterator[Goal]:
+        return self._variations
 
 
 def _make_goals(
@@ -44,7 +46,8 @@ def _make_goals(
 ) -> tuple[Iterator[Goal], Iterator[Goal]]:
     """Return the goals that coverage needs, and variations without end to draw after them."""
     if planner.index.design.loose:
-        return LooseGoals(planner, probes, seed).make()
+        # It has no order to search by, so the check that judges it gives its goals too.
+        return iter(()), iter(())
     plans = planner.plans()
     if not plans:
         raise BotsimError(

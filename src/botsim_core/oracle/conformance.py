@@ -20,7 +20,6 @@ from botsim_core.oracle.oracle import Oracle
 from botsim_core.oracle.severity import SeverityRules
 from botsim_core.oracle.wishes import wish_fault
 from botsim_core.simulate.dialog_state import DialogState
-from botsim_core.simulate.matching.phrasing import keeps_content
 from botsim_core.simulate.matching.values import rendered
 from botsim_core.simulate.tracking.hypotheses import Match, Observation
 from botsim_core.simulate.tracking.interpretation import (
@@ -34,6 +33,7 @@ from botsim_core.simulate.tracking.misrecognition import Exchange, Misrecognitio
 from botsim_core.simulate.tracking.stimuli import stimuli
 from botsim_core.simulate.tracking.tracker import PendingWish
 from botsim_core.symbolic.state import DueMessage
+from botsim_core.text.phrasing import keeps_content
 from botsim_core.text.words import quote
 
 

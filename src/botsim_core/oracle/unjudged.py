@@ -4,11 +4,11 @@ from botsim_core.api.design import Question
 from botsim_core.api.element import Kind
 from botsim_core.api.episode import Unjudged
 from botsim_core.api.goal import UserAct
-from botsim_core.simulate.matching.phrasing import contradicts, keeps_content
 from botsim_core.simulate.matching.values import spelling
 from botsim_core.simulate.tracking.misrecognition import Exchange
 from botsim_core.simulate.tracking.stimuli import stimuli
 from botsim_core.simulate.tracking.tracker import Tracker
+from botsim_core.text.phrasing import contradicts, keeps_content
 from botsim_core.text.templates import escape_braces
 from botsim_core.text.words import wordings_pattern
 

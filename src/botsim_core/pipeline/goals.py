@@ -10,7 +10,7 @@ from botsim_core.api.goal_source import GoalMaterial, GoalSource
 from botsim_core.api.settings import Settings
 from botsim_core.generate.goals import PlannedGoals
 from botsim_core.generate.unplanned import unplanned, unplayable
-from botsim_core.plugins.choosing import build_checks
+from botsim_core.plugins.choosing import build_checks, loose_check
 from botsim_core.plugins.registry import Registry
 
 
@@ -29,7 +29,10 @@ class GoalSupply:
             )
             for name in settings.goals.sources
         }
-        for name, check in build_checks(settings, registry, context).items():
+        checks = build_checks(settings, registry, context)
+        assert context.design is not None
+        loose_check(context.design, checks)
+        for name, check in checks.items():
             if isinstance(check, GoalSource):
                 self.sources["check", name] = check
         self._planned = [s for s in self.sources.values() if isinstance(s, PlannedGoals)]
@@ -45,9 +48,11 @@ class GoalSupply:
                 yield goal
 
     def variations(self) -> Iterator[Goal]:
-        """Yield more of the planner's goals, without end, for a run that is to be longer."""
-        for source in self._planned:
-            yield from (goal for goal in source.variations if goal.id not in self._ids)
+        """Yield further goals for a run that is to be longer, from the sources that have any."""
+        for key, source in self.sources.items():
+            with self.registry.blaming(*key):
+                more = source.variations() if hasattr(source, "variations") else ()
+                yield from (goal for goal in more if goal.id not in self._ids)
 
     def unplanned(self) -> Mapping[str, str]:
         """Return the elements for which the planner found no goal, each with the reason."""

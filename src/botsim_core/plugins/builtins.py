@@ -41,12 +41,6 @@ def botsim_parsers() -> Iterator[Platform]:
         recognises=lambda source: bool(_load("design.designfile:recognises")(source)),
         demo=_DEMO,
     )
-    yield Platform(
-        name="original",
-        summary="The original BotSIM's folder: act map, ontology, templates and goals.",
-        factory=_plain("original.parser:OriginalParser"),
-        recognises=lambda source: bool(_load("original.layout:recognises")(source)),
-    )
 
 
 @hookimpl

@@ -1,19 +1,39 @@
 """Building the components that no setting names: the checks, and the bot's language."""
 
+from collections.abc import Mapping
+
 from botsim_core.api.components import Context
+from botsim_core.api.design import BotDesign
+from botsim_core.api.errors import BotsimError
 from botsim_core.api.language import Language
+from botsim_core.api.loose import LooseCheck
 from botsim_core.api.settings import Settings
 from botsim_core.plugins.registry import Registry
 
 
 def build_checks(settings: Settings, registry: Registry, context: Context) -> dict[str, object]:
-    """Return, by name, each installed check that is not switched off."""
+    """Return, by name, each installed check that is not switched off and suits the design."""
     names = (component.name for component in registry.of_kind("check"))
-    return {
+    checks = {
         name: registry.build("check", name, settings.checks.options.get(name, {}), context)
         for name in names
         if name not in settings.checks.disabled
     }
+    loose = context.design is not None and context.design.loose
+    return {
+        name: check for name, check in checks.items() if loose or not isinstance(check, LooseCheck)
+    }
+
+
+def loose_check(design: BotDesign, checks: Mapping[str, object]) -> LooseCheck | None:
+    """Return the check that a loose design cannot do without. Any other design has none."""
+    found = next((check for check in checks.values() if isinstance(check, LooseCheck)), None)
+    if design.loose and found is None:
+        raise BotsimError(
+            f"The design of {design.name} is loose, and no check that is switched on can judge "
+            "such a design. Install the plugin botsim-original."
+        )
+    return found
 
 
 def build_language(code: str, registry: Registry, context: Context) -> Language:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from botsim_core.api.client import Traits
 from botsim_core.api.language import Language
+from botsim_core.api.loose import JudgeSetup, LooseCheck
 from botsim_core.api.models import NLG, NLU
 from botsim_core.api.ontology import Ontology
 from botsim_core.api.policy import Habit, PolicyRule
@@ -26,6 +27,7 @@ class RunContext:
         nlu: NLU,
         rules: Sequence[PolicyRule],
         nlg: NLG,
+        loose_check: LooseCheck | None,
         rewords: bool,
         trace: bool,
     ) -> None:
@@ -36,6 +38,9 @@ class RunContext:
         self.habits = {rule.name: rule for rule in rules if isinstance(rule, Habit)}
         self.rules = [rule for rule in rules if not isinstance(rule, Habit)]
         self.nlg = nlg
+        # For a loose design, what follows its conversations.
+        self.loose_check = loose_check
+        self.judge_setup = JudgeSetup(nlu=nlu, traits=traits, rewords=rewords)
         # The client's trace is believed.
         self.trace = trace
         self.tracking = TrackingContext(index, nlu, traits, rewords=rewords)

@@ -38,10 +38,9 @@ class DialogState:
         self.times: dict[int, float] = {}
         self.history: list[UserAct] = []
         self.turn = BotTurn()
-        loose = context.index.design.loose
         self.tracker: Tracker = (
-            LooseTracker(context.tracking, goal.agenda)
-            if loose
+            LooseTracker(context.tracking, context.loose_check.judge(goal, context.judge_setup))
+            if context.loose_check
             else DesignTracker(context.tracking, mocks)
         )
         # The act whose reply is awaited or was the last to come, and its line in the transcript.

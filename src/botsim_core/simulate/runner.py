@@ -29,7 +29,7 @@ from botsim_core.design.index import Index
 from botsim_core.io.records import dump, to_json
 from botsim_core.io.stopping import Stop
 from botsim_core.io.threads import run_aside
-from botsim_core.plugins.choosing import build_checks, build_language
+from botsim_core.plugins.choosing import build_checks, build_language, loose_check
 from botsim_core.plugins.registry import Registry
 from botsim_core.simulate.checks import observer_makers
 from botsim_core.simulate.context import RunContext
@@ -108,6 +108,7 @@ class Runner:
             nlu=nlu,
             rules=rules,
             nlg=nlg,
+            loose_check=loose_check(job.design, self.checks),
             rewords=settings.judge.rewords,
             trace=settings.run.trace,
         )

@@ -3,6 +3,7 @@
 from botsim_core.api.check import ConversationCheck, DesignCheck, RunCheck
 from botsim_core.api.episode import Episode, Fault
 from botsim_core.api.finding import Finding
+from botsim_core.api.loose import LooseCheck
 from botsim_core.simulate.observer import TurnCheck
 from botsim_core.testing.runs import planned, play
 from botsim_core.testing.sample import variant
@@ -15,7 +16,7 @@ def _flags(subject: Subject) -> dict[str, object]:
 
 def reading(subject: Subject) -> None:
     """A check reads the design, each conversation or the whole run."""
-    kinds = (DesignCheck, ConversationCheck, RunCheck, TurnCheck)
+    kinds = (DesignCheck, ConversationCheck, RunCheck, LooseCheck, TurnCheck)
     require(
         isinstance(subject.build(subject.context()), kinds),
         "It has no method that the core calls, so it could never find anything.",

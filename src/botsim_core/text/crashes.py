@@ -99,6 +99,7 @@ def _is_a_topic(sentence: str, found: re.Match[str]) -> bool:
 
 
 def is_crash(sentence: str) -> bool:
+    """It says that the bot, or a service behind it, has broken down."""
     return bool(crash_words(sentence))
 
 

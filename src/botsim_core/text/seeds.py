@@ -14,6 +14,7 @@ def stable_hash(*parts: object) -> int:
 
 
 def seeded(*parts: object) -> random.Random:
+    """Return a generator that depends on these values, and on nothing else."""
     return random.Random(stable_hash(*parts))
 
 

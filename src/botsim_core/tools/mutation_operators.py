@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from attrs import field, frozen
 
+from botsim_core.text.crashes import is_crash
 from botsim_core.text.patterns import pattern_error
 
 _COUNT = re.compile(r"(?<!\\)\{(\d+)(?:,(\d+))?\}")
@@ -31,7 +32,7 @@ def wrong_messages(
     `placeholders` maps each one, as it is written, to the name in it. One of `slots` is swapped in.
     """
     placeholders, slots = placeholders or {}, list(slots)
-    yield WrongText("message_replaced", other, ("wrong_message",))
+    yield WrongText("message_replaced", other, ("crash" if is_crash(other) else "wrong_message",))
     words = text.split(" ")
     opening = " ".join(words[:2])
     if words[2:] and not any(written[0] in opening for written in placeholders):

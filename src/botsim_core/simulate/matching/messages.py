@@ -8,7 +8,7 @@ from botsim_core.api.design import NO_INPUT, NO_MATCH
 from botsim_core.api.element import Kind
 from botsim_core.api.models import NLU
 from botsim_core.design.index import Index, Message
-from botsim_core.simulate.matching.phrasing import changes_figures, contradicts, is_filler, side_of
+from botsim_core.text.phrasing import changes_figures, contradicts, is_filler, side_of
 from botsim_core.text.templates import Template
 from botsim_core.text.words import normalise, signs, words
 

@@ -6,9 +6,9 @@ from itertools import combinations
 
 from botsim_core.design.index import Message
 from botsim_core.simulate.matching.messages import MessageMatcher
-from botsim_core.simulate.matching.phrasing import contradicts, is_refusal
 from botsim_core.text.crashes import SENTENCE_END, tells_of_crash
 from botsim_core.text.patterns import find_pattern
+from botsim_core.text.phrasing import contradicts, is_refusal
 from botsim_core.text.words import normalise
 
 _CLAUSE_END = re.compile(r"[,;.!?] ")

@@ -5,8 +5,8 @@ from decimal import Decimal
 
 from botsim_core.design.operators import as_number
 from botsim_core.simulate.matching.other_values import MASKED
-from botsim_core.simulate.matching.phrasing import is_negative
 from botsim_core.text.crashes import tells_of_crash
+from botsim_core.text.phrasing import is_negative
 from botsim_core.text.words import NUMBER_WORDS, normalise, words
 
 _SPELT = {str(number): word for number, word in enumerate(NUMBER_WORDS)}

@@ -8,7 +8,6 @@ from botsim_core.design.actmap import ActMap
 from botsim_core.design.index import Index, Message
 from botsim_core.simulate.matching.alignment import Aligner
 from botsim_core.simulate.matching.messages import MessageMatcher
-from botsim_core.simulate.matching.replies import Replies
 from botsim_core.simulate.matching.values import ValueChecker
 from botsim_core.simulate.tracking.hypotheses import Hypothesis
 from botsim_core.symbolic.executor import SymbolicExecutor
@@ -41,10 +40,6 @@ class TrackingContext:
     @cached_property
     def ungreeted(self) -> list[Hypothesis]:
         return before_greeting(SymbolicExecutor(self.index))
-
-    @cached_property
-    def replies(self) -> Replies:
-        return Replies(self.index, self.matcher.nlu)
 
     @cached_property
     def openers(self) -> dict[str, list[Message]]:

@@ -12,13 +12,13 @@ from botsim_core.simulate.matching.own_words import (
     lead_and_rest,
     messages_in,
 )
-from botsim_core.simulate.matching.phrasing import contradicts, is_refusal
 from botsim_core.simulate.tracking.hypotheses import Hypothesis, Match, Observation, place_of
 from botsim_core.simulate.tracking.interpretation import LetDown
 from botsim_core.simulate.tracking.stimuli import as_answer, as_intents, refused, stimuli
 from botsim_core.simulate.tracking.tracker import Tracker
 from botsim_core.symbolic.state import Path, State, Stimulus
 from botsim_core.text.crashes import is_crash
+from botsim_core.text.phrasing import contradicts, is_refusal
 from botsim_core.text.words import normalise, quote, words
 
 

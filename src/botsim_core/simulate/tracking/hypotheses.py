@@ -9,10 +9,10 @@ from botsim_core.api.client import BotTurn, Traits
 from botsim_core.api.design import LOCAL, NO_INPUT, NO_MATCH
 from botsim_core.api.element import Element, Kind
 from botsim_core.simulate.matching.alignment import EXACT, Aligner, Alignment, Nearness
-from botsim_core.simulate.matching.phrasing import is_refusal
 from botsim_core.symbolic.executor import SymbolicExecutor
 from botsim_core.symbolic.state import DueMessage, Path, State, Stimulus
 from botsim_core.symbolic.unknowns import SlotValue, Unknown, satisfies
+from botsim_core.text.phrasing import is_refusal
 
 MAX_HYPOTHESES = 32
 

@@ -7,6 +7,7 @@ from attrs import define
 
 from botsim_core.api.client import BotTurn
 from botsim_core.api.goal import UserAct
+from botsim_core.api.loose import JudgedTurn
 from botsim_core.simulate.matching.crash_detector import Crash
 from botsim_core.simulate.tracking.hypotheses import Hypothesis, Match, place_of
 from botsim_core.simulate.tracking.misrecognition import Exchange, Misrecognition
@@ -43,23 +44,6 @@ class Comparison(NamedTuple):
     misrecognition: Misrecognition | None = None
 
 
-class Departure(NamedTuple):
-    """What does not fit in a reply, for a design that has no paths to compare it with."""
-
-    cause: str
-    element: str
-    observed: str
-    at: Exchange
-    subject: str = ""
-    value: str = ""
-    # The act that the reply lacks, the dialog that it belongs to, or the words of its failure.
-    about: str = ""
-    # The bot's words to cite, where they are not those `observed`.
-    quoted: str | None = None
-    # A value may only be a synonym of the user's.
-    unsure: bool = False
-
-
 class LetDown(NamedTuple):
     """The bot did not do as the user wished. `after` is the later act whose reply showed that."""
 
@@ -94,7 +78,8 @@ class Interpretation:
     # Set if the reply was held against the design.
     exchange: Exchange | None = None
     comparison: Comparison | None = None
-    departures: tuple[Departure, ...] = ()
+    # For a loose design, what a plugin's judge made of it.
+    judged: JudgedTurn | None = None
     let_down: LetDown | None = None
     unproved: Unproved | None = None
 

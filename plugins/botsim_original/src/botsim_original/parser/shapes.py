@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from botsim_core.api.errors import BotsimError
+from botsim_core import BotsimError
 
 
 def table(data: Any, where: str) -> dict[str, Any]:

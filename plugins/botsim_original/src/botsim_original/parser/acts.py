@@ -5,12 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from botsim_core.api.design import Expr, Place, Say
-from botsim_core.api.errors import BotsimError
-from botsim_core.io.files import read_json
-from botsim_core.original.layout import Layout
-from botsim_core.original.shapes import table, texts
-from botsim_core.text.templates import Template, escape_braces
+from botsim_core import BotsimError, Expr, Place, Say, Template, escape_braces, read_json
+from botsim_original.parser.layout import Layout
+from botsim_original.parser.shapes import table, texts
 
 _NOTE_AT_AN_EDGE = re.compile(r"^(\[[^][]*\] ?)+|(?<=[.!?]) ?\[[^][]*\]|( ?\[[^][]*\])+$")
 _GAP = re.compile(

@@ -4,11 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 
-from botsim_core.design.index import Index
-from botsim_core.simulate.matching.phrasing import contradicts
-from botsim_core.simulate.matching.respelling import is_respelt
-from botsim_core.simulate.matching.sentences import Heard
-from botsim_core.text.words import words
+from botsim_core import contradicts, is_respelt, words
+from botsim_original.act_map import ActMap
+from botsim_original.sentences import Heard
 
 # Up to this many listed answers are choices, which may rightly lead anywhere.
 CHOICES = 10
@@ -32,7 +30,7 @@ class Mismatch(Enum):
 
 
 def mismatches(
-    index: Index, answers: Mapping[str, str], heard: Heard
+    index: ActMap, answers: Mapping[str, str], heard: Heard
 ) -> Iterator[tuple[str, Mismatch]]:
     """Yield each slot that a stretch of a reply shows amiss. `answers` are the user's, by slot."""
     for sentence, gaps in heard.found[:1]:
@@ -49,11 +47,13 @@ def mismatches(
                 yield slot, Mismatch.UNCLEAR
 
 
-def _as_another(index: Index, answers: Mapping[str, str], slot: str, shown: str) -> Mismatch | None:
+def _as_another(
+    index: ActMap, answers: Mapping[str, str], slot: str, shown: str
+) -> Mismatch | None:
     """A bot may write a value in its own way, but not as another answer, or another code."""
     given = words(answers[slot])
     asked = (question for question in index.questions.values() if question.slot == slot)
-    listed = {words(v.value) for q in asked for v in index.vocabulary(q.entity).entity.values}
+    listed = {words(v.value) for q in asked for v in index.entity(q.entity).values}
     figures = (given + shown).isdecimal() and shown.lstrip("0") not in ("", given.lstrip("0"))
     # A short figure may be the number of a choice, and a long one may get a prefix.
     longer = len(shown) >= len(given) > _SHORT and not shown.endswith(given)

@@ -63,10 +63,27 @@ def files():
     }
 
 
-class ParcelSteps:
+class ParcelBot:
     """Says only what `files` lists. A test overrides one step to plant a fault."""
 
     keywords = (("abroad", "abroad"), ("box", "track"), ("refund", "refund"))
+
+    def __init__(self):
+        self.sessions, self.heard = {}, []
+
+    def __call__(self, session, text):
+        self.heard.append((session, text))
+        if session in self.sessions:
+            return self.sessions[session].send(text)
+        self.sessions[session] = talk = self.talk(text)
+        return next(talk)
+
+    def talk(self, text):
+        while True:
+            text = yield (yield from getattr(self, self.intent(text))())
+
+    def intent(self, text):
+        return next((name for word, name in self.keywords if word in text.lower()), "fallback")
 
     def code(self, *before):
         text = yield [*before, "What is the code?"]
@@ -103,8 +120,8 @@ class ParcelSteps:
 
 
 @pytest.fixture
-def Parcel(Shop):
-    return type("ParcelBot", (ParcelSteps, Shop), {})
+def Parcel():
+    return ParcelBot
 
 
 @pytest.fixture

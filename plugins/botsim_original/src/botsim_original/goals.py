@@ -8,13 +8,20 @@ from typing import Literal
 
 from attrs import evolve
 
-from botsim_core.api.design import Question, Script
-from botsim_core.api.errors import BotsimError
-from botsim_core.api.goal import Answer, Goal, Probe, UserAct
-from botsim_core.generate.interleaving import interleave
-from botsim_core.generate.paraphrases import chosen_phrases
-from botsim_core.generate.plans import Planner
-from botsim_core.text.seeds import seeded
+from botsim_core import (
+    Answer,
+    BotsimError,
+    Goal,
+    GoalMaterial,
+    Probe,
+    Question,
+    Script,
+    UserAct,
+    chosen_phrases,
+    interleave,
+    seeded,
+)
+from botsim_original.act_map import ActMap
 
 # Questions with two answers are likely to branch, so every mix of this many of them is tried.
 _TWO_WAY = 5
@@ -25,10 +32,10 @@ _REQUESTS = 3
 class LooseGoals:
     """Flows that sweep the values, then the export's own scripts, then probes."""
 
-    def __init__(self, planner: Planner, probes: Sequence[Probe], seed: int) -> None:
-        self.index = planner.index
-        self.ontology = planner.ontology
-        self.settings = planner.settings
+    def __init__(self, index: ActMap, material: GoalMaterial, seed: int) -> None:
+        self.index = index
+        self.ontology = material.ontology
+        self.settings = material.settings
         self.seed = seed
         self.questions: dict[str, list[Question]] = defaultdict(list)
         for node in self.index.design.nodes:
@@ -42,7 +49,7 @@ class LooseGoals:
             ),
             *(
                 Script(intent=p.intent, text=p.text, source=p.source, seed=p.seed, split=p.split)
-                for p in probes
+                for p in material.probes
                 if p.intent in self.index.intents
             ),
         ]

@@ -7,13 +7,11 @@ from unicodedata import normalize
 
 from attrs import evolve
 
-from botsim_core.api.design import DesignWarning, Place, Script
-from botsim_core.io.files import read_json
-from botsim_core.original.acts import Dialog
-from botsim_core.original.layout import Layout
-from botsim_core.original.shapes import in_order, rows, table, texts
-from botsim_core.original.values import Values
-from botsim_core.text.words import counted
+from botsim_core import DesignWarning, Place, Script, counted, read_json
+from botsim_original.parser.acts import Dialog
+from botsim_original.parser.layout import Layout
+from botsim_original.parser.shapes import in_order, rows, table, texts
+from botsim_original.parser.values import Values
 
 
 class Scripts:

@@ -6,10 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from botsim_core.design.index import Index, Message
-from botsim_core.simulate.matching.phrasing import contradicts
-from botsim_core.text.templates import Template, capture
-from botsim_core.text.words import words
+from botsim_core import Message, Template, contradicts, words
+from botsim_original.act_map import ActMap
 
 _SHORTENED = "".join(rf"(?<!\b{word}\.)" for word in "Mr Mrs Ms Dr St No".split())
 _END = re.compile(rf"(?<=[.!?…。]){_SHORTENED}\s+")
@@ -67,9 +65,9 @@ def _sentences(template: Template) -> Iterator[tuple[Sentence, bool]]:
 class Sentences:
     """The design's sentences, into which `read` cuts a reply. A run shares one."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: ActMap) -> None:
         self.wordings: dict[Sentence, list[Wording]] = defaultdict(list)
-        for message in index.messages.values():
+        for message in index.messages:
             for template in message.templates:
                 found = list(_sentences(template))
                 asking = tuple(sentence for sentence, asks in found if asks)
@@ -84,7 +82,7 @@ class Sentences:
             for sentence, _ in _sentences(Template.parse(text))
         }
         self._known = dict.fromkeys([*self.wordings, *sorted(self.harmless)])
-        self._open = [sentence for sentence in self._known if sentence.names]
+        self._open = {s: Template("", s.parts, s.names, s.parts) for s in self._known if s.names}
         self.read = lru_cache(4096)(self._read)
 
     def _read(self, messages: tuple[str, ...]) -> tuple[Heard, ...]:
@@ -115,8 +113,8 @@ class Sentences:
             return {Sentence((text,)): ()}
         found = {}
         several = len(_END.split(" ".join(pieces))) > 1
-        for sentence in self._open:
-            gaps = capture(sentence.parts, text)
+        for sentence, template in self._open.items():
+            gaps = template.capture(text)
             # A placeholder at the edge would swallow the next sentence, whatever that says.
             edged = not (sentence.parts[0] and sentence.parts[-1])
             if gaps is None or (several and edged):

@@ -7,14 +7,21 @@ from typing import NamedTuple
 
 from attrs import define, field, frozen
 
-from botsim_core.api.design import Node, Question
-from botsim_core.api.element import Element, Kind
-from botsim_core.api.models import NLU
-from botsim_core.design.index import Index, Message
-from botsim_core.simulate.matching.phrasing import changes_figures, contradicts, is_filler
-from botsim_core.simulate.matching.sentences import Heard, Sentence, Sentences
-from botsim_core.text.crashes import is_crash
-from botsim_core.text.words import words
+from botsim_core import (
+    NLU,
+    Element,
+    Kind,
+    Message,
+    Node,
+    Question,
+    changes_figures,
+    contradicts,
+    is_crash,
+    is_filler,
+    words,
+)
+from botsim_original.act_map import ActMap
+from botsim_original.sentences import Heard, Sentence, Sentences
 
 OPENER, SUCCESS = "intent_success_message", "dialog_success_message"
 MENU, FALLBACK, RETRY, CRASH = (
@@ -75,14 +82,14 @@ class Reply:
 class Replies:
     """`hear` cuts a reply up, and `read` says what it does in one dialog. A run shares one."""
 
-    def __init__(self, index: Index, nlu: NLU) -> None:
+    def __init__(self, index: ActMap, nlu: NLU) -> None:
         self.index = index
         self.nlu = nlu
         self.sentences = Sentences(index)
         # By dialog and act, the node at which it stands.
         self.nodes: dict[tuple[str, str], Node] = {}
         self._role: dict[Message, tuple[str, str]] = {}
-        for message in index.messages.values():
+        for message in index.messages:
             part = Element(message.owner)
             kind, name = part.kind, part.name
             name = index.transitions[name].source if kind is Kind.TRANSITION else name

@@ -5,6 +5,8 @@ import re
 
 import pytest
 from aiohttp import web
+from aiohttp.test_utils import RawTestServer
+from anyio.from_thread import start_blocking_portal
 
 from botsim_core import BotTurn, Trace
 
@@ -76,14 +78,16 @@ def test_part_of_a_success_message_proves_nothing(run, Parcel, files):
     assert (code, summary["findings"]) == (3, [])
 
 
-def test_it_runs_over_http(run, Parcel, serve):
+def test_it_runs_over_http(run, Parcel):
     bot = Parcel()
 
     async def handler(request):
         body = await request.json()
         return web.json_response({"messages": bot(body["session"], body["text"])})
 
-    assert_sound(run(None, "--set", f"client.url={serve(handler)}"))
+    server = RawTestServer(handler)
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(server):
+        assert_sound(run(None, "--set", f"client.url={server.make_url('/')}"))
 
 
 def refuses(self, *before):

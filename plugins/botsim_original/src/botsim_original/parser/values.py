@@ -6,12 +6,10 @@ from pathlib import Path
 
 from attrs import evolve
 
-from botsim_core.api.design import Entity, EntityValue, Place
-from botsim_core.io.files import read_json
-from botsim_core.original.acts import Request
-from botsim_core.original.layout import Layout
-from botsim_core.original.shapes import rows, table, texts
-from botsim_core.text.words import normalise
+from botsim_core import Entity, EntityValue, Place, normalise, read_json
+from botsim_original.parser.acts import Request
+from botsim_original.parser.layout import Layout
+from botsim_original.parser.shapes import rows, table, texts
 
 _TYPES = {
     **{name: name for name in ("boolean", "text", "number", "date", "time", "email", "person")},

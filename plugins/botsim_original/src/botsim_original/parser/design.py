@@ -6,10 +6,11 @@ from pathlib import Path
 
 from attrs import evolve
 
-from botsim_core.api.design import (
+from botsim_core import (
     NO_MATCH,
     Assign,
     BotDesign,
+    BotsimError,
     DesignWarning,
     Entity,
     Expr,
@@ -21,11 +22,10 @@ from botsim_core.api.design import (
     Transition,
     Utterance,
 )
-from botsim_core.api.errors import BotsimError
-from botsim_core.original.acts import Dialog, Request, read_dialogs
-from botsim_core.original.layout import Layout, find_layout
-from botsim_core.original.scripts import Scripts
-from botsim_core.original.values import Values
+from botsim_original.parser.acts import Dialog, Request, read_dialogs
+from botsim_original.parser.layout import Layout, find_layout
+from botsim_original.parser.scripts import Scripts
+from botsim_original.parser.values import Values
 
 _START = "(start)"
 _OPENER, _SUCCESS = "intent_success_message", "dialog_success_message"

@@ -1,0 +1,1 @@
+"""The files of the original BotSIM, with their goals and their judge."""
