@@ -52,8 +52,12 @@ class TransportError(Exception):
         gateway: bool = False,
     ) -> None:
         super().__init__(message)
-        self.detail = message or "the bot could not be reached"
         self.crashed = crashed
         self.gateway = gateway
         self.unprocessed = unprocessed
         self.retry_after = retry_after
+
+    @property
+    def detail(self) -> str:
+        """Its words, as an episode keeps them."""
+        return str(self) or "the bot could not be reached"

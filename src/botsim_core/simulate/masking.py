@@ -12,10 +12,10 @@ import attrs
 
 from botsim_core.api.client import BotTurn, Client, Conversation, Session, Traits
 from botsim_core.api.errors import BotsimError, TransportError
+from botsim_core.text.crashes import MASK
 
 T = TypeVar("T")
 
-MASK = "[secret]"
 # Anything shorter may be part of another word or number.
 _UNMISTAKABLE = 12
 
@@ -75,7 +75,7 @@ def _pattern(secret: str) -> str:
 
 
 class MaskedClient:
-    """Stands before any client, so that no judge, log or terminal ever gets a secret."""
+    """Stands before any client, so that no check, log or terminal ever gets a secret."""
 
     def __init__(self, client: Client, mask: Mask) -> None:
         self._client = client

@@ -1,6 +1,7 @@
 """Writing a bot's reply into a transcript."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from attrs import evolve
@@ -8,7 +9,9 @@ from attrs import evolve
 from botsim_core.api.client import BotTurn, Trace
 from botsim_core.api.finding import Line
 from botsim_core.clients.secrets import is_secret_name
-from botsim_core.text.crashes import MASK
+from botsim_core.text.crashes import MASK, without_secrets
+
+_masked_text = lru_cache(4096)(without_secrets)
 
 
 def with_reply(before: Sequence[Line], turn: BotTurn) -> list[Line]:
@@ -34,8 +37,8 @@ def _storable(trace: Trace) -> Trace:
 
 
 def _masked(value: Any) -> Any:
-    if isinstance(value, str | None):
-        return value
+    if isinstance(value, str):
+        return _masked_text(value)
     if isinstance(value, Mapping):
         return {k: MASK if is_secret_name(str(k)) else _masked(v) for k, v in value.items()}
     return [_masked(item) for item in value] if isinstance(value, list | tuple) else value

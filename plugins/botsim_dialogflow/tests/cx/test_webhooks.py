@@ -65,6 +65,8 @@ async def test_a_standard_webhook_is_told_the_turn_and_may_speak_and_set(
     turn = await reply_to(cx, agent(), service, header_env={"X-Key": "CRM_KEY"})
 
     assert turn.messages == ["Got it.", "Saved as 7."]
+    [call] = turn.trace.call_details
+    assert (call.arguments, call.result) == ({"note": "milk"}, {"id": 7})
     [(body, headers)] = service.requests
     assert (body["fulfillmentInfo"], body["text"]) == ({"tag": "save"}, "milk")
     assert (body["sessionInfo"]["parameters"], headers["X-Key"]) == ({"note": "milk"}, SECRET)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from botsim_core import LiveCall, Mock
+from botsim_core import LiveCall, Mock, TracedCall
 from botsim_core.emulation import Mocks, WebhookCaller
 from botsim_einstein.emulator.memory import Memory
 from botsim_einstein.metadata import Tag
@@ -27,14 +27,22 @@ class Actions:
         self._options = options
         self._caller = caller
         self._live_calls: list[LiveCall] = []
+        self._details: list[TracedCall] = []
 
     def take_live_calls(self) -> list[LiveCall]:
         """Return the calls that went to an address since this was last asked."""
         calls, self._live_calls = self._live_calls, []
         return calls
 
-    def mocked(self, name: str) -> None:
+    def take_details(self) -> list[TracedCall]:
+        """Return each call since this was last asked, with its inputs and results."""
+        details, self._details = self._details, []
+        return details
+
+    def mocked(self, name: str, inputs: dict[str, Any] | None = None) -> None:
         mock = self._mocks.next(name) or Mock()
+        result = None if mock.error else mock.slots
+        self._details.append(TracedCall(call=name, arguments=inputs or {}, result=result))
         if mock.error is not None:
             raise ActionError(f"{name} failed")
         for variable, value in mock.slots.items():
@@ -59,11 +67,12 @@ class Actions:
 
     async def _run(self, name: str, inputs: dict[str, Any], outputs: list[tuple[str, str]]) -> None:
         if (url := self._options.actions.get(name)) is None:
-            self.mocked(name)
+            self.mocked(name, inputs)
             return
         body, timeout = {"action": name, "inputs": inputs}, self._options.action_timeout
         results, live, error = await self._caller.send(name, url, body, _results, timeout=timeout)
         self._live_calls.append(live)
+        self._details.append(TracedCall(call=name, arguments=inputs, result=results))
         if results is None:
             raise ActionError(f"{name} {error}")
         for parameter, variable in outputs:

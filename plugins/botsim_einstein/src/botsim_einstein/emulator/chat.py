@@ -59,7 +59,12 @@ class Chat:
             cards=machine.cards,
             live_calls=self._actions.take_live_calls(),
             trace=Trace(
-                intent=intent, missed=missed, node=dialog or None, slots=slots, exact_slots=True
+                intent=intent,
+                missed=missed,
+                node=dialog or None,
+                slots=slots,
+                exact_slots=True,
+                call_details=self._actions.take_details(),
             ),
         )
 

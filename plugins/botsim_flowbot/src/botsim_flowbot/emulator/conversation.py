@@ -3,9 +3,9 @@
 import random
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from botsim_core import BotTurn, Halt, LiveCall, Session, Trace
+from botsim_core import BotTurn, Halt, LiveCall, Session, Trace, TracedCall
 from botsim_core.emulation import Mocks
 from botsim_flowbot.emulator.memory import Filled, Memory
 from botsim_flowbot.emulator.understanding import Meaning, Understanding
@@ -80,6 +80,7 @@ class EmulatedConversation:
         self._halt: Halt | None = None
         self._cards = 0
         self._live_calls: list[LiveCall] = []
+        self._calls: list[TracedCall] = []
 
     async def start(self) -> BotTurn:
         return BotTurn(trace=Trace(node=_REST, slots={}))
@@ -89,7 +90,7 @@ class EmulatedConversation:
 
     async def send(self, text: str) -> BotTurn:
         self._messages, self._buttons, self._halt = [], (), None
-        self._cards, self._live_calls = 0, []
+        self._cards, self._live_calls, self._calls = 0, [], []
         meaning = self._understand(text)
         passed = await self._run(self._react(meaning))
         trace = Trace(
@@ -97,7 +98,8 @@ class EmulatedConversation:
             missed=meaning.intent is None and not meaning.slots,
             node=self._at.id if self._at else _REST,
             passed=passed,
-            slots={slot: filled.value for slot, filled in self._memory.items()},
+            slots=self._values(),
+            call_details=self._calls,
             exact_slots=True,
         )
         return BotTurn(
@@ -108,6 +110,9 @@ class EmulatedConversation:
             cards=self._cards,
             live_calls=self._live_calls,
         )
+
+    def _values(self) -> dict[str, Any]:
+        return {slot: filled.value for slot, filled in self._memory.items()}
 
     def _open_request(self) -> tuple[Position, Request] | None:
         at = self._at
@@ -209,6 +214,8 @@ class EmulatedConversation:
         name = skill.id_of(block.name)
         reply = await self._runtime.webhooks.call(name, block, self._memory, self._mocks.next(name))
         self._live_calls += [reply.live] if reply.live else []
+        returned = None if reply.failure else reply.slots
+        self._calls.append(TracedCall(call=name, arguments=self._values(), result=returned))
         for result in block.returns:
             self._memory.put(result.slot, Filled(reply.slots.get(result.slot)))
         if not reply.failure:

@@ -98,6 +98,7 @@ class _Conversation:
                 passed=[node_id(*page) for page in reply.entered],
                 exact_slots=True,
                 calls=[call_name(*call) for call in reply.calls],
+                call_details=reply.call_details,
                 slots={
                     **reply.parameters,
                     **{LOCAL + name: value for name, value in reply.flow_parameters.items()},

@@ -5,10 +5,11 @@ from typing import Any
 
 from attrs import define, field
 
-from botsim_core import LiveCall
+from botsim_core import LiveCall, TracedCall
 from botsim_dialogflow.cx.emulator.memory import Memory
 from botsim_dialogflow.cx.emulator.webhooks import Request, Response, Webhooks
 from botsim_dialogflow.cx.export import Export
+from botsim_dialogflow.cx.names import call_name
 from botsim_dialogflow.cx.schema import Cases, Fulfillment, Message, Webhook
 
 _UNWRITTEN = "[generated text]"
@@ -28,6 +29,7 @@ class Fulfiller:
     wordings: list[list[str]] = field(factory=list)
     # The webhook and tag of each call.
     calls: list[tuple[str, str]] = field(factory=list)
+    call_details: list[TracedCall] = field(factory=list)
     live_calls: list[LiveCall] = field(factory=list)
     # The first thing whose words only a language model could have given.
     omitted: str = ""
@@ -51,7 +53,11 @@ class Fulfiller:
         if name and not webhook.disabled:
             request = Request(webhook=webhook, tag=fulfillment.tag, memory=memory, about=about)
             self.calls.append((name, fulfillment.tag))
+            arguments = dict(memory.session)
             response = await self.webhooks.call(request)
+            result = None if response.event or response.failure else response.parameters
+            call = call_name(name, fulfillment.tag)
+            self.call_details.append(TracedCall(call=call, arguments=arguments, result=result))
             self.live_calls += [response.live] if response.live else []
             for parameter, value in response.parameters.items():
                 memory.set(parameter, value)

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from attrs import evolve, field, frozen
 
-from botsim_core import BotsimError, Halt, LiveCall
+from botsim_core import BotsimError, Halt, LiveCall, TracedCall
 from botsim_dialogflow.cx.emulator.fulfillment import Fulfiller
 from botsim_dialogflow.cx.emulator.memory import Memory, NotEmulated
 from botsim_dialogflow.cx.emulator.pages import Spots
@@ -36,6 +36,7 @@ class Reply:
     entered: Sequence[tuple[str, str]] = ()
     # The webhook and tag of each call that it made.
     calls: Sequence[tuple[str, str]] = ()
+    call_details: Sequence[TracedCall] = ()
     live_calls: Sequence[LiveCall] = ()
     match: Match
     parameters: Mapping[str, Any] = field(factory=dict)
@@ -142,6 +143,7 @@ class Session:
             page=END_SESSION if position.ended else position.spot.name,
             entered=[(spot.flow.name, spot.name) for spot in turn.entered],
             calls=fulfiller.calls,
+            call_details=fulfiller.call_details,
             live_calls=fulfiller.live_calls,
             match=turn.match,
             parameters=dict(memory.session),
