@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 import attrs
+from attrs.filters import exclude
 
 from botsim_core.analyze.coverage import measure_coverage
 from botsim_core.analyze.findings import Findings
@@ -111,11 +112,8 @@ def _reproduced(finding: Finding, again: Reproduction | None) -> Finding:
 
 
 def finding_data(finding: Finding) -> dict[str, Any]:
-    data = {"id": finding.id, **attrs.asdict(finding)}
-    del data["explains"], data["also"]
-    for line in data["transcript"]:
-        del line["trace"], line["seconds"]
-    return data
+    public = exclude("explains", "also", "trace", "seconds")
+    return {"id": finding.id, **attrs.asdict(finding, filter=public)}
 
 
 def summary_data(summary: Summary) -> dict[str, Any]:

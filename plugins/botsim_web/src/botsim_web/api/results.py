@@ -3,14 +3,14 @@
 from collections import defaultdict
 from typing import Any, Literal
 
-from attrs import asdict, field, frozen
+from attrs import asdict, field, fields, frozen
 from attrs.filters import exclude
 from attrs.validators import ge, le
 from flask import Response, send_file
 from sqlalchemy import select
 
 import botsim_core as core
-from botsim_core import BotDesign, BotsimError, Episode, Finding, Run
+from botsim_core import BotDesign, BotsimError, Episode, Finding, Line, Run
 from botsim_web.api.routing import Routes, Service, columns
 from botsim_web.api.runs import DOWNLOADS
 from botsim_web.db.tables import Measure, Project, Result, RunRow
@@ -78,7 +78,7 @@ def _reported(service: Service, row: RunRow) -> Run:
 
 def _findings(findings: tuple[Finding, ...]) -> list[dict[str, Any]]:
     """Return them as `summary.json` holds them."""
-    public = exclude("explains", "also")
+    public = exclude("explains", "also", "trace", "seconds")
     return [{"id": finding.id, **asdict(finding, filter=public)} for finding in findings]
 
 
@@ -133,7 +133,7 @@ def list_episodes(service: Service, run: RunRow, query: EpisodeFilter) -> Any:
     page, total = [], 0
     for episode in filter(query.keeps, service.store.run(run).episodes()):
         if 0 <= total - query.offset < query.limit:
-            page.append(asdict(episode))
+            page.append(asdict(episode, filter=exclude(fields(Line).seconds)))
         total += 1
     return {"total": total, "episodes": page}
 
