@@ -50,8 +50,6 @@ def transcripts(folder):
         json.loads(line) for line in Path(folder, "episodes.jsonl").read_bytes().splitlines()
     ]
     assert len({episode["id"] for episode in episodes}) == len(episodes)
-    for line in (line for episode in episodes for line in episode["transcript"]):
-        line.pop("seconds", None)
     return {e["id"]: (e["outcome"], e["cause"], e["transcript"]) for e in episodes}
 
 

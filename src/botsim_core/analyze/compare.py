@@ -45,17 +45,20 @@ class Change:
 
 @frozen(kw_only=True)
 class Comparison:
-    """`exit_code` is 1 on a regression, and else 3 if the runs tell too little to rule one out."""
+    """`exit_code` is 1 on a regression, and else 3 if the runs tell too little to rule one out.
+
+    Attributes:
+        untried: Gone, but the later run did not try again what showed them.
+        lost: The elements that the earlier run covered, and the later one has but did not cover.
+    """
 
     exit_code: int
     reasons: tuple[str, ...]
     new: tuple[Finding, ...]
     mended: tuple[Finding, ...]
     unchanged: tuple[Finding, ...]
-    # Gone, but the later run did not try again what showed them.
     untried: tuple[Finding, ...]
     changes: tuple[Change, ...]
-    # The elements that the earlier run covered, and the later one has but did not cover.
     lost: tuple[str, ...] = ()
 
 

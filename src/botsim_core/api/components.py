@@ -25,16 +25,20 @@ class NoOptions:
 
 @frozen(kw_only=True)
 class Context:
-    """What a factory is told about the run."""
+    """What a factory is told about the run.
+
+    Attributes:
+        source: For clients: the export to run, unpacked if it was a zip. None if it is not at hand.
+        timeout: For clients: the seconds that the core waits for one reply.
+        parser_options: For clients: the settings of the parser, such as a language.
+        design, overlay: For all but parsers and clients. An emulator must run the export, not our
+            reading of it.
+    """
 
     seed: int = 0
-    # For clients: the export to run, unpacked if it was a zip. None if it is not at hand.
     source: Path | None = None
-    # For clients: the seconds that the core waits for one reply.
     timeout: float = 30.0
-    # For clients: the settings of the parser, such as a language.
     parser_options: Mapping[str, Any] = field(factory=dict)
-    # For all but parsers and clients. An emulator must run the export, not our reading of it.
     design: BotDesign | None = None
     overlay: Overlay | None = None
 
@@ -60,20 +64,27 @@ class Component(Generic[T_co]):
 
 @frozen(kw_only=True)
 class Demo:
-    """An example bot with planted faults, and the settings that it needs, as in `--set`."""
+    """An example bot with planted faults, and the settings that it needs, as in `--set`.
+
+    Attributes:
+        against: The export that the local client runs, where the faults are departures from
+            `source`.
+    """
 
     source: Path
     settings: Mapping[str, str] = field(factory=dict)
-    # The export that the local client runs, where the faults are departures from `source`.
     against: Path | None = None
 
 
 @frozen(kw_only=True)
 class Platform(Component["Parser"]):
-    """A parser's component. `recognises` looks at a file or folder and says if it is one of its."""
+    """A parser's component. `recognises` looks at a file or folder and says if it is one of its.
+
+    Attributes:
+        client: The client to use when none is chosen.
+    """
 
     recognises: Callable[[Path], bool]
-    # The client to use when none is chosen.
     client: str | None = None
     demo: Demo | None = None
 

@@ -33,15 +33,18 @@ class DialogCoverage:
 
 @frozen(kw_only=True)
 class Coverage:
-    """Parts that a parser added to spell out its platform's behaviour are not counted."""
+    """Parts that a parser added to spell out its platform's behaviour are not counted.
+
+    Attributes:
+        dialogs: By flow, skill or topic. Parts that belong to none are under "".
+        visits: The episodes that passed each element.
+        untested: What only lost or unjudged conversations reached. None of it counts as covered.
+    """
 
     nodes: Reach
     intents: Reach
     transitions: Reach
-    # By flow, skill or topic. Parts that belong to none are under "".
     dialogs: Mapping[str, DialogCoverage]
-    # The episodes that passed each element.
     visits: Mapping[str, int]
     uncovered: tuple[Uncovered, ...]
-    # What only lost or unjudged conversations reached. None of it counts as covered.
     untested: tuple[Uncovered, ...] = ()

@@ -52,6 +52,9 @@ class Say:
 
     `{name}` in a text stands for `values[name]`, or else for the slot of that name; `{{` and `}}`
     are plain braces. `act` is an open string that policy rules can answer.
+
+    Attributes:
+        place: Where the words stand, if the export keeps them apart from the parts that send them.
     """
 
     texts: tuple[str, ...]
@@ -59,7 +62,6 @@ class Say:
     buttons: tuple[str, ...] = ()
     optional: bool = False
     act: str = ""
-    # Where the words stand, if the export keeps them apart from the parts that send them.
     place: Place | None = field(default=None, eq=False)
 
 
@@ -73,20 +75,23 @@ class Assign:
 
 @frozen(kw_only=True)
 class Call:
-    """A webhook or custom code. Emulators look its mock replies up by the name in `call`."""
+    """A webhook or custom code. Emulators look its mock replies up by the name in `call`.
+
+    Attributes:
+        sets: Slots that its reply is known, or likely, to set.
+        examples: Values that make good mock replies, by slot. A list marks a slot that holds lists.
+        errors: Events that it can raise in place of a reply.
+        speaks: It may send messages that the design does not hold.
+        open: It may set any slot or go anywhere, so nothing that it could explain is an error.
+        retracts: An open call may also withdraw the messages that came before it in the turn.
+    """
 
     call: str
-    # Slots that its reply is known, or likely, to set.
     sets: tuple[str, ...] = ()
-    # Values that make good mock replies, by slot. A list marks a slot that holds lists.
     examples: Mapping[str, Any] = field(factory=dict)
-    # Events that it can raise in place of a reply.
     errors: tuple[str, ...] = ()
-    # It may send messages that the design does not hold.
     speaks: bool = False
-    # It may set any slot or go anywhere, so nothing that it could explain is an error.
     open: bool = False
-    # An open call may also withdraw the messages that came before it in the turn.
     retracts: bool = True
 
 
@@ -119,16 +124,19 @@ class EntityValue:
 
 @frozen(kw_only=True)
 class Entity:
-    """A kind of value: a list, patterns, or a system type. With none of them it is opaque."""
+    """A kind of value: a list, patterns, or a system type. With none of them it is opaque.
+
+    Attributes:
+        system: One of `SYSTEM_TYPES`.
+        open: The bot may accept more than is listed.
+        learnt: A trained model finds its values, so they are promised only within training phrases.
+    """
 
     id: str
     values: tuple[EntityValue, ...] = ()
     patterns: tuple[str, ...] = ()
-    # One of `SYSTEM_TYPES`.
     system: str = ""
-    # The bot may accept more than is listed.
     open: bool = False
-    # A trained model finds its values, so they are promised only within training phrases.
     learnt: bool = False
     place: Place = Place()
 
@@ -156,12 +164,15 @@ class Utterance:
 
 @frozen(kw_only=True)
 class Intent:
-    """What a user can ask for. `slots` maps each slot that the request can fill to its entity."""
+    """What a user can ask for. `slots` maps each slot that the request can fill to its entity.
+
+    Attributes:
+        literal: Its utterances are labels or keywords that the bot takes only as written.
+    """
 
     id: str
     utterances: tuple[Utterance, ...] = ()
     slots: Mapping[str, str] = field(factory=dict)
-    # Its utterances are labels or keywords that the bot takes only as written.
     literal: bool = False
     place: Place = Place()
 
@@ -172,18 +183,21 @@ class Intent:
 
 @frozen(kw_only=True)
 class Question:
-    """A slot that a node asks for while it is empty. `choices` are answers that the bot offers."""
+    """A slot that a node asks for while it is empty. `choices` are answers that the bot offers.
+
+    Attributes:
+        also_fills: Other slots, with their entities, that the same answer may fill on the way.
+        exclusive: No intent is in scope while it is open.
+        replies: Sentences in which the bot is promised to take an answer. Each holds `{value}`.
+    """
 
     id: str
     slot: str
     entity: str
     prompt: tuple[Action, ...] = ()
     choices: tuple[str, ...] = ()
-    # Other slots, with their entities, that the same answer may fill on the way.
     also_fills: Mapping[str, str] = field(factory=dict)
-    # No intent is in scope while it is open.
     exclusive: bool = False
-    # Sentences in which the bot is promised to take an answer. Each holds `{value}`.
     replies: tuple[str, ...] = ()
     place: Place = Place()
 
@@ -198,24 +212,27 @@ class Node:
 
     In scope here, in this order, are the transitions whose `source` is the node, one of `shares`,
     or one of `inherits`. Of the last, only those with an intent or an event count.
+
+    Attributes:
+        dialog: The flow, skill or topic that it belongs to.
+        waits: It is meant to wait for an intent. Stopping at any other node is a dead end.
+        final: Waiting here is a designed end of the user's task, as it is at the start node.
+        asks_together: All its open questions are put in one turn.
+        traced_as: What `Trace.node` says here, where that is not the id.
+        implicit: The parser added it to spell out the platform's behaviour. Coverage does not count
+            it.
     """
 
     id: str
-    # The flow, skill or topic that it belongs to.
     dialog: str = ""
     actions: tuple[Action, ...] = ()
     questions: tuple[Question, ...] = ()
     shares: tuple[str, ...] = ()
     inherits: tuple[str, ...] = ()
-    # It is meant to wait for an intent. Stopping at any other node is a dead end.
     waits: bool = False
-    # Waiting here is a designed end of the user's task, as it is at the start node.
     final: bool = False
-    # All its open questions are put in one turn.
     asks_together: bool = False
-    # What `Trace.node` says here, where that is not the id.
     traced_as: str = ""
-    # The parser added it to spell out the platform's behaviour. Coverage does not count it.
     implicit: bool = False
     place: Place = Place()
 
@@ -235,21 +252,23 @@ class Transition:
     nowhere; `call` the target and come back on `return`; `back` to the previous node; `again` into
     the current one; `restart` the called dialog; `end` the conversation; or `leave` for something
     that the design cannot describe.
+
+    Attributes:
+        attempt: For `no_match` and `no_input`: only on this miss in a row. None takes any other.
+        raises: With `return`: the event raised at the caller.
+        forwards_intent: The target's own transitions may take the same intent again.
     """
 
     id: str
     source: str
     intent: str | None = None
     event: str | None = None
-    # For `no_match` and `no_input`: only on this miss in a row. None takes any other.
     attempt: int | None = None
     condition: Term = True
     actions: tuple[Action, ...] = ()
     target: str | None = None
     move: Move = "goto"
-    # With `return`: the event raised at the caller.
     raises: str | None = None
-    # The target's own transitions may take the same intent again.
     forwards_intent: bool = False
     implicit: bool = False
     place: Place = Place()
@@ -273,11 +292,14 @@ class DesignWarning:
 
 @frozen(kw_only=True)
 class Script:
-    """A user that a `loose` design brings along: a request, and by slot the answers, in order."""
+    """A user that a `loose` design brings along: a request, and by slot the answers, in order.
+
+    Attributes:
+        source, seed, split: As in `Probe`.
+    """
 
     intent: str
     text: str
-    # As in `Probe`.
     source: Literal["design", "generated", "real"] = "generated"
     seed: str = ""
     split: Literal["dev", "eval"] | None = None
@@ -286,7 +308,17 @@ class Script:
 
 @frozen(kw_only=True)
 class BotDesign:
-    """A bot's export, described. Ids are unique within each kind, and stable between parses."""
+    """A bot's export, described. Ids are unique within each kind, and stable between parses.
+
+    Attributes:
+        opening: Run once, before the start node is entered.
+        greeting: The intent with which users begin, where what it does bears on the rest of the
+            conversation.
+        each_turn: Run on each user message, before any transition is tried.
+        small_talk: Messages that may come at any time and mean nothing.
+        unfilled: A regular expression for a placeholder that the platform left in a reply.
+        loose: It only lists, by `Say.act`, what each dialog may say, and promises no order.
+    """
 
     name: str
     start: str
@@ -296,17 +328,11 @@ class BotDesign:
     nodes: tuple[Node, ...] = ()
     transitions: tuple[Transition, ...] = ()
     warnings: tuple[DesignWarning, ...] = ()
-    # Run once, before the start node is entered.
     opening: tuple[Action, ...] = ()
-    # The intent with which users begin, where what it does bears on the rest of the conversation.
     greeting: str | None = None
-    # Run on each user message, before any transition is tried.
     each_turn: tuple[Action, ...] = ()
-    # Messages that may come at any time and mean nothing.
     small_talk: tuple[str, ...] = ()
-    # A regular expression for a placeholder that the platform left in a reply.
     unfilled: str = ""
-    # It only lists, by `Say.act`, what each dialog may say, and promises no order.
     loose: bool = False
     scripts: tuple[Script, ...] = ()
 

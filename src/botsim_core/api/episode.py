@@ -42,97 +42,112 @@ class Loss(StrEnum):
 
 @frozen(kw_only=True)
 class Fault:
-    """One thing that the bot did wrong. Those alike in cause, element and subject share a root."""
+    """One thing that the bot did wrong. Those alike in cause, element and subject share a root.
+
+    Attributes:
+        element: The part of the design to mend, as in `Finding.element`. A check may leave it to
+            the core.
+        subject: The intent that was taken in place of the right one, or the slot that is at fault.
+        said, value: What the user had just said, and the value in it that is at issue.
+        expected, observed: What the design promises, and what came.
+        doubt: Why it is only a warning.
+        analytics_only: That doubt is about BotSIM's own stand-in or wording, so this counts in the
+            metrics and the suggestions, and makes no finding.
+        designed: The design itself leads to it, so the bot did as it was told.
+        unseen: No message shows it. The bot or the call `subject` broke down, or by the trace an
+            action did not set or clear the slot, or make the call, `subject`.
+        suspects: Every element that could be the cause: those that the turn should have passed.
+        line: The line of the transcript at which the failing turn begins.
+        advice: The finding's message and suggestion, where the check knows more than the cause
+            says.
+        wish: What the user hoped of `said`. If a later message showed that it was in vain, `value`
+            is that.
+    """
 
     cause: str
     severity: Severity
-    # The part of the design to mend, as in `Finding.element`. A check may leave it to the core.
     element: str = ""
-    # The intent that was taken in place of the right one, or the slot that is at fault.
     subject: str = ""
-    # What the user had just said, and the value in it that is at issue.
     said: str = ""
     value: str = ""
-    # What the design promises, and what came.
     expected: str = ""
     observed: str = ""
-    # Why it is only a warning.
     doubt: str = ""
-    # That doubt is about BotSIM's own stand-in or wording, so this counts in the metrics and the
-    # suggestions, and makes no finding.
     analytics_only: bool = False
-    # The design itself leads to it, so the bot did as it was told.
     designed: bool = False
-    # No message shows it. The bot or the call `subject` broke down, or by the trace an action did
-    # not set or clear the slot, or make the call, `subject`.
     unseen: bool = False
-    # Every element that could be the cause: those that the turn should have passed.
     suspects: tuple[str, ...] = ()
-    # The line of the transcript at which the failing turn begins.
     line: int = 0
-    # The finding's message and suggestion, where the check knows more than the cause says.
     advice: tuple[str, ...] = ()
-    # What the user hoped of `said`. If a later message showed that it was in vain, `value` is that.
     wish: Wish | None = None
 
 
 @frozen(kw_only=True)
 class Unjudged:
-    """A turn that proves nothing: its reply was lost or not understood, or it had no fit answer."""
+    """A turn that proves nothing: its reply was lost or not understood, or it had no fit answer.
 
-    # As an episode's cause, with its detail.
+    Attributes:
+        cause, detail: As an episode's cause, with its detail.
+        ways: The elements of each way that the turn should have gone. They are untested, unless
+            other conversations passed all of one way.
+        slot: The slot that was asked for.
+        expected, observed: The designed message that did not come, and the unknown one that did.
+        denies: The one denies what the other says, which no other conversation makes good.
+    """
+
     cause: str
     detail: str = ""
-    # The elements of each way that the turn should have gone. They are untested, unless other
-    # conversations passed all of one way.
     ways: tuple[tuple[str, ...], ...] = ()
-    # The slot that was asked for.
     slot: str = ""
-    # The designed message that did not come, and the unknown one that did.
     expected: str = ""
     observed: str = ""
-    # The one denies what the other says, which no other conversation makes good.
     denies: bool = False
 
 
 @frozen(kw_only=True)
 class Episode:
-    """The outcome of one goal, whose id it has."""
+    """The outcome of one goal, whose id it has.
+
+    Attributes:
+        habit: The habit that the user showed.
+        intent: The intent that the goal is about: a probe's, or else the first that the user asks
+            for.
+        taken: For a probe that was judged: the intent that the bot took, or "" for none.
+        detail: Why it is inconclusive, or what the transport said.
+        covered: The nodes, transitions, questions and intents that the conversation certainly
+            passed.
+        unjudged: The first turn that proves nothing.
+        answered_calls, refused_calls: The real webhooks that answered, and those that refused the
+            call with a 4xx.
+        entities: The entity of each valid answer that the user gave.
+        completed: The conversation came to a designed end or rest, whatever went wrong on the way.
+        turns, seconds: The user's messages, and the time spent waiting for replies to them.
+        retries: Requests that were made again, after a failed connect or a 429.
+        undelivered: It was lost before the bot got any of it, so it may be played again.
+        gateway: It crashed at a gateway, as every conversation does while a bot is down.
+    """
 
     id: str
     outcome: Outcome
     cause: str | None
     transcript: tuple[Line, ...]
     kind: str = "flow"
-    # The habit that the user showed.
     habit: str = ""
-    # The intent that the goal is about: a probe's, or else the first that the user asks for.
     intent: str | None = None
     probe: Probe | None = None
-    # For a probe that was judged: the intent that the bot took, or "" for none.
     taken: str | None = None
     faults: tuple[Fault, ...] = ()
-    # Why it is inconclusive, or what the transport said.
     detail: str = ""
-    # The nodes, transitions, questions and intents that the conversation certainly passed.
     covered: tuple[str, ...] = ()
-    # The first turn that proves nothing.
     unjudged: Unjudged | None = None
-    # The real webhooks that answered, and those that refused the call with a 4xx.
     answered_calls: tuple[str, ...] = ()
     refused_calls: tuple[str, ...] = ()
-    # The entity of each valid answer that the user gave.
     entities: tuple[str, ...] = ()
-    # The conversation came to a designed end or rest, whatever went wrong on the way.
     completed: bool = False
-    # The user's messages, and the time spent waiting for replies to them.
     turns: int = 0
     seconds: float = 0.0
-    # Requests that were made again, after a failed connect or a 429.
     retries: int = 0
-    # It was lost before the bot got any of it, so it may be played again.
     undelivered: bool = False
-    # It crashed at a gateway, as every conversation does while a bot is down.
     gateway: bool = False
 
     @property
@@ -155,11 +170,15 @@ class Episode:
 
 @frozen(kw_only=True)
 class Reproduction:
-    """A line of `reproductions.jsonl`: the shortest known way to one finding."""
+    """A line of `reproductions.jsonl`: the shortest known way to one finding.
+
+    Attributes:
+        tries, failures: The repeats that came to a verdict, and those of them that failed the same
+            way.
+    """
 
     finding: str
     goal: Goal
     episode: Episode
-    # The repeats that came to a verdict, and those of them that failed the same way.
     tries: int = 0
     failures: int = 0

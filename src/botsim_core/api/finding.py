@@ -14,14 +14,17 @@ Severity: TypeAlias = Literal["error", "warning"]
 
 @frozen(kw_only=True)
 class Line:
-    """One message of a transcript."""
+    """One message of a transcript.
+
+    Attributes:
+        trace: On a turn's last line: what the platform told of the turn.
+        seconds: On that line too, as a check gets it: how long the bot took. It is not stored.
+    """
 
     speaker: Literal["user", "bot"]
     text: str
     buttons: tuple[str, ...] = ()
-    # On a turn's last line: what the platform told of the turn.
     trace: Trace | None = field(default=None, eq=False)
-    # On that line too, as a check gets it: how long the bot took. It is not stored.
     seconds: float = field(default=0.0, eq=False)
 
 
@@ -31,6 +34,22 @@ class Finding:
 
     A lint finding absorbs the faults at its `element` whose cause is its own or one that it
     `explains`. If it has a `subject`, that must be the fault's, or what the user said.
+
+    Attributes:
+        element: The part of the design, as its kind and id: `intent:book`, `node:pay`,
+            `transition:pay/0`, `question:pay/card` or `entity:city`.
+        subject: The phrase, value or placeholder that it is about.
+        also: Other elements at which the same root shows.
+        episode: The shortest episode that shows it.
+        accepted: Why the team accepted it, if it did.
+        key: Stands for `element` in the id. The core sets it, as an element may be named by its
+            position.
+        tries, failures: With `run.repeats`: the repeats that came to a verdict, and those that
+            failed the same way.
+        symptoms: What it showed, as in `Accepted.covers`. The core sets this and what follows.
+        number: What a root shows beyond its acceptances is a finding of its own, with a higher
+            number.
+        blanket: Its acceptance lists no symptoms, and so would cover new ones too.
     """
 
     cause: str
@@ -38,30 +57,19 @@ class Finding:
     where: str
     message: str
     suggestion: str
-    # The part of the design, as its kind and id: `intent:book`, `node:pay`, `transition:pay/0`,
-    # `question:pay/card` or `entity:city`.
     element: str = ""
-    # The phrase, value or placeholder that it is about.
     subject: str = ""
     explains: tuple[str, ...] = ()
-    # Other elements at which the same root shows.
     also: tuple[str, ...] = ()
     count: int = 1
-    # The shortest episode that shows it.
     episode: str | None = None
     transcript: tuple[Line, ...] = ()
-    # Why the team accepted it, if it did.
     accepted: str | None = None
-    # Stands for `element` in the id. The core sets it, as an element may be named by its position.
     key: str = ""
-    # With `run.repeats`: the repeats that came to a verdict, and those that failed the same way.
     tries: int = 0
     failures: int = 0
-    # What it showed, as in `Accepted.covers`. The core sets this and what follows.
     symptoms: tuple[str, ...] = ()
-    # What a root shows beyond its acceptances is a finding of its own, with a higher number.
     number: int = 1
-    # Its acceptance lists no symptoms, and so would cover new ones too.
     blanket: bool = False
 
     @classmethod

@@ -12,13 +12,16 @@ from botsim_core.api.settings import GoalSettings
 
 @frozen(kw_only=True)
 class GoalMaterial:
-    """What a run has gathered by the time that it wants goals."""
+    """What a run has gathered by the time that it wants goals.
 
-    # The answers that users can give.
+    Attributes:
+        ontology: The answers that users can give.
+        probes: Paraphrases and real users' words, each with its intent.
+        habits: For each chosen `Habit`, the places at which it wants a conversation.
+    """
+
     ontology: Ontology
-    # Paraphrases and real users' words, each with its intent.
     probes: Sequence[Probe] = ()
-    # For each chosen `Habit`, the places at which it wants a conversation.
     habits: Mapping[str, Sequence[str]] = field(factory=dict)
     settings: GoalSettings = field(factory=GoalSettings)
 

@@ -14,32 +14,39 @@ from botsim_core.api.models import NLU
 
 @frozen(kw_only=True)
 class JudgeSetup:
-    """What the run's settings chose."""
+    """What the run's settings chose.
+
+    Attributes:
+        rewords: The bot does not keep to its designed words, so a near match may prove success.
+    """
 
     nlu: NLU
     traits: Traits
-    # The bot does not keep to its designed words, so a near match may prove success.
     rewords: bool = False
 
 
 @frozen(kw_only=True)
 class JudgedTurn:
-    """What a reply showed, and where it leaves the bot."""
+    """What a reply showed, and where it leaves the bot.
 
-    # Where the bot now waits. None if the conversation can be followed no further.
+    Attributes:
+        node, question, ended: Where the bot now waits. None if the conversation can be followed no
+            further.
+        faults: Each is taken as it is, so it has its `element`, `said` and `line`.
+        unproved: Why the conversation cannot pass, as an episode's cause and its detail.
+        covered: The elements that the conversation has passed so far.
+        requested, taken: The goal's request has had its reply, and this very reply took its intent.
+        rival: Another intent that would have said all the same.
+    """
+
     node: str | None
     question: Question | None = None
     ended: bool = False
-    # Each is taken as it is, so it has its `element`, `said` and `line`.
     faults: tuple[Fault, ...] = ()
-    # Why the conversation cannot pass, as an episode's cause and its detail.
     unproved: tuple[str, str] | None = None
-    # The elements that the conversation has passed so far.
     covered: frozenset[str] = frozenset()
-    # The goal's request has had its reply, and this very reply took its intent.
     requested: bool = False
     taken: bool = False
-    # Another intent that would have said all the same.
     rival: str = ""
 
 

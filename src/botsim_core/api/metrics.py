@@ -37,21 +37,26 @@ class Latency:
 
 @frozen(kw_only=True)
 class Figures:
-    """How a set of episodes went."""
+    """How a set of episodes went.
 
-    # `total`, and a count for each outcome.
+    Attributes:
+        episodes: `total`, and a count for each outcome.
+        passed, completed, intent_errors, entity_errors, other_errors: Shares of the conclusive
+            episodes. For intent errors, a probe that was understood counts even if what followed
+            could not be judged.
+        turns: The user's messages in an episode, on average.
+        precision, recall, f1: Of the probes that were judged. Over several intents they are
+            micro-averages.
+    """
+
     episodes: Mapping[str, int]
-    # Shares of the conclusive episodes. For intent errors, a probe that was understood counts
-    # even if what followed could not be judged.
     passed: Rate
     completed: Rate
     intent_errors: Rate
     entity_errors: Rate
     other_errors: Rate
-    # The user's messages in an episode, on average.
     turns: float
     latency: Latency | None
-    # Of the probes that were judged. Over several intents they are micro-averages.
     precision: Rate
     recall: Rate
     f1: Rate
@@ -59,14 +64,18 @@ class Figures:
 
 @frozen(kw_only=True)
 class Section:
-    """The figures of all episodes, or of one split's probes."""
+    """The figures of all episodes, or of one split's probes.
 
-    # A stand-in classifier heard words that it was not trained on, so intent figures are estimates.
+    Attributes:
+        estimated: A stand-in classifier heard words that it was not trained on, so intent figures
+            are estimates.
+        clusters: Groups of intents that are taken for each other, the most confused first.
+    """
+
     estimated: bool
     overall: Figures
     intents: Mapping[str, Figures]
     confusion: Confusion
-    # Groups of intents that are taken for each other, the most confused first.
     clusters: tuple[tuple[str, ...], ...]
 
 

@@ -39,13 +39,16 @@ class NLU(Protocol):
 
 @frozen(kw_only=True)
 class Draft:
-    """An answer to word. `text` is the template's wording, which stands in for a failed one."""
+    """An answer to word. `text` is the template's wording, which stands in for a failed one.
+
+    Attributes:
+        prompt: The bot's question.
+        seed: The only source of chance, so that a run can be repeated.
+    """
 
     answers: tuple[Answer, ...]
     text: str
-    # The bot's question.
     prompt: str = ""
-    # The only source of chance, so that a run can be repeated.
     seed: int = 0
 
 

@@ -18,11 +18,14 @@ class Sample:
 
 @frozen(kw_only=True)
 class Ontology:
-    """The content of `ontology.json`. Samples under a slot rank above those of its entity."""
+    """The content of `ontology.json`. Samples under a slot rank above those of its entity.
+
+    Attributes:
+        near_misses: By entity, answers that only just fail to be values.
+    """
 
     entities: Mapping[str, tuple[Sample, ...]] = field(factory=dict)
     slots: Mapping[str, tuple[Sample, ...]] = field(factory=dict)
-    # By entity, answers that only just fail to be values.
     near_misses: Mapping[str, tuple[str, ...]] = field(factory=dict)
 
     def samples(self, question: Question) -> tuple[Sample, ...]:

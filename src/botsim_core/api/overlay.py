@@ -7,33 +7,39 @@ from attrs import field, frozen
 
 @frozen(kw_only=True)
 class Accepted:
-    """A finding that no longer fails the run, while it shows no more than this `covers`."""
+    """A finding that no longer fails the run, while it shows no more than this `covers`.
+
+    Attributes:
+        about: The finding's cause and place, for people.
+        covers: Its symptoms. None covers whatever it shows.
+    """
 
     id: str
     reason: str
-    # The finding's cause and place, for people.
     about: str = ""
-    # Its symptoms. None covers whatever it shows.
     covers: tuple[str, ...] | None = None
 
 
 @frozen(kw_only=True)
 class Overlay:
-    """The content of `botsim.overlay.toml`. A message is named by one of its designed texts."""
+    """The content of `botsim.overlay.toml`. A message is named by one of its designed texts.
+
+    Attributes:
+        small_talk: Messages that may come at any time and mean nothing.
+        dropped_paraphrases: Paraphrases never to use.
+        wordings: Message to other wordings of it.
+        acts: Message to the act that it performs.
+        values: Slot or entity to the answers to give, in place of generated ones.
+        templates: `inform`, or `inform.SLOT`, to sentences that hold `{value}`.
+        paraphrases: Intent to paraphrases to add.
+    """
 
     format: int = 1
-    # Messages that may come at any time and mean nothing.
     small_talk: tuple[str, ...] = ()
-    # Paraphrases never to use.
     dropped_paraphrases: tuple[str, ...] = ()
-    # Message to other wordings of it.
     wordings: Mapping[str, tuple[str, ...]] = field(factory=dict)
-    # Message to the act that it performs.
     acts: Mapping[str, str] = field(factory=dict)
-    # Slot or entity to the answers to give, in place of generated ones.
     values: Mapping[str, tuple[str, ...]] = field(factory=dict)
-    # `inform`, or `inform.SLOT`, to sentences that hold `{value}`.
     templates: Mapping[str, tuple[str, ...]] = field(factory=dict)
-    # Intent to paraphrases to add.
     paraphrases: Mapping[str, tuple[str, ...]] = field(factory=dict)
     accepted: tuple[Accepted, ...] = ()

@@ -34,18 +34,22 @@ class Linter(Protocol):
 
 @frozen(kw_only=True)
 class Mutant:
-    """One fault to plant. `plant` edits a scratch copy of the export, given by its path."""
+    """One fault to plant. `plant` edits a scratch copy of the export, given by its path.
+
+    Attributes:
+        elements: The elements of the design that it changes; a finding at any of them has the right
+            place.
+        causes: The causes that rightly describe it.
+        equivalent: Why no user could tell it from the original, if that is so.
+        phrases: It changes training phrases only, which a good classifier may rightly survive.
+    """
 
     operator: str
     description: str
     plant: Callable[[Path], None]
-    # The elements of the design that it changes; a finding at any of them has the right place.
     elements: tuple[str, ...]
-    # The causes that rightly describe it.
     causes: tuple[str, ...]
-    # Why no user could tell it from the original, if that is so.
     equivalent: str = ""
-    # It changes training phrases only, which a good classifier may rightly survive.
     phrases: bool = False
 
 
@@ -60,11 +64,14 @@ class Mutator(Protocol):
 
 @frozen(kw_only=True)
 class Fixes:
-    """Training data to add."""
+    """Training data to add.
 
-    # Intent to phrases.
+    Attributes:
+        phrases: Intent to phrases.
+        synonyms: Entity, then value, to synonyms.
+    """
+
     phrases: Mapping[str, tuple[str, ...]] = field(factory=dict)
-    # Entity, then value, to synonyms.
     synonyms: Mapping[str, Mapping[str, tuple[str, ...]]] = field(factory=dict)
 
 

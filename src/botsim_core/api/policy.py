@@ -26,18 +26,21 @@ class BotAct:
 
 
 class Situation(Protocol):
-    """One conversation, as far as it has come. Rules read it; only `memory` is theirs to change."""
+    """One conversation, as far as it has come. Rules read it; only `memory` is theirs to change.
+
+    Attributes:
+        takes_silence: The client can tell the bot that the user kept silent.
+        history: What the user has done so far.
+        transcript: All that both have said.
+        planned: The act of the agenda that fits here, if one does.
+        memory: Lasts for the conversation. A rule keeps its notes under its own name.
+    """
 
     goal: Goal
-    # The client can tell the bot that the user kept silent.
     takes_silence: bool
-    # What the user has done so far.
     history: list[UserAct]
-    # All that both have said.
     transcript: Sequence[Line]
-    # The act of the agenda that fits here, if one does.
     planned: UserAct | None
-    # Lasts for the conversation. A rule keeps its notes under its own name.
     memory: dict[str, Any]
 
     @property
@@ -94,9 +97,11 @@ class Habit(PolicyRule, Protocol):
 
     It is asked only there, ahead of every other rule: from its place on, until it has returned an
     act that has a `wish`.
+
+    Attributes:
+        name: Names its episodes and its finding.
     """
 
-    # Names its episodes and its finding.
     name: str
 
     def places(self, design: BotDesign) -> Iterable[str]:

@@ -21,26 +21,38 @@ class Choice:
 
 @frozen(kw_only=True)
 class RunSettings:
+    """The section `[run]`.
+
+    Attributes:
+        timeout: Seconds to wait for one reply.
+        utterances: A file of real users' words, which become probes.
+        rerun_cut_off: On resuming against a live bot, start again the conversations that were cut
+            off.
+        shrink: Look for a shorter way to each error. By default, only where the client is local.
+        repeats: Play each error's conversation this many more times, to see how often it fails.
+    """
+
     seed: int = 0
     episodes: int | None = field(default=None, validator=optional(ge(1)))
     concurrency: int = field(default=16, validator=ge(1))
     workers: int = field(default=1, validator=ge(1))
     trace: bool = True
-    # Seconds to wait for one reply.
     timeout: float = field(default=30.0, validator=gt(0))
     overlay: str = "botsim.overlay.toml"
-    # A file of real users' words, which become probes.
     utterances: str | None = None
-    # On resuming against a live bot, start again the conversations that were cut off.
     rerun_cut_off: bool = False
-    # Look for a shorter way to each error. By default, only where the client is local.
     shrink: bool | None = None
-    # Play each error's conversation this many more times, to see how often it fails.
     repeats: int = field(default=0, validator=ge(0))
 
 
 @frozen(kw_only=True)
 class GoalSettings:
+    """The section `[goals]`.
+
+    Attributes:
+        options: A table of options for each source that has any.
+    """
+
     values_per_question: int = field(default=25, validator=ge(1))
     phrases_per_intent: int = field(default=25, validator=ge(0))
     seeds_per_intent: int = field(default=5, validator=ge(0))
@@ -48,45 +60,67 @@ class GoalSettings:
     eval_share: float = field(default=0.4, validator=RATE)
     chains: int = field(default=20, validator=ge(0))
     sources: tuple[str, ...] = ("planner",)
-    # A table of options for each source that has any.
     options: Mapping[str, Mapping[str, Any]] = field(factory=dict)
 
 
 @frozen(kw_only=True)
 class CheckSettings:
+    """The section `[checks]`.
+
+    Attributes:
+        options: A table of options for each check that has any.
+    """
+
     disabled: tuple[str, ...] = ()
-    # A table of options for each check that has any.
     options: Mapping[str, Mapping[str, Any]] = field(factory=dict)
 
 
 @frozen(kw_only=True)
 class JudgeSettings:
-    # The bot does not keep to the words of its design, so a near match may prove success.
+    """The section `[judge]`.
+
+    Attributes:
+        rewords: The bot does not keep to the words of its design, so a near match may prove
+            success.
+    """
+
     rewords: bool = False
 
 
 @frozen(kw_only=True)
 class PolicySettings:
+    """The section `[policy]`.
+
+    Attributes:
+        options: A table of options for each rule that has any.
+    """
+
     rules: tuple[str, ...] = DEFAULT_RULES
-    # A table of options for each rule that has any.
     options: Mapping[str, Mapping[str, Any]] = field(factory=dict)
 
 
 @frozen(kw_only=True)
 class Gates:
+    """The section `[gates]`.
+
+    Attributes:
+        max_untested: Parts that only lost or unjudged conversations reached.
+        min_reachable_coverage: The share that is covered of the transitions, and of the intents,
+            that can be reached.
+        min_passed, max_intent_errors: Shares of the conclusive episodes, and of the probes that
+            were judged.
+        min_node_coverage, min_intent_coverage, min_transition_coverage: Shares of the whole design.
+        max_warnings: Warning findings that were not accepted.
+    """
+
     min_conclusive: float = field(default=0.9, validator=RATE)
-    # Parts that only lost or unjudged conversations reached.
     max_untested: int = field(default=0, validator=ge(0))
-    # The share that is covered of the transitions, and of the intents, that can be reached.
     min_reachable_coverage: float = field(default=0.5, validator=RATE)
-    # Shares of the conclusive episodes, and of the probes that were judged.
     min_passed: float = field(default=0.0, validator=RATE)
     max_intent_errors: float = field(default=1.0, validator=RATE)
-    # Shares of the whole design.
     min_node_coverage: float = field(default=0.0, validator=RATE)
     min_intent_coverage: float = field(default=0.0, validator=RATE)
     min_transition_coverage: float = field(default=0.0, validator=RATE)
-    # Warning findings that were not accepted.
     max_warnings: int | None = field(default=None, validator=optional(ge(0)))
 
 

@@ -14,11 +14,14 @@ from botsim_core.api.overlay import Accepted
 
 @frozen(kw_only=True)
 class NextInput:
-    """What to give or do, and how many uncovered parts of the design wait behind that."""
+    """What to give or do, and how many uncovered parts of the design wait behind that.
+
+    Attributes:
+        lines, file: TOML to paste into the overlay, and that file's name.
+    """
 
     text: str
     opens: int = 0
-    # TOML to paste into the overlay, and that file's name.
     lines: str = ""
     file: str = ""
 
@@ -30,18 +33,22 @@ SuggestionKind: TypeAlias = Literal[
 
 @frozen(kw_only=True)
 class Suggestion:
-    """`botsim remediate` writes out the kinds `add_phrases` and `add_synonyms`."""
+    """`botsim remediate` writes out the kinds `add_phrases` and `add_synonyms`.
+
+    Attributes:
+        element, where: The part of the design to change, as in `Finding.element`, and its place in
+            the export.
+        episodes: How many episodes it would mend. The eval split is not counted.
+        phrases: The phrases or synonyms to add or move, or the values that a pattern must accept.
+        target: The intent to move to, the value that gains the synonyms, or the new pattern.
+    """
 
     kind: SuggestionKind
-    # The part of the design to change, as in `Finding.element`, and its place in the export.
     element: str
     where: str = ""
     text: str
-    # How many episodes it would mend. The eval split is not counted.
     episodes: int
-    # The phrases or synonyms to add or move, or the values that a pattern must accept.
     phrases: tuple[str, ...] = ()
-    # The intent to move to, the value that gains the synonyms, or the new pattern.
     target: str = ""
 
 
@@ -59,14 +66,17 @@ class Gate:
 
 @frozen(kw_only=True)
 class Verdict:
-    """`exit_code` is 0 when the gates hold, 1 when one fails, and 3 when too little is known."""
+    """`exit_code` is 0 when the gates hold, 1 when one fails, and 3 when too little is known.
+
+    Attributes:
+        not_tested: What the run did not try at all. The last of `reasons` says it too.
+        next_input: Where too little was tested: what would open the most.
+    """
 
     exit_code: int
     reasons: tuple[str, ...]
     gates: tuple[Gate, ...]
-    # What the run did not try at all. The last of `reasons` says it too.
     not_tested: tuple[str, ...] = ()
-    # Where too little was tested: what would open the most.
     next_input: NextInput | None = None
 
 
@@ -81,43 +91,49 @@ class Undecided:
 
 @frozen(kw_only=True)
 class Summary:
-    """The outcome of a run. `docs/report.md` describes its figures."""
+    """The outcome of a run. `docs/report.md` describes its figures.
+
+    Attributes:
+        emulated: The export ran in an emulator, not on its platform.
+        partial: The run was cut off, so some goals have no episode.
+        episodes: `total`, and a count for each outcome.
+        checks: The checks that ran.
+        retries: Requests that were made again, after a failed connect or a 429.
+        unmatched: The overlay's acceptances that name no finding of this run.
+        stale: The overlay's other entries that name nothing in the design.
+        untried: Goals that were given up once the bot was down. They count as errors, and resuming
+            plays them.
+        left_out: Goals that a full run would have, and for which `run.episodes` left no room.
+        idle_habits: The users' habits that were chosen, and got no conversation.
+        estimates: Stumbles that may come of BotSIM's own stand-ins, mocks or wording, and so are no
+            findings.
+        unrepresented: What the parser could not represent, each with its place.
+        unplayed_utterances: The real utterances that were never heard where their intent is in
+            scope, and why.
+    """
 
     format: int = FORMAT
     bot: str
     platform: str
     client: str
-    # The export ran in an emulator, not on its platform.
     emulated: bool
-    # The run was cut off, so some goals have no episode.
     partial: bool
     verdict: Verdict
-    # `total`, and a count for each outcome.
     episodes: Mapping[str, int]
     turns: int
-    # The checks that ran.
     checks: tuple[str, ...] = ()
-    # Requests that were made again, after a failed connect or a 429.
     retries: int = 0
     simulation_seconds: float
     coverage: Coverage
     findings: tuple[Finding, ...]
-    # The overlay's acceptances that name no finding of this run.
     unmatched: tuple[Accepted, ...] = ()
-    # The overlay's other entries that name nothing in the design.
     stale: tuple[str, ...] = ()
-    # Goals that were given up once the bot was down. They count as errors, and resuming plays them.
     untried: int = 0
-    # Goals that a full run would have, and for which `run.episodes` left no room.
     left_out: int = 0
-    # The users' habits that were chosen, and got no conversation.
     idle_habits: tuple[str, ...] = ()
     undecided: tuple[Undecided, ...]
-    # Stumbles that may come of BotSIM's own stand-ins, mocks or wording, and so are no findings.
     estimates: tuple[Undecided, ...] = ()
-    # What the parser could not represent, each with its place.
     unrepresented: tuple[str, ...] = ()
-    # The real utterances that were never heard where their intent is in scope, and why.
     unplayed_utterances: tuple[str, ...] = ()
     suggestions: tuple[Suggestion, ...]
     metrics: Metrics

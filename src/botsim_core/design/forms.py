@@ -25,29 +25,34 @@ class Form:
     """Asks its questions in order, has the answers confirmed, makes a call, and closes.
 
     Put its `node`, `transitions` and `entities` into the design, and add a route to `id`.
+
+    Attributes:
+        actions: Run on entry.
+        retry: After an answer that is not taken, in place of the prompt. With none the prompt comes
+            again.
+        attempts: The miss in a row at which the bot runs `give_up` and leaves: for all questions,
+            or by their ids. With none it asks for ever.
+        confirm: The prompt of a last question, `ID/confirm`. A no runs `declined` and leaves.
+        call: Made once all is answered and confirmed. Each of its `errors` runs `failed` and
+            leaves.
+        done: Run when nothing went wrong.
+        target: The node to which it leaves, with its slots cleared. With none the conversation
+            ends.
+        inherits: As in `Node`: the groups whose intents are in scope while it asks.
     """
 
     id: str
     questions: tuple[Question, ...]
-    # Run on entry.
     actions: tuple[Action, ...] = ()
-    # After an answer that is not taken, in place of the prompt. With none the prompt comes again.
     retry: tuple[Action, ...] = ()
-    # The miss in a row at which the bot runs `give_up` and leaves: for all questions, or by their
-    # ids. With none it asks for ever.
     attempts: int | Mapping[str, int] = field(factory=dict)
     give_up: tuple[Action, ...] = ()
-    # The prompt of a last question, `ID/confirm`. A no runs `declined` and leaves.
     confirm: tuple[Action, ...] = ()
     declined: tuple[Action, ...] = ()
-    # Made once all is answered and confirmed. Each of its `errors` runs `failed` and leaves.
     call: Call | None = None
     failed: tuple[Action, ...] = ()
-    # Run when nothing went wrong.
     done: tuple[Action, ...] = ()
-    # The node to which it leaves, with its slots cleared. With none the conversation ends.
     target: str | None = None
-    # As in `Node`: the groups whose intents are in scope while it asks.
     inherits: tuple[str, ...] = ()
     place: Place = field(factory=Place)
 

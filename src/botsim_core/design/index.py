@@ -35,7 +35,11 @@ from botsim_core.text.words import normalise, words
 
 @frozen(eq=False)
 class Message:
-    """A `Say` with its identity, its owner's element and its parsed wordings."""
+    """A `Say` with its identity, its owner's element and its parsed wordings.
+
+    Attributes:
+        plain: The wordings that have no placeholder.
+    """
 
     id: str
     owner: str
@@ -43,7 +47,6 @@ class Message:
     act: str
     templates: tuple[Template, ...]
     values: Mapping[str, Term]
-    # The wordings that have no placeholder.
     plain: frozenset[str] = field(init=False)
 
     @plain.default

@@ -40,5 +40,5 @@ def _masked(value: Any) -> Any:
     if isinstance(value, str):
         return _masked_text(value)
     if isinstance(value, Mapping):
-        return {k: MASK if is_secret_name(str(k)) else _masked(v) for k, v in value.items()}
+        return {str(k): MASK if is_secret_name(str(k)) else _masked(v) for k, v in value.items()}
     return [_masked(item) for item in value] if isinstance(value, list | tuple) else value

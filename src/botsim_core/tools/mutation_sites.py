@@ -17,11 +17,13 @@ class MutationSite:
 
     `edit(copy)` gives the file's data in a scratch copy of the export, and writes it back. The
     default suits an export that is one JSON file. `keys` lead from that data to the value.
+
+    Attributes:
+        label: What the descriptions of its mutants call it.
     """
 
     edit: Callable[[Path], AbstractContextManager[Any]] = edit_json
     keys: tuple[str | int, ...] = ()
-    # What the descriptions of its mutants call it.
     label: str = ""
     elements: tuple[str, ...] = ()
 

@@ -12,7 +12,7 @@ from attrs import define, evolve, field
 
 from botsim_core.api.episode import Loss
 from botsim_core.api.errors import BotsimError
-from botsim_core.api.executor import Log, Worker
+from botsim_core.api.executor import Log, Simulator, Worker
 from botsim_core.api.goal import Goal
 from botsim_core.io.stopping import Stop
 from botsim_core.io.threads import spawn
@@ -45,7 +45,7 @@ class WorkerSlot:
 
 
 def distribute(
-    simulator: Runner,
+    simulator: Simulator,
     goals: Iterable[Goal],
     log: Log,
     *,
@@ -58,6 +58,7 @@ def distribute(
     `hire` gives a new worker, or raises `OSError`. Workers that have a disk of their own need
     `files`: they get these files and folders of the working folder, and the export.
     """
+    assert isinstance(simulator, Runner), "only the simulator that an executor is given will do"
     order = WorkRequest(job=simulator.job) if files is None else pack(simulator, files)
     Dispatcher(simulator, iter(goals), log, order, hire).run(workers)
 
@@ -65,7 +66,7 @@ def distribute(
 class Processes:
     """The executor of `--workers`."""
 
-    def run(self, simulator: Runner, goals: Iterable[Goal], log: Log) -> None:
+    def run(self, simulator: Simulator, goals: Iterable[Goal], log: Log) -> None:
         distribute(simulator, goals, log, workers=simulator.settings.run.workers)
 
 

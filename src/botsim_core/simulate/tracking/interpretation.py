@@ -30,17 +30,20 @@ class BreakOff(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """A reply, held against each path that the design has for it."""
+    """A reply, held against each path that the design has for it.
+
+    Attributes:
+        best: The likeliest of them.
+        complete: No path was left out, in this turn or before.
+        routine: There was one path, said word for word, and nothing else to check.
+        misrecognition: Where no path fits, what the bot may have heard instead.
+    """
 
     matches: Sequence[Match]
-    # The likeliest of them.
     best: Sequence[Match]
-    # No path was left out, in this turn or before.
     complete: bool
-    # There was one path, said word for word, and nothing else to check.
     routine: bool = False
     break_off: BreakOff | None = None
-    # Where no path fits, what the bot may have heard instead.
     misrecognition: Misrecognition | None = None
 
 
