@@ -45,7 +45,7 @@ def episode_of(
     outcome, cause, detail = outcome_of(faults, unproved, error.detail if error else None)
     if goal.habit and not wished and not detail:
         detail = f"the habit {goal.habit} had no occasion to show"
-    reached = not error or any(line.speaker == "bot" for line in state.transcript)
+    reached = any(not error or line.speaker == "bot" for line in state.transcript)
     return Episode(
         id=goal.id,
         outcome=outcome,
