@@ -90,7 +90,8 @@ def new(botsim, install):
 
 @pytest.fixture
 def acme(new):
-    (new("acme", "check") / "plugin.py").write_text(PLUGIN, encoding="utf-8")
+    (path := new("acme", "check") / "plugin.py").write_text(PLUGIN, encoding="utf-8")
+    return lambda old, new: path.write_text(PLUGIN.replace(old, new), encoding="utf-8")
 
 
 def test_a_forbidden_word_is_an_error_that_is_shrunk_and_replayed(botsim, new, play, Shop):
@@ -171,3 +172,48 @@ def test_a_language_gives_the_users_words_and_the_crash_words(acme, play, Shop, 
     assert "crash" in {error["cause"] for error in run.errors}
     answers = Run(run.folder).ontology.entities["reason"]
     assert [(answer.text, answer.value) for answer in answers] == [("ja", True), ("nein", False)]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "words"),
+    [
+        ("import asyncio", "import lost_library", "a verdict without it might be wrong"),
+        ("Thorough())", "object())", "could find nothing"),
+        ("        return []", "        return ['odd']", "not a Fault at a line"),
+    ],
+)
+def test_a_check_that_cannot_work_passes_no_bot(acme, play, Shop, before, after, words):
+    acme(before, after)
+    run = play(Shop())
+    assert (run.code, words in run.err) == (2, True)
+
+
+def test_a_run_whose_last_check_broke_off_never_passes(botsim, acme, play, Shop):
+    acme('yield finding(f"run_', 'yield 1 / 0 or finding(f"run_')
+    run = play(Shop())
+    botsim("accept", run.folder, "--all", "--reason", "Known.")
+    assert (run.code, botsim("report", run.folder, "--check").code) == (2, 3)
+
+
+def test_a_checks_warning_does_not_make_an_unjudged_conversation_count(acme, play, Shop):
+    acme('goal.id == "own" and transcript[1].seconds > transcript[0].seconds', "True")
+    bot = Shop()
+    bot.shipped = lambda number: "Look at the sky."
+    assert play(bot).verdicts("order") == {("inconclusive", "unrecognised_message")}
+
+
+def test_a_check_sees_nothing_of_a_bot_that_is_down(acme, play):
+    def down(session, text):
+        raise ConnectionError
+
+    acme('goal.id == "own" and transcript[1].seconds > transcript[0].seconds', "True")
+    assert play(down).verdicts() == {("error", "transport")}
+
+
+def test_runs_with_other_checks_are_neither_resumed_nor_compared(botsim, new, play, Shop):
+    new("rude", "check")
+    off = ("--set", "checks.disabled=rude")
+    before, after = play(Shop(), *FORBID), play(Shop(), *off)
+    assert botsim("compare", before.folder, after.folder).code == 3
+    resumed = botsim("simulate", before.folder, "--resume", *off)
+    assert (resumed.code, "cannot be resumed" in resumed.err) == (2, True)

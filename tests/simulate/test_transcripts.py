@@ -3,14 +3,15 @@
 from botsim_core import BotTurn, Run, Trace, TracedCall
 
 
-def test_the_last_line_of_a_turn_keeps_its_trace_but_no_credential(play, Shop):
+def test_a_trace_is_stored_only_on_request_and_with_no_credential(play, Shop):
     bot, slots = Shop(), {"plan": "gold", "api_token": "sesame-1234"}
     call = TracedCall(call="crm", arguments={"id": 7, "auth": {"password": "hunter22"}}, result=[1])
 
     def reply(session, text):
         return BotTurn(messages=bot(session, text), trace=Trace(slots=slots, call_details=[call]))
 
-    run = play(reply, "--episodes", 1)
+    assert "gold" not in (play(reply, "--episodes", 1).folder / "episodes.jsonl").read_text()
+    run = play(reply, "--episodes", 1, "--set", "run.keep_traces=true")
     [episode] = Run(run.folder).episodes()
     user, *_, last = episode.transcript
     assert user.trace is None

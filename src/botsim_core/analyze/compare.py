@@ -204,6 +204,8 @@ def _why_inconclusive(old: ComparedRun, new: ComparedRun) -> Iterator[str]:
     """Yield why the runs cannot show that nothing got worse."""
     if old.summary.partial or old.summary.untried or not old.conclusive().count:
         yield "The earlier run was cut off or judged nothing, so it tells too little."
+    if dropped := sorted(set(old.summary.checks) - set(new.summary.checks)):
+        yield f"The later run was not judged by the check {some(dropped)}."
     for gate in new.summary.verdict.gates:
         if gate.state == "unknown":
             yield f"The later run tells too little. {gate.message}"

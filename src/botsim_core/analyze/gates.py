@@ -30,6 +30,8 @@ class RunProgress:
     goals: int
     undecided: Sequence[Undecided]
     untried: Mapping[str, int]
+    # The checks that have yet to read all episodes together.
+    pending_checks: Sequence[str] = ()
     not_tested: Sequence[str] = ()
     next_input: Callable[[], NextInput | None] = lambda: None
 
@@ -116,6 +118,9 @@ def _conclusive_gates(gates: Gates, metrics: Metrics, progress: RunProgress) -> 
     total, conclusive = counts["total"], sum(counts[outcome] for outcome in CONCLUSIVE)
     if total < goals:
         message = f"The run is partial: {total} of {goals} goals were played. Use --resume."
+        yield Gate(name="finished", state="unknown", message=message)
+    elif progress.pending_checks:
+        message = f"The check {progress.pending_checks[0]} did not finish. Use --resume."
         yield Gate(name="finished", state="unknown", message=message)
     state: State = "unknown"
     message = (

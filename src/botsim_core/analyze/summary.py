@@ -70,6 +70,7 @@ def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
         goals=manifest.goals,
         undecided=undecided,
         untried=untried,
+        pending_checks=manifest.pending_checks,
         not_tested=list(
             not_tested(index, manifest, coverage, len(unplayed), counts["inconclusive"])
         ),

@@ -1,6 +1,6 @@
 """Checks: what holds a bot to more than its design. One check may be several of these."""
 
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import AsyncIterable, Awaitable, Iterable, Sequence
 from typing import Protocol, runtime_checkable
 
 from botsim_core.api.design import BotDesign
@@ -24,7 +24,7 @@ class ConversationCheck(Protocol):
 
     def check_conversation(
         self, goal: Goal, transcript: Sequence[Line]
-    ) -> Iterable[Fault] | Awaitable[Iterable[Fault]]:
+    ) -> Iterable[Fault] | AsyncIterable[Fault] | Awaitable[Iterable[Fault]]:
         """Return what the bot did wrong, each with the `line` that shows it. It may be async."""
         ...
 

@@ -17,7 +17,8 @@ class Line:
     """One message of a transcript.
 
     Attributes:
-        trace: On a turn's last line: what the platform told of the turn.
+        trace: On a turn's last line: what the platform told of the turn. It is stored only with
+            `run.keep_traces`.
         seconds: On that line too, as a check gets it: how long the bot took. It is not stored.
     """
 

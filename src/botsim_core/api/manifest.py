@@ -16,6 +16,7 @@ class Manifest:
         unplayed_utterances: The real utterances whose intent no conversation can get to.
         habits: For each of the users' habits that was chosen, how many of the goals are its own.
         checks: The checks that judged its conversations.
+        pending_checks: Those of them that have yet to read all episodes together.
         emulated, stand_in, takes_silence, takes_mocks, live_calls: As in the client's `Traits`.
         digest: Of the design and the goals with which the first episode was played.
     """
@@ -35,6 +36,7 @@ class Manifest:
     state: Literal["prepared", "running", "finished"] = "prepared"
     client: str = ""
     checks: tuple[str, ...] = ()
+    pending_checks: tuple[str, ...] = ()
     emulated: bool = False
     stand_in: bool = False
     takes_silence: bool = False

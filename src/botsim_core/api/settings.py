@@ -24,6 +24,7 @@ class RunSettings:
     """The section `[run]`.
 
     Attributes:
+        keep_traces: Store each turn's trace in `episodes.jsonl`.
         timeout: Seconds to wait for one reply.
         utterances: A file of real users' words, which become probes.
         rerun_cut_off: On resuming against a live bot, start again the conversations that were cut
@@ -37,6 +38,7 @@ class RunSettings:
     concurrency: int = field(default=16, validator=ge(1))
     workers: int = field(default=1, validator=ge(1))
     trace: bool = True
+    keep_traces: bool = False
     timeout: float = field(default=30.0, validator=gt(0))
     overlay: str = "botsim.overlay.toml"
     utterances: str | None = None

@@ -135,6 +135,10 @@ class Oracle(ABC):
             return Unproved("not_emulated", self.omitted)
         if probe and not self._taken:
             return Unproved("no_value", f"no way was found to say the intent {probe.intent}")
+        asked = {act.intent for act in state.history}
+        for act in state.goal.agenda:
+            if act.node is None and act.intent and act.intent not in asked:
+                return Unproved("no_value", f"no way was found to say the intent {act.intent}")
         if not state.transcript:
             return Unproved("no_value", "there was nothing that the user could say")
         if probe and not faults and (other := state.rival(likely=True)):

@@ -204,6 +204,7 @@ def _check_unchanged(
         and to_json(design_data(run.design)) != to_json(design_data(export.design)),
         "goals": to_json(planning(manifest.settings)) != to_json(planning(now)),
         "client": bot(manifest.settings) != bot(now),
+        "user": manifest.settings.get("user") != now.get("user"),
         "export under test": against is not None and manifest.against != str(against.resolve()),
     }
     if what := next((name for name, differs in changed.items() if differs), None):

@@ -230,6 +230,12 @@ class Stages:
                     f"This run has no goals for the policy rule {late[0]!r}. Give policy.rules to "
                     "`botsim run` or `botsim goals`."
                 )
+            checks = simulator.checks
+            if resume and manifest.checks and (changed := checks.keys() ^ set(manifest.checks)):
+                raise BotsimError(
+                    f"The check {min(changed)!r} would judge only a part of the episodes in "
+                    f"{run.folder}, so it cannot be resumed like this. Start a new run."
+                )
             name, traits = executor_name(self.settings), simulator.traits
             executor = registry.build(
                 "executor", name, self.settings.executor.options, self._context
@@ -245,7 +251,8 @@ class Stages:
                     state="running",
                     digest=digest,
                     client=self.settings.client.name,
-                    checks=tuple(simulator.checks),
+                    checks=tuple(checks),
+                    pending_checks=tuple(n for n, c in checks.items() if isinstance(c, RunCheck)),
                     emulated=traits.emulated,
                     stand_in=traits.stand_in,
                     takes_silence=traits.takes_silence,
@@ -274,7 +281,7 @@ class Stages:
                     raise
                 journal.finish()
                 self._note(state="finished", simulation_seconds=clock.seconds)
-            self._check_run(simulator.checks)
+            self._check_run(checks)
             self.progress("reproduce", 0, 0)
             if journal.any_failed and (found := list(reproduce(target, simulator))):
                 target.write("reproductions.jsonl", map(json_line, found))
@@ -288,6 +295,8 @@ class Stages:
                     found += check.check_run(self.run.episodes())
         if found or self.run.has("run_findings.json"):
             write_json(self.run, "run_findings.json", found)
+        if self.run.manifest.pending_checks:
+            self._note(pending_checks=())
 
     def report(self) -> Summary:
         run, settings = self.run, self.settings

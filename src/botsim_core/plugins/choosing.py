@@ -4,21 +4,34 @@ from collections.abc import Mapping
 
 from botsim_core.api.components import Context
 from botsim_core.api.design import BotDesign
-from botsim_core.api.errors import BotsimError
+from botsim_core.api.errors import BotsimError, PluginError
 from botsim_core.api.language import Language
 from botsim_core.api.loose import LooseCheck
 from botsim_core.api.settings import Settings
 from botsim_core.plugins.registry import Registry
 
+_METHODS = ("check_design", "check_conversation", "check_run", "goals", "judge", "observer")
+
 
 def build_checks(settings: Settings, registry: Registry, context: Context) -> dict[str, object]:
     """Return, by name, each installed check that is not switched off and suits the design."""
+    if broken := next((plugin for plugin in registry.broken if plugin.needed), None):
+        raise PluginError(
+            f"The plugin {broken.package} is broken, and a verdict without it might be wrong: "
+            f"{broken.error}. Mend it, or list it under plugins.disabled."
+        )
     names = (component.name for component in registry.of_kind("check"))
     checks = {
         name: registry.build("check", name, settings.checks.options.get(name, {}), context)
         for name in names
         if name not in settings.checks.disabled
     }
+    for name, check in checks.items():
+        if not any(hasattr(check, method) for method in _METHODS):
+            raise PluginError(
+                f"The check {name!r} could find nothing: it has none of the methods "
+                "check_design, check_conversation and check_run."
+            )
     loose = context.design is not None and context.design.loose
     return {
         name: check for name, check in checks.items() if loose or not isinstance(check, LooseCheck)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,8 @@ class Broken:
     package: str
     version: str
     error: str
+    # It seems to bring a check or a language, without which a verdict would be another.
+    needed: bool = False
 
 
 class Registry:
@@ -89,7 +92,10 @@ class Registry:
                 registry.add(point.load(), package, version)
             except (Exception, SystemExit) as error:  # no plugin may stop the others
                 text = str(error) if isinstance(error, PluginError) else repr(error)
-                registry.broken.append(Broken(package=package, version=version, error=text))
+                broken = Broken(
+                    package=package, version=version, error=text, needed=_runs_unasked(point)
+                )
+                registry.broken.append(broken)
         known = {_canonical(name) for package, point in points for name in (package, point.name)}
         registry.unmatched = {
             n: _near(key, known) for key, n in unwanted.items() if key not in known
@@ -214,6 +220,16 @@ class Registry:
             cli="Install the platform's plugin, or name it with --platform to see what is wrong.",
             setting="parser.name",
         )
+
+
+def _runs_unasked(point: metadata.EntryPoint) -> bool:
+    """Tell from the source of a plugin that did not load. With no source, it may."""
+    try:
+        spec = find_spec(point.module)
+        source = Path(spec.origin).read_bytes() if spec and spec.origin else None
+    except (Exception, SystemExit):  # finding a module imports the package around it
+        source = None
+    return source is None or b"botsim_checks(" in source or b"botsim_languages(" in source
 
 
 def _disabled_here() -> tuple[str, ...]:

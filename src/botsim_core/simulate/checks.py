@@ -1,6 +1,6 @@
 """Running a plugin's check on a finished conversation."""
 
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Iterator
 from functools import partial
 
 from attrs import evolve
@@ -8,6 +8,7 @@ from attrs import evolve
 from botsim_core.api.check import ConversationCheck
 from botsim_core.api.element import Kind
 from botsim_core.api.episode import Fault
+from botsim_core.api.errors import PluginError, TransportError
 from botsim_core.simulate.dialog_state import DialogState
 from botsim_core.simulate.observer import Ending, Judgement, Observer, TurnCheck
 from botsim_core.simulate.tracking.interpretation import Interpretation
@@ -27,20 +28,24 @@ class ConversationObserver:
         return False
 
     async def conclude(self, ending: Ending) -> Judgement:
-        state = self.state
-        if not state.transcript:
+        lines = self.state.transcript
+        if isinstance(ending, TransportError) and lines and lines[-1].speaker == "user":
+            # That its reply was lost says nothing about the bot.
+            lines = lines[:-1]
+        if not lines:
             return Judgement()
-        lines = enumerate(state.transcript)
-        timed = tuple(evolve(line, seconds=state.times.get(n, 0.0)) for n, line in lines)
-        found = self.check.check_conversation(state.goal, timed)
+        found = self.check.check_conversation(self.state.goal, tuple(lines))
+        if isinstance(found, AsyncIterable):
+            found = [fault async for fault in found]
         faults = await found if isinstance(found, Awaitable) else found
-        return Judgement(faults=tuple(map(self._completed, faults)))
+        return Judgement(faults=tuple(map(self._completed, faults or ())))
 
     def _completed(self, fault: Fault) -> Fault:
         """By default a fault lies at the designed message that its line is."""
         state, transcript = self.state, self.state.transcript
         if not isinstance(fault, Fault) or not 0 <= fault.line < len(transcript):
-            raise TypeError(f"a Fault at a line of the transcript was due, not {fault!r:.200}")
+            name = type(self.check).__name__
+            raise PluginError(f"The check {name} gave {fault!r:.200}, not a Fault at a line.")
         shown = transcript[fault.line]
         began = max((line for line in self._places if line <= fault.line), default=0)
         known = state.context.tracking.matcher.recognise(shown.text)

@@ -30,6 +30,7 @@ class RunContext:
         loose_check: LooseCheck | None,
         rewords: bool,
         trace: bool,
+        keep_traces: bool,
     ) -> None:
         self.index = index
         self.ontology = ontology
@@ -43,6 +44,7 @@ class RunContext:
         self.judge_setup = JudgeSetup(nlu=nlu, traits=traits, rewords=rewords)
         # The client's trace is believed.
         self.trace = trace
+        self.keep_traces = keep_traces
         self.tracking = TrackingContext(index, nlu, traits, rewords=rewords)
 
     @cached_property

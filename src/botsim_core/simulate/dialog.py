@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from botsim_core.api.episode import Episode
-from botsim_core.api.errors import TransportError
+from botsim_core.api.errors import PluginError, TransportError
 from botsim_core.api.goal import UserAct
 from botsim_core.api.user import GiveUp, User
 from botsim_core.simulate.dialog_state import DialogState
@@ -48,10 +50,19 @@ async def _talk(
         act = state.nudge if heard.waiting else await user.respond(state)
         if act is None or isinstance(act, GiveUp):
             return act or "completed"
+        act = act if isinstance(act, UserAct) and act.text else _worded(act)
         if obstacle := _obstacle(state, act):
             return GiveUp(reason=obstacle)
         state.say(act)
         turn = await channel.send(act.text)
+
+
+def _worded(act: object) -> UserAct:
+    """A user that does not word its answers says them bare."""
+    if not isinstance(act, UserAct):
+        raise PluginError(f"The user gave {act!r:.200}, not a UserAct, a GiveUp or None.")
+    bare = ", ".join(answer.text for answer in act.answers)
+    return evolve(act, text=bare) if act.kind == "inform" else act
 
 
 def _obstacle(state: DialogState, act: UserAct) -> str:

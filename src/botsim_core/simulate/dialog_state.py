@@ -16,7 +16,7 @@ from botsim_core.simulate.tracking.interpretation import Interpretation
 from botsim_core.simulate.tracking.loose import LooseTracker
 from botsim_core.simulate.tracking.stimuli import OPENING
 from botsim_core.simulate.tracking.tracker import DesignTracker, Tracker
-from botsim_core.simulate.transcript import with_reply
+from botsim_core.simulate.transcript import Transcript
 from botsim_core.symbolic.state import State
 
 _NUDGES = 2
@@ -32,10 +32,8 @@ class DialogState:
         self.goal = goal
         self.seed = seed
         self.memory: dict[str, Any] = {}
-        self.transcript: list[Line] = []
-        # By its last line, how long each turn took. Kept apart, since stored transcripts must be
-        # the same on every run.
-        self.times: dict[int, float] = {}
+        self.record = Transcript(keep_traces=context.keep_traces)
+        self.transcript = self.record.lines
         self.history: list[UserAct] = []
         self.turn = BotTurn()
         self.tracker: Tracker = (
@@ -93,7 +91,7 @@ class DialogState:
             if act.wish and not self.tracker.expectation:
                 state = self._addressed(act)
                 self.tracker.expectation = Expectation(self.tracker, act, state, self.line)
-        self.transcript.append(Line(speaker="user", text=act.text))
+        self.record.add(Line(speaker="user", text=act.text))
         self.turns += 1
 
     def _addressed(self, act: UserAct) -> State:
@@ -110,8 +108,7 @@ class DialogState:
         if not self.context.trace and turn.trace is not None:
             turn = evolve(turn, trace=None)
         heard = tracker.begin(act, turn, self.line)
-        self.transcript[-1:] = with_reply(self.transcript[-1:], self._screen(heard))
-        self.times[len(self.transcript) - 1] = seconds
+        self.record.add_reply(self._screen(heard), seconds)
         self.turn = turn = heard.turn
         for call in turn.live_calls:
             self.calls.setdefault(call.result, set()).add(call.call)

@@ -9,7 +9,6 @@ from botsim_core.api.episode import Episode, Fault, Outcome
 from botsim_core.api.errors import TransportError
 from botsim_core.simulate.dialog_state import DialogState
 from botsim_core.simulate.observer import Ending, Judgement
-from botsim_core.simulate.tracking.interpretation import Unproved
 from botsim_core.simulate.transport import Channel
 
 
@@ -19,18 +18,26 @@ class Result(NamedTuple):
     detail: str = ""
 
 
-def outcome_of(faults: Sequence[Fault], unproved: Unproved | None, lost: str | None) -> Result:
+def outcome_of(judgements: Sequence[Judgement], lost: str | None) -> Result:
     """A fault that was proved stands, whatever cut the conversation short after it.
 
     `lost` is what the transport said, if it failed.
     """
+    faults = faults_of(judgements)
     if error := next((fault for fault in faults if fault.severity == "error"), None):
         return Result("failed", error.cause)
     if lost is not None:
         return Result("error", "transport", lost)
-    if faults:
-        return Result("warned", faults[0].cause)
-    return Result("inconclusive", *unproved) if unproved else Result("passed")
+    # One check's warning cannot make good what another was unable to judge.
+    if unproved := next((j.unproved for j in judgements if j.unproved and not j.faults), None):
+        return Result("inconclusive", *unproved)
+    return Result("warned", faults[0].cause) if faults else Result("passed")
+
+
+def faults_of(judgements: Sequence[Judgement]) -> tuple[Fault, ...]:
+    """Return every fault, in the order of the conversation."""
+    found = [judgement.faults for judgement in judgements if judgement.faults]
+    return tuple(merge(*found, key=attrgetter("line"))) if found else ()
 
 
 def episode_of(
@@ -39,10 +46,7 @@ def episode_of(
     """Write a finished conversation down. Every fault of every judgement is kept."""
     goal, wished = state.goal, state.tracker.expectation is not None
     error = ending if isinstance(ending, TransportError) else None
-    found = [judgement.faults for judgement in judgements if judgement.faults]
-    faults = tuple(merge(*found, key=attrgetter("line"))) if found else ()
-    unproved = next((j.unproved for j in judgements if j.unproved), None)
-    outcome, cause, detail = outcome_of(faults, unproved, error.detail if error else None)
+    outcome, cause, detail = outcome_of(judgements, error.detail if error else None)
     if goal.habit and not wished and not detail:
         detail = f"the habit {goal.habit} had no occasion to show"
     reached = any(not error or line.speaker == "bot" for line in state.transcript)
@@ -50,13 +54,13 @@ def episode_of(
         id=goal.id,
         outcome=outcome,
         cause=cause,
-        transcript=tuple(state.transcript),
+        transcript=tuple(state.record.stored),
         kind=goal.kind,
         habit=goal.habit if wished else "",
         intent=_main_intent(state),
         probe=goal.probe,
         taken=next((j.taken for j in judgements if j.taken is not None), None),
-        faults=faults,
+        faults=faults_of(judgements),
         detail=detail,
         covered=tuple(sorted({e for j in judgements for e in j.covered})) if reached else (),
         unjudged=next((j.unjudged for j in judgements if j.unjudged), None),

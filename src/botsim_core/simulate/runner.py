@@ -111,6 +111,7 @@ class Runner:
             loose_check=loose_check(job.design, self.checks),
             rewords=settings.judge.rewords,
             trace=settings.run.trace,
+            keep_traces=settings.run.keep_traces,
         )
         self.concurrency = min(settings.run.concurrency, self.traits.concurrency or 1 << 30)
         if job.share is not None:

@@ -1,7 +1,6 @@
-"""Writing a bot's reply into a transcript."""
+"""A conversation's lines, as checks read them and as the run folder keeps them."""
 
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Mapping
 from typing import Any
 
 from attrs import evolve
@@ -9,36 +8,58 @@ from attrs import evolve
 from botsim_core.api.client import BotTurn, Trace
 from botsim_core.api.finding import Line
 from botsim_core.clients.secrets import is_secret_name
+from botsim_core.io.records import dump
 from botsim_core.text.crashes import MASK, without_secrets
 
-_masked_text = lru_cache(4096)(without_secrets)
 
+class Transcript:
+    """In `lines`, each turn's last has its trace and time. It is the user's if the bot was silent.
 
-def with_reply(before: Sequence[Line], turn: BotTurn) -> list[Line]:
-    """Return the user's line, if there is one, and the reply to it.
-
-    The turn's last line keeps its trace. That is the user's own if the bot said nothing.
+    `stored` lacks the times, so that a seed always gives the same transcript. It lacks the traces
+    too unless they are asked for, since a slot can hold a credential under any name.
     """
-    texts = list(turn.messages) or ([""] if turn.buttons else [])
-    trace = turn.trace and _storable(turn.trace)
-    if not texts:
-        return [evolve(line, trace=trace) for line in before]
-    last = Line(speaker="bot", text=texts.pop(), buttons=tuple(turn.buttons), trace=trace)
-    return [*before, *(Line(speaker="bot", text=text) for text in texts), last]
+
+    def __init__(self, *, keep_traces: bool) -> None:
+        self.lines: list[Line] = []
+        self.stored: list[Line] = []
+        self._keep_traces = keep_traces
+
+    def add(self, line: Line) -> None:
+        self.lines.append(line)
+        self.stored.append(line)
+
+    def add_reply(self, turn: BotTurn, seconds: float) -> None:
+        texts = list(turn.messages) or ([""] if turn.buttons else [])
+        for text in texts[:-1]:
+            self.add(Line(speaker="bot", text=text))
+        if texts:
+            self.add(Line(speaker="bot", text=texts[-1], buttons=tuple(turn.buttons)))
+        if not self.lines:
+            return
+        last = self.stored[-1]
+        self.lines[-1] = Line(
+            speaker=last.speaker,
+            text=last.text,
+            buttons=last.buttons,
+            trace=turn.trace,
+            seconds=seconds,
+        )
+        if self._keep_traces and turn.trace:
+            self.stored[-1] = evolve(last, trace=_storable(turn.trace))
 
 
 def _storable(trace: Trace) -> Trace:
-    """Return a copy that the client can no longer change, with no credential in it."""
+    """Return a copy as plain data, without what can be told to be a credential."""
     details = [
-        evolve(call, arguments=_masked(call.arguments), result=_masked(call.result))
+        evolve(call, arguments=_masked(dump(call.arguments)), result=_masked(dump(call.result)))
         for call in trace.call_details
     ]
-    return evolve(trace, slots=_masked(trace.slots), call_details=tuple(details))
+    return evolve(trace, slots=_masked(dump(trace.slots)), call_details=tuple(details))
 
 
 def _masked(value: Any) -> Any:
     if isinstance(value, str):
-        return _masked_text(value)
+        return without_secrets(value)
     if isinstance(value, Mapping):
         return {str(k): MASK if is_secret_name(str(k)) else _masked(v) for k, v in value.items()}
     return [_masked(item) for item in value] if isinstance(value, list | tuple) else value
