@@ -45,8 +45,8 @@ FAULTS = {
             "public_api",
             "export.py",
             "core import load_record,",
-            "core.files import",
-            "core.files.read_json",
+            "core.io.files import",
+            "core.io.files.read_json",
         ),
         ("descriptions", "plugin.py", 'client=f"{NAME}-e', 'client=f"{NAME}_e', "'acme-emulator'"),
         ("descriptions", "more.py", '"filler"', '"my filler"', "cannot be typed"),
@@ -256,6 +256,9 @@ def try_out(tmp_path, install, url):
     def prepare(kind, name, file="more.py", old="", new=""):
         written, _ = write_plugin("acme", TEMPLATES.get(kind, "platform"), tmp_path, Registry())
         package, project = written / "src" / "botsim_acme", written / "pyproject.toml"
+        if kind not in TEMPLATES:
+            # The platform as release 0.1.0 wrote it, which must keep conforming.
+            shutil.copytree(Path(__file__).with_name("acme"), package, dirs_exist_ok=True)
         shutil.copy(Path(__file__).with_name("sound_plugin.py"), package / "more.py")
         project.write_text(
             project.read_text().replace("\nacme = ", '\nmore = "botsim_acme.more"\nacme = ')
