@@ -1,6 +1,8 @@
 import io
 import os
+import signal
 import sys
+import threading
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +12,10 @@ from hypothesis import settings
 from botsim_core.cli import main
 
 pytest_plugins = ["rig"]
+
+# A shell starts a background job with Ctrl-C ignored, which the processes under test would inherit.
+if threading.current_thread() is threading.main_thread():
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")

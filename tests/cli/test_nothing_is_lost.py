@@ -71,7 +71,7 @@ def test_a_client_or_executor_that_cannot_start_ousts_no_run(
 
 
 def test_planning_that_fails_at_its_end_keeps_the_episodes(refused, earlier, monkeypatch):
-    monkeypatch.setattr(stages, "unplanned", refuse)
+    monkeypatch.setattr(stages.GoalSupply, "unplanned", refuse)
     refused("goals", earlier, "--overwrite")
 
 

@@ -11,7 +11,7 @@ from botsim_core.design.entities import Vocabulary
 from botsim_core.emulation import EntityRecogniser, extra
 from botsim_core.generate.system_values import system_values
 from botsim_core.generate.values import NONSENSE
-from botsim_core.simulate.nlg import SENTENCES
+from botsim_core.text.english import ENGLISH
 
 
 def values(text, language="en", **definition):
@@ -26,7 +26,7 @@ def test_every_generated_value_is_found_bare_and_in_a_sentence(kind):
     samples = system_values(kind, random.Random(1), 60)
     assert samples
     for sample in samples:
-        for sentence in ("{value}", *SENTENCES):
+        for sentence in ("{value}", *ENGLISH.sentences):
             text = sentence.format(value=sample)
             (found,) = recogniser.find("e", text)
             assert found.text == text[found.start : found.end] == sample

@@ -58,7 +58,7 @@ def answer(**options):
         (cut_short, "broke"),
         (answer(status=307, headers={"Location": "/"}), "HTTP 307"),
         (answer(status=429, headers={"Retry-After": "86400"}), "HTTP 429"),
-        (answer(text="<html>Bad gateway</html>"), "not JSON"),
+        (answer(text="<html>Please sign in</html>"), "not JSON"),
         (answer(body=b'{"messages": ["\xff"]}'), "not JSON"),
         (answer(text="[" * 10**5), "not JSON"),
         (answer(text="{}"), "has no 'messages'"),
