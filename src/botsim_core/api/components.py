@@ -82,11 +82,13 @@ class Platform(Component["Parser"]):
 
     Attributes:
         client: The client to use when none is chosen.
+        checks: The causes that its own lint reports. `checks.disabled` may name any of them.
     """
 
     recognises: Callable[[Path], bool]
     client: str | None = None
     demo: Demo | None = None
+    checks: tuple[str, ...] = ()
 
 
 @frozen(kw_only=True)

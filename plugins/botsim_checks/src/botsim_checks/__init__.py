@@ -1,0 +1,1 @@
+"""Checks that hold for any bot, whatever its design says."""

@@ -1,0 +1,19 @@
+"""Naming a check without importing it, so that `botsim --help` stays quick."""
+
+from importlib import import_module
+
+from botsim_core import Component, Context, NoOptions
+
+
+def check(name: str, target: str, summary: str, options: type = NoOptions) -> Component[object]:
+    """Return the check that `target`, a `module:class` of this package, builds.
+
+    The class is given the run's `Context`, and its options too if it has any.
+    """
+
+    def build(chosen: object, context: Context) -> object:
+        module, _, kind = target.partition(":")
+        factory = getattr(import_module(f"botsim_checks.{module}"), kind)
+        return factory(context) if options is NoOptions else factory(context, chosen)
+
+    return Component(name=name, summary=summary, options=options, factory=build)
