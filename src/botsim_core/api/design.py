@@ -316,6 +316,8 @@ class BotDesign:
             conversation.
         each_turn: Run on each user message, before any transition is tried.
         small_talk: Messages that may come at any time and mean nothing.
+        other_messages: What the export holds for users to read, and no part of the design sends,
+            such as the responses that custom code picks. Each has a `place`. Only checks read them.
         unfilled: A regular expression for a placeholder that the platform left in a reply.
         loose: It only lists, by `Say.act`, what each dialog may say, and promises no order.
     """
@@ -332,6 +334,7 @@ class BotDesign:
     greeting: str | None = None
     each_turn: tuple[Action, ...] = ()
     small_talk: tuple[str, ...] = ()
+    other_messages: tuple[Say, ...] = ()
     unfilled: str = ""
     loose: bool = False
     scripts: tuple[Script, ...] = ()

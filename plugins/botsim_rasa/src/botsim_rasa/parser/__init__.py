@@ -43,6 +43,7 @@ class RasaParser:
             warnings=(*project.warnings, *dialogue.warnings),
             opening=tuple(actions.opening()),
             each_turn=tuple(actions.each_turn()),
+            other_messages=tuple(actions.unsent()),
         )
 
     def lint(self, source: Path, design: BotDesign) -> Iterable[Finding]:

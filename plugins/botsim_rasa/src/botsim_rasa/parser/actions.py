@@ -1,7 +1,7 @@
 """What each of Rasa's actions does, as far as the project tells."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from attrs import evolve
@@ -39,6 +39,7 @@ class Actions:
             for slot in self.domain.slots.values()
             if slot.name != REQUESTED_SLOT and all(m.kind == CUSTOM for m in slot.mappings)
         ]
+        self._sent: set[str] = set()
         self._shown_to_set: dict[str, list[str]] = defaultdict(list)
         for script in project.scripts:
             action = ""
@@ -104,13 +105,23 @@ class Actions:
         if variants is None:
             retrieval = any(other.startswith(f"{name}/") for other in self.domain.responses)
             return [self.call(name)] if retrieval else []
+        self._sent.add(name)
         actions: list[Action] = []
         for channel in ("", _CHANNEL):
             own = [variant for variant in variants if variant.channel == channel]
             if plain := [variant for variant in own if not variant.condition]:
-                actions = _says(plain)
+                actions = [*_says(plain)]
             actions = _choose([variant for variant in own if variant.condition], actions)
         return actions
+
+    def unsent(self) -> Iterator[Say]:
+        """Yield the responses that nothing described so far sends, and those of other channels."""
+        for name, variants in self.domain.responses.items():
+            groups: dict[str, list[Variant]] = defaultdict(list)
+            for variant in variants:
+                if name not in self._sent or variant.channel not in ("", _CHANNEL):
+                    groups[f"{variant.channel} {variant.condition}"].append(variant)
+            yield from (say for own in groups.values() for say in _says(own))
 
     def _if_defined(self, name: str) -> list[Action]:
         return self.respond(name) if name in self.domain.responses else [SILENCE]
@@ -151,7 +162,7 @@ def _choose(variants: Sequence[Variant], otherwise: list[Action]) -> list[Action
     return otherwise
 
 
-def _says(variants: Sequence[Variant]) -> list[Action]:
+def _says(variants: Sequence[Variant]) -> list[Say]:
     """The REST channel sends each paragraph as a message of its own, unless there are buttons."""
     cut = [
         [part for part in ([v.text] if v.buttons else v.text.split("\n\n")) if part.strip()]
