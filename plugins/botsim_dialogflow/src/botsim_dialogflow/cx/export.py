@@ -73,6 +73,11 @@ class Export:
         plain = [(message.language_code, message) for message in messages if not message.channel]
         return translated(plain, self.language, self.agent.default_language_code)
 
+    def for_channels(self, messages: Iterable[Message]) -> list[Message]:
+        """Keep the messages in this language that only a named channel gets."""
+        named = [(message.language_code, message) for message in messages if message.channel]
+        return translated(named, self.language, self.agent.default_language_code)
+
     def only_for_channels(self, messages: Sequence[Message]) -> bool:
         """Tell whether users get a reply on some named channel, and none on the default one."""
         return any(message.channel for message in messages) and not self.in_language(messages)

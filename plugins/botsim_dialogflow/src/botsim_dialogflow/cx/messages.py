@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from botsim_dialogflow.shared.chips import chips
+from botsim_dialogflow.shared.rich import replies
 
 # Messages that pass the user on, or tell the channel that the agent is done. Even `{}` is one.
 HAND_OVERS = ("liveAgentHandoff", "conversationSuccess", "telephonyTransferCall")
@@ -19,7 +19,7 @@ def texts(messages: Sequence[Mapping[str, Any]]) -> list[str]:
 
 
 def buttons(messages: Sequence[Mapping[str, Any]]) -> list[str]:
-    return [chip for message in messages for chip in chips(message.get("payload"))]
+    return [words for m in messages for words in replies({"payload": m.get("payload")})]
 
 
 def cards(messages: Sequence[Mapping[str, Any]]) -> int:

@@ -47,6 +47,11 @@ class Message:
             return (audio.text or audio.ssml,)
         return self.text.text if self.text else ()
 
+    @property
+    def rich(self) -> dict[str, Any]:
+        """What it holds beside words, as the API gives it."""
+        return {"payload": self.payload} if self.payload else {}
+
 
 @frozen(kw_only=True)
 class CaseContent:

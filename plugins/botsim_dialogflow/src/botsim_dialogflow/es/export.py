@@ -66,12 +66,16 @@ class Export:
         """Return an intent's messages in this language, for every platform."""
         response = intent.response
         messages = response.messages or (Message(speech=response.speech),)
-        said = (m for m in messages if m.variants or m.is_rich or m.platform)
+        said = (m for m in messages if m.variants or m.rich or m.platform)
         return self._translated([(message.lang, message) for message in said])
 
     def replies(self, intent: IntentFile) -> list[Message]:
         """Return the messages that a caller of the API always gets."""
         return [m for m in self.messages(intent) if not m.platform and not m.condition]
+
+    def for_integrations(self, intent: IntentFile) -> list[Message]:
+        """Return the messages that only one integration shows."""
+        return [m for m in self.messages(intent) if m.platform and not m.condition]
 
     def prompts(self, parameter: Parameter) -> list[str]:
         written = (p if isinstance(p, dict) else {"value": p} for p in parameter.prompts)
@@ -92,7 +96,8 @@ def read_export(source: Path, language: str = "") -> Export:
     intents, entities = [], {}
     for intent, paths in _definitions(root, "intents", IntentFile, codes):
         phrases = _joined(root, paths, tuple[Phrase, ...], intent.user_says if inline else ())
-        intents.append(_without_aliases(evolve(intent, user_says=phrases)))
+        ends = intent.end_interaction or intent.id in agent.google_assistant.end_intent_ids
+        intents.append(_without_aliases(evolve(intent, user_says=phrases, end_interaction=ends)))
     for entity, paths in _definitions(root, "entities", EntityFile, codes):
         entries = _joined(root, paths, tuple[Entry, ...], entity.entries if inline else ())
         entities[entity.name] = _entity_type(entity, entries)

@@ -1,11 +1,11 @@
 """The API's `QueryResult`, from the live service or the emulator, as a `BotTurn`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from botsim_core import BotTurn, LiveCall, Trace
 from botsim_dialogflow.es.names import asking_node, context_slot
-from botsim_dialogflow.shared.chips import chips
+from botsim_dialogflow.shared.rich import replies
 from botsim_dialogflow.shared.webhooks import halt_of
 
 
@@ -22,12 +22,13 @@ class Results:
 
     def turn(self, result: Mapping[str, Any], said: str, calls: Sequence[LiveCall]) -> BotTurn:
         """`said` is the text that was sent, and `calls` are those to a real webhook."""
-        messages = [m for m in result.get("fulfillmentMessages", ()) if not m.get("platform")]
+        everywhere = result.get("fulfillmentMessages", ())
+        messages = [message for message in everywhere if not message.get("platform")]
         texts = [text for m in messages for text in m.get("text", {}).get("text", ())]
         texts = [text for text in texts or [result.get("fulfillmentText", "")] if text.strip()]
         return BotTurn(
             messages=texts,
-            buttons=[button for message in messages for button in _buttons(message)],
+            buttons=list(dict.fromkeys(words for m in everywhere for words in replies(m))),
             ended=bool(
                 result.get("intent", {}).get("endInteraction")
                 and result.get("allRequiredParamsPresent")
@@ -84,8 +85,3 @@ def _cards(result: Mapping[str, Any]) -> int:
 
 def _filled(parameters: Mapping[str, Any]) -> dict[str, Any]:
     return {key.lower(): value for key, value in parameters.items() if value not in ("", [], None)}
-
-
-def _buttons(message: Mapping[str, Any]) -> Iterator[str]:
-    yield from message.get("quickReplies", {}).get("quickReplies", ())
-    yield from chips(message.get("payload"))

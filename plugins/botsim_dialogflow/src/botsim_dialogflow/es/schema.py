@@ -3,6 +3,7 @@
 The webhook's address, headers and password have no field here, so they can reach no output.
 """
 
+from functools import cached_property
 from typing import Any
 
 from attrs import frozen
@@ -11,11 +12,26 @@ from botsim_core import Located
 from botsim_dialogflow.shared.entity_types import Entry
 
 NORMAL_PRIORITY = 500_000
+# The API's name for a kind of message, by a part that only that kind, or a later one, has.
+_RICH_KINDS = {
+    "quickReplies": "quickReplies",
+    "suggestions": "suggestions",
+    "uri": "linkOutSuggestion",
+    "title": "card",
+    "buttons": "card",
+    "imageUri": "image",
+}
 
 
 @frozen(kw_only=True)
 class Webhook:
     available: bool = False
+
+
+@frozen(kw_only=True)
+class GoogleAssistant:
+    # Older exports mark the end of a conversation here, and not in the intent.
+    end_intent_ids: tuple[str, ...] = ()
 
 
 @frozen(kw_only=True)
@@ -26,12 +42,15 @@ class AgentFile:
     default_timezone: str = ""
     ml_min_confidence: float = 0.3
     webhook: Webhook = Webhook()
+    google_assistant: GoogleAssistant = GoogleAssistant()
 
 
 @frozen(kw_only=True)
 class Part:
     text: str = ""
     alias: str = ""
+    # The entity that it is annotated with.
+    meta: str = ""
 
 
 @frozen(kw_only=True)
@@ -61,7 +80,7 @@ class Parameter(Located):
         return self.data_type.removeprefix("@")
 
 
-@frozen(kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False, slots=False)
 class Message(Located):
     lang: str = ""
     platform: str = ""
@@ -72,15 +91,51 @@ class Message(Located):
     image_url: str = ""
     replies: tuple[str, ...] = ()
     payload: Any = None
+    # The rest are those of cards, of Actions on Google and of the phone gateway.
+    subtitle: Any = None
+    formatted_text: Any = None
+    image: Any = None
+    buttons: Any = None
+    suggestions: Any = None
+    items: Any = None
+    rows: Any = None
+    destination_name: Any = None
+    url: Any = None
+    text_to_speech: Any = None
+    display_text: Any = None
+    ssml: Any = None
+    text: Any = None
 
     @property
     def variants(self) -> list[str]:
         texts = self.speech if isinstance(self.speech, list) else [self.speech]
         return [text for text in texts if isinstance(text, str) and text.strip()]
 
-    @property
-    def is_rich(self) -> bool:
-        return bool(self.title or self.image_url or self.replies or self.payload)
+    @cached_property
+    def rich(self) -> dict[str, Any]:
+        """What it holds beside its `variants`, under the keys that the API uses. Often nothing."""
+        parts = {
+            "title": self.title,
+            "subtitle": self.subtitle,
+            "formattedText": self.formatted_text,
+            "imageUri": self.image_url,
+            "image": self.image,
+            "quickReplies": list(self.replies),
+            "buttons": self.buttons,
+            "suggestions": self.suggestions,
+            "items": self.items,
+            "rows": self.rows,
+            "destinationName": self.destination_name,
+            "uri": self.url,
+            "textToSpeech": self.text_to_speech,
+            "displayText": self.display_text,
+            "ssml": self.ssml,
+            "text": self.text,
+        }
+        parts = {key: value for key, value in parts.items() if value}
+        kind = next((kind for key, kind in _RICH_KINDS.items() if key in parts), "simpleResponses")
+        payload = {"payload": self.payload} if self.payload else {}
+        return {kind: parts} | payload if parts else payload
 
 
 @frozen(kw_only=True)
@@ -108,6 +163,8 @@ class Event:
 @frozen(kw_only=True, eq=False)
 class IntentFile(Located):
     name: str
+    id: str = ""
+    parent_id: str = ""
     # False if machine learning is turned off for it.
     auto: bool = True
     contexts: tuple[str, ...] = ()

@@ -11,6 +11,7 @@ from botsim_dialogflow.cx.emulator.webhooks import Request, Response, Webhooks
 from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.names import call_name
 from botsim_dialogflow.cx.schema import Cases, Fulfillment, Message, Webhook
+from botsim_dialogflow.shared.rich import replies
 
 _UNWRITTEN = "[generated text]"
 
@@ -68,6 +69,9 @@ class Fulfiller:
             if self.export.only_for_channels(fulfillment.messages):
                 # Stands for the replies that the users of those channels get.
                 self.queue.append({"payload": {m.channel: {} for m in fulfillment.messages}})
+            for message in self.export.for_channels(fulfillment.messages):
+                if replies(message.rich):
+                    self.queue.append({"channel": message.channel, **memory.resolve(message.rich)})
             if fulfillment.only_generated:
                 self.queue.append({"text": {"text": [self.generated_text or _UNWRITTEN]}})
         self.queue += response.messages

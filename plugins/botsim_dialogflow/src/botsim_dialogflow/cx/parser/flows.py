@@ -198,12 +198,13 @@ class _Describer:
             if (not other.required or number > fields.index(field))
             and other.entity_type != field.entity_type
         }
+        offered = (button for say in prompt if isinstance(say, Say) for button in say.buttons)
         return Question(
             id=name,
             slot=parameter_slot(field.display_name),
             entity=field.entity,
             prompt=prompt,
-            choices=tuple(b for say in prompt if isinstance(say, Say) for b in say.buttons),
+            choices=tuple(dict.fromkeys(button for button in offered if "{" not in button)),
             also_fills={s: e for s, e in others.items() if self._is_bounded(e)},
             place=self.sheet.field_place(field),
         )

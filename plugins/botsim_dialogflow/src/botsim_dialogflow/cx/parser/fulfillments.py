@@ -10,7 +10,7 @@ from botsim_dialogflow.cx.names import call_name
 from botsim_dialogflow.cx.parser.parameters import Parameters, preset_slot
 from botsim_dialogflow.cx.parser.terms import Terms, opaque, parameter_slot, slots_in
 from botsim_dialogflow.cx.schema import Case, Fulfillment, Message, Page
-from botsim_dialogflow.shared.chips import chips
+from botsim_dialogflow.shared.rich import replies
 
 _GENERATED = {"generated": opaque("generative fallback")}
 
@@ -95,8 +95,11 @@ class Fulfillments:
         return otherwise
 
     def _says(self, messages: Sequence[Message], generative: bool = False) -> list[Action]:
+        # Only a caller that names the channel gets these.
+        cards = (self._card(message) for message in self.export.for_channels(messages))
+        offers = [evolve(card, optional=True) for card in cards if card.buttons]
         if self.export.only_for_channels(messages):
-            return [Say(texts=())]
+            return [Say(texts=()), *offers]
         messages = self.export.in_language(messages)
         # Speech stands in for a text whenever a blank one of its variants is drawn.
         variants = [message.text.text for message in messages if message.text]
@@ -116,8 +119,13 @@ class Fulfillments:
                     Say(texts=tuple(dict.fromkeys(templates)), values=values, optional=mute)
                 )
             elif message.payload or message.play_audio or message.tool_call or hands_over(message):
-                says.append(Say(texts=(), buttons=tuple(chips(message.payload))))
-        return says
+                says.append(self._card(message))
+        return [*says, *offers]
+
+    def _card(self, message: Message) -> Say:
+        values: dict[str, Term] = {}
+        buttons = tuple(self.terms.template(words, values) for words in replies(message.rich))
+        return Say(texts=(), values=values, buttons=buttons)
 
 
 def hands_over(message: Message) -> bool:

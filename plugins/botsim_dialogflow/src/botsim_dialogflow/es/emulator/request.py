@@ -12,6 +12,7 @@ from botsim_dialogflow.es.export import Export
 from botsim_dialogflow.es.names import default_prompt
 from botsim_dialogflow.es.references import Reference, references, split
 from botsim_dialogflow.es.schema import IntentFile, Parameter
+from botsim_dialogflow.shared import rich
 
 
 @define(kw_only=True)
@@ -54,17 +55,20 @@ class Request:
         for message in whole or replies:
             if message.variants:
                 yield self._text(message.variants)
-            if message.replies:
-                yield {"quickReplies": {"title": message.title, "quickReplies": [*message.replies]}}
-            elif message.title:
-                yield {"card": {"title": message.title, "imageUri": message.image_url}}
-            elif message.image_url:
-                yield {"image": {"imageUri": message.image_url}}
-            if isinstance(message.payload, dict):
-                yield {"payload": message.payload}
+            if message.rich:
+                yield rich.reworded(message.rich, self._filled)
+        for message in self.export.for_integrations(self.intent):
+            if rich.replies(message.rich):
+                yield {
+                    "platform": message.platform.upper(),
+                    **rich.reworded(message.rich, self._filled),
+                }
         if not replies and (others := self.export.messages(self.intent)):
             # Stands for the replies that only an integration shows, or only under a condition.
             yield {"payload": {message.platform or "conditional": {} for message in others}}
+
+    def _filled(self, text: str) -> str:
+        return "".join(map(self._show, split(text, self.export, self.intent)))
 
     def _lacks_a_value(self, text: str) -> bool:
         empty = self.intent.parameters.keys() - self.values.keys()

@@ -9,7 +9,7 @@ from botsim_dialogflow.es.export import Export
 from botsim_dialogflow.es.names import context_slot, default_prompt
 from botsim_dialogflow.es.references import Reference, references, split
 from botsim_dialogflow.es.schema import IntentFile, Parameter
-from botsim_dialogflow.shared.chips import chips
+from botsim_dialogflow.shared import rich
 
 
 def is_set(slot: str) -> Expr:
@@ -36,13 +36,16 @@ class Texts:
         """A webhook's words replace them all, and one of several is dropped if it lacks a value."""
         replies = self.export.replies(self.intent)
         for message in replies:
-            buttons = (*message.replies, *chips(message.payload))
+            buttons = rich.replies(message.rich)
             dropped = len(replies) > 1 and all(
                 map(self._may_lack_a_value, message.variants or [""])
             )
             yield self._say(message.variants, self.intent.webhook_used or dropped, buttons)
         if not replies and (self.export.messages(self.intent) or self.intent.live_agent_handoff):
             yield Say(texts=())
+        for message in self.export.for_integrations(self.intent):
+            if buttons := rich.replies(message.rich):
+                yield self._say((), self.intent.webhook_used, buttons)
 
     def prompt(self, parameter: Parameter) -> Say:
         optional = self.intent.webhook_for_slot_filling
@@ -67,7 +70,7 @@ class Texts:
         optional = {slot for slot, p in self.intent.parameters.items() if not p.required}
         return any(not found.owner and found.name in optional for found in references(text))
 
-    def _say(self, texts: Iterable[str], optional: bool, buttons: tuple[str, ...] = ()) -> Say:
+    def _say(self, texts: Iterable[str], optional: bool, buttons: Iterable[str] = ()) -> Say:
         values: dict[str, Term] = {}
 
         def template(part: str | Reference) -> str:
@@ -77,9 +80,13 @@ class Texts:
             values[name] = self._term(part)
             return f"{{{name}}}"
 
-        cut = (split(text, self.export, self.intent) for text in texts)
-        templates = tuple(dict.fromkeys("".join(map(template, parts)) for parts in cut))
-        return Say(texts=templates, values=values, buttons=buttons, optional=optional)
+        def templates(texts: Iterable[str]) -> tuple[str, ...]:
+            cut = (split(text, self.export, self.intent) for text in texts)
+            return tuple(dict.fromkeys("".join(map(template, parts)) for parts in cut))
+
+        return Say(
+            texts=templates(texts), values=values, buttons=templates(buttons), optional=optional
+        )
 
     def _value(self, text: str) -> Term:
         terms = [
