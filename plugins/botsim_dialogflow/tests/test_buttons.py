@@ -127,3 +127,21 @@ def test_an_older_export_ends_the_conversation_from_the_agent_file(es):
         es.intent("bye", ["bye"], "Bye.", id="7"), googleAssistant={"endIntentIds": ["7"]}
     )
     assert es.turns(agent, "bye")[0].ended
+
+
+def test_the_words_of_rich_messages_are_there_for_checks_to_read(es, cx):
+    card = messenger({"type": "info", "title": "Our menu", "actionLink": LINK})
+    speech = {"platform": "telephony", "ssml": "<speak>Soup <break/>today.</speak>"}
+    slack = {"platform": "slack", "speech": "Stew today."}
+    route = cx.route("Hungry?", on="lunch")
+    route["triggerFulfillment"]["messages"] += [
+        {"payload": card},
+        {"outputAudioText": {"ssml": speech["ssml"]}},
+        {"channel": "slack", "text": {"text": ["Stew today."]}},
+    ]
+    intent = es.intent("lunch", ["lunch"], "Hungry?", {"payload": card}, speech, slack)
+
+    for design in (es.parse(es.agent(intent)), cx.parse(cx.agent(route))):
+        texts = [say.texts for say in design.other_messages]
+        assert texts == [("Our menu",), ("Soup today.",), ("Stew today.",)]
+        assert all("lunch" in say.place.element for say in design.other_messages)

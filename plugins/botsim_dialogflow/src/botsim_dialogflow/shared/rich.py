@@ -1,5 +1,6 @@
 """What users see and press in a rich message, in the JSON form that both editions' APIs give it."""
 
+import html
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ _PROSE = frozenset(
     """title subtitle text description formattedText textToSpeech displayText ssml html label
     footer destinationName quickReplies keyboard""".split()
 )
+_TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 _ADDRESS = re.compile(r"\s*(?:https?:|www\.|mailto:|tel:)", re.IGNORECASE)
 
 
@@ -82,8 +84,16 @@ def replies(message: Mapping[str, Any]) -> list[str]:
 def prose(message: Mapping[str, Any]) -> list[str]:
     """Return what users read or hear in a message: its titles, descriptions and labels."""
     parts = ((key_of(keys), part) for keys, part in known_parts(message))
-    texts = (part for key, part in parts if key in _PROSE and isinstance(part, str))
+    texts = (unmarked(part) for key, part in parts if key in _PROSE and isinstance(part, str))
     return list(dict.fromkeys(text for text in texts if text.strip()))
+
+
+def unmarked(text: str) -> str:
+    """Return a text less its SSML or HTML, which users neither read nor hear."""
+    if not _TAG.search(text):
+        return text
+    bare = " ".join(html.unescape(_TAG.sub(" ", text)).split())
+    return re.sub(r" (?=[.,!?:;])", "", bare)
 
 
 def reworded(data: Any, change: Callable[[str], str]) -> Any:

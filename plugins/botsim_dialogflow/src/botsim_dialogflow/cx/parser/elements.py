@@ -7,7 +7,7 @@ from typing import NamedTuple
 from botsim_core import Located, Place
 from botsim_dialogflow.cx.export import Flow
 from botsim_dialogflow.cx.names import START_PAGE, node_id
-from botsim_dialogflow.cx.schema import Field, Handler, Page
+from botsim_dialogflow.cx.schema import Field, Fulfillment, Handler, Page
 
 
 class Sheet(NamedTuple):
@@ -61,6 +61,34 @@ class Sheet(NamedTuple):
                 label = f"parameter {field.display_name}, {label}" if field else label
                 name += f" #{seen[name]}" if seen[name] > 1 else ""
                 yield Listed(name, source, handler, field, self.place(handler, label))
+
+    def parts(self) -> Iterator["Part"]:
+        """Yield each fulfillment that can run: the entry's, the prompts' and the handlers'."""
+        yield Part(self, f"node:{self.id}", self.place(), self.page.entry_fulfillment)
+        for name, field in self.questions():
+            prompt = field.fill_behavior.initial_prompt_fulfillment
+            yield Part(self, f"question:{name}", self.field_place(field), prompt, field)
+        for name, _, handler, owner, place in self.handlers():
+            yield Part(
+                self, f"transition:{name}", place, handler.trigger_fulfillment, owner, handler
+            )
+
+
+class Part(NamedTuple):
+    """A fulfillment, with the design's element for it, and the field or handler that has it."""
+
+    sheet: Sheet
+    element: str
+    place: Place
+    fulfillment: Fulfillment
+    field: Field | None = None
+    handler: Handler | None = None
+
+    @property
+    def conditions(self) -> list[str]:
+        own = self.handler.condition if self.handler else ""
+        texts = (own, *(case.condition for case in self.fulfillment.cases()))
+        return [text for text in texts if text.strip()]
 
 
 class Listed(NamedTuple):

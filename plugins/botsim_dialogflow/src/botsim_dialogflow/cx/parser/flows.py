@@ -99,6 +99,7 @@ def describe(export: Export, given: Mapping[str, Any], welcome: bool) -> BotDesi
         ),
         greeting=greeting(export) if welcome else None,
         each_turn=(Assign(slot=_HEARD, value=True),) if eager or opening else (),
+        other_messages=tuple(say for sheet in sheets for say in sheet.other_messages()),
         unfilled=PLACEHOLDER,
     )
 
@@ -127,7 +128,12 @@ class _Describer:
         self.flow, self.page = sheet
         formless = not sheet.is_group and not self.page.form.parameters
         self.terms = evolve(parameters.terms, formless=formless)
-        self.actions = Fulfillments(export=export, terms=self.terms, parameters=parameters).actions
+        self._fulfillments = Fulfillments(export=export, terms=self.terms, parameters=parameters)
+        self.actions = self._fulfillments.actions
+
+    def other_messages(self) -> Iterator[Say]:
+        for part in self.sheet.parts():
+            yield from self._fulfillments.others(part.fulfillment, part.place)
 
     def node(self) -> Node:
         page, flow = self.page, self.flow

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
 
-from botsim_core import Action, Assign, Call, Expr, If, Say, Term
+from botsim_core import Action, Assign, Call, Expr, If, Place, Say, Term
 from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.names import call_name
 from botsim_dialogflow.cx.parser.parameters import Parameters, preset_slot
 from botsim_dialogflow.cx.parser.terms import Terms, opaque, parameter_slot, slots_in
 from botsim_dialogflow.cx.schema import Case, Fulfillment, Message, Page
-from botsim_dialogflow.shared.rich import replies
+from botsim_dialogflow.shared.rich import prose, replies, unmarked
 
 _GENERATED = {"generated": opaque("generative fallback")}
 
@@ -44,6 +44,19 @@ class Fulfillments:
             # A webhook's own words come last, but a message may show what it has set.
             says.insert(0 if self._shows(fulfillment, call.sets) else len(says), call)
         return (*early.values(), *writes, *says, *(Assign(slot=a.slot) for a in early.values()))
+
+    def others(self, fulfillment: Fulfillment, place: Place) -> Iterator[Say]:
+        """Yield the words that `actions` leaves out: rich ones, speech, and a channel's own."""
+        messages = list(fulfillment.every_message())
+        spoken = self.export.in_language(messages)
+        has_text = any(message.text and any(message.wordings) for message in spoken)
+        for message in (*spoken, *self.export.for_channels(messages)):
+            aside = message.channel or (has_text and message.output_audio_text)
+            for text in (*map(unmarked, message.wordings if aside else ()), *prose(message.rich)):
+                values: dict[str, Term] = {}
+                if text.strip():
+                    template = self.terms.template(text, values)
+                    yield Say(texts=(template,), values=values, place=place)
 
     def _presets(self, fulfillment: Fulfillment) -> Iterator[Assign]:
         for preset in fulfillment.set_parameter_actions:

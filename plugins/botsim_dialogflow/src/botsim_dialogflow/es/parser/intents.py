@@ -5,6 +5,7 @@ intent is in scope whose input contexts are active.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from botsim_core import (
     NO_MATCH,
@@ -55,6 +56,11 @@ def describe(export: Export, welcome: bool) -> BotDesign:
         warnings=tuple(_warnings(export)),
         greeting=_greeting(export) if welcome else None,
         each_turn=graph.contexts.each_turn(),
+        other_messages=tuple(
+            say
+            for i in export.intents.values()
+            for say in Texts(export, i).others(partial(place, i))
+        ),
         unfilled=REFERENCE,
     )
 

@@ -1,10 +1,10 @@
 """An intent's texts and parameter values, as the design's templates and terms."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from botsim_core import Action, Assign, Expr, If, Located, Say, Term, escape_braces
+from botsim_core import Action, Assign, Expr, If, Located, Place, Say, Term, escape_braces
 from botsim_dialogflow.es.export import Export
 from botsim_dialogflow.es.names import context_slot, default_prompt
 from botsim_dialogflow.es.references import Reference, references, split
@@ -46,6 +46,14 @@ class Texts:
         for message in self.export.for_integrations(self.intent):
             if buttons := rich.replies(message.rich):
                 yield self._say((), self.intent.webhook_used, buttons)
+
+    def others(self, place: Callable[[Located], Place]) -> Iterator[Say]:
+        """Yield the words of rich messages, and of those for one integration or one condition."""
+        replies = self.export.replies(self.intent)
+        for message in self.export.messages(self.intent):
+            variants = () if message in replies else map(rich.unmarked, message.variants)
+            for text in (*variants, *rich.prose(message.rich)):
+                yield evolve(self._say([text], optional=False), place=place(message))
 
     def prompt(self, parameter: Parameter) -> Say:
         optional = self.intent.webhook_for_slot_filling
