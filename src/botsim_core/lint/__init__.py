@@ -2,8 +2,9 @@
 
 import gc
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 
 from attrs import evolve
 
@@ -20,6 +21,20 @@ from botsim_core.lint.shared_phrases import shared_phrases
 from botsim_core.lint.slots import slots_never_set
 from botsim_core.text.words import normalise
 
+CAUSES = (
+    "dangling_reference",
+    "dead_end",
+    "impossible_condition",
+    "intent_confused",
+    "loop",
+    "no_retry",
+    "shadowed_route",
+    "slot_never_set",
+    "unfilled_placeholder",
+    "unreachable",
+    "unused_entity",
+    "unused_intent",
+)
 # What a platform says about an unused intent or entity is likely to be the reason.
 _ORPHANS = ("unused_intent", "unused_entity")
 
@@ -41,19 +56,21 @@ def lint_design(
     graph: Graph,
     own: Sequence[Finding] = (),
     *,
+    checked: Iterable[Finding] = (),
     replaces: Collection[str] = (),
     self_contained: bool = False,
 ) -> tuple[Finding, ...]:
     """Return a platform's `own` findings, and those of the common checks that have another root.
 
-    `replaces` and `self_contained` are as `Linter` describes them.
+    `checked` are the findings of plugins' checks, which count among the common ones. `replaces`
+    and `self_contained` are as `Linter` describes them.
     """
     findings = list(own)
     known: dict[str, list[int]] = defaultdict(list)
     for number, finding in enumerate(own):
         for element in (finding.element, *finding.also):
             known[element].append(number)
-    for finding in _checks(LintContext(graph, self_contained=self_contained)):
+    for finding in chain(_checks(LintContext(graph, self_contained=self_contained)), checked):
         if finding.cause in replaces:
             continue
         elements = (finding.element, *finding.also, *graph.index.intent_of(finding.element))

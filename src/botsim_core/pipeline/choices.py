@@ -10,7 +10,9 @@ from botsim_core.api.components import NoOptions, Platform
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.settings import Settings
 from botsim_core.clients.secrets import secrets_of_option
+from botsim_core.io.records import name_hint
 from botsim_core.io.settings import storable
+from botsim_core.lint import CAUSES
 from botsim_core.plugins.compatibility import CORE
 from botsim_core.plugins.registry import Registry
 
@@ -35,9 +37,14 @@ def check_choices(settings: Settings, registry: Registry) -> None:
     ):
         for name in (*names, *options):
             registry.options(kind, name, options.get(name, {}))
+    checks = {name: e.package for (kind, name), e in registry.entries.items() if kind == "check"}
+    known = {*checks, *CAUSES, *(c for p in registry.of_kind("parser") for c in p.checks)}
     for name in settings.checks.disabled:
-        registry.get("check", name)
-        if registry.entries["check", name].package == CORE:
+        if name not in known:
+            raise BotsimError(
+                f"checks.disabled: No check named {name!r} is installed. {name_hint(name, known)}"
+            )
+        if checks.get(name) == CORE:
             raise BotsimError(
                 f"checks.disabled: every verdict rests on the check {name!r}. Accept the findings "
                 "that you can live with, with `botsim accept`."

@@ -49,14 +49,17 @@ class Export:
         context = Context(
             seed=self.settings.run.seed, design=self.design, overlay=self.index.overlay
         )
+        checked: list[Finding] = []
         for name, check in build_checks(self.settings, self.registry, context).items():
             if isinstance(check, DesignCheck):
                 with self.registry.blaming("check", name):
-                    own += tuple(check.check_design(self.design))
+                    checked += check.check_design(self.design)
+        disabled = self.settings.checks.disabled
         return lint_design(
             self.graph,
-            own,
-            replaces=getattr(self.parser, "replaces", ()),
+            [finding for finding in own if finding.cause not in disabled],
+            checked=checked,
+            replaces=(*getattr(self.parser, "replaces", ()), *disabled),
             self_contained=getattr(self.parser, "self_contained", False),
         )
 
