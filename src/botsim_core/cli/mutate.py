@@ -8,6 +8,7 @@ import typer
 
 from botsim_core.cli import options as o
 from botsim_core.cli.console import pipeline_for, show
+from botsim_core.text.words import counted
 from botsim_core.tools.mutation import mutation_score
 from botsim_core.tools.mutation_report import MutationReport, Score, Trial
 
@@ -23,6 +24,9 @@ def mutate(
     source: o.Source,
     mutants: Annotated[int, typer.Option(metavar="N", min=1, help="Draw at most N.")] = 200,
     every: Annotated[bool, typer.Option("--all", help="Try every mutant.")] = False,
+    alone: Annotated[
+        bool, typer.Option("--alone", help="Test each mutant as the only export.")
+    ] = False,
     platform: o.Platform = None,
     config: o.Config = None,
     set_: o.Set = None,
@@ -32,39 +36,53 @@ def mutate(
 ) -> None:
     """Plant one fault at a time in a copy of the export, and see which ones a run catches."""
     with pipeline_for(config, set_, platform=platform, seed=seed, no_trace=no_trace) as pipeline:
-        report = mutation_score(pipeline, source, None if every else mutants)
+        report = mutation_score(pipeline, source, None if every else mutants, alone=alone)
     if as_json:
         typer.echo(json.dumps(report.data(), indent=1))
     else:
         show(*_lines(report))
 
 
-def _heading(trial: Trial) -> str:
+def _heading(trial: Trial, *, alone: bool) -> str:
     if trial.fate != "survived":
-        return {"equivalent": "Equivalent", "refused": "Refused by the client"}.get(trial.fate, "")
+        refused = "Refused" if alone else "Refused by the client"
+        return {"equivalent": "Equivalent", "refused": refused}.get(trial.fate, "")
+    if alone and not trial.phrases:
+        return "Survivors"
     part = "phrases" if trial.phrases else "reached" if trial.reached else "unreached"
     return f"Survivors {_TITLES[part].lower()}"
 
 
 def _lines(report: MutationReport) -> Iterator[str]:
     """The scores come last, where the eye rests."""
-    for heading in sorted({_heading(trial) for trial in report.trials} - {""}):
+    headings = [_heading(trial, alone=report.alone) for trial in report.trials]
+    for heading in sorted(set(headings) - {""}):
         yield f"{heading}:"
-        for trial in (trial for trial in report.trials if _heading(trial) == heading):
+        for trial in (t for t, own in zip(report.trials, headings, strict=True) if own == heading):
             reason = f" ({trial.reason})" if trial.reason else ""
             yield f"  {trial.operator}  {trial.description}{reason}"
         yield ""
-    yield from _table(report.operators)
+    yield from _table(report.operators, alone=report.alone)
     yield ""
     drawn = f"{len(report.trials)} of {report.possible} mutants"
-    yield f"{report.bot}: {drawn}, against {report.goals} goals"
-    yield from _table({_TITLES[name]: score for name, score in report.scores.items()})
-    if (total := report.scores["all"]).killed:
+    against = "each as the only export" if report.alone else f"against {report.goals} goals"
+    yield f"{report.bot}: {drawn}, {against}"
+    totals = {_TITLES[name]: score for name, score in report.scores.items()}
+    yield from _table(totals, alone=report.alone)
+    if report.unplayed:
+        yield f"Only lint read the mutants, as no conversation could be held. {report.unplayed}"
+    if (total := report.scores["all"]).killed and not report.alone:
         yield f"{total.named / total.killed:.1%} of the kills name the right cause and place."
 
 
-def _table(scores: dict[str, Score]) -> Iterator[str]:
+def _table(scores: dict[str, Score], *, alone: bool) -> Iterator[str]:
     width = max(map(len, scores), default=0)
     for name, score in scores.items():
-        if score.share is not None:
-            yield f"{name:{width}}  {score.killed:4} of {score.total:4} killed  {score.share:6.1%}"
+        if score.share is None:
+            continue
+        row = f"{name:{width}}  {score.killed:4} of {score.total:4}"
+        if alone:
+            kinds = f"{counted(score.errors, 'error')}, {counted(score.warnings, 'warning')}"
+            yield f"{row} found  {score.share:6.1%}  {kinds}"
+        else:
+            yield f"{row} killed  {score.share:6.1%}"

@@ -3,8 +3,9 @@
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from attrs import evolve
@@ -20,12 +21,13 @@ from botsim_core.api.parser import Mutant, Mutator
 from botsim_core.design.index import Index
 from botsim_core.pipeline.api import Pipeline, configured
 from botsim_core.pipeline.folders import RUNS
-from botsim_core.pipeline.parsing import Export, open_export
+from botsim_core.pipeline.parsing import open_export
 from botsim_core.pipeline.stages import Stages
 from botsim_core.runs.folder import Run
 from botsim_core.simulate.runner import Runner
 from botsim_core.simulate.transport import Transport
 from botsim_core.text.seeds import seeded
+from botsim_core.tools.mutation_alone import AloneBaseline
 from botsim_core.tools.mutation_report import MutationReport, Trial
 
 # Goals to play after the first failure. With them, one finding stands out among its echoes.
@@ -33,34 +35,42 @@ _WITNESSES = 10
 _NOT_THE_BOT = shutil.ignore_patterns(".git", ".venv", "node_modules", RUNS.name)
 
 
-def mutation_score(pipeline: Pipeline, source: Path, most: int | None) -> MutationReport:
-    """Try up to `most` mutants, drawn evenly from the whole design by the run's seed."""
+def mutation_score(
+    pipeline: Pipeline, source: Path, most: int | None, *, alone: bool = False
+) -> MutationReport:
+    """Try up to `most` mutants, drawn evenly from the whole design by the run's seed.
+
+    With `alone`, each is tested as the only export, and not against the unchanged design.
+    """
     settings, registry = configured(pipeline)
-    with (
-        open_export(source, settings, registry) as export,
-        tempfile.TemporaryDirectory(prefix="botsim-") as scratch,
-    ):
-        return _score(Stages(Run(scratch), settings, registry, pipeline.progress), export, most)
+    with open_export(source, settings, registry) as export:
+        name = export.platform.name
+        if not isinstance(export.parser, Mutator):
+            raise BotsimError(f"The platform {name} has no mutation operators.")
+        with registry.blaming("parser", name):
+            mutants = list(export.parser.mutants(export.path))
+        size = min(most or len(mutants), len(mutants))
+        drawn = sorted(seeded(settings.run.seed, "mutants").sample(range(len(mutants)), size))
 
+        def trials(judge: Callable[[Mutant, Path], Trial]) -> Iterator[Trial]:
+            for done, number in enumerate(drawn):
+                if pipeline.progress:
+                    pipeline.progress("mutate", done, size)
+                with _copy(export.path) as path:
+                    mutants[number].plant(path)
+                    yield judge(mutants[number], path)
 
-def _score(stages: Stages, export: Export, most: int | None) -> MutationReport:
-    platform = export.platform
-    if not isinstance(export.parser, Mutator):
-        raise BotsimError(f"The platform {platform.name} has no mutation operators.")
-    with stages.registry.blaming("parser", platform.name):
-        mutants = list(export.parser.mutants(export.path))
-    size = min(most or len(mutants), len(mutants))
-    drawn = sorted(seeded(stages.settings.run.seed, "mutants").sample(range(len(mutants)), size))
-    stages.parse(export)
-    stages.goals()
-    with stages.simulator(elsewhere=True) as simulator:
-        baseline, trials = Baseline(simulator, list(stages.run.goals())), list[Trial]()
-        for number in drawn:
-            stages.progress("mutate", len(trials), size)
-            trials.append(baseline.trial(mutants[number], export.path))
-    return MutationReport(
-        bot=export.design.name, possible=len(mutants), goals=len(baseline.goals), trials=trials
-    )
+        report = partial(MutationReport, bot=export.design.name, possible=len(mutants))
+        if alone:
+            before = AloneBaseline(export)
+            return report(trials=[*trials(before.trial)], alone=True, unplayed=before.unplayable)
+        with tempfile.TemporaryDirectory(prefix="botsim-") as scratch:
+            stages = Stages(Run(scratch), settings, registry, pipeline.progress)
+            stages.parse(export)
+            stages.goals()
+            with stages.simulator(elsewhere=True) as simulator:
+                baseline = Baseline(simulator, list(stages.run.goals()))
+                return report(trials=[*trials(baseline.trial)], goals=len(baseline.goals))
 
 
 class Baseline:
@@ -76,36 +86,18 @@ class Baseline:
         self.passed = {name: _passed(simulator.index, e) for name, e in self.episodes.items()}
         self.reached = set().union(*self.passed.values())
 
-    def trial(self, mutant: Mutant, source: Path) -> Trial:
-        trial = Trial(
-            operator=mutant.operator,
-            description=mutant.description,
-            fate="survived",
-            reached=not self.reached.isdisjoint(mutant.elements),
-            phrases=mutant.phrases,
-        )
-        with _copy(source) as path:
-            mutant.plant(path)
-            try:
-                simulator = self.simulator.against(path)
-            except PluginError:
-                raise
-            except BotsimError as error:
-                reason = str(error).replace(str(path), source.name)
-                return evolve(trial, fate="refused", reason=reason)
-            played = simulator.within_loop(
-                lambda transport: self._play(simulator, transport, mutant)
-            )
+    def trial(self, mutant: Mutant, path: Path) -> Trial:
+        """`path` is the copy of the export in which the mutant is planted."""
+        trial = Trial.of(mutant, reached=not self.reached.isdisjoint(mutant.elements))
+        try:
+            simulator = self.simulator.against(path)
+        except PluginError:
+            raise
+        except BotsimError as error:
+            return evolve(trial, fate="refused", reason=str(error).replace(str(path), path.name))
+        played = simulator.within_loop(lambda transport: self._play(simulator, transport, mutant))
         if finding := _worst(simulator.index, played):
-            return evolve(
-                trial,
-                fate="killed",
-                episode=finding.episode or "",
-                cause=finding.cause,
-                where=finding.where,
-                right_cause=finding.cause in mutant.causes,
-                right_place=finding.element in mutant.elements,
-            )
+            return trial.killed_by(finding, mutant)
         changed = [e for e in played if _verdict(e) != _verdict(self.episodes[e.id])]
         # An operator's word that nothing can change is believed only if nothing did.
         if mutant.equivalent and not changed:

@@ -8,7 +8,9 @@ from attrs import field, frozen
 
 from botsim_core.text.crashes import is_crash
 from botsim_core.text.patterns import pattern_error
+from botsim_core.text.seeds import pick
 
+_PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d_]{4,}(?=[.,?!]?(\s|$))")
 _COUNT = re.compile(r"(?<!\\)\{(\d+)(?:,(\d+))?\}")
 
 
@@ -27,7 +29,7 @@ def wrong_messages(
     *,
     other: str = "Our offices have moved to the third floor.",
 ) -> Iterator[WrongText]:
-    """Yield a message replaced by `other`, negated, and with each of its placeholders spoilt.
+    """Yield a message replaced by `other`, negated, with a slip, and with each placeholder spoilt.
 
     `placeholders` maps each one, as it is written, to the name in it. One of `slots` is swapped in.
     """
@@ -39,6 +41,8 @@ def wrong_messages(
         yield WrongText(
             "message_negated", f"{opening} not {' '.join(words[2:])}", ("wrong_message",)
         )
+    if slips := list(_slips(text, placeholders)):
+        yield pick(slips, text)
     for written, name in placeholders.items():
         before, _, after = written.rpartition(name)
         misspelt = text.replace(written, f"{before}{name}x{after}")
@@ -49,6 +53,29 @@ def wrong_messages(
             swapped = text.replace(written, f"{before}{another}{after}")
             causes = ("entity_wrong", "wrong_message", "unfilled_placeholder")
             yield WrongText("placeholder_swapped", swapped, causes)
+
+
+def _slips(text: str, placeholders: Iterable[str]) -> Iterator[WrongText]:
+    """Yield the slips that authors leave in messages. Most of those are typos."""
+    plain = [w for w in _PLAIN_WORD.finditer(text) if not any(w[0] in p for p in placeholders)]
+    if not plain:
+        return
+    word = pick(plain, text, "word")
+    head, tail, at = (
+        text[: word.start()],
+        text[word.end() :],
+        pick(range(1, len(word[0]) - 1), text),
+    )
+    start, letter, following, rest = word[0][:at], word[0][at], word[0][at + 1], word[0][at + 2 :]
+    for operator, wrong, cause in (
+        ("message_misspelt", f"{head}{start}{following}{rest}{tail}", "spelling"),
+        ("message_misspelt", f"{head}{start}{following}{letter}{rest}{tail}", "spelling"),
+        ("message_misspelt", f"{head}{start}{letter}{letter}{following}{rest}{tail}", "spelling"),
+        ("message_unfinished", f"{head}[{word[0]} here]{tail}", "leftover"),
+        ("message_cut_off", head.rstrip(), "leftover"),
+    ):
+        if wrong and wrong != text:
+            yield WrongText(operator, wrong, ("wrong_message", cause))
 
 
 def wrong_patterns(pattern: str) -> Iterator[WrongText]:
