@@ -99,10 +99,14 @@ from .clients.settings import check_url as check_url
 from .clients.settings import read_secret as read_secret
 from .design.entities import SYSTEM_TYPES as SYSTEM_TYPES
 from .design.forms import Form as Form
+from .design.graph import Graph as Graph
+from .design.index import Index as Index
 from .design.index import Message as Message
 from .design.index import messages_of as messages_of
 from .design.logic import all_of as all_of
 from .design.logic import any_of as any_of
+from .design.operators import slots_read as slots_read
+from .design.operators import subterms as subterms
 from .design.overlay import read_overlay as read_overlay
 from .design.overlay import write_overlay as write_overlay
 from .design.phrases import join_utterance as join_utterance
@@ -126,6 +130,8 @@ from .io.vendor import Located as Located
 from .io.vendor import read_record as read_record
 from .io.yamlfile import YamlMap as YamlMap
 from .io.yamlfile import read_yaml as read_yaml
+from .lint.turns import DesignedTurn as DesignedTurn
+from .lint.turns import designed_turns as designed_turns
 from .pipeline.accepting import accept_findings as accept_findings
 from .pipeline.api import Pipeline as Pipeline
 from .pipeline.api import run as run

@@ -54,12 +54,14 @@ class Say:
     are plain braces. `act` is an open string that policy rules can answer.
 
     Attributes:
+        sends_labels: To press one of the `buttons` is to say its label. Otherwise it has a payload.
         place: Where the words stand, if the export keeps them apart from the parts that send them.
     """
 
     texts: tuple[str, ...]
     values: Mapping[str, Term] = field(factory=dict)
     buttons: tuple[str, ...] = ()
+    sends_labels: bool = True
     optional: bool = False
     act: str = ""
     place: Place | None = field(default=None, eq=False)

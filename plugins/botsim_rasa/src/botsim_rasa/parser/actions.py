@@ -173,6 +173,7 @@ def _says(variants: Sequence[Variant]) -> list[Say]:
         Say(
             texts=tuple(dict.fromkeys(_template(parts[at]) for parts in cut if at < len(parts))),
             buttons=tuple(t for t in titles[0] if at == 0 and all(t in own for own in titles)),
+            sends_labels=False,
             optional=any(at >= len(parts) for parts in cut),
             place=variants[0].place,
         )
