@@ -1,0 +1,62 @@
+"""Choices that change nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import product
+
+from botsim_checks.flow import wording
+from botsim_checks.flow.survey import FlowCheck, Survey
+from botsim_core import Call, Finding, Kind, Node, Transition, quote, slots_read
+
+
+def _effect(route: Transition) -> tuple[object, ...]:
+    """Return all that taking a route does."""
+    return route.actions, route.move, route.target, route.raises
+
+
+class SameOutcome(FlowCheck):
+    """Yes and no, or all the answers that a node's routes tell apart, lead to the same."""
+
+    def findings(self, survey: Survey) -> Iterator[Finding]:
+        polarity = {intent.id: wording.polarity(intent) for intent in survey.design.intents}
+        for handlers in survey.index.handlers.values():
+            saying: dict[bool | None, list[Transition]] = defaultdict(list)
+            for name, routes in handlers.intents.items():
+                saying[polarity.get(name)] += [] if routes[0].implicit else routes[:1]
+            for yes, no in product(saying[True][:3], saying[False][:3]):
+                if self._are_alike(survey, yes, no) and yes.condition == no.condition:
+                    answers = f"The intents {quote(str(yes.intent))} and {quote(str(no.intent))}"
+                    yield self._finding(survey, no, yes, answers)
+        for node in survey.design.nodes:
+            yield from self._of_answers(survey, node)
+
+    def _of_answers(self, survey: Survey, node: Node) -> Iterator[Finding]:
+        routes = [route for route in survey.index.routes(node) if not route.stays]
+        tested = {slot for route in routes for slot in slots_read(route.condition)}
+        for question in node.questions:
+            if (
+                tested == {question.slot}
+                and len({route.condition for route in routes}) > 1
+                and all(self._are_alike(survey, routes[0], route) for route in routes[1:])
+                and {*survey.readers[question.slot]} <= {route.element for route in routes}
+            ):
+                answers = f"All the answers for {quote(question.slot)} that the routes tell apart"
+                yield self._finding(survey, routes[0], routes[-1], answers)
+
+    def _are_alike(self, survey: Survey, one: Transition, other: Transition) -> bool:
+        """A webhook, or a node that is given the intent, may still tell the two apart."""
+        target = survey.actions.get(Kind.NODE.of(one.target or ""), ())
+        actions = (*survey.actions[one.element], *target)
+        hands_on = one.forwards_intent or any(isinstance(action, Call) for action in actions)
+        return _effect(one) == _effect(other) and not hands_on
+
+    def _finding(self, survey: Survey, one: Transition, other: Transition, answers: str) -> Finding:
+        target = survey.index.nodes.get(one.target or "")
+        where = f"lead to {survey.name(target.element)}" if target else "get the same reply"
+        return survey.finding(
+            "same_outcome",
+            one.element,
+            f"{answers} {where} and do the same, so the user's answer changes nothing.",
+            "Send each answer where it belongs. If the answer does not matter, do not ask.",
+            also=[other.element],
+        )
