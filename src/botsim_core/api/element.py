@@ -26,6 +26,7 @@ class Kind(StrEnum):
     # The empty element, or one of a kind that only a plugin knows.
     OTHER = ""
 
+    @lru_cache(maxsize=1 << 16)
     def of(self, name: str) -> Element:
         """Return the element of this kind with that id, as in `Kind.NODE.of("pay")`."""
         return _element(self + ":" + name)

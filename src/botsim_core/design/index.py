@@ -100,6 +100,7 @@ class Index:
         self.handlers: dict[str, Handlers] = defaultdict(Handlers)
         self._vocabularies: dict[str, Vocabulary] = {}
         self._routes: dict[str, list[Transition]] = {}
+        self._scopes: dict[tuple[str, object], list[Handlers]] = {}
         self._wordings = {normalise(k): v for k, v in self.overlay.wordings.items()}
         self._acts = {normalise(k): v for k, v in self.overlay.acts.items()}
         self.steps: dict[str, tuple[Step, ...]] = {
@@ -168,10 +169,10 @@ class Index:
 
     def scope(self, node: Node, question: Question | None = None) -> list[Handlers]:
         """Return the handlers that can take a user's message at `node`, nearest first."""
-        sources = [node.id, *node.shares, *node.inherits]
-        if question is not None:
-            sources.insert(0, question.id)
-        return [self.handlers[source] for source in sources if source in self.handlers]
+        if (key := (node.id, question and question.id)) not in self._scopes:
+            sources = [*([question.id] if question else ()), node.id, *node.shares, *node.inherits]
+            self._scopes[key] = [self.handlers[s] for s in sources if s in self.handlers]
+        return self._scopes[key]
 
     def intents_at(self, node: Node, question: Question | None = None) -> list[str]:
         if question is not None and question.exclusive:

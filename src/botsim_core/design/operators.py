@@ -20,13 +20,12 @@ COMPARISONS = frozenset({"eq", "ne", "contains", "matches", "in_entity", *ORDERI
 MIRRORED = {"eq": "eq", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 # How the left side may stand to the right where each comparison holds.
 RELATIONS = {"lt": "<", "le": "<=", "eq": "=", "ne": "<>", "ge": ">=", "gt": ">"}
+_SCALARS = (int, float, str)
 _SIGNS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 
 
 def as_number(value: Any) -> float | None:
-    if isinstance(value, bool) or not isinstance(value, int | float | str):
-        return None
-    return _finite(value)
+    return _finite(value) if isinstance(value, _SCALARS) and type(value) is not bool else None
 
 
 @lru_cache(maxsize=4096)

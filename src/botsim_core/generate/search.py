@@ -17,6 +17,7 @@ from botsim_core.design.operators import slots_read
 from botsim_core.generate.moves import Move, Moves
 from botsim_core.generate.search_nodes import Expander, SearchNode, Target
 from botsim_core.generate.targeted_search import TargetedSearch, open_routes
+from botsim_core.io.collector import collector_paused
 from botsim_core.symbolic.executor import SymbolicExecutor
 
 # Paths to walk in one round: a base, and more for each node and transition.
@@ -48,11 +49,14 @@ class Search:
         self.budget = _BASE + _PER_PART * (len(self.index.nodes) + len(self.index.transitions))
         self._at_node: dict[str, dict[Hashable, SearchNode]] = defaultdict(dict)
         self._with_value: dict[str, dict[str, SearchNode]] = defaultdict(dict)
+        # The slots for which more points are wanted.
+        self._with_room = set(self.tested)
         # The points from which a user makes the first request.
         self.beginnings: list[SearchNode] = []
         # What users who greet can reach, once the search goes on with those who do not.
         self._greeted: set[Target] = set()
 
+    @collector_paused()
     def explore(self) -> None:
         """Users begin with the greeting, and skip it only for what it puts out of reach."""
         starts = [
@@ -99,20 +103,22 @@ class Search:
         """Search outwards, shallow and sure points first. Return what is left of the budget."""
         expander, order = Expander(self.executor, budget, _BRANCH_LIMIT), count()
         heap = sorted((0, point.uncertainty, point.depth, next(order), point) for point in starts)
-        kept: Counter[Hashable] = Counter()
+        kept: dict[Hashable, int] = defaultdict(int)
         tries: Counter[Hashable] = Counter()
         while heap and expander.left > 0:
             visits, *_, point = heapq.heappop(heap)
             place = point.place
+            if kept[place] >= _STATES or not point.goes_on:
+                continue
             if visits < kept[place]:
                 # Places that have been searched less go first, so that depth is never starved.
                 heapq.heappush(
                     heap, (kept[place], point.uncertainty, point.depth, next(order), point)
                 )
                 continue
-            values = dict(point.values(slots))
+            values = dict(point.values(slots)) if slots else {}
             features = {(place, f) for f in (point.callers, frozenset(values), *values.items())}
-            if features <= seen or kept[place] >= _STATES or not point.goes_on:
+            if features <= seen:
                 continue
             seen |= features
             kept[place] += 1
@@ -128,8 +134,8 @@ class Search:
         state = point.state
         node, question = self.index.nodes[state.node], state.question
         yield self.moves.answer(state, point.depth)
+        scope = self.index.scope(node, question)
         for intent in self.index.intents_at(node, question):
-            scope = self.index.scope(node, question)
             first = next(h.intents[intent][0] for h in scope if intent in h.intents)
             if first.source not in (node.id, question and question.id):
                 tries[first.id] += 1
@@ -178,9 +184,10 @@ class Search:
             here = self._at_node[point.state.node]
             if len(here) < _BASES:
                 here.setdefault((point.place, point.callers, point.uncertainty), point)
-            for slot, value in point.values(self.tested):
-                if len(self._with_value[slot]) < _BASES:
-                    self._with_value[slot].setdefault(value, point)
+            for slot, value in point.values(self._with_room):
+                self._with_value[slot].setdefault(value, point)
+                if len(self._with_value[slot]) == _BASES:
+                    self._with_room.remove(slot)
         return self._elements + len(self.asked) > known
 
     def _improves_on_greeted(self, point: SearchNode) -> bool:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import TypeAlias
-
-from attrs import frozen
 
 from botsim_core.api.element import Kind
 from botsim_core.generate.moves import Move
 from botsim_core.symbolic.executor import SymbolicExecutor
-from botsim_core.symbolic.state import Path, State
+from botsim_core.symbolic.state import Path
 from botsim_core.symbolic.unknowns import Unknown
 
 Target: TypeAlias = Hashable
@@ -22,46 +20,55 @@ _BREADTH = 2
 _EFFORT = 150
 
 
-@frozen(eq=False)
 class SearchNode:
-    """A point at which the bot waits, and the turn that led there."""
+    """A point at which the bot waits, and the turn that led there. It is never changed.
 
-    path: Path
-    parent: SearchNode | None = None
-    move: Move | None = None
-    depth: int = 0
-    # How many turns on the way rest on a guess or meet a fault.
-    uncertainty: int = 0
+    `uncertainty` counts the turns on the way that rest on a guess or meet a fault.
+    """
 
-    @property
-    def state(self) -> State:
-        return self.path.state
+    __slots__ = (
+        "depth",
+        "goes_on",
+        "move",
+        "parent",
+        "path",
+        "place",
+        "rank",
+        "state",
+        "uncertainty",
+    )
 
-    @property
-    def goes_on(self) -> bool:
-        problem = self.path.problem
-        return not self.state.ended and (problem is None or problem.cause == "silent")
-
-    @property
-    def rank(self) -> tuple[int, bool, int]:
-        return self.uncertainty, self.path.problem is not None, self.depth
-
-    @property
-    def place(self) -> Hashable:
-        state = self.state
-        return state.node, state.question and state.question.id, state.misses
+    def __init__(
+        self,
+        path: Path,
+        parent: SearchNode | None = None,
+        move: Move | None = None,
+        uncertainty: int = 0,
+    ) -> None:
+        self.path = path
+        self.parent = parent
+        self.move = move
+        self.uncertainty = uncertainty
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.state = state = path.state
+        self.goes_on = not state.ended and (path.problem is None or path.problem.cause == "silent")
+        self.rank = uncertainty, path.problem is not None, self.depth
+        self.place: Hashable = (
+            state.node,
+            state.asking[0].id if state.asking else None,
+            state.misses,
+        )
 
     @property
     def callers(self) -> Hashable:
-        return tuple(frame.node for frame in self.state.stack[-2:])
+        return tuple([frame.node for frame in self.state.stack[-2:]])
 
     def values(self, slots: set[str]) -> Iterator[tuple[str, str]]:
         """Yield each of these slots that is set, with what is known of its value."""
-        for slot, held in self.state.slots.items():
-            if slot in slots:
-                value = held.value
-                known = self.state.facts.get(value) if isinstance(value, Unknown) else value
-                yield slot, repr(known)
+        held = self.state.slots
+        for slot in filter(slots.__contains__, held):
+            value = held[slot].value
+            yield slot, repr(self.state.facts.get(value) if isinstance(value, Unknown) else value)
 
     def trail(self) -> list[SearchNode]:
         points: list[SearchNode] = [self]
@@ -103,7 +110,7 @@ class Expander:
         self.spent = 0
         # It left some path unwalked.
         self.skipped_paths = False
-        self._taken: Counter[Hashable] = Counter()
+        self._taken: dict[Hashable, int] = defaultdict(int)
 
     @property
     def left(self) -> int:
@@ -113,7 +120,7 @@ class Expander:
         """Yield the points that a move can lead to."""
         if move is None:
             return
-        now: Counter[Hashable] = Counter()
+        now: dict[Hashable, int] = defaultdict(int)
 
         def wanted(branch: Hashable) -> bool:
             if now[branch] == _BREADTH or self._taken[branch] == self.branch_limit:
@@ -129,4 +136,4 @@ class Expander:
                 uncertainty = point.uncertainty + 1 if path.guessed else point.uncertainty
                 if path.problem and path.call_dependent:
                     uncertainty += 1
-                yield SearchNode(path, point, move, point.depth + 1, uncertainty)
+                yield SearchNode(path, point, move, uncertainty)

@@ -1,15 +1,14 @@
 """Checks of a design that need no conversation. Each takes time near-linear in its size."""
 
-import gc
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import chain
 
 from attrs import evolve
 
 from botsim_core.api.finding import Finding
 from botsim_core.design.graph import Graph
+from botsim_core.io.collector import collector_paused
 from botsim_core.lint.context import LintContext
 from botsim_core.lint.cycles import endless_cycles
 from botsim_core.lint.dead_ends import dead_ends
@@ -39,19 +38,7 @@ CAUSES = (
 _ORPHANS = ("unused_intent", "unused_entity")
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """The checks keep most of what they make, and the collector would pass over it all, often."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def lint_design(
     graph: Graph,
     own: Sequence[Finding] = (),

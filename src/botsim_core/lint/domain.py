@@ -46,7 +46,8 @@ class SlotDomain:
     def _values(self, unknown: Unknown, tests: Sequence[Fact]) -> Iterator[Any]:
         slot = next(iter(unknown.path), None)
         facts = [fact for fact in tests if fact.other is not None]
-        listed, named = self.listed(slot), {value_key(fact.other): fact.other for fact in facts}
+        listed = self.listed(slot)
+        named = {value_key(f.other): f.other for f in facts} if self.likely or listed else {}
         ordered = any(fact.op in ORDERINGS for fact in facts)
         if listed is not None and all(fact.op == "eq" for fact in facts):
             # All the values that no test names fare alike.

@@ -161,9 +161,9 @@ class Evaluation:
                 self.path.tests.append((self._owner, self._tested, result))
             return result
         if op == "and":
-            return all(self._truth(arg) for arg in args)
+            return all(map(self._truth, args))
         if op == "or":
-            return any(self._truth(arg) for arg in args)
+            return any(map(self._truth, args))
         if op == "not" and len(args) == 1:
             return not self._truth(args[0])
         if op == "if" and len(args) == 3:
@@ -184,9 +184,11 @@ class Evaluation:
         A planner makes up none to strand a user. The tracker must reckon with one all the same.
         """
         op, left, right = term.op, self._value(term.args[0]), self._value(term.args[1])
+        if not (self.planning and op in RELATIONS):
+            return self._test(op, left, right)
         unknowns = [value for value in (left, right) if isinstance(value, Unknown)]
         # The facts about one value already tell what it can equal.
-        if not (self.planning and op in RELATIONS and (op in ORDERINGS or len(unknowns) == 2)):
+        if op not in ORDERINGS and len(unknowns) < 2:
             return self._test(op, left, right)
         if any(u.origin == "design" for u in unknowns) and not self._has_route_for_the_rest():
             for held in (self.held(Expr("slot", slot)) for slot in sorted(slots_read(term))):

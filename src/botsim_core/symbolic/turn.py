@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import TypeAlias
 
 from botsim_core.api.client import Mock
@@ -169,7 +170,7 @@ class Turn(Evaluation):
             if number == len(routes) or self.path.problem:
                 break
             route = routes[number]
-            if route.stays and self._forget_assigned(route):
+            if not self.planning and route.stays and self._forget_assigned(route):
                 continue
             holds = self.is_true(route.condition, route.id) != (route.id == self.negated)
             if holds and (going := self._take(route, number + 1)):
@@ -189,7 +190,7 @@ class Turn(Evaluation):
 
     def _forget_assigned(self, route: Transition) -> bool:
         """Forget the slots that a silent route may set, so that the tracker's paths stay few."""
-        if self.planning or not self.reads_unknown(route.condition):
+        if not self.reads_unknown(route.condition):
             return False
         assigns = [action for action in route.actions if isinstance(action, Assign)]
         if len(assigns) < len(route.actions):
@@ -270,9 +271,9 @@ class Turn(Evaluation):
         if held is None:
             slots.pop(slot, None)
         else:
-            slots[slot] = held = SlotValue(*held[:-1], element)
+            slots[slot] = held = held if held.setter == element else SlotValue(*held[:-1], element)
         changes = (before and before.value) != (held and held.value)
-        if before != held:
+        if changes or before != held:
             self.changes += 1
         self.path.writes.append(Write(slot, held, changes, element, len(trail)))
 
@@ -296,7 +297,8 @@ class Turn(Evaluation):
         state, path = self.state, self.path
         earlier = state.calls.get(call.call, ())
         self.changes += 1
-        path.called.append(Called(call.call, path.trail[-1] if path.trail else "", len(path.trail)))
+        element = path.trail[-1] if path.trail else ""
+        path.called.append(Called(call.call, element, len(path.trail)))
         state.opened |= call.open
         path.call_dependent |= call.open or call.speaks
         mocks = self.mocks.get(call.call)
@@ -317,9 +319,8 @@ class Turn(Evaluation):
             if call.open and (call.retracts or not path.unscripted):
                 path.unscripted, path.sent = True, 0 if call.retracts else len(path.said)
             if error is None:
-                for slot in call.sets:
-                    unknown = Unknown("call", call.call, len(earlier), (slot,))
-                    self._write(slot, SlotValue(unknown, "call"))
+                for slot, held in _results(call.call, call.sets, len(earlier), element):
+                    self._write(slot, held)
                 if call.speaks and not self.planning:
                     path.said.append(DueMessage(None, {}, True, len(path.trail)))
         state.calls = {**state.calls, call.call: (*earlier, error)}
@@ -358,3 +359,11 @@ class Turn(Evaluation):
             handlers.intents or any(not t.stays for t in handlers.events.get(NO_MATCH, ()))
             for handlers in self.index.scope(node)
         )
+
+
+@lru_cache(maxsize=4096)
+def _results(
+    call: str, slots: tuple[str, ...], use: int, setter: str
+) -> list[tuple[str, SlotValue]]:
+    """Return each slot that a call sets, with the unknown value that this use of it gives."""
+    return [(s, SlotValue(Unknown("call", call, use, (s,)), "call", setter=setter)) for s in slots]
