@@ -11,7 +11,7 @@ from botsim_core.oracle.context import OracleContext
 from botsim_core.oracle.crashes import first_route
 from botsim_core.simulate.dialog_state import DialogState
 from botsim_core.simulate.matching.gaps import has_gap, is_cut_off, raw_placeholders
-from botsim_core.simulate.tracking.hypotheses import place_of
+from botsim_core.simulate.tracking.hypotheses import Match, place_of
 from botsim_core.simulate.tracking.interpretation import Interpretation
 from botsim_core.symbolic.state import Path
 from botsim_core.text.crashes import tells_of_crash
@@ -20,6 +20,12 @@ from botsim_core.text.words import show
 _AS_WRITTEN = "these may be the words that were meant"
 _GONE = "the user may have left by then"
 _UNSEEN = "BotSIM cannot see whether the call broke down, or only refused a made-up value"
+
+
+def may_be_at_fault(turn: BotTurn, last: Match | None) -> bool:
+    """Most replies need no `Inspection`: no call was made, and they have words with no gap."""
+    called = last is not None and bool(last.path.called)
+    return called or not any(map(str.strip, turn.messages)) or any(map(has_gap, turn.messages))
 
 
 class Inspection:

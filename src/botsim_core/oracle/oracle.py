@@ -9,7 +9,7 @@ from botsim_core.api.episode import INTENT_CAUSES, Fault, Unjudged
 from botsim_core.api.errors import TransportError
 from botsim_core.api.user import GiveUp
 from botsim_core.oracle.context import OracleContext
-from botsim_core.oracle.inspection import Inspection
+from botsim_core.oracle.inspection import Inspection, may_be_at_fault
 from botsim_core.oracle.unjudged import last_turn, lost_turn, unanswered
 from botsim_core.simulate.dialog_state import DialogState
 from botsim_core.simulate.observer import Ending, Judgement, Stuck
@@ -62,7 +62,7 @@ class Oracle(ABC):
             found, self.omitted = [f for f in found if not _is_aside(f)], omitted
         if heard.is_probe:
             self._taken = heard.probe_named or (self.state.taken and self._covered is None)
-        if not found and heard.exchange:
+        if not found and heard.exchange and may_be_at_fault(heard.turn, self.tracker.last):
             inspection = Inspection(self.context, self.state, heard, self.stopped)
             found = [self.graded(fault, heard.exchange) for fault in inspection.faults()]
         self.faults += found

@@ -1,6 +1,6 @@
-"""Running a plugin's check on a finished conversation."""
+"""Running plugins' checks on a finished conversation."""
 
-from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from attrs import evolve
@@ -11,45 +11,54 @@ from botsim_core.api.episode import Fault
 from botsim_core.api.errors import PluginError, TransportError
 from botsim_core.simulate.dialog_state import DialogState
 from botsim_core.simulate.observer import Ending, Judgement, Observer, TurnCheck
+from botsim_core.simulate.outcome import faults_of
 from botsim_core.simulate.tracking.interpretation import Interpretation
 
 
 class ConversationObserver:
-    """Waits for the end, and fills in what the check left out of its faults."""
+    """Waits for the end, runs each check, and fills in what that left out of its faults.
 
-    def __init__(self, check: ConversationCheck, state: DialogState) -> None:
-        self.check = check
+    One serves all the checks, so that a turn costs the same however many there are.
+    """
+
+    def __init__(self, checks: Sequence[ConversationCheck], state: DialogState) -> None:
+        self.checks = checks
         self.state = state
-        # By the line at which each turn began, where the bot was waiting.
-        self._places: dict[int, str] = {}
+        # By the line at which each turn began.
+        self._turns: dict[int, Interpretation] = {}
 
     def observe(self, heard: Interpretation) -> bool:
-        self._places[heard.line] = heard.place
+        self._turns[heard.line] = heard
         return False
 
     async def conclude(self, ending: Ending) -> Judgement:
-        lines = self.state.transcript
+        goal, lines = self.state.goal, tuple(self.state.transcript)
         if isinstance(ending, TransportError) and lines and lines[-1].speaker == "user":
             # That its reply was lost says nothing about the bot.
             lines = lines[:-1]
-        if not lines:
-            return Judgement()
-        found = self.check.check_conversation(self.state.goal, tuple(lines))
-        if isinstance(found, AsyncIterable):
-            found = [fault async for fault in found]
-        faults = await found if isinstance(found, Awaitable) else found
-        return Judgement(faults=tuple(map(self._completed, faults or ())))
+        judgements = []
+        for check in self.checks if lines else ():
+            found = check.check_conversation(goal, lines)
+            # To ask `collections.abc` would take longer than most checks do.
+            if hasattr(found, "__aiter__"):
+                found = [fault async for fault in found]
+            elif hasattr(found, "__await__"):
+                found = await found
+            if faults := list(found or ()):
+                judgements.append(Judgement(tuple(self._completed(f, check) for f in faults)))
+        return Judgement(faults_of(judgements))
 
-    def _completed(self, fault: Fault) -> Fault:
+    def _completed(self, fault: Fault, check: ConversationCheck) -> Fault:
         """By default a fault lies at the designed message that its line is."""
         state, transcript = self.state, self.state.transcript
         if not isinstance(fault, Fault) or not 0 <= fault.line < len(transcript):
-            name = type(self.check).__name__
+            name = type(check).__name__
             raise PluginError(f"The check {name} gave {fault!r:.200}, not a Fault at a line.")
         shown = transcript[fault.line]
-        began = max((line for line in self._places if line <= fault.line), default=0)
+        began = max((line for line in self._turns if line <= fault.line), default=0)
         known = state.context.tracking.matcher.recognise(shown.text)
-        place = self._places.get(began, Kind.NODE.of(state.context.index.design.start))
+        heard = self._turns.get(began)
+        place = heard.place if heard else Kind.NODE.of(state.context.index.design.start)
         by_bot, opener = shown.speaker == "bot", transcript[began]
         return evolve(
             fault,
@@ -60,10 +69,8 @@ class ConversationObserver:
         )
 
 
-def observer_makers(checks: Iterable[object]) -> Iterator[Callable[[DialogState], Observer]]:
-    """Yield, for each check that reads conversations, what gives a conversation its observer."""
-    for check in checks:
-        if isinstance(check, TurnCheck):
-            yield check.observer
-        if isinstance(check, ConversationCheck):
-            yield partial(ConversationObserver, check)
+def observer_makers(checks: Sequence[object]) -> Iterator[Callable[[DialogState], Observer]]:
+    """Yield what gives a conversation each of its observers."""
+    yield from (check.observer for check in checks if isinstance(check, TurnCheck))
+    if readers := [check for check in checks if isinstance(check, ConversationCheck)]:
+        yield partial(ConversationObserver, readers)

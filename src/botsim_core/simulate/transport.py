@@ -4,7 +4,6 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 import stamina
@@ -57,36 +56,65 @@ class Transport:
                 (period * self.share.number / self.share.parts - time.time()) % period
             )
 
-    async def timed(self, step: Awaitable[T]) -> T:
-        """Await a client's step. Only a run that is being stopped raises `CancelledError`."""
+
+class _StepLimit:
+    """Cancels the current task when a step is overdue, as `asyncio.timeout` does.
+
+    A timer for each step would cost a tenth of a turn. This one is set again only when it rings.
+    """
+
+    def __init__(self, seconds: float) -> None:
         task = asyncio.current_task()
         assert task is not None
-        failure: BaseException | None = None
-        try:
-            async with asyncio.timeout(self.timeout) as limit:
-                result = await step
-        except (asyncio.CancelledError, TimeoutError, TransportError) as error:
-            failure = error
-        # What a bot says or raises once it has caught its cancellation is no reply to the message.
-        if task.cancelling():
-            raise asyncio.CancelledError
-        if limit.expired() or isinstance(failure, TimeoutError):
-            raise TransportError(f"no reply within {self.timeout:g} s (run.timeout)")
-        if isinstance(failure, asyncio.CancelledError):
-            raise TransportError("the client gave up waiting for the reply")
-        if failure is not None:
-            raise failure
-        return result
+        self.task = task
+        self.seconds = seconds
+        self._began: float | None = None
+        self._timer: asyncio.TimerHandle | None = None
+        self._expired = False
+
+    def begin(self) -> None:
+        self._began = time.perf_counter()
+        if self._timer is None:
+            self._timer = self.task.get_loop().call_later(self.seconds, self._ring)
+
+    def end(self) -> float | None:
+        """Return how long the step took, or None if it was cancelled as overdue."""
+        assert self._began is not None
+        took, self._began = time.perf_counter() - self._began, None
+        if not self._expired:
+            return took
+        self._expired = False
+        self.task.uncancel()
+        return None
+
+    def close(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+            self._timer = None
+
+    def _ring(self) -> None:
+        self._timer = None
+        if self._began is None:
+            return
+        if (left := self._began + self.seconds - time.perf_counter()) > 0:
+            self._timer = self.task.get_loop().call_later(left, self._ring)
+        else:
+            self._expired = True
+            self.task.cancel()
 
 
 class Channel:
-    """One conversation on the wire. A send is not idempotent, so most failures are final."""
+    """One conversation on the wire. A send is not idempotent, so most failures are final.
+
+    It serves only the task that made it.
+    """
 
     def __init__(self, transport: Transport, client: Client, session: Session) -> None:
         self.transport = transport
         self.client = client
         self.session = session
         self.conversation: Conversation | None = None
+        self._limit = _StepLimit(transport.timeout)
         # Steps that were taken again, because the bot had certainly not acted on them.
         self.retries = 0
         # The time spent waiting for replies to messages, without pacing and back-off.
@@ -108,19 +136,18 @@ class Channel:
         return _checked(await self._call(True, self.conversation.send, text))
 
     async def close(self) -> None:
-        task = asyncio.current_task()
-        if self.conversation is None or task is None:
-            return
-        with suppress(TransportError, TimeoutError):
-            if task.cancelling():
+        seconds = self.seconds
+        try:
+            if self.conversation is not None and self._limit.task.cancelling():
                 async with asyncio.timeout(_PARTING_SECONDS):
                     await self.conversation.close()
-            else:
-                seconds = self.seconds
-                try:
-                    await self._call(False, self.conversation.close)
-                finally:
-                    self.seconds = seconds
+            elif self.conversation is not None:
+                await self._call(False, self.conversation.close)
+        except (TransportError, TimeoutError):
+            pass
+        finally:
+            self.seconds = seconds
+            self._limit.close()
 
     async def _call(self, paced: bool, step: Callable[..., Awaitable[T]], *args: object) -> T:
         try:
@@ -141,12 +168,29 @@ class Channel:
     async def _once(
         self, paced: bool, step: Callable[..., Awaitable[T]], args: tuple[object, ...]
     ) -> T:
+        """Await a client's step. Only a run that is being stopped raises `CancelledError`."""
         if paced and self.transport.limiter is not None:
             await self.transport.pace()
-        began = time.perf_counter()
-        result = await self.transport.timed(step(*args))
-        self.last_seconds = time.perf_counter() - began
-        self.seconds += self.last_seconds
+        limit = self._limit
+        failure: BaseException | None = None
+        limit.begin()
+        try:
+            result = await step(*args)
+        except (asyncio.CancelledError, TimeoutError, TransportError) as error:
+            failure = error
+        finally:
+            took = limit.end()
+        # What a bot says or raises once it has caught its cancellation is no reply to the message.
+        if limit.task.cancelling():
+            raise asyncio.CancelledError
+        if took is None or isinstance(failure, TimeoutError):
+            raise TransportError(f"no reply within {limit.seconds:g} s (run.timeout)")
+        if isinstance(failure, asyncio.CancelledError):
+            raise TransportError("the client gave up waiting for the reply")
+        if failure is not None:
+            raise failure
+        self.last_seconds = took
+        self.seconds += took
         self.delivered |= paced
         return result
 

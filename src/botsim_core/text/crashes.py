@@ -11,27 +11,29 @@ MASK = "[secret]"
 _SEARCHED = 20_000
 
 _PART = r"(service|server|system|database|db|backend|back end|api|webhook|bot)"
+# Every new reply is searched with these patterns. They test first for the start of a word, since
+# that spares them most places.
 _TOLD = re.compile(
-    r"\b(system|internal|server|unexpected|unknown|unhandled|uncaught|fatal|database|db|sql|backend"
+    r"\b(?=\w)(?:"
+    r"(system|internal|server|unexpected|unknown|unhandled|uncaught|fatal|database|db|sql|backend"
     r"|runtime|technical|api|webhook) (error|exception|failure|fault)\b"
-    r"|\ban? (error|exception) (has |was |just )*(occurr?ed|thrown|raised)"
-    r"|\b(i|we) (have |just )*(hit|ran into|run into|encountered) an error"
-    r"|\bsomething (went|has gone) wrong\b(?! (with|at|in) (the|your) (?!request|system|server))"
-    rf"|\b({_PART}|i) (has |have |just )*crashed"
-    rf"|(^|\b(our|the|my|sorry|oops) (\w+ )?){_PART} (is|was|seems to be) "
+    r"|an? (error|exception) (has |was |just )*(occurr?ed|thrown|raised)"
+    r"|(i|we) (have |just )*(hit|ran into|run into|encountered) an error"
+    r"|something (went|has gone) wrong\b(?! (with|at|in) (the|your) (?!request|system|server))"
+    rf"|({_PART}|i) (has |have |just )*crashed"
+    rf"|(^|(our|the|my|sorry|oops) (\w+ )?){_PART} (is|was|seems to be) "
     r"(\w+ly )?(down|not responding|unreachable)\b"
-    rf"|\b(not|n't|cannot|unable to|failed to) (connect to|reach) (the |our )?(\w+ )?{_PART}\b"
-    r"|\bdatabase connection (has )?(failed|refused|lost|error)|\bconnection refused\b"
-    r"|\b(having|experiencing) (some |a )?technical (difficult|problem|issue)"
-    r"|\b(http|error|status|status code) 5\d\d\b|\bbad gateway\b|\bgateway time ?out\b"
+    rf"|(not|n't|cannot|unable to|failed to) (connect to|reach) (the |our )?(\w+ )?{_PART}\b"
+    r"|database connection (has )?(failed|refused|lost|error)|connection refused\b"
+    r"|(having|experiencing) (some |a )?technical (difficult|problem|issue)"
+    r"|(http|error|status|status code) 5\d\d\b|bad gateway\b|gateway time ?out\b"
     r"|^(503 )?service (temporarily )?unavailable$"
     # The stock phrases of servers in other languages.
-    r"|\binterner (server)?fehler|\bserverfehler|\bunbehandelte ausnahme"
-    r"|\bfehler (ist )?aufgetreten"
-    r"|\berreur (interne|du serveur|serveur|inattendue)|\bune erreur (s'est produite|est survenue)"
-    r"|\b(error|erro|errore) (interno|inesperado|imprevisto|del servidor|do servidor|del server)"
-    r"|\b(ocurrido|ocurrió|producido) un error|\bocorreu um erro|\bverificato un errore"
-    r"|\binterne (server)?fout|\bfout opgetreden"
+    r"|interner (server)?fehler|serverfehler|unbehandelte ausnahme|fehler (ist )?aufgetreten"
+    r"|erreur (interne|du serveur|serveur|inattendue)|une erreur (s'est produite|est survenue)"
+    r"|(error|erro|errore) (interno|inesperado|imprevisto|del servidor|do servidor|del server)"
+    r"|(ocurrido|ocurrió|producido) un error|ocorreu um erro|verificato un errore"
+    r"|interne (server)?fout|fout opgetreden)"
 )
 # A bot that helps with other things' failures speaks of them, and has not failed itself.
 _OF_ANOTHER = re.compile(
@@ -51,21 +53,22 @@ _EXCEPTIONS = "|".join(
     ]
 )
 _INTERNALS = re.compile(
-    r'Traceback \(most recent call last\)|\bFile "[^"\n]{1,200}", line \d+'
-    r"|\bat [\w.$<> ]{1,200} ?\([^()\n]{1,200}\.\w{1,5}:\d+(:\d+)?\)|\.(php|cls) on line \d+"
-    r"|\bClass\.[\w.]{1,200}: line \d+, column \d+|\bgoroutine \d+ \[running\]"
+    r'\b(?=\w)(?:File "[^"\n]{1,200}", line \d+'
+    r"|at [\w.$<> ]{1,200} ?\([^()\n]{1,200}\.\w{1,5}:\d+(:\d+)?\)"
+    r"|Class\.[\w.]{1,200}: line \d+, column \d+|goroutine \d+ \[running\]"
     # A status such as `DeliveryException` is no exception, unless it is printed as one.
-    r"|\b[A-Z][A-Za-z]{1,60}(Error|Exception)(?=[:(])|(?<=\w\.)[A-Z]\w{1,60}(Error|Exception)\b"
-    rf"|\b({_EXCEPTIONS})\b|\bUncaught \w+"
-    r"|' object (has no attribute|is not \w+able)|\bSQLSTATE\b|\bORA-\d{5}\b|\[Errno -?\d+\]"
-    r"|\bE(CONNREFUSED|CONNRESET|TIMEDOUT|NOTFOUND)\b"
+    r"|[A-Z][A-Za-z]{1,60}(Error|Exception)(?=[:(])|(?<=\w\.)[A-Z]\w{1,60}(Error|Exception)\b"
+    rf"|({_EXCEPTIONS})\b|Uncaught \w+|SQLSTATE\b|ORA-\d{{5}}\b"
+    r"|E(CONNREFUSED|CONNRESET|TIMEDOUT|NOTFOUND)\b)"
+    r"|Traceback \(most recent call last\)|\.(php|cls) on line \d+"
+    r"|' object (has no attribute|is not \w+able)|\[Errno -?\d+\]"
     r"|(?i:syntax error at or near|error in your SQL syntax|authentication failed for user"
     r"|access denied for user|no such (table|column)\b|cannot read propert(y|ies) of)"
 )
 # Each has one group: the secret itself.
 _SECRETS = re.compile(
-    r"""(?i:(?<![?&\w])\w{0,30}(?:password|passwd|pwd|secret|api[_-]?key)(?:=|["'] ?: ?)["']?"""
-    r"""([^\s"',;]{3,}))"""
+    r"""(?<![?&\w])(?=[\w-]{3,38}[="'])(?i:\w{0,30}(?:password|passwd|pwd|secret|api[_-]?key)"""
+    r"""(?:=|["'] ?: ?)["']?([^\s"',;]{3,}))"""
     r"|(?i:\b(?:db|database|admin|root|api|server) (?:password|secret|key|token) ?[:=] ?(\S{3,}))"
     r"|://[^\s/:@]{0,100}:([^\s/@]{1,200})@"
     r"|\b(AKIA[0-9A-Z]{16}|(?:sk|rk)[-_](?:\w+[-_]){0,2}[A-Za-z0-9]{20}[\w-]*|gh[pos]_\w{30,}|xox[abp]-[\w-]{20,})"

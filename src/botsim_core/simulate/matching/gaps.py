@@ -11,7 +11,7 @@ _RAW = re.compile(
     r"|(?<![\w&/])#[a-z][\w-]*\.([a-z_][\w-]+)"
     r"|%\((\w+)\)s"
 )
-_ADDRESS = re.compile(r"\w+://\S+|`[^`]*`")
+_ADDRESS = re.compile(r"\b\w+://\S+|`[^`]*`")
 _LEADS_IN = "is|are|was|were|be|at|on|in|to|of|for|from|by|with|and|the|a|an|your|our"
 _BEFORE_A_VALUE = re.compile(rf"(\b({_LEADS_IN})|[:#$€£])$")
 _EMPTY = re.compile(rf"\b({_LEADS_IN}) +[.,](\s|$)")
