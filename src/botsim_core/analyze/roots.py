@@ -8,7 +8,7 @@ from botsim_core.analyze.evidence import example_of
 from botsim_core.analyze.missing_routes import MissingRoutes
 from botsim_core.analyze.shared_messages import SharedMessages
 from botsim_core.api.element import Element, Kind
-from botsim_core.api.episode import ENTITY_CAUSES, INTENT_CAUSES, Doubt, Episode, Fault
+from botsim_core.api.episode import ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault
 from botsim_core.api.finding import Finding
 from botsim_core.design.index import Index
 from botsim_core.text.words import normalise, words
@@ -55,7 +55,7 @@ class RootCauses:
         """Return the root of each of the episode's faults."""
         roots = [self.of(fault, episode) for fault in episode.faults]
         for root, fault in zip(roots, episode.faults, strict=True):
-            self._habits[root].add(episode.habit if fault.doubt == Doubt.UNPROMISED else "")
+            self._habits[root].add(episode.habit if fault.doubt_kind == "unpromised" else "")
             if fault.wish and episode.habit and not fault.analytics_only:
                 known = self._habit_roots.get(episode.habit, root)
                 self._habit_roots[episode.habit] = min(known, root, key=str)
@@ -74,7 +74,7 @@ class RootCauses:
         own = FaultRoot(fault.cause, self.wordings.element(fault), fault.subject)
         if fault.cause in INTENT_CAUSES + ENTITY_CAUSES:
             # The other users have met it too, unless the habit is its cause.
-            is_common = fault.doubt == Doubt.UNPROMISED and episode.habit
+            is_common = fault.doubt_kind == "unpromised" and episode.habit
             route = self._routes.meant(fault)
             own = own._replace(sort="error" if is_common else fault.severity, route=route)
         return next(self._explaining(fault, example_of(fault, episode).seed), own)

@@ -17,7 +17,7 @@ from botsim_core.analyze.simulator_faults import SimulatorFaults
 from botsim_core.analyze.stale import stale_entries
 from botsim_core.analyze.suggestions import suggest
 from botsim_core.analyze.untested import UntestedParts
-from botsim_core.api.episode import CONCLUSIVE, Loss, Reproduction
+from botsim_core.api.episode import CONCLUSIVE, LOSSES, Reproduction
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.finding import Finding
 from botsim_core.api.settings import Gates
@@ -53,8 +53,8 @@ def summarise(run: Run, graph: Graph, gates: Gates) -> Summary:
         turns += episode.turns
         retries += episode.retries
         if episode.outcome not in CONCLUSIVE:
-            key = (episode.cause or "", episode.detail.removeprefix(Loss.NOT_TRIED))
-            if episode.loss is Loss.NOT_TRIED:
+            key = (episode.cause or "", episode.detail.removeprefix(LOSSES["not_tried"]))
+            if episode.loss == "not_tried":
                 untried[key[1]] += 1
             details[key if key in details or len(details) < _DETAILS else (key[0], "others")] += 1
     undecided = tuple(

@@ -1,6 +1,5 @@
 """A judged conversation: one line of `episodes.jsonl`."""
 
-from enum import StrEnum
 from typing import Literal, TypeAlias
 
 from attrs import frozen
@@ -15,29 +14,26 @@ INTENT_CAUSES = ("intent_missed", "intent_confused")
 ENTITY_CAUSES = ("entity_missed", "entity_wrong")
 # The `Fault.subject` of a missing button, and what stands before the name of a missing call.
 BUTTONS, CALL = "buttons", "call "
-
-
-class Doubt(StrEnum):
-    """The reasons to doubt a fault that the core acts on. Each is stored as its words."""
-
-    CUSTOM_CODE = "custom code or a trained policy ran, and the design does not say what it does"
-    ESTIMATE = "a stand-in model heard it, so this is an estimate"
-    GENERATED = "the wording was generated, and no bot understands all of that"
-    HARMLESS = "both intents have this phrase, and here the bot does the same for both"
-    MADE_UP = "the design does not say which values are valid"
-    MOCKED_ROUTE = "the webhook was mocked, and its real reply might have led elsewhere"
-    MOCKED_VALUE = "the webhook was mocked, and its real reply might have filled it"
-    UNPROMISED = "the design promises nothing for what this user did"
-    # For a slot that the design itself sets, but not on this way.
-    UNSET = "a webhook ran before, and its real reply might have filled it"
-
-
-class Loss(StrEnum):
-    """Why the run itself lost a conversation. Each is stored as the start of its `detail`."""
-
-    NOT_TRIED = "not tried, as the bot was down: "
-    CUT_OFF = "the run was cut off during this conversation (see run.rerun_cut_off)"
-    WORKER_DIED = "a worker died during this conversation: "
+# The reasons to doubt a fault that the core tells apart. `oracle/doubts.py` has their words.
+Doubt: TypeAlias = Literal[
+    "custom_code",
+    "estimate",
+    "generated",
+    "harmless",
+    "made_up",
+    "mocked_route",
+    "mocked_value",
+    "unpromised",
+    "unset",
+    "untrained",
+]
+# Why the run itself lost a conversation, and the words with which its `detail` then begins.
+Loss: TypeAlias = Literal["not_tried", "cut_off", "worker_died"]
+LOSSES: dict[Loss, str] = {
+    "not_tried": "not tried, as the bot was down: ",
+    "cut_off": "the run was cut off during this conversation (see run.rerun_cut_off)",
+    "worker_died": "a worker died during this conversation: ",
+}
 
 
 @frozen(kw_only=True)
@@ -50,7 +46,8 @@ class Fault:
         subject: The intent that was taken in place of the right one, or the slot that is at fault.
         said, value: What the user had just said, and the value in it that is at issue.
         expected, observed: What the design promises, and what came.
-        doubt: Why it is only a warning.
+        doubt: Why it is only a warning, in words.
+        doubt_kind: The same as a name, where the core acts on it. A check leaves it out.
         analytics_only: That doubt is about BotSIM's own stand-in or wording, so this counts in the
             metrics and the suggestions, and makes no finding.
         designed: The design itself leads to it, so the bot did as it was told.
@@ -73,6 +70,7 @@ class Fault:
     expected: str = ""
     observed: str = ""
     doubt: str = ""
+    doubt_kind: Doubt | None = None
     analytics_only: bool = False
     designed: bool = False
     unseen: bool = False
@@ -125,6 +123,7 @@ class Episode:
         retries: Requests that were made again, after a failed connect or a 429.
         undelivered: It was lost before the bot got any of it, so it may be played again.
         gateway: It crashed at a gateway, as every conversation does while a bot is down.
+        loss: Why the run lost it, unless that was the client's doing. `detail` has the words.
     """
 
     id: str
@@ -149,12 +148,7 @@ class Episode:
     retries: int = 0
     undelivered: bool = False
     gateway: bool = False
-
-    @property
-    def loss(self) -> Loss | None:
-        """Why the run lost this conversation, unless that was the client's doing."""
-        losses = Loss if self.outcome == "error" else ()
-        return next((loss for loss in losses if self.detail.startswith(loss)), None)
+    loss: Loss | None = None
 
     @property
     def crashed(self) -> bool:

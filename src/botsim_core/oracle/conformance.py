@@ -14,6 +14,7 @@ from botsim_core.oracle.departure import (
     effect_faults,
     value_faults,
 )
+from botsim_core.oracle.doubts import doubted
 from botsim_core.oracle.forks import failed_call, fork
 from botsim_core.oracle.mute_routes import at_root
 from botsim_core.oracle.oracle import Oracle
@@ -62,12 +63,11 @@ class ConformanceOracle(Oracle):
         return found
 
     def graded(self, fault: Fault, exchange: Exchange) -> Fault:
-        doubt = fault.doubt or self.severity.about(fault, exchange)
+        fault = fault if fault.doubt else doubted(fault, self.severity.about(fault, exchange))
         return evolve(
             fault,
-            severity="warning" if doubt else "error",
-            doubt=doubt,
-            analytics_only=bool(doubt) and self.severity.is_ours(fault, doubt, exchange),
+            severity="warning" if fault.doubt else "error",
+            analytics_only=bool(fault.doubt) and self.severity.is_ours(fault, exchange),
             said=exchange.act.text,
             line=exchange.line,
         )
@@ -123,8 +123,8 @@ class ConformanceOracle(Oracle):
             fault = designed_fault(cause, element, match, observation)
             # Where no reply of a webhook leads the design there, none excuses the bot.
             sure = cause == "webhook_failed" or (not designed and comparison.complete)
-            doubt = "" if sure else fault.doubt
-            yield self.graded(evolve(fault, designed=designed, doubt=doubt), now)
+            fault = evolve(fault, doubt="", doubt_kind=None) if sure else fault
+            yield self.graded(evolve(fault, designed=designed), now)
 
     def _accept(self, now: Exchange, comparison: Comparison) -> Iterator[Fault]:
         """The messages that were due came. Check the values, effects, buttons and wording."""
@@ -219,7 +219,7 @@ class ConformanceOracle(Oracle):
         hypotheses, act, then, _ = found.exchange
         asked = [Kind.QUESTION.of(q.id) for h in hypotheses for q in h.state.asking]
         meant = then.read(hypotheses[0], next(stimuli(self.index, hypotheses[0].state, act)))
-        return Fault(
+        fault = Fault(
             cause=cause,
             severity="error",
             element=found.element,
@@ -229,6 +229,7 @@ class ConformanceOracle(Oracle):
             doubt=found.doubt,
             suspects=tuple(dict.fromkeys([*asked, *(e for m in meant for e in m.path.trail[:1])])),
         )
+        return doubted(fault, "harmless" if found.harmless else None)
 
 
 def _designed_problem(match: Match, observation: Observation) -> Iterator[Fault]:

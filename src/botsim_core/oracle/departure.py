@@ -10,6 +10,7 @@ from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import BUTTONS, Doubt, Fault
 from botsim_core.design.index import Index, Message
 from botsim_core.design.operators import describe, slots_read
+from botsim_core.oracle.doubts import doubted
 from botsim_core.oracle.effects import missed_effects
 from botsim_core.oracle.forks import fork
 from botsim_core.simulate.matching.alignment import Alignment
@@ -189,23 +190,24 @@ def _wrong_value_fault(wrong_value: WrongValue, match: Match, observation: Obser
         "expected": spelling(held) or held.text,
         "observed": wrong_value.text,
     }
+    doubt: Doubt | None = None
     if wrong_value.kind == "unlike" and observation.traits.stand_in:
         kept = (observation.slots or {}).get(placeholder.slot)
         if kept is None or observation.aligner.values.is_another(
             placeholder, normalise(show(kept)), show(kept)
         ):
-            texts["doubt"] = Doubt.ESTIMATE
+            doubt = "estimate"
     if wrong_value.kind != "empty":
         cause = "entity_wrong" if held.origin == "user" else "wrong_message"
-        return _fault(cause, owner, match, observation, value=held.text, **texts)
+        return doubted(_fault(cause, owner, match, observation, value=held.text, **texts), doubt)
     unset = held.value is None or isinstance(held.value, Unknown)
     if unset and observation.is_mocked(path) and held.origin == "call":
-        texts["doubt"] = Doubt.MOCKED_VALUE
+        doubt = "mocked_value"
     elif unset and observation.is_mocked(path) and held.origin != "user" and path.state.opened:
-        texts["doubt"] = Doubt.UNSET
+        doubt = "unset"
     elif isinstance(held.value, Unknown) and held.origin != "call" and observation.traits.stand_in:
         texts["doubt"] = "it was emulated, and the platform itself might have found a value"
-    return _fault("unfilled_placeholder", owner, match, observation, **texts)
+    return doubted(_fault("unfilled_placeholder", owner, match, observation, **texts), doubt)
 
 
 def button_faults(match: Match, observation: Observation) -> Iterator[Fault]:
@@ -220,14 +222,15 @@ def button_faults(match: Match, observation: Observation) -> Iterator[Fault]:
 
 def designed_fault(cause: str, element: str, match: Match, observation: Observation) -> Fault:
     """Return a loop, dead end, silence or failed webhook, which need no comparison of words."""
-    path, halt, doubt = match.path, observation.turn.halt, ""
-    if path.call_dependent and observation.is_mocked(path):
-        doubt = Doubt.MOCKED_ROUTE
-    elif path.call_dependent and cause != "silent" and not (halt or observation.located):
-        doubt = "the client does not tell where a webhook's reply led"
+    path, halt = match.path, observation.turn.halt
     detail = halt.detail if halt else " ".join(observation.texts)
     texts = {"observed": detail, "expected": "", "value": _unrouted(element, match, observation)}
-    return _fault(cause, element, match, observation, doubt=doubt, **texts)
+    fault = _fault(cause, element, match, observation, **texts)
+    if path.call_dependent and observation.is_mocked(path):
+        return doubted(fault, "mocked_route")
+    if path.call_dependent and cause != "silent" and not (halt or observation.located):
+        return evolve(fault, doubt="the client does not tell where a webhook's reply led")
+    return fault
 
 
 def _unrouted(element: str, match: Match, observation: Observation) -> str:

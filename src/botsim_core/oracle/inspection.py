@@ -5,10 +5,11 @@ from itertools import islice
 
 from botsim_core.api.client import BotTurn
 from botsim_core.api.element import Kind
-from botsim_core.api.episode import Doubt, Fault
+from botsim_core.api.episode import Fault
 from botsim_core.api.goal import UserAct
 from botsim_core.oracle.context import OracleContext
 from botsim_core.oracle.crashes import first_route
+from botsim_core.oracle.doubts import doubted
 from botsim_core.simulate.dialog_state import DialogState
 from botsim_core.simulate.matching.gaps import has_gap, is_cut_off, raw_placeholders
 from botsim_core.simulate.tracking.hypotheses import Match, place_of
@@ -62,15 +63,16 @@ class Inspection:
             own = self.index.own_transitions(last.path.trail)
             place = Kind.TRANSITION.of(own[-1].id) if own else Kind.NODE.of(last.path.state.node)
             mocked = last.path.called and self.observation.is_mocked(last.path)
-            yield Fault(
+            fault = Fault(
                 cause="silent",
                 severity="error",
                 element=place,
                 expected="end",
-                doubt=Doubt.MOCKED_ROUTE if mocked else _GONE if act.kind == "silence" else "",
+                doubt=_GONE if act.kind == "silence" else "",
                 designed=True,
                 suspects=tuple(last.path.trail),
             )
+            yield doubted(fault, "mocked_route" if mocked else None)
 
     def _hidden_failures(self, turn: BotTurn) -> Iterator[Fault]:
         """Where the client cannot see a real call, only the handler that was taken tells of it."""
@@ -118,14 +120,13 @@ class Inspection:
         known = self.tracker.context.matcher.recognise(text)
         fixed = raw and any(raw in part for m in known for t in m.templates for part in t.parts)
         filled = not fixed and any(message.values for message in known)
-        if filled and path and self.observation.is_mocked(path):
-            doubt: str = Doubt.MOCKED_VALUE
-        elif raw:
+        mocked = filled and path and self.observation.is_mocked(path)
+        if raw:
             sure = slot in self.context.slots or "." in raw or ("{" in raw and not fixed)
             doubt = "" if sure else _AS_WRITTEN
         else:
             doubt = _AS_WRITTEN if known and not filled else ""
-        yield Fault(
+        fault = Fault(
             cause="unfilled_placeholder",
             severity="error",
             element=known[0].owner if known else self._place(path),
@@ -135,6 +136,7 @@ class Inspection:
             doubt=doubt,
             designed=True,
         )
+        yield doubted(fault, "mocked_value" if mocked else None)
 
     def _place(self, path: Path | None) -> str:
         """Return the turn's first route, or else where the bot now waits."""

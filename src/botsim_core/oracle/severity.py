@@ -45,27 +45,27 @@ class SeverityRules:
         if observation.located and observation.slots is not None:
             self._custom_code = False
 
-    def about(self, fault: Fault, exchange: Exchange) -> str:
+    def about(self, fault: Fault, exchange: Exchange) -> Doubt | None:
         """Return the reason to doubt a fault, or nothing."""
         act, trace = exchange.act, exchange.observation.trace
         # An intent is heard before any code runs.
         traced = fault.cause in INTENT_CAUSES and trace is not None
         early = self._before_code and Element(fault.element).kind is not Kind.ENTITY
         if self._custom_code and not (traced or early or self._is_seen(fault, exchange)):
-            return Doubt.CUSTOM_CODE
+            return "custom_code"
         if fault.designed:
-            return ""
+            return None
         if self._unpromised:
-            return Doubt.UNPROMISED
+            return "unpromised"
         if fault.cause in ENTITY_CAUSES and not fault.unseen:
             return self._of_value(fault, act)
         # Unless the trace names the intent, any fault may come of a request that was misheard.
         unconfirmed = act.kind == "intent" and (trace is None or trace.intent != act.intent)
         if fault.cause not in INTENT_CAUSES and not unconfirmed:
-            return ""
+            return None
         if act.source == "generated":
-            return Doubt.GENERATED
-        return Doubt.ESTIMATE if self.traits.stand_in and act.source != "design" else ""
+            return "generated"
+        return "estimate" if self.traits.stand_in and act.source != "design" else None
 
     def _is_seen(self, fault: Fault, exchange: Exchange) -> bool:
         """What the bot's own code really did to the user needs no design to be wrong."""
@@ -83,40 +83,40 @@ class SeverityRules:
         )
         return any(map(observation.is_mocked, paths))
 
-    def is_ours(self, fault: Fault, doubt: str, exchange: Exchange) -> bool:
-        """Tell whether a doubt is about BotSIM's stand-ins, mocks, values or wording.
+    def is_ours(self, fault: Fault, exchange: Exchange) -> bool:
+        """Tell whether a fault's doubt is about BotSIM's stand-ins, mocks, values or wording.
 
         Such a fault says too little about the bot to be a finding.
         """
-        act, stand_in = exchange.act, self.traits.stand_in
-        if doubt in (Doubt.MOCKED_ROUTE, Doubt.MOCKED_VALUE, Doubt.HARMLESS, Doubt.MADE_UP):
+        doubt, act, stand_in = fault.doubt_kind, exchange.act, self.traits.stand_in
+        if doubt in ("mocked_route", "mocked_value", "harmless", "made_up"):
             return True
-        if doubt in (Doubt.UNSET, Doubt.CUSTOM_CODE):
-            return self._is_mocked(exchange) and (self._steered or doubt != Doubt.UNSET)
+        if doubt in ("unset", "custom_code"):
+            return self._is_mocked(exchange) and (self._steered or doubt != "unset")
         if fault.cause in INTENT_CAUSES and act.source == "generated":
             return True
         # Real users' words that a stand-in misses are far from every training phrase.
-        heard = doubt in (Doubt.GENERATED, Doubt.ESTIMATE) and act.source != "real"
-        return bool(doubt) and stand_in and (heard or act.kind == "invalid")
+        heard = doubt in ("generated", "estimate") and act.source != "real"
+        return stand_in and (heard or act.kind == "invalid")
 
-    def _of_value(self, fault: Fault, act: UserAct) -> str:
+    def _of_value(self, fault: Fault, act: UserAct) -> Doubt | None:
         if act.source == "generated" or fault.subject in self._reworded_slots:
-            return Doubt.GENERATED
+            return "generated"
         part = Element(fault.element)
         kind, name = part.kind, part.name
         if kind not in (Kind.ENTITY, Kind.QUESTION):
-            return ""
+            return None
         vocabulary = self.index.vocabulary(
             name if kind is Kind.ENTITY else self.index.questions[name].entity
         )
         if vocabulary.entity.learnt and words(act.text) not in self.index.phrase_owners:
-            return "a trained model finds this value, and it was not trained on these words"
+            return "untrained"
         listed = vocabulary.listed_in(fault.value) or vocabulary.matches_whole(fault.value)
         if kind is Kind.QUESTION or listed or vocabulary.closed:
-            return ""
+            return None
         if self.traits.stand_in:
-            return Doubt.ESTIMATE
-        return "" if vocabulary.entity.system else Doubt.MADE_UP
+            return "estimate"
+        return None if vocabulary.entity.system else "made_up"
 
 
 def _fails_early(match: Match) -> bool:

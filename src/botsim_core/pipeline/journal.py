@@ -1,19 +1,15 @@
 """The episode log, which outlasts a kill at any moment."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
-from botsim_core.api.episode import Episode, Loss
+from botsim_core.api.episode import Episode
 from botsim_core.api.goal import Goal
 from botsim_core.runs.folder import Run, json_line, unwritable
 from botsim_core.simulate.outage import Downtime, as_lost, unplayed
-
-# How a client tells of a message that the bot did not take, in logs that have no `undelivered`.
-_REFUSED = re.compile(r"cannot connect to |\S+ answered HTTP 429$")
 
 
 class Journal(ExitStack):
@@ -63,8 +59,9 @@ class Journal(ExitStack):
     def _stands(self, episode: Episode) -> bool:
         if episode.outcome != "error":
             return True
-        lost = episode.loss in (Loss.CUT_OFF, Loss.WORKER_DIED)
-        return not _never_reached_the_bot(episode) and not (lost and self._may_rerun)
+        if episode.undelivered or episode.loss == "not_tried":
+            return False
+        return not (episode.loss and self._may_rerun)
 
     def open(self) -> BinaryIO:
         """Make the folder ready for episodes, unless it is."""
@@ -100,7 +97,7 @@ class Journal(ExitStack):
         """Yield the goals that are still to play."""
         for goal in goals:
             if goal.id in self._cut_off:
-                self.record(unplayed(goal, Loss.CUT_OFF.value))
+                self.record(unplayed(goal, "cut_off"))
             elif goal.id not in self._done:
                 yield goal
 
@@ -126,13 +123,6 @@ class Journal(ExitStack):
     def _tally(self, episode: Episode) -> None:
         self.count += 1
         self.any_failed |= episode.outcome == "failed"
-
-
-def _never_reached_the_bot(episode: Episode) -> bool:
-    if episode.undelivered or episode.loss is Loss.NOT_TRIED:
-        return True
-    unanswered = episode.turns <= 1 and all(line.speaker == "user" for line in episode.transcript)
-    return unanswered and _REFUSED.match(episode.detail) is not None
 
 
 def _drop_torn_line(path: Path) -> None:

@@ -18,6 +18,7 @@ from botsim_core.api.ontology import Ontology
 from botsim_core.design.designfile import read_design
 from botsim_core.io.files import check_format, read_json
 from botsim_core.io.records import dump, load_own_record, load_record, to_json, to_json_line
+from botsim_core.runs.old_episodes import upgraded
 
 T = TypeVar("T")
 
@@ -90,7 +91,7 @@ class Run:
         """Yield the logged episodes, in the order in which they ended."""
         if not self.has("episodes.jsonl"):
             return iter(())
-        return self._lines("episodes.jsonl", Episode, torn=True)
+        return map(upgraded, self._lines("episodes.jsonl", Episode, torn=True))
 
     def reproductions(self) -> Iterator[Reproduction]:
         """Yield the shortest way to each finding that was shrunk or repeated."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from attrs import evolve
 
-from botsim_core.api.episode import Episode, Loss, Unjudged
+from botsim_core.api.episode import LOSSES, Episode, Loss, Unjudged
 from botsim_core.api.goal import Goal
 from botsim_core.design.index import Index
 
@@ -14,10 +14,16 @@ from botsim_core.design.index import Index
 _IN_A_ROW, _INTENTS, _CERTAIN = 12, 3, 200
 
 
-def unplayed(goal: Goal, detail: str) -> Episode:
+def unplayed(goal: Goal, loss: Loss, reason: str = "") -> Episode:
     """Return the episode of a goal whose conversation did not take place, or was lost."""
     return Episode(
-        id=goal.id, outcome="error", cause="transport", transcript=(), kind=goal.kind, detail=detail
+        id=goal.id,
+        outcome="error",
+        cause="transport",
+        transcript=(),
+        kind=goal.kind,
+        detail=LOSSES[loss] + reason,
+        loss=loss,
     )
 
 
@@ -45,7 +51,7 @@ class Outage:
     def give_up(self, goals: Iterable[Goal], record: Callable[[Episode], None]) -> None:
         """Count the goals that are left as errors, which `--resume` will play."""
         for goal in goals:
-            record(unplayed(goal, Loss.NOT_TRIED + self.reason))
+            record(unplayed(goal, "not_tried", self.reason))
 
 
 class Downtime:
@@ -58,7 +64,7 @@ class Downtime:
         self._recent: deque[tuple[int, str]] = deque()
 
     def add(self, episode: Episode) -> None:
-        self._down |= episode.loss is Loss.NOT_TRIED
+        self._down |= episode.loss == "not_tried"
         if episode.gateway:
             self._recent.append((self._served, episode.id))
         elif episode.outcome != "error":

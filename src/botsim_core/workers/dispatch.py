@@ -10,7 +10,6 @@ from pathlib import Path
 
 from attrs import define, evolve, field
 
-from botsim_core.api.episode import Loss
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.executor import Log, Simulator, Worker
 from botsim_core.api.goal import Goal
@@ -217,7 +216,7 @@ class Dispatcher:
             for goal in seat.goals.values():
                 self.losses[goal.id] += 1
                 (self.suspects if self.losses[goal.id] >= _SUSPECT else self.waiting).append(goal)
-        elif lost := [unplayed(goal, f"{Loss.WORKER_DIED}{why}") for goal in seat.goals.values()]:
+        elif lost := [unplayed(goal, "worker_died", why) for goal in seat.goals.values()]:
             for episode in lost:
                 self.log.record(episode)
             self.outage.add(lost[0])

@@ -7,7 +7,6 @@ from attrs import evolve
 from rapidfuzz import fuzz, process
 
 from botsim_core.api.element import Element, Kind
-from botsim_core.api.episode import Doubt
 from botsim_core.api.goal import UserAct
 from botsim_core.design.index import Index
 from botsim_core.simulate.tracking.hypotheses import Hypothesis, Match, Observation
@@ -41,6 +40,8 @@ class Misrecognition(NamedTuple):
     value: str = ""
     doubt: str = ""
     matches: Sequence[Match] = ()
+    # Both intents have the phrase, and here the bot does the same for both.
+    harmless: bool = False
 
 
 def explain(history: Sequence[Exchange]) -> Misrecognition | None:
@@ -74,7 +75,7 @@ def _request(now: Exchange) -> Iterator[Misrecognition]:
             yield Misrecognition("intent_missed", now, element)
         if named is not None:
             yield Misrecognition(
-                "intent_confused", now, element, named, doubt=_harmless(now, named)
+                "intent_confused", now, element, named, harmless=_is_harmless(now, named)
             )
     yield from _values_in_request(now)
     for hypothesis in now.hypotheses if named is None else ():
@@ -90,7 +91,7 @@ def _request(now: Exchange) -> Iterator[Misrecognition]:
         yield Misrecognition("intent_confused", now, element, taken)
 
 
-def _harmless(now: Exchange, taken: str) -> str:
+def _is_harmless(now: Exchange, taken: str) -> bool:
     """Two intents may share a phrase where the bot does the same for both."""
     observation, index = now.observation, now.observation.index
     if observation.located and taken in index.phrase_owners.get(words(now.act.text), ()):
@@ -103,8 +104,8 @@ def _harmless(now: Exchange, taken: str) -> str:
                 )
             )
             if meant and meant == other:
-                return Doubt.HARMLESS
-    return ""
+                return True
+    return False
 
 
 def _outcome(match: Match) -> tuple[object, ...]:
