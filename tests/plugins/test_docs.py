@@ -22,7 +22,7 @@ RECORDS = """Component Platform Demo Command Context Traits Session BotTurn Trac
     Finding Ranked Draft Answer BotAct UserAct Wish Seed Log""".split()
 # The core fills these in.
 NOT_FOR_PLUGINS = {"count", "episode", "transcript", "accepted", "key", "tries", "failures"}
-NOT_FOR_PLUGINS |= {"symptoms", "number", "blanket"}
+NOT_FOR_PLUGINS |= {"symptoms", "number", "blanket", "check"}
 
 
 def page(name):

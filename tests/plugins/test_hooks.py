@@ -214,6 +214,17 @@ def test_runs_with_other_checks_are_neither_resumed_nor_compared(botsim, new, pl
     new("rude", "check")
     off = ("--set", "checks.disabled=rude")
     before, after = play(Shop(), *FORBID), play(Shop(), *off)
-    assert botsim("compare", before.folder, after.folder).code == 3
+    compared = botsim("compare", before.folder, after.folder, "--json")
+    lists = json.loads(compared.out)
+    assert (compared.code, lists["mended"]) == (3, [])
+    assert {finding["check"] for finding in lists["untried"]} == {"rude"}
     resumed = botsim("simulate", before.folder, "--resume", *off)
     assert (resumed.code, "cannot be resumed" in resumed.err) == (2, True)
+
+
+def test_what_a_lint_check_found_is_not_mended_by_switching_it_off(botsim, play, Shop, shop):
+    shop["entities"].append({"id": "spare", "values": [{"value": "wheel"}]})
+    before, after = play(Shop()), play(Shop(), "--set", "checks.disabled=unused_entity")
+    lists = json.loads(botsim("compare", before.folder, after.folder, "--json").out)
+    assert (lists["exit_code"], lists["mended"]) == (3, [])
+    assert [finding["cause"] for finding in lists["untried"]] == ["unused_entity"]

@@ -48,7 +48,7 @@ class Comparison:
     """`exit_code` is 1 on a regression, and else 3 if the runs tell too little to rule one out.
 
     Attributes:
-        untried: Gone, but the later run did not try again what showed them.
+        untried: Gone, but the later run did not try again what showed them, or lacks their check.
         lost: The elements that the earlier run covered, and the later one has but did not cover.
     """
 
@@ -90,7 +90,8 @@ def compare_runs(before: Run, after: Run) -> Comparison:
         else:
             unchanged.append(finding)
     gone = [f for f in old.summary.findings if not _remains(f, later.like(f, old))]
-    tried = played_again(gone, old, new)
+    dropped = new.dropped_checks(old)
+    tried = played_again([f for f in gone if not _is_from(f, dropped)], old, new)
     changes, lost = _changes(old, new), tuple(_lost(old, new))
     count = sum(finding.severity == "error" and finding.accepted is None for finding in fresh)
     failures = [f"{counted(count, 'new error finding')}."] if count else []
@@ -146,6 +147,11 @@ class _FindingsByRoot:
 
 def _root(finding: Finding) -> tuple[str, str, str]:
     return finding.cause, finding.key or finding.element or finding.where, finding.subject
+
+
+def _is_from(finding: Finding, checks: set[str]) -> bool:
+    """Lint's checks go by their causes. A conversation is judged for the same causes regardless."""
+    return finding.check in checks or (finding.episode is None and finding.cause in checks)
 
 
 def _missed_intent(finding: Finding, sample: ComparedRun) -> str:
@@ -204,7 +210,7 @@ def _why_inconclusive(old: ComparedRun, new: ComparedRun) -> Iterator[str]:
     """Yield why the runs cannot show that nothing got worse."""
     if old.summary.partial or old.summary.untried or not old.conclusive().count:
         yield "The earlier run was cut off or judged nothing, so it tells too little."
-    if dropped := sorted(set(old.summary.checks) - set(new.summary.checks)):
+    if dropped := sorted(new.dropped_checks(old)):
         yield f"The later run was not judged by the check {some(dropped)}."
     for gate in new.summary.verdict.gates:
         if gate.state == "unknown":

@@ -51,6 +51,14 @@ class ComparedRun:
         """Every goal of a full run was played."""
         return not (self.summary.partial or self.summary.untried or self.summary.left_out)
 
+    def dropped_checks(self, earlier: "ComparedRun") -> set[str]:
+        """Return the checks that judged the `earlier` run and not this one, those of lint too."""
+        switched_off = self._disabled_checks() - earlier._disabled_checks()
+        return switched_off | (set(earlier.summary.checks) - set(self.summary.checks))
+
+    def _disabled_checks(self) -> set[str]:
+        return set(self.run.manifest.settings.get("checks", {}).get("disabled", ()))
+
     def counterpart(self, element: str, other: "ComparedRun") -> str | None:
         """Return what an element of the `other` run is called here, or None if it was removed."""
         found = self.keys.element(other.keys.key(element))

@@ -275,6 +275,7 @@ class Findings:
             subject=evidence.episode.habit or fault.wish.did if fault.wish else fault.subject,
             also=tuple(others),
             key="wish" if fault.wish else "",
+            check=fault.check,
         )
 
 

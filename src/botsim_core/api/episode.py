@@ -59,6 +59,7 @@ class Fault:
             says.
         wish: What the user hoped of `said`. If a later message showed that it was in vain, `value`
             is that.
+        check: The name of the plugin's check that found it. The core sets this.
     """
 
     cause: str
@@ -78,6 +79,7 @@ class Fault:
     line: int = 0
     advice: tuple[str, ...] = ()
     wish: Wish | None = None
+    check: str = ""
 
 
 @frozen(kw_only=True)

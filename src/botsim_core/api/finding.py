@@ -51,6 +51,7 @@ class Finding:
         number: What a root shows beyond its acceptances is a finding of its own, with a higher
             number.
         blanket: Its acceptance lists no symptoms, and so would cover new ones too.
+        check: The name of the plugin's check that found it, if one did.
     """
 
     cause: str
@@ -72,6 +73,7 @@ class Finding:
     symptoms: tuple[str, ...] = ()
     number: int = 1
     blanket: bool = False
+    check: str = field(default="", eq=False)
 
     @classmethod
     def at(

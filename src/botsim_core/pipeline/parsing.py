@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from attrs import evolve
+
 from botsim_core.api.check import DesignCheck
 from botsim_core.api.components import Context, Platform
 from botsim_core.api.finding import Finding
@@ -53,7 +55,7 @@ class Export:
         for name, check in build_checks(self.settings, self.registry, context).items():
             if isinstance(check, DesignCheck):
                 with self.registry.blaming("check", name):
-                    checked += check.check_design(self.design)
+                    checked += (evolve(f, check=name) for f in check.check_design(self.design))
         disabled = self.settings.checks.disabled
         return lint_design(
             self.graph,

@@ -292,7 +292,7 @@ class Stages:
         for name, check in checks.items():
             if isinstance(check, RunCheck):
                 with self.registry.blaming("check", name):
-                    found += check.check_run(self.run.episodes())
+                    found += (evolve(f, check=name) for f in check.check_run(self.run.episodes()))
         if found or self.run.has("run_findings.json"):
             write_json(self.run, "run_findings.json", found)
         if self.run.manifest.pending_checks:

@@ -1,6 +1,6 @@
 """Running plugins' checks on a finished conversation."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from attrs import evolve
@@ -21,7 +21,7 @@ class ConversationObserver:
     One serves all the checks, so that a turn costs the same however many there are.
     """
 
-    def __init__(self, checks: Sequence[ConversationCheck], state: DialogState) -> None:
+    def __init__(self, checks: Mapping[str, ConversationCheck], state: DialogState) -> None:
         self.checks = checks
         self.state = state
         # By the line at which each turn began.
@@ -37,7 +37,7 @@ class ConversationObserver:
             # That its reply was lost says nothing about the bot.
             lines = lines[:-1]
         judgements = []
-        for check in self.checks if lines else ():
+        for name, check in self.checks.items() if lines else ():
             found = check.check_conversation(goal, lines)
             # To ask `collections.abc` would take longer than most checks do.
             if hasattr(found, "__aiter__"):
@@ -45,14 +45,14 @@ class ConversationObserver:
             elif hasattr(found, "__await__"):
                 found = await found
             if faults := list(found or ()):
-                judgements.append(Judgement(tuple(self._completed(f, check) for f in faults)))
+                judgements.append(Judgement(tuple(self._completed(f, name) for f in faults)))
         return Judgement(faults_of(judgements))
 
-    def _completed(self, fault: Fault, check: ConversationCheck) -> Fault:
+    def _completed(self, fault: Fault, check: str) -> Fault:
         """By default a fault lies at the designed message that its line is."""
         state, transcript = self.state, self.state.transcript
         if not isinstance(fault, Fault) or not 0 <= fault.line < len(transcript):
-            name = type(check).__name__
+            name = type(self.checks[check]).__name__
             raise PluginError(f"The check {name} gave {fault!r:.200}, not a Fault at a line.")
         shown = transcript[fault.line]
         began = max((line for line in self._turns if line <= fault.line), default=0)
@@ -66,11 +66,12 @@ class ConversationObserver:
             said=fault.said or (opener.text if opener.speaker == "user" else ""),
             observed=fault.observed or (shown.text if by_bot else ""),
             line=began,
+            check=check,
         )
 
 
-def observer_makers(checks: Sequence[object]) -> Iterator[Callable[[DialogState], Observer]]:
+def observer_makers(checks: Mapping[str, object]) -> Iterator[Callable[[DialogState], Observer]]:
     """Yield what gives a conversation each of its observers."""
-    yield from (check.observer for check in checks if isinstance(check, TurnCheck))
-    if readers := [check for check in checks if isinstance(check, ConversationCheck)]:
+    yield from (check.observer for check in checks.values() if isinstance(check, TurnCheck))
+    if readers := {name: c for name, c in checks.items() if isinstance(c, ConversationCheck)}:
         yield partial(ConversationObserver, readers)

@@ -96,7 +96,7 @@ class Runner:
         self.user: User = self._build("user", user.name or "agenda", user.options, context)
         self.checks = build_checks(settings, registry, context)
         self._names += (("check", name, check) for name, check in self.checks.items())
-        self._observers = list(observer_makers([*self.checks.values()]))
+        self._observers = list(observer_makers(self.checks))
         # A loose design was not read from a platform's export, so no client can use its source.
         self.client = self._client(None if job.design.loose else job.source)
         self.traits = self.client.traits
