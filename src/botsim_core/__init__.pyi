@@ -5,6 +5,8 @@ from .analyze.summary import read_summary as read_summary
 from .api.check import ConversationCheck as ConversationCheck
 from .api.check import DesignCheck as DesignCheck
 from .api.check import RunCheck as RunCheck
+from .api.check import Variant as Variant
+from .api.check import VariantCheck as VariantCheck
 from .api.client import BotTurn as BotTurn
 from .api.client import Client as Client
 from .api.client import Conversation as Conversation

@@ -3,6 +3,9 @@
 from collections.abc import AsyncIterable, Awaitable, Iterable, Sequence
 from typing import Protocol, runtime_checkable
 
+from attrs import frozen
+
+from botsim_core.api.client import Traits
 from botsim_core.api.design import BotDesign
 from botsim_core.api.episode import Episode, Fault
 from botsim_core.api.finding import Finding, Line
@@ -35,4 +38,22 @@ class RunCheck(Protocol):
 
     def check_run(self, episodes: Iterable[Episode]) -> Iterable[Finding]:
         """Yield what only several conversations show. `episodes` can be read only once."""
+        ...
+
+
+@frozen(kw_only=True)
+class Variant:
+    """A goal that `varies` another, with its own episode and that of the other."""
+
+    goal: Goal
+    episode: Episode
+    original: Episode
+
+
+@runtime_checkable
+class VariantCheck(Protocol):
+    """Holds the variants that it asked for, as a `GoalSource`, against their originals."""
+
+    def check_variants(self, variants: Sequence[Variant], traits: Traits) -> Iterable[Finding]:
+        """Yield what the differences show. `traits` tell how far the client can be trusted."""
         ...

@@ -9,6 +9,8 @@ from botsim_core.api.client import Mock
 
 Source: TypeAlias = Literal["design", "generated", "real"]
 Split: TypeAlias = Literal["dev", "eval"]
+# The kind of an act that says an intent where the design does not take it.
+OUT_OF_SCOPE = "out_of_scope"
 
 
 @frozen(kw_only=True)
@@ -49,8 +51,8 @@ class UserAct:
     """One thing that the user does.
 
     The oracle knows the kinds `intent`, `inform`, `invalid` (a message that the bot must refuse),
-    `silence` and `nudge` (a word to let the bot go on). After any other kind, whatever the design
-    allows at that point is right.
+    `out_of_scope` (an intent that the bot must not take here), `silence` and `nudge` (a word to let
+    the bot go on). After any other kind, whatever the design allows at that point is right.
 
     Attributes:
         text: Left empty in an `inform`, the NLG words the answers.
@@ -97,6 +99,10 @@ class Goal:
         trapped: The design has no way out of where this goal leads.
         habit, habit_at: The `Habit` that this user has, and the question or node at which it sets
             in.
+        varies: The id of the goal of which this is a variant.
+        check: The check that asked for it. The core sets this.
+        company: Goals that name the same one are played after all others, at once and by
+            themselves. They take turns, message by message.
     """
 
     id: str
@@ -111,3 +117,6 @@ class Goal:
     trapped: bool = False
     habit: str = ""
     habit_at: str = ""
+    varies: str = ""
+    check: str = ""
+    company: str = ""

@@ -18,12 +18,15 @@ class GoalMaterial:
         ontology: The answers that users can give.
         probes: Paraphrases and real users' words, each with its intent.
         habits: For each chosen `Habit`, the places at which it wants a conversation.
+        planned: For a check: the planner's goals that cover the design, from which it may derive
+            variants. Those of paraphrases, real users' words and habits are not among them.
     """
 
     ontology: Ontology
     probes: Sequence[Probe] = ()
     habits: Mapping[str, Sequence[str]] = field(factory=dict)
     settings: GoalSettings = field(factory=GoalSettings)
+    planned: Sequence[Goal] = ()
 
 
 @runtime_checkable

@@ -52,6 +52,8 @@ class GoalSettings:
     """The section `[goals]`.
 
     Attributes:
+        out_of_scope: Conversations that say an intent where it is out of scope. By default, a share
+            of the others.
         options: A table of options for each source that has any.
     """
 
@@ -61,6 +63,7 @@ class GoalSettings:
     paraphrases_per_seed: int = field(default=2, validator=ge(0))
     eval_share: float = field(default=0.4, validator=RATE)
     chains: int = field(default=20, validator=ge(0))
+    out_of_scope: int | None = field(default=None, validator=optional(ge(0)))
     sources: tuple[str, ...] = ("planner",)
     options: Mapping[str, Mapping[str, Any]] = field(factory=dict)
 

@@ -22,6 +22,7 @@ from botsim_core.pipeline.choices import with_client
 from botsim_core.pipeline.parsing import open_export
 from botsim_core.report.terminal import plain, transcript_lines
 from botsim_core.runs.folder import Run
+from botsim_core.simulate.company import replay_in_company
 from botsim_core.simulate.runner import Job, Runner
 from botsim_core.simulate.transport import Channel
 
@@ -42,7 +43,10 @@ def replay(
         stages = stages_of(pipeline, run)
         goal, before = _recorded(run, episode)
         with stages.simulator() as simulator:
-            now = simulator.within_loop(lambda transport: simulator.play(goal, transport))
+            if goal.company:
+                now = replay_in_company(simulator, goal, run.goals())
+            else:
+                now = simulator.within_loop(lambda transport: simulator.play(goal, transport))
     show(*transcript_lines(now.transcript), "")
     show(*(advise(simulator.index, f, [f.value or f.said])[0] for f in now.faults))
     if before:

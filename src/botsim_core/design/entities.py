@@ -81,6 +81,17 @@ class Vocabulary:
     def matches_whole(self, text: str) -> bool:
         return any(find_pattern(pattern, text, whole=True) for pattern in self.patterns)
 
+    def matches_in(self, text: str) -> list[str]:
+        """Return the parts of `text` that a search for a pattern could come to, if it finds any."""
+        found = (
+            text[at:][slice(*span)]
+            for pattern in self.patterns
+            if find_pattern(pattern, text)
+            for at in range(len(text))
+            if (span := find_pattern(pattern, text[at:]))
+        )
+        return [part for part in dict.fromkeys(found) if part and part != text]
+
     def listed_in(self, text: str) -> list[str]:
         """Return the wordings of listed values that occur in `text`."""
         return self._search.findall(text) if self.entity.values else []

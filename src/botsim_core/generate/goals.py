@@ -1,7 +1,7 @@
-"""The goals of a run: coverage first, then probes and habits, then any variations asked for."""
+"""The goals of a run: coverage, probes, habits and limits, and then any variations asked for."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, count, cycle
+from itertools import chain, count, cycle, islice
 
 from attrs import evolve
 
@@ -13,13 +13,21 @@ from botsim_core.api.goal_source import GoalMaterial
 from botsim_core.api.overlay import Overlay
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
+from botsim_core.generate.counters import counter_plans
 from botsim_core.generate.habits import Habits, habit_goals
 from botsim_core.generate.interleaving import interleave
+from botsim_core.generate.limits import LimitPlanner
 from botsim_core.generate.moves import phrase_act
+from botsim_core.generate.out_of_scope import out_of_scope
 from botsim_core.generate.paraphrases import chosen_phrases
 from botsim_core.generate.plans import Plan, Planner
 from botsim_core.text.seeds import seeded
 from botsim_core.text.words import words
+
+# For each kind of goal at a limit: the share of the covering goals that it may add, and the number
+# that it may add to a small bot.
+_EDGES, _ROUNDS, _SCOPES = (0.02, 8), (0.02, 4), (0.03, 3)
+_VALUES = 0.04
 
 
 class PlannedGoals:
@@ -29,11 +37,14 @@ class PlannedGoals:
         assert context.design is not None
         self.graph = Graph(Index(context.design, context.overlay or Overlay()))
         self.seed = context.seed
+        # The goals so far that follow from the design alone.
+        self.covering: list[Goal] = []
 
     def goals(self, material: GoalMaterial) -> Iterator[Goal]:
         self.planner = Planner(self.graph, material.ontology, material.settings)
+        self.covering = []
         needed, self._variations = _make_goals(
-            self.planner, material.probes, material.habits, self.seed
+            self.planner, material.probes, material.habits, self.seed, self.covering
         )
         return needed
 
@@ -42,9 +53,12 @@ class PlannedGoals:
 
 
 def _make_goals(
-    planner: Planner, probes: Sequence[Probe], habits: Habits, seed: int
+    planner: Planner, probes: Sequence[Probe], habits: Habits, seed: int, covering: list[Goal]
 ) -> tuple[Iterator[Goal], Iterator[Goal]]:
-    """Return the goals that coverage needs, and variations without end to draw after them."""
+    """Return the goals that coverage needs, and variations without end to draw after them.
+
+    Those that follow from the design alone are added to `covering` as they are given.
+    """
     if planner.index.design.loose:
         # It has no order to search by, so the check that judges it gives its goals too.
         return iter(()), iter(())
@@ -68,8 +82,39 @@ def _make_goals(
                 act = evolve(act, node=last.node, question=last.question)
                 yield evolve(goal, agenda=(*way, act), probe=probe)
 
-    needed = chain(map(drawn, plans), probing(), habit_goals(planner, habits, seed))
+    def noted() -> Iterator[Goal]:
+        for goal in chain(map(drawn, plans), probing()):
+            if goal.probe is None or goal.probe.source == "design":
+                covering.append(goal)
+            yield goal
+
+    limits = _limit_goals(planner, plans, covering, seed)
+    needed = chain(noted(), habit_goals(planner, habits, seed), limits)
     return needed, (drawn(evolve(plan, pinned={}), fresh=True) for plan in cycle(plans))
+
+
+def _limit_goals(
+    planner: Planner, plans: Sequence[Plan], covering: Sequence[Goal], seed: int
+) -> Iterator[Goal]:
+    """Each kind numbers its own goals, so that none of them renames another."""
+    settings = planner.settings
+
+    def most(share: float, least: int) -> int:
+        return max(int(share * len(covering)), least)
+
+    answers = LimitPlanner(planner, covering, seeded(seed, "limits"))
+    for kind, more, size in (
+        ("edge", answers.pattern_edges(), most(*_EDGES)),
+        ("round", counter_plans(planner, plans), most(*_ROUNDS)),
+        ("value", answers.listed_values(), most(_VALUES, settings.values_per_question)),
+    ):
+        for number, plan in enumerate(islice(more, size), 1):
+            yield planner.goal(plan, f"{kind}-{number}", seeded(seed, kind, number))
+    size = most(*_SCOPES) if settings.out_of_scope is None else settings.out_of_scope
+    strays = islice(out_of_scope(planner, plans, seeded(seed, "scope")), size)
+    for number, (plan, act) in enumerate(strays, 1):
+        goal = planner.goal(plan, f"scope-{number}", seeded(seed, "scope", number))
+        yield evolve(goal, agenda=(*goal.agenda, act))
 
 
 def _probe_acts(planner: Planner, probes: Sequence[Probe]) -> Iterator[tuple[Probe, UserAct]]:

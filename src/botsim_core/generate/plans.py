@@ -64,12 +64,13 @@ class Planner:
     def through(self, place: str) -> Plan | None:
         """Return a plan that passes a question and answers it, or that passes the start node."""
         if point := self.search.asked.get(place):
-            return next(self._through(point, self.moves.answer(point.state, point.depth)), None)
+            return next(self.after(point, self.moves.answer(point.state, point.depth)), None)
         start = self.index.design.start
         point = self.search.best.get(Kind.NODE.of(start)) if place == start else None
         return Plan(point, finish=False) if point and point.goes_on else None
 
-    def _finished(self, point: SearchNode) -> Plan:
+    def finished(self, point: SearchNode) -> Plan:
+        """Return a plan that goes on from a point to an end."""
         end, trapped = self.completer.complete(point)
         # With no known answer the user still tries to finish, so that the episode says why not.
         question = end.state.question
@@ -85,7 +86,7 @@ class Planner:
         plans = []
         for point in sorted(wanted, key=lambda point: -point.depth):
             if point not in passed:
-                plan = self._finished(point)
+                plan = self.finished(point)
                 passed.update(plan.end.trail())
                 if plan.end.depth or plan.end.path.said or plan.end.state.ended:
                     plans.append(plan)
@@ -128,9 +129,9 @@ class Planner:
             moves = [self.moves.fixed_answer(point.state, point.depth, s) for s in samples]
             moves += map(self.moves.refusal, self.ontology.near_misses.get(question.entity, ()))
             for move in moves:
-                yield from (evolve(plan, strict=True) for plan in self._through(point, move))
+                yield from (evolve(plan, strict=True) for plan in self.after(point, move))
             if self.index.vocabulary(question.entity).entity.system != "text":
-                for plan in self._through(point, self.moves.answer(point.state, point.depth)):
+                for plan in self.after(point, self.moves.answer(point.state, point.depth)):
                     yield evolve(plan, worded=True)
 
     def _samples_to_try(self, question: Question, synonyms: bool) -> list[Sample]:
@@ -152,12 +153,11 @@ class Planner:
         clashes = [s for s in samples if len(vocabulary.meanings.get(normalise(s.text), ())) > 1]
         return list({s.text: s for s in (*offered, *chosen, *clashes[:cap])}.values())
 
-    def _through(self, point: SearchNode, move: Move | None) -> Iterator[Plan]:
+    def after(self, point: SearchNode, move: Move | None) -> Iterator[Plan]:
+        """Yield a plan that makes a move at a point and goes on to an end, if there is one."""
         following = list(Expander(self.search.executor, 0, 1).follow(point, move))
         if following:
-            yield self._finished(
-                min(following, key=lambda s: (s.uncertainty, bool(s.path.problem)))
-            )
+            yield self.finished(min(following, key=lambda s: (s.uncertainty, bool(s.path.problem))))
 
     def _chains(self) -> Iterator[Plan]:
         """Do one task after another in one conversation, where left-over slots can do harm."""
@@ -172,11 +172,11 @@ class Planner:
         for first, second in pairs:
             if made == self.settings.chains:
                 return
-            end = self._finished(first).end
+            end = self.finished(first).end
             if not end.goes_on or end.state.asking:
                 continue
             move = self.moves.requests(second.path.intent or "", None)[0]
-            for plan in self._through(end, move):
+            for plan in self.after(end, move):
                 made += 1
                 yield evolve(plan, kind="chain")
 

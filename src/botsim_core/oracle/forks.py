@@ -30,14 +30,14 @@ def fork(
     if Element(owner).kind is Kind.QUESTION:
         node = index.asked_at[Element(owner).name]
         onward = {Kind.QUESTION.of(q.id) for q in node.questions}
-        if marks & onward.union(*(_leads_to(index, route) for route in index.routes(node))):
+        if marks & onward.union(*(leads_to(index, route) for route in index.routes(node))):
             return owner
     heard = [s.after for s in match.path.said if lacking is None or s.after < lacking.after]
     passed = trail[: lacking.after] if lacking else trail
     unheard = index.own_transitions(passed[max(heard, default=0) :])
     for due in reversed(unheard):
         for other in _siblings(index, due):
-            if marks.intersection(_leads_to(index, other)):
+            if marks.intersection(leads_to(index, other)):
                 return _of_the_two(index, due, other)
     for due in (unheard or index.own_transitions(passed))[-1:]:
         return Kind.TRANSITION.of(due.id)
@@ -99,7 +99,7 @@ def _of_the_two(index: Index, due: Transition, taken: Transition) -> str:
     return Kind.TRANSITION.of((due if first.implicit else first).id)
 
 
-def _leads_to(index: Index, route: Transition) -> Iterator[str]:
+def leads_to(index: Index, route: Transition) -> Iterator[str]:
     """Yield the elements that a route can pass, up to the first words."""
     queue = [route]
     for current in queue:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from itertools import chain
 
+from attrs import evolve
+
 from botsim_core.api.components import Context
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.goal import Goal
@@ -40,12 +42,17 @@ class GoalSupply:
         self.needed = chain.from_iterable(map(self._goals, self.sources))
 
     def _goals(self, key: tuple[str, str]) -> Iterator[Goal]:
+        kind, name = key
+        material = self.material
+        if kind == "check":
+            planned = [goal for source in self._planned for goal in source.covering]
+            material = evolve(material, planned=planned)
         with self.registry.blaming(*key):
-            for goal in self.sources[key].goals(self.material):
+            for goal in self.sources[key].goals(material):
                 if goal.id in self._ids:
-                    raise BotsimError(f"The {key[0]} {key[1]!r} gave a second goal {goal.id!r}.")
+                    raise BotsimError(f"The {kind} {name!r} gave a second goal {goal.id!r}.")
                 self._ids.add(goal.id)
-                yield goal
+                yield evolve(goal, check=name) if kind == "check" and goal.varies else goal
 
     def variations(self) -> Iterator[Goal]:
         """Yield further goals for a run that is to be longer, from the sources that have any."""

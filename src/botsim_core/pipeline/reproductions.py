@@ -35,6 +35,9 @@ def reproduce(run: Run, simulator: Runner) -> Iterator[Reproduction]:
     async def work(transport: Transport) -> list[Reproduction]:
         result = []
         for name, evidence in shown:
+            if goals[evidence.episode.id].company:
+                # Played by itself, it would show nothing.
+                continue
             # A finding may be placed elsewhere than one episode could tell.
             episode, line = evidence.episode, evidence.fault.line
             own = [f for f in episode.faults if f.line == line and f.severity == "error"]

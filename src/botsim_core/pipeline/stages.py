@@ -14,7 +14,8 @@ from typing import Any, TypeAlias
 from attrs import evolve
 
 from botsim_core.analyze.summary import summarise, summary_data
-from botsim_core.api.check import RunCheck
+from botsim_core.api.check import RunCheck, VariantCheck
+from botsim_core.api.client import Traits
 from botsim_core.api.components import Context
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.finding import Finding
@@ -38,6 +39,7 @@ from botsim_core.pipeline.journal import Journal
 from botsim_core.pipeline.parsing import Export
 from botsim_core.pipeline.progress import ProgressTimer
 from botsim_core.pipeline.reproductions import reproduce
+from botsim_core.pipeline.variants import Variants
 from botsim_core.plugins.choosing import build_language
 from botsim_core.plugins.registry import Registry
 from botsim_core.runs.folder import Run, clear, count_goals, digest_of, json_line, write_json
@@ -45,6 +47,8 @@ from botsim_core.simulate.runner import Job, Runner
 
 # Is told the stage, how many of its items are done, and how many there are (0: not known).
 Progress: TypeAlias = Callable[[str, int, int], None]
+# The checks that judge only once the last conversation has ended.
+_LATE = (RunCheck, VariantCheck)
 
 
 class Stages:
@@ -252,7 +256,7 @@ class Stages:
                     digest=digest,
                     client=self.settings.client.name,
                     checks=tuple(checks),
-                    pending_checks=tuple(n for n, c in checks.items() if isinstance(c, RunCheck)),
+                    pending_checks=tuple(n for n, c in checks.items() if isinstance(c, _LATE)),
                     emulated=traits.emulated,
                     stand_in=traits.stand_in,
                     takes_silence=traits.takes_silence,
@@ -271,9 +275,12 @@ class Stages:
                     store=lambda seconds: self._note(simulation_seconds=seconds),
                     progress=lambda done: self.progress("simulate", done, total),
                 )
+                variants = Variants()
+                goals = variants.alone(journal.pending(variants.noting(run.goals())))
                 try:
                     with registry.blaming("executor", name) if plugged else nullcontext():
-                        executor.run(simulator, journal.pending(run.goals()), clock.log)
+                        executor.run(simulator, goals, variants.watching(clock.log))
+                    variants.play_companies(simulator, clock.log)
                 except BaseException:
                     if self.started:
                         with suppress(BotsimError):
@@ -281,18 +288,23 @@ class Stages:
                     raise
                 journal.finish()
                 self._note(state="finished", simulation_seconds=clock.seconds)
-            self._check_run(checks)
+            self._check_run(checks, variants, traits)
             self.progress("reproduce", 0, 0)
             if journal.any_failed and (found := list(reproduce(target, simulator))):
                 target.write("reproductions.jsonl", map(json_line, found))
 
-    def _check_run(self, checks: Mapping[str, object]) -> None:
+    def _check_run(self, checks: Mapping[str, object], variants: Variants, traits: Traits) -> None:
         """The findings are stored, so that a report needs none of the plugins."""
         found: list[Finding] = []
+        played = variants.played(self.run.episodes())
         for name, check in checks.items():
-            if isinstance(check, RunCheck):
-                with self.registry.blaming("check", name):
-                    found += (evolve(f, check=name) for f in check.check_run(self.run.episodes()))
+            told: list[Finding] = []
+            with self.registry.blaming("check", name):
+                if isinstance(check, RunCheck):
+                    told += check.check_run(self.run.episodes())
+                if isinstance(check, VariantCheck):
+                    told += check.check_variants(played.get(name, ()), traits)
+            found += (evolve(finding, check=name) for finding in told)
         if found or self.run.has("run_findings.json"):
             write_json(self.run, "run_findings.json", found)
         if self.run.manifest.pending_checks:

@@ -203,7 +203,14 @@ class Runner:
         if not stop.asked:
             outage.give_up(goals, log.record)
 
-    async def play(self, goal: Goal, transport: Transport, *, attempt: int = 0) -> Episode:
+    async def play(
+        self,
+        goal: Goal,
+        transport: Transport,
+        *,
+        attempt: int = 0,
+        channel: Callable[[Transport, Client, Session], Channel] = Channel,
+    ) -> Episode:
         """Play a goal in a new conversation. Each `attempt` seeds the bot anew, not the user."""
         job, traits = self.job, self.traits
         seed = stable_hash(job.settings.run.seed, goal.id)
@@ -216,7 +223,7 @@ class Runner:
         state = DialogState(self.context, goal, seed, mocks)
         observers = [make(state) for make in self._observers]
         try:
-            return await play(state, self.user, Channel(transport, self.client, session), observers)
+            return await play(state, self.user, channel(transport, self.client, session), observers)
         except BotsimError:
             raise
         except (Exception, SystemExit) as error:

@@ -1,6 +1,6 @@
 """Checks of a check, by the runs that it takes part in."""
 
-from botsim_core.api.check import ConversationCheck, DesignCheck, RunCheck
+from botsim_core.api.check import ConversationCheck, DesignCheck, RunCheck, VariantCheck
 from botsim_core.api.episode import Episode, Fault
 from botsim_core.api.finding import Finding
 from botsim_core.api.loose import LooseCheck
@@ -16,7 +16,7 @@ def _flags(subject: Subject) -> dict[str, object]:
 
 def reading(subject: Subject) -> None:
     """A check reads the design, each conversation or the whole run."""
-    kinds = (DesignCheck, ConversationCheck, RunCheck, LooseCheck, TurnCheck)
+    kinds = (DesignCheck, ConversationCheck, RunCheck, VariantCheck, LooseCheck, TurnCheck)
     require(
         isinstance(subject.build(subject.context()), kinds),
         "It has no method that the core calls, so it could never find anything.",

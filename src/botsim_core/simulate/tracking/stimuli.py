@@ -33,6 +33,10 @@ def stimuli(index: Index, state: State, act: UserAct) -> Iterator[Stimulus]:
         yield answer_input(index, question, act.text, marked)
     elif act.kind in ("invalid", "silence"):
         yield Stimulus("no_match" if act.kind == "invalid" else "no_input", text=act.text)
+        if question is not None and act.kind == "invalid":
+            # A code that is too long has a valid one in it, which a bot may rightly pick out.
+            for part in index.vocabulary(question.entity).matches_in(act.text):
+                yield answer_input(index, question, act.text, [(question.slot, part, part)])
     else:
         yield refused(act)
         yield from as_answer(state, act)

@@ -1,0 +1,76 @@
+"""Judging the reply to words that lie just outside what the design takes."""
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from botsim_core.api.element import Kind
+from botsim_core.api.episode import Fault
+from botsim_core.oracle.forks import leads_to
+from botsim_core.simulate.tracking.hypotheses import place_of
+from botsim_core.simulate.tracking.interpretation import Comparison
+from botsim_core.simulate.tracking.misrecognition import Exchange
+from botsim_core.symbolic.inputs import request_input
+from botsim_core.text.words import normalise, quote
+
+_NEW_TASK = "the bot may be meant to let users begin a new task anywhere"
+
+
+def scope_fault(now: Exchange, comparison: Comparison) -> Fault | None:
+    """Return a fault if the bot took an intent that was out of scope. Any other reply is right."""
+    observation, intent = now.observation, now.act.intent or ""
+    index, trace, state = observation.index, observation.trace, now.hypotheses[0].state
+    request = request_input(index, intent, now.act.text, (), trained=False)
+    paths = (p for h in now.hypotheses for p in observation.executor.step(h.state, request))
+    if comparison.best[0].holds or not comparison.complete or not all(p.missed for p in paths):
+        return None
+    named = trace.intent if trace else None
+    # A platform may name what its model heard, and still take no route for it.
+    if not (named == intent and observation.traits.emulated) and (
+        named not in (None, intent) or not _has_its_words(now, comparison, intent)
+    ):
+        return None
+    place, reply = place_of(state).label, " ".join(observation.texts)
+    starts = (path.state for path in observation.executor.start() if not path.state.ended)
+    is_task = any(not p.missed for s in starts for p in observation.executor.step(s, request))
+    told = (
+        f"At the {place} the intent {intent} is out of scope, yet the bot took "
+        f"{quote(now.act.text)} for it and said {quote(reply) if reply else 'nothing'}."
+    )
+    mend = (
+        f"Take {intent} only where the design has a route for it: restore its context or its "
+        "condition. If it is meant to work here too, add that route to the design."
+    )
+    return Fault(
+        cause="out_of_scope",
+        severity="error",
+        element=Kind.INTENT.of(intent),
+        observed=reply,
+        doubt=_NEW_TASK if is_task and not observation.verbatim else "",
+        advice=(told, mend),
+    )
+
+
+def _has_its_words(now: Exchange, comparison: Comparison, intent: str) -> bool:
+    """The reply has a message of the intent's routes, to which nothing in scope could have led."""
+    observation, matches = now.observation, comparison.matches
+    if any(match.path.unscripted for match in matches if match.path.missed):
+        return False
+    index, recognise = observation.index, observation.aligner.matcher.recognise
+    routes = (route for route in index.design.transitions if route.intent == intent)
+    owners = {element for route in routes for element in leads_to(index, route)}
+    due = {said.message for match in matches for said in (*match.before.owed, *match.path.said)}
+    return any(
+        due.isdisjoint(known) and any(message.owner in owners for message in known)
+        for known in map(recognise, observation.texts)
+    )
+
+
+def kept_whole(fault: Fault, history: Sequence[Exchange]) -> Fault:
+    """Name a wrong value rightly, if it is all of an answer that only had a valid one in it."""
+    for exchange in history if fault.cause == "entity_wrong" and fault.value else ():
+        act, question = exchange.act, exchange.hypotheses[0].state.question
+        held = act.kind == "invalid" and question is not None and fault.value in act.text
+        if question and held and normalise(act.text) in normalise(fault.observed):
+            return evolve(fault, element=question.element, subject="", value=act.text)
+    return fault
