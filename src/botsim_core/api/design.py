@@ -170,6 +170,7 @@ class Intent:
 
     Attributes:
         literal: Its utterances are labels or keywords that the bot takes only as written.
+        unscoped: The platform may take it anywhere, though its routes stand only where it is meant.
     """
 
     id: str
@@ -177,6 +178,7 @@ class Intent:
     slots: Mapping[str, str] = field(factory=dict)
     literal: bool = False
     place: Place = Place()
+    unscoped: bool = False
 
     @property
     def element(self) -> Element:

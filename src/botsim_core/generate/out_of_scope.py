@@ -25,7 +25,9 @@ def out_of_scope(
     after it was taken. Those take turns with each other place at which the bot waits.
     """
     search = planner.search
-    taken = {i.id: p for i in planner.index.design.intents if (p := search.best.get(i.element))}
+    # A menu's label is often a dialog's name as well, which leads there from anywhere.
+    scoped = (i for i in planner.index.design.intents if not (i.unscoped or i.literal))
+    taken = {i.id: point for i in scoped if (point := search.best.get(i.element))}
     places: dict[Hashable, SearchNode] = {}
     for point in sorted((p for plan in plans for p in plan.end.trail()), key=lambda p: p.rank):
         places.setdefault(point.place, point)

@@ -46,7 +46,7 @@ def scope_fault(now: Exchange, comparison: Comparison) -> Fault | None:
         severity="error",
         element=Kind.INTENT.of(intent),
         observed=reply,
-        doubt=_NEW_TASK if is_task and not observation.verbatim else "",
+        doubt=_NEW_TASK if is_task and not observation.traits.emulated else "",
         advice=(told, mend),
     )
 

@@ -120,6 +120,7 @@ class Description:
                     target=node if node in self.nodes else None,
                     move="goto" if node in self.nodes else "leave",
                     implicit=entry.kind == "feeling",
+                    unscoped=entry.kind == "story",
                     place=entry.place,
                 )
             )

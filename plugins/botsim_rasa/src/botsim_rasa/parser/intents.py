@@ -115,6 +115,7 @@ class Intents:
             utterances=tuple(dict.fromkeys(utterances)),
             slots=slots,
             literal=not self.project.training.examples.get(name),
+            unscoped=True,
             place=place or (declared.place if declared else Place()),
         )
 
