@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from attrs import evolve
 
 from botsim_core.api.check import Variant
-from botsim_core.api.episode import Episode, Loss
+from botsim_core.api.episode import LOSSES, Episode
 from botsim_core.api.executor import Log
 from botsim_core.api.goal import Goal
 from botsim_core.simulate.company import play_companies
@@ -39,8 +39,8 @@ class Variants:
 
     def watching(self, log: Log) -> Log:
         def record(episode: Episode) -> None:
-            if episode.loss is Loss.NOT_TRIED:
-                self._down = episode.detail
+            if episode.loss == "not_tried":
+                self._down = episode.detail.removeprefix(LOSSES["not_tried"])
             log.record(episode)
 
         return evolve(log, record=record)
@@ -48,7 +48,7 @@ class Variants:
     def play_companies(self, simulator: Runner, log: Log) -> None:
         if self._down:
             for goal in (goal for goals in self._companies.values() for goal in goals):
-                log.record(unplayed(goal, self._down))
+                log.record(unplayed(goal, "not_tried", self._down))
         elif self._companies:
             play_companies(simulator, self._companies.values(), log)
 
