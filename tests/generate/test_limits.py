@@ -169,3 +169,32 @@ def test_a_new_task_that_is_begun_out_of_scope_is_only_a_warning(play):
 
 def test_those_conversations_can_be_switched_off(play):
     assert play(offering(KEPT), "--set=goals.out_of_scope=0", design=offer()).code == 0
+
+
+def with_buttons(*labels):
+    drawn = offer()
+    drawn["nodes"][1]["actions"] = [{"texts": SURE, "buttons": list(labels)}]
+    return drawn
+
+
+def test_each_button_is_pressed_where_it_is_shown(play):
+    played = play(offering(SORRY), design=with_buttons("Yes", "Yes, keep it"))
+    presses = [e["transcript"][-3:] for e in played.episodes if e["id"].startswith("button-")]
+    assert [[line["text"] for line in lines] for lines in presses] == [
+        [SURE, "Yes", KEPT],
+        [SURE, "Yes, keep it", KEPT],
+    ]
+    assert (played.code, played.errors) == (0, [])
+
+
+@pytest.mark.parametrize("checks", ["[]", '["dead_button"]'])
+def test_a_button_that_the_bot_does_not_understand_is_one_error(play, checks):
+    drawn = with_buttons("Yes", "Wrap it")
+    drawn["transitions"].append(
+        {"id": "again", "source": "offer", "event": "no_match", "actions": says(SORRY)}
+    )
+    played = play(offering(SORRY), f"--set=checks.disabled={checks}", design=drawn)
+    [finding] = [f for f in played.summary["findings"] if f["cause"] == "dead_button"]
+    assert (played.code, finding["severity"]) == (1, "error")
+    assert '"Wrap it"' in finding["message"]
+    assert play(offering(SORRY), "--set=goals.buttons=false", design=drawn).code == 0

@@ -10,7 +10,7 @@ from botsim_core.api.client import Mock
 Source: TypeAlias = Literal["design", "generated", "real"]
 Split: TypeAlias = Literal["dev", "eval"]
 # The kind of an act that says an intent where the design does not take it.
-OUT_OF_SCOPE = "out_of_scope"
+OUT_OF_SCOPE, PRESS = "out_of_scope", "press"
 
 
 @frozen(kw_only=True)
@@ -51,8 +51,9 @@ class UserAct:
     """One thing that the user does.
 
     The oracle knows the kinds `intent`, `inform`, `invalid` (a message that the bot must refuse),
-    `out_of_scope` (an intent that the bot must not take here), `silence` and `nudge` (a word to let
-    the bot go on). After any other kind, whatever the design allows at that point is right.
+    `out_of_scope` (an intent that the bot must not take here), `press` (a button that it must
+    understand), `silence` and `nudge` (a word to let the bot go on). After any other kind, whatever
+    the design allows at that point is right.
 
     Attributes:
         text: Left empty in an `inform`, the NLG words the answers.

@@ -54,6 +54,7 @@ class GoalSettings:
     Attributes:
         out_of_scope: Conversations that say an intent where it is out of scope. By default, a share
             of the others.
+        buttons: Press each button where it is shown.
         options: A table of options for each source that has any.
     """
 
@@ -64,6 +65,7 @@ class GoalSettings:
     eval_share: float = field(default=0.4, validator=RATE)
     chains: int = field(default=20, validator=ge(0))
     out_of_scope: int | None = field(default=None, validator=optional(ge(0)))
+    buttons: bool = True
     sources: tuple[str, ...] = ("planner",)
     options: Mapping[str, Mapping[str, Any]] = field(factory=dict)
 

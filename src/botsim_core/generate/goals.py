@@ -13,6 +13,7 @@ from botsim_core.api.goal_source import GoalMaterial
 from botsim_core.api.overlay import Overlay
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
+from botsim_core.generate.buttons import presses
 from botsim_core.generate.counters import counter_plans
 from botsim_core.generate.habits import Habits, habit_goals
 from botsim_core.generate.interleaving import interleave
@@ -112,9 +113,13 @@ def _limit_goals(
             yield planner.goal(plan, f"{kind}-{number}", seeded(seed, kind, number))
     size = most(*_SCOPES) if settings.out_of_scope is None else settings.out_of_scope
     strays = islice(out_of_scope(planner, plans, seeded(seed, "scope")), size)
-    for number, (plan, act) in enumerate(strays, 1):
-        goal = planner.goal(plan, f"scope-{number}", seeded(seed, "scope", number))
-        yield evolve(goal, agenda=(*goal.agenda, act))
+    for kind, endings in (
+        ("scope", strays),
+        ("button", presses(plans if settings.buttons else ())),
+    ):
+        for number, (plan, act) in enumerate(endings, 1):
+            goal = planner.goal(plan, f"{kind}-{number}", seeded(seed, kind, number))
+            yield evolve(goal, agenda=(*goal.agenda, act))
 
 
 def _probe_acts(planner: Planner, probes: Sequence[Probe]) -> Iterator[tuple[Probe, UserAct]]:

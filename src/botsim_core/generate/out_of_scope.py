@@ -62,6 +62,6 @@ def _act(planner: Planner, point: SearchNode, intent: str) -> UserAct | None:
         paths = planner.search.executor.step(state, move.stimulus)
         own = [act for act in move.acts if index.phrase_owners.get(words(act.text)) == [intent]]
         if own and all(path.missed for path in paths):
-            where = {"node": state.node, "question": question.id if question else None}
-            return evolve(own[0], kind=OUT_OF_SCOPE, answers=(), **where)
+            asked = question.id if question else None
+            return evolve(own[0], kind=OUT_OF_SCOPE, answers=(), node=state.node, question=asked)
     return None

@@ -6,7 +6,7 @@ from attrs import evolve
 
 from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import INTENT_CAUSES, Fault
-from botsim_core.api.goal import OUT_OF_SCOPE
+from botsim_core.api.goal import OUT_OF_SCOPE, PRESS
 from botsim_core.oracle.context import OracleContext
 from botsim_core.oracle.departure import (
     button_faults,
@@ -19,7 +19,7 @@ from botsim_core.oracle.doubts import doubted
 from botsim_core.oracle.forks import failed_call, fork
 from botsim_core.oracle.mute_routes import at_root
 from botsim_core.oracle.oracle import Oracle
-from botsim_core.oracle.scope import kept_whole, scope_fault
+from botsim_core.oracle.scope import kept_whole, press_fault, scope_fault
 from botsim_core.oracle.severity import SeverityRules
 from botsim_core.oracle.wishes import wish_fault
 from botsim_core.simulate.dialog_state import DialogState
@@ -55,8 +55,8 @@ class ConformanceOracle(Oracle):
         found: list[Fault] = []
         if heard.unpromised:
             self.severity.enter(heard.act, ())
-        if heard.exchange and heard.comparison and heard.act.kind == OUT_OF_SCOPE:
-            return self._out_of_scope(heard.exchange, heard.comparison)
+        if heard.exchange and heard.comparison and heard.act.kind in (OUT_OF_SCOPE, PRESS):
+            return self._unplanned(heard.exchange, heard.comparison)
         if heard.exchange and heard.comparison:
             found = self._compared(heard.exchange, heard.comparison)
         if wish := self.tracker.expectation:
@@ -93,11 +93,11 @@ class ConformanceOracle(Oracle):
         self.severity.leave(now.observation)
         return found
 
-    def _out_of_scope(self, now: Exchange, comparison: Comparison) -> list[Fault]:
+    def _unplanned(self, now: Exchange, comparison: Comparison) -> list[Fault]:
         """No mock was planned for where else the words may lead, so that is not judged."""
         self._covered = frozenset.intersection(*(h.covered for h in now.hypotheses))
         self.stopped = not comparison.best[0].holds or bool(comparison.best[0].path.problem)
-        fault = scope_fault(now, comparison)
+        fault = (press_fault if now.act.kind == PRESS else scope_fault)(now, comparison)
         return [self.graded(fault, now)] if fault else []
 
     def _given_wish(

@@ -6,6 +6,7 @@ from attrs import evolve
 
 from botsim_core.api.element import Kind
 from botsim_core.api.episode import Fault
+from botsim_core.oracle.doubts import doubted
 from botsim_core.oracle.forks import leads_to
 from botsim_core.simulate.tracking.hypotheses import place_of
 from botsim_core.simulate.tracking.interpretation import Comparison
@@ -49,6 +50,32 @@ def scope_fault(now: Exchange, comparison: Comparison) -> Fault | None:
         doubt=_NEW_TASK if is_task and not observation.traits.emulated else "",
         advice=(told, mend),
     )
+
+
+def press_fault(now: Exchange, comparison: Comparison) -> Fault | None:
+    """Return a fault if the bot did not understand its own button. Any other reply is right."""
+    observation, best = now.observation, comparison.best
+    trace, label = observation.trace, now.act.text
+    refused = best[0].holds and all(match.path.missed for match in best)
+    # Custom code behind a fallback may be what takes the buttons.
+    coded = any(m.path.called or m.path.unscripted for m in comparison.matches if m.path.missed)
+    if coded or not refused or not (comparison.complete or (trace and trace.missed)):
+        return None
+    place, reply = place_of(now.hypotheses[0].state), " ".join(observation.texts)
+    told = (
+        f"At the {place.label} the bot offers {quote(label)}, and does not understand it: "
+        f"it says {quote(reply) if reply else 'nothing'}."
+    )
+    mend = f"Add {quote(label)} as a phrase or a value that is taken there, or remove the button."
+    fault = Fault(
+        cause="dead_button",
+        severity="error",
+        element=place,
+        subject=label,
+        observed=reply,
+        advice=(told, mend),
+    )
+    return doubted(fault, "estimate" if observation.traits.stand_in else None)
 
 
 def _has_its_words(now: Exchange, comparison: Comparison, intent: str) -> bool:

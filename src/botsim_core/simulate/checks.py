@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from typing import Any
 
 from attrs import evolve
 
@@ -38,7 +39,7 @@ class ConversationObserver:
             lines = lines[:-1]
         judgements = []
         for name, check in self.checks.items() if lines else ():
-            found = check.check_conversation(goal, lines)
+            found: Any = check.check_conversation(goal, lines)
             # To ask `collections.abc` would take longer than most checks do.
             if hasattr(found, "__aiter__"):
                 found = [fault async for fault in found]
