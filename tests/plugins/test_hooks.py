@@ -109,7 +109,8 @@ def test_a_forbidden_word_is_an_error_that_is_shrunk_and_replayed(botsim, new, p
 def test_a_check_is_switched_off_by_name_but_the_cores_own_are_not(new, play, Shop):
     new("rude", "check")
     run = play(Shop(), *FORBID, "--set", "checks.disabled=rude")
-    assert (run.code, run.summary["checks"]) == (0, ["crashes", "conformance"])
+    assert (run.code, run.summary["checks"][:2]) == (0, ["crashes", "conformance"])
+    assert "rude" not in run.summary["checks"]
     refused = play(Shop(), "--set", "checks.disabled=conformance")
     assert (refused.code, "every verdict rests on" in refused.err) == (2, True)
 

@@ -44,6 +44,8 @@ def test_faults_are_killed_where_they_are_and_unreached_ones_stand_apart(botsim,
         "killed": 2,
         "total": 2,
         "named": 2,
+        "errors": 2,
+        "warnings": 0,
         "score": 1,
     }
     unreached = [mutant for mutant in report["mutants"] if not mutant["reached"]]
@@ -120,3 +122,42 @@ def test_a_slot_that_the_wrong_branch_clears_does_not_hide_the_route(botsim, wri
     mutants = json.loads(botsim("mutate", bot, "--json").out)["mutants"]
     (flipped,) = (mutant for mutant in mutants if mutant["operator"] == "boundary_flipped")
     assert (flipped["cause"], flipped["right_place"]) == ("wrong_route", True)
+
+
+def alone(botsim, bot):
+    report = json.loads(botsim("mutate", bot, "--alone", "--json").out)
+    [mutant] = report["mutants"]
+    return mutant["fate"], mutant["cause"], report["scores"]["all"]
+
+
+def test_a_mutant_that_is_sound_in_itself_survives_alone(botsim, bot, monkeypatch):
+    only(monkeypatch, "boundary_moved", lambda mutant: mutant)
+    fate, _, score = alone(botsim, bot)
+    assert (fate, score["killed"], score["total"]) == ("survived", 0, 1)
+    assert "0 of    1 found" in botsim("mutate", bot, "--alone").out
+
+
+def test_errors_and_warnings_are_counted_apart(botsim, bot, monkeypatch):
+    def planting(old, new):
+        def plant(path):
+            path.write_text(path.read_text().replace(old, new))
+
+        return lambda mutant: evolve(mutant, plant=plant, elements=("node:enter/adult",))
+
+    with monkeypatch.context() as patch:
+        only(patch, "message_replaced", planting("{age}.", "{agge}."))
+        fate, cause, score = alone(botsim, bot)
+    assert (fate, cause, score["errors"]) == ("killed", "unfilled_placeholder", 1)
+    only(monkeypatch, "message_replaced", planting("Come in at", "Please recieve a ticket at"))
+    fate, cause, score = alone(botsim, bot)
+    assert (fate, cause, score["errors"], score["warnings"]) == ("killed", "spelling", 0, 1)
+
+
+def test_a_finding_elsewhere_or_an_old_one_finds_no_mutant(botsim, bot, monkeypatch):
+    with monkeypatch.context() as patch:
+        only(patch, "placeholder_misspelt", lambda m: evolve(m, elements=("node:enter/child",)))
+        assert alone(botsim, bot)[0] == "survived"
+    bot.write_text(bot.read_text().replace("{age}.", "{agge}."))
+    unchanged = {"plant": lambda _: None, "elements": ("node:enter/adult",)}
+    only(monkeypatch, "message_replaced", lambda mutant: evolve(mutant, **unchanged))
+    assert alone(botsim, bot)[0] == "survived"

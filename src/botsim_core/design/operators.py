@@ -127,6 +127,7 @@ def slot_of(term: Term) -> str | None:
 
 
 def slots_read(term: Term) -> set[str]:
+    """Return the slots that a condition or a value reads."""
     return {str(e.args[0]) for e in subterms(term) if e.op in ("slot", "said") and e.args}
 
 
