@@ -146,6 +146,8 @@ from .runs.reporter import Reporter as Reporter
 from .simulate.matching.respelling import is_respelt as is_respelt
 from .simulate.nlu import FuzzyNLU as FuzzyNLU
 from .text.crashes import is_crash as is_crash
+from .text.crashes import leaked_words as leaked_words
+from .text.crashes import without_secrets as without_secrets
 from .text.patterns import find_pattern as find_pattern
 from .text.patterns import pattern_error as pattern_error
 from .text.phrasing import changes_figures as changes_figures

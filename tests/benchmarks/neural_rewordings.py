@@ -100,7 +100,7 @@ That does not look like an email address. Please try again.
 Hmm, that isn't a valid email address. Could you retype it?
 I couldn't read that as an email address. Have another go.
 
-I have reserved {nights} nights in {hotel_city}.
+I have reserved a {nights}-night stay in {hotel_city}.
 Your room in {hotel_city} is booked for {nights} nights.
 Done: {nights} nights in {hotel_city} are reserved for you.
 

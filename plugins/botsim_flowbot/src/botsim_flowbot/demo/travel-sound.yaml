@@ -207,7 +207,7 @@ skills:
       - name: reserved
         type: inform
         message:
-          - I have reserved {nights} nights in {hotel_city}.
+          - I have reserved a {nights}-night stay in {hotel_city}.
           - The voucher is on its way to {email}.
         next: done
       - {name: done, type: end, clear_slots: true}

@@ -211,7 +211,7 @@ skills:
       - name: reserved
         type: inform
         message:
-          - I have reserved {nights} nights in {hotel_city}.
+          - I have reserved a {nights}-night stay in {hotel_city}.
           # FAULT (unfilled_placeholder): the slot is called email.
           - The voucher is on its way to {mail}.
         next: done

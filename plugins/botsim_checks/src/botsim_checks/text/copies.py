@@ -1,0 +1,86 @@
+"""One long answer under two unrelated intents: a copy that was never edited."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from botsim_checks.text.prose import lower_words, name_words
+from botsim_checks.text.reading import WordsCheck, excerpt
+from botsim_checks.text.wordings import Message
+from botsim_core import Finding, Intent, Kind, normalise
+
+_LONG = 10
+# An answer that more intents share is a stock reply.
+_MOST_SHARING = 3
+_STEM = 5
+# Model-written: words that tell nothing of a topic.
+_EMPTY = frozenset(
+    """the and you your are for with that this what how can could would will have has not please
+    our was there here which when where who why from about does did want need tell know get like
+    any some yes okay sure more thank thanks help give show its it's what's i'm don't intent default
+    custom followup next other all but out now just let see one""".split()
+)
+
+
+def _stems(words: Iterable[str]) -> set[str]:
+    return {w.removesuffix("s")[:_STEM] for w in words if len(w) > 2 and w not in _EMPTY}
+
+
+def _topic(intent: Intent) -> set[str]:
+    """Return the words of its name that users say too, and those in a third of its phrases."""
+    said = Counter(stem for u in intent.utterances for stem in _stems(lower_words(u.text)))
+    often = {stem for stem, count in said.items() if count * 3 >= len(intent.utterances)}
+    return often | _stems(name_words(intent.id)) & said.keys()
+
+
+class CopiedAnswer(WordsCheck):
+    """The answer speaks of what sets one intent apart, and of nothing that sets the other apart."""
+
+    cause = "copied_answer"
+
+    @cached_property
+    def _answers(self) -> dict[str, dict[str, Message]]:
+        """By long text, the intents that it answers, each with its own copy."""
+        answers: dict[str, dict[str, Message]] = defaultdict(dict)
+        for route in self.bot.design.transitions:
+            senders = (route.element, Kind.NODE.of(route.target or "")) if route.intent else ()
+            for message in (m for sender in senders for m in self.bot.sent.get(sender, ())):
+                for text in message.say.texts:
+                    if len(lower_words(text)) >= _LONG:
+                        answers[normalise(text)].setdefault(route.intent or "", message)
+        return answers
+
+    def findings(self) -> Iterator[Finding]:
+        intents = {intent.id: intent for intent in self.bot.design.intents}
+        seen: set[str] = set()
+        for text, copies in self._answers.items():
+            if not 2 <= len(copies) <= _MOST_SHARING or not copies.keys() <= intents.keys():
+                continue
+            topics = {name: _topic(intents[name]) for name in copies}
+            spoken = _stems(lower_words(text))
+            for name, message in copies.items():
+                own = topics[name]
+                # The rest of its reply may be what answers it.
+                whole = (t for m in self.bot.sent[message.sender] for t in m.say.texts)
+                answered = _stems(word for t in whole for word in lower_words(t))
+                source = next(
+                    (
+                        other
+                        for other, theirs in topics.items()
+                        if copies[other].element != message.element
+                        if (theirs - own) & spoken
+                        and own - theirs
+                        and not (own - theirs) & answered
+                    ),
+                    None,
+                )
+                if source and name not in seen:
+                    seen.add(name)
+                    original = next(t for t in message.say.texts if normalise(t) == text)
+                    yield self.finding(
+                        [message],
+                        name,
+                        f"The intent {name} has the same answer as the intent {source}, and it "
+                        f"speaks only of that one: {excerpt(original)}.",
+                        f"Write an answer for {name}. If both are meant to get this one, merge them.",
+                    )
