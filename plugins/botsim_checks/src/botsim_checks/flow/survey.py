@@ -127,12 +127,16 @@ class FlowCheck:
     def __init__(self, context: Context) -> None:
         self.context = context
 
-    def check_design(self, design: BotDesign) -> Iterable[Finding]:
-        if design.loose:
-            return ()
+    def survey_of(self, design: BotDesign) -> Survey:
         survey = FlowCheck._last
         if survey is None or survey.design is not design:
             survey = FlowCheck._last = Survey(design)
+        return survey
+
+    def check_design(self, design: BotDesign) -> Iterable[Finding]:
+        if design.loose:
+            return ()
+        survey = self.survey_of(design)
         found: dict[tuple[str, str], Finding] = {}
         for finding in self.findings(survey):
             found.setdefault((finding.element, finding.subject), finding)

@@ -87,7 +87,13 @@ def polarity(intent: Intent) -> bool | None:
     return next(iter(counts)) if is_bare and len(counts) == 1 else None
 
 
+def answer_in(text: str) -> bool | None:
+    """Return True for words that are little more than a yes, and False for a no."""
+    phrase = words(text).split()
+    first = phrase[0] if 0 < len(phrase) <= 3 else ""
+    return first in _YES if first in _YES or first in _NO else None
+
+
 def _polarities(intent: Intent) -> Counter[bool]:
-    phrases = (words(utterance.text).split() for utterance in intent.utterances)
-    firsts = (phrase[0] for phrase in phrases if 0 < len(phrase) <= 3)
-    return Counter(first in _YES for first in firsts if first in _YES or first in _NO)
+    answers = (answer_in(utterance.text) for utterance in intent.utterances)
+    return Counter(answer for answer in answers if answer is not None)

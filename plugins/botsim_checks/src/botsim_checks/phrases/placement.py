@@ -1,0 +1,160 @@
+"""Training phrases that stand in the wrong intent, or in two."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from math import log, sqrt
+from typing import NamedTuple
+
+from botsim_checks.flow import wording
+from botsim_checks.phrases.training import (
+    FUNCTION_WORDS,
+    PhraseCheck,
+    Training,
+    name_stems,
+    parts,
+    stem,
+    stems,
+)
+from botsim_core import Finding, Intent, quote, words
+
+_FUNCTION_STEMS = frozenset(map(stem, FUNCTION_WORDS))
+# How much a function word weighs, against another that is as rare.
+_LIGHT = 0.3
+# The least cosine to another intent's phrase, and the most to any of its own intent.
+_NEAR, _FAR = 0.6, 0.3
+# A word is typical of an intent if this share of its phrases have it.
+_TYPICAL = 0.3
+_OWN_PHRASES = 3
+_COMPARED = 60
+_FILLERS = frozenset({"a", "an", "the", "please"})
+
+
+class _Phrase(NamedTuple):
+    intent: Intent
+    text: str
+    # Each stem's weight, in a vector of length 1.
+    weights: dict[str, float]
+
+    def cosine(self, other: "_Phrase") -> float:
+        return sum(weight * other.weights.get(word, 0) for word, weight in self.weights.items())
+
+
+class MisplacedPhrase(PhraseCheck):
+    """A phrase has nothing in common with its intent, and a word that is typical of a rival."""
+
+    def faults(self, training: Training) -> Iterator[Finding]:
+        yield from self._opposite_answers(training)
+        having: dict[str, dict[str, list[_Phrase]]] = defaultdict(lambda: defaultdict(list))
+        for phrase in (phrases := _phrases(training.intents)):
+            for word in phrase.weights:
+                having[word][phrase.intent.id].append(phrase)
+        typical = {
+            word: [own for own in owners.values() if _is_typical(word, own)]
+            for word, owners in having.items()
+        }
+        for phrase in phrases:
+            intent = phrase.intent
+            if len(intent.utterances) < _OWN_PHRASES:
+                continue
+            rivals = (own for word in phrase.weights for own in typical[word][:_COMPARED])
+            others = [
+                other
+                for own in rivals
+                if own[0].intent is not intent and training.compete(intent, own[0].intent)
+                for other in own[:_COMPARED]
+            ]
+            if not others or self._fits(phrase, having):
+                continue
+            # Lint reports a phrase that two intents have.
+            if len(training.index.phrase_owners[words(phrase.text)]) > 1:
+                continue
+            nearest = max(others, key=phrase.cosine)
+            if phrase.cosine(nearest) >= _NEAR:
+                yield training.survey.finding(
+                    "misplaced_phrase",
+                    intent.element,
+                    f"The phrase {quote(phrase.text)} is like no other of the intent {intent.id}, "
+                    f"and much like {quote(nearest.text)} of the intent {nearest.intent.id}, which "
+                    "is in scope at the same place.",
+                    f"Move it to {nearest.intent.id}. If it is meant, add more phrases like it.",
+                    phrase.text,
+                )
+
+    def _fits(self, phrase: _Phrase, having: dict[str, dict[str, list[_Phrase]]]) -> bool:
+        intent = phrase.intent
+        telling = phrase.weights.keys() - _FUNCTION_STEMS
+        if telling & name_stems(intent.id):
+            return True
+        own = (p for word in phrase.weights for p in having[word].get(intent.id, ())[:_COMPARED])
+        return any(other is not phrase and phrase.cosine(other) > _FAR for other in own)
+
+    def _opposite_answers(self, training: Training) -> Iterator[Finding]:
+        """A yes has little in common with another yes, so its first word decides."""
+        for intent in training.intents:
+            answers: dict[bool | None, list[str]] = defaultdict(list)
+            for utterance in intent.utterances:
+                answers[wording.answer_in(utterance.text)].append(utterance.text)
+            for answer, name in ((True, "yes"), (False, "no")):
+                usual, odd = answers[answer], answers[not answer]
+                if len(usual) >= max(2 * len(odd), len(intent.utterances) / 5):
+                    for text in (t for t in odd if len(training.index.phrase_owners[words(t)]) < 2):
+                        yield training.survey.finding(
+                            "misplaced_phrase",
+                            intent.element,
+                            f"The intent {intent.id} says {name}, as in {quote(usual[0])}, but its "
+                            f"phrase {quote(text)} says the opposite.",
+                            "Move the phrase to the intent for the other answer.",
+                            text,
+                        )
+
+
+def _is_typical(word: str, having: Sequence[_Phrase]) -> bool:
+    least = max(2, _TYPICAL * len(having[0].intent.utterances))
+    return word not in _FUNCTION_STEMS and len(having) >= least
+
+
+def _phrases(intents: Sequence[Intent]) -> list[_Phrase]:
+    """A word weighs the more, the fewer intents have it."""
+    texts = [(i, u.text, dict.fromkeys(stems(u.text))) for i in intents for u in i.utterances]
+    spread = Counter(word for word, _ in {(w, i.id) for i, _, own in texts for w in own})
+    rarity = {
+        word: log(1 + len(intents) / count) * (_LIGHT if word in _FUNCTION_STEMS else 1)
+        for word, count in spread.items()
+    }
+    phrases = []
+    for intent, text, own in texts:
+        length = sqrt(sum(rarity[word] ** 2 for word in own))
+        phrases.append(_Phrase(intent, text, {word: rarity[word] / length for word in own}))
+    return phrases
+
+
+class PhrasesAlike(PhraseCheck):
+    """Two rivals have a phrase that differs only in annotated values, articles or a "please"."""
+
+    def faults(self, training: Training) -> Iterator[Finding]:
+        owners: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
+        # Lint reports the pairs that share a very phrase.
+        known = {
+            (a, b) for own in training.index.phrase_owners.values() for a in own[:8] for b in own[:8]
+        }
+        for intent in training.intents:
+            for utterance in intent.utterances:
+                shape: list[str] = []
+                for text, slot in parts(utterance):
+                    plain = (word for word in words(text).split() if word not in _FILLERS)
+                    shape += [f"@{intent.slots.get(slot)}"] if slot else filter(str.isalnum, plain)
+                for name, text in list(owners[tuple(shape)].items())[:8] if shape else ():
+                    rival = training.index.intents[name]
+                    if (name, intent.id) not in known and training.compete(intent, rival):
+                        known.add((name, intent.id))
+                        yield training.survey.finding(
+                            "phrases_alike",
+                            intent.element,
+                            f"The phrase {quote(utterance.text)} of the intent {intent.id} is to a "
+                            f"model the same as {quote(text)} of the intent {name}, which is in "
+                            "scope at the same place.",
+                            "Delete the phrase from the intent that fits less, or reword it.",
+                            utterance.text,
+                            also=(rival.element,),
+                        )
+                owners[tuple(shape)].setdefault(intent.id, utterance.text)
