@@ -17,6 +17,17 @@ from botsim_dialogflow.live.options import LiveOptions
 if TYPE_CHECKING:
     from botsim_core import Client, Parser
 
+# The causes that lint reports for both editions, and those of each alone.
+_CHECKS = """bad_annotation bad_entity bad_link bad_parameter bad_payload bad_ssml bad_threshold
+dangling_reference empty_response event_never_fires import_refused missing_translation
+negative_example shared_synonym unfilled_placeholder unhandled_event value_not_a_synonym
+wrong_entity""".split()
+_CX_CHECKS = """bad_condition bad_function bad_preset bad_tag empty_route
+keyword_as_text not_redacted stale_test_case webhook_not_called wrong_scope""".split()
+_ES_CHECKS = """context_never_read context_never_set context_not_active follow_up_cut_off
+fulfillment_off intent_never_matched no_fallback no_welcome odd_setting open_goodbye
+silent""".split()
+
 
 def _cx_parser(options: cx.ParserOptions, _: Context) -> Parser:
     from botsim_dialogflow.cx.parser import CxParser
@@ -56,6 +67,7 @@ def botsim_parsers() -> list[Platform]:
             recognises=cx_location.is_export,
             client="cx-emulator",
             demo=Demo(source=Path(__file__).parent / "cx" / "demo"),
+            checks=(*_CHECKS, *_CX_CHECKS),
         ),
         Platform(
             name="dialogflow-es",
@@ -65,6 +77,7 @@ def botsim_parsers() -> list[Platform]:
             recognises=es_location.is_export,
             client="es-emulator",
             demo=Demo(source=Path(__file__).parent / "es" / "demo"),
+            checks=(*_CHECKS, *_ES_CHECKS),
         ),
     ]
 

@@ -27,7 +27,7 @@ def test_prices_addresses_and_sound_references_are_left_alone(cx):
 
 
 def test_a_condition_outside_the_grammar(cx):
-    [finding] = lint(cx.agent(cx.route(when="$session.params.n == 1")))
+    [finding] = lint(cx.agent(cx.route("One.", when="$session.params.n == 1")))
     assert (finding.cause, finding.subject) == ("bad_condition", "$session.params.n == 1")
 
 

@@ -143,6 +143,7 @@ class Field(Located):
     entity_type: str = ""
     required: bool = False
     is_list: bool = False
+    redact: bool = False
     default_value: Any = None
     fill_behavior: FillBehavior = FillBehavior()
 
@@ -216,6 +217,7 @@ class IntentParameter:
     id: str
     entity_type: str = ""
     is_list: bool = False
+    redact: bool = False
 
     @property
     def entity(self) -> str:

@@ -20,6 +20,23 @@ _FUNCTION = r"\$sys\.func\.[A-Za-z_]+\("
 PLACEHOLDER = rf"{_REFERENCE}|{_FUNCTION}"
 _BRACKET_OR_STRING = re.compile(r'\\.|"(?:[^"\\]|\\.)*"|[()\[\]]', re.DOTALL)
 
+# The system functions, each with the fewest arguments that it takes.
+ARGUMENTS = {
+    name: least
+    for least, names in enumerate(
+        (
+            "NOW RAND",
+            """CONCATENATE COUNT IDENTITY IS_CREDIT_CARD_NUMBER IS_DATE IS_FUTURE_DATE IS_PAST_DATE
+            IS_PHONE_NUMBER LEN LOWER NESTED_FIELD ROUND TO_NUMBER TO_OBJECT TO_PHONE_NUMBER TO_TEXT
+            UNIQUE UPPER URL_ENCODE""",
+            """ADD APPEND CONTAIN DIVIDE FILTER FORMAT_DATE GET GET_FIELD JOIN MATCH MINUS MULTIPLY
+            REMOVE SPLIT""",
+            "ADD_DATE IF MID SUBSTITUTE",
+        )
+    )
+    for name in names.split()
+}
+
 _GRAMMAR = rf"""
 ?condition: both ("OR" both)*               -> any_of
 ?both: negated ("AND" negated)*             -> all_of
@@ -61,6 +78,12 @@ class Reference:
     scope: str
     names: tuple[str, ...]
     steps: tuple[Tree, ...] = ()
+
+    @property
+    def written(self) -> str:
+        """As it stands in the export, less its steps."""
+        params = () if self.scope in ("flow", "request") else ("params",)
+        return ".".join((f"${self.scope}", *params, *self.names))
 
 
 @frozen

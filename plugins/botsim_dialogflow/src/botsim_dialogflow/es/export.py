@@ -49,6 +49,28 @@ class Export:
         return sorted({c for i in self.intents.values() for c in (*i.needs, *i.outputs)})
 
     @cached_property
+    def setters(self) -> dict[str, list[IntentFile]]:
+        """The intents that make each context active."""
+        found: dict[str, list[IntentFile]] = {}
+        for intent in self.intents.values():
+            for context in (name for name, lifespan in intent.outputs.items() if lifespan > 0):
+                found.setdefault(context, []).append(intent)
+        return found
+
+    @cached_property
+    def translated(self) -> dict[str, dict[str, dict[str, Path]]]:
+        """The files of phrases and of entries, by folder, as `translations` gives them."""
+        return {folder: translations(self.root / folder) for folder in ("intents", "entities")}
+
+    @cached_property
+    def by_id(self) -> dict[str, IntentFile]:
+        return {intent.id: intent for intent in self.intents.values() if intent.id}
+
+    @cached_property
+    def has_webhook(self) -> bool:
+        return any(i.webhook_used or i.webhook_for_slot_filling for i in self.intents.values())
+
+    @cached_property
     def events(self) -> set[str]:
         return {event for intent in self.intents.values() for event in intent.event_names}
 

@@ -32,6 +32,8 @@ class Webhook:
 class GoogleAssistant:
     # Older exports mark the end of a conversation here, and not in the intent.
     end_intent_ids: tuple[str, ...] = ()
+    start_intents: Any = None
+    google_assistant_compatible: bool = False
 
 
 @frozen(kw_only=True)
@@ -58,6 +60,10 @@ class Phrase:
     data: tuple[Part, ...] = ()
     is_template: bool = False
 
+    @property
+    def text(self) -> str:
+        return "".join(part.text for part in self.data)
+
 
 @frozen(kw_only=True, eq=False)
 class Parameter(Located):
@@ -82,6 +88,8 @@ class Parameter(Located):
 
 @frozen(kw_only=True, eq=False, slots=False)
 class Message(Located):
+    # A number, or a name such as `simple_response`.
+    type: Any = None
     lang: str = ""
     platform: str = ""
     condition: str = ""
@@ -151,6 +159,8 @@ class Response(Located):
     affected_contexts: tuple[OutputContext, ...] = ()
     parameters: tuple[Parameter, ...] = ()
     messages: tuple[Message, ...] = ()
+    # The integrations that send the default responses before their own.
+    default_response_platforms: dict[str, Any] | None = None
     # The oldest exports have their texts here, and no messages.
     speech: Any = None
 
@@ -203,7 +213,7 @@ class IntentFile(Located):
     def phrases(self) -> list[Phrase]:
         """Its training phrases, less the templates that Dialogflow has retired."""
         written = (phrase for phrase in self.user_says if not phrase.is_template)
-        return [phrase for phrase in written if any(part.text.strip() for part in phrase.data)]
+        return [phrase for phrase in written if phrase.text.strip()]
 
 
 @frozen(kw_only=True, eq=False)

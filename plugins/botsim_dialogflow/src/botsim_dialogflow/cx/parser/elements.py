@@ -7,7 +7,8 @@ from typing import NamedTuple
 from botsim_core import Located, Place
 from botsim_dialogflow.cx.export import Flow
 from botsim_dialogflow.cx.names import START_PAGE, node_id
-from botsim_dialogflow.cx.schema import Field, Fulfillment, Handler, Page
+from botsim_dialogflow.cx.schema import Field, Fulfillment, Handler, IntentFile, Page
+from botsim_dialogflow.shared.lint.findings import Site
 
 
 class Sheet(NamedTuple):
@@ -85,6 +86,10 @@ class Part(NamedTuple):
     handler: Handler | None = None
 
     @property
+    def site(self) -> Site:
+        return Site(self.place, self.element)
+
+    @property
     def conditions(self) -> list[str]:
         own = self.handler.condition if self.handler else ""
         texts = (own, *(case.condition for case in self.fulfillment.cases()))
@@ -99,6 +104,11 @@ class Listed(NamedTuple):
     handler: Handler
     field: Field | None
     place: Place
+
+
+def intent_site(intent: IntentFile) -> Site:
+    name = intent.display_name
+    return Site(Place(file=intent.file, element=f"intent {name}"), f"intent:{name}")
 
 
 def group_id(flow: Flow | None, name: str) -> str:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from botsim_core import Intent, Place
+from botsim_core import Intent
 from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.names import slot_name
+from botsim_dialogflow.cx.parser.elements import intent_site
 
 
 def intents(export: Export) -> Iterator[Intent]:
@@ -16,5 +17,5 @@ def intents(export: Export) -> Iterator[Intent]:
                 id=intent.display_name,
                 utterances=intent.utterances(slots) if intent.priority >= 0 else (),
                 slots=slots,
-                place=Place(file=intent.file, element=f"intent {intent.display_name}"),
+                place=intent_site(intent).place,
             )

@@ -216,7 +216,7 @@ def _activate(contexts: list[str]) -> tuple[Assign, ...]:
 
 def _wordings(intent: IntentFile) -> set[str]:
     phrases = () if intent.fallback_intent else intent.phrases
-    return {"".join(part.text for part in p.data).strip(" .?!").casefold() for p in phrases}
+    return {p.text.strip(" .?!").casefold() for p in phrases}
 
 
 def _warnings(export: Export) -> Iterator[DesignWarning]:

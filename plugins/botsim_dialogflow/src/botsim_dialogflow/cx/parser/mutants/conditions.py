@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from botsim_core import Comparisons
+from botsim_dialogflow.shared.mutants import mistyped, seldom
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[<>!]=|[<>=()]|[^\s<>!=()"]+')
 _COMPARISONS = Comparisons("<", "<=", ">", ">=")
@@ -25,6 +26,11 @@ def wrong_conditions(condition: str) -> Iterator[tuple[str, str]]:
             yield "shift_boundary", with_(token, shifted)
         elif before and before[0] in ("=", "!=") and (other := _another(token[0])):
             yield "change_constant", with_(token, other)
+        elif token[0] == "null" and seldom(condition, token.start()):
+            yield "quote_keyword", with_(token, '"null"')
+        elif token[0].startswith("$session.params.") and seldom(condition, token.start()):
+            path, _, name = token[0].rpartition(".")
+            yield "misspell_condition", with_(token, f"{path}.{mistyped(name)}")
     # Dialogflow refuses AND beside OR without brackets, so all of them change or none does.
     if len({token[0] for token in tokens} & _CONNECTIVES.keys()) == 1:
         yield "swap_connective", _TOKEN.sub(lambda t: _CONNECTIVES.get(t[0], t[0]), condition)

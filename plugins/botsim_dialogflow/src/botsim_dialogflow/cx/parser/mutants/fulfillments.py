@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from botsim_core import Mutant, MutationSite, quote, wrong_constant
 from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.parser.mutants.conditions import wrong_conditions
-from botsim_dialogflow.cx.parser.mutants.sites import ASTRAY
 from botsim_dialogflow.cx.schema import Cases, Fulfillment, Message
+from botsim_dialogflow.shared.mutants import ASTRAY, button_mutants, mistyped, seldom, text_mutants
 
 _VALUES = (*ASTRAY, "unfilled_placeholder", "entity_wrong")
 _PARAMETER = re.compile(r"\$(?:session\.params|intent\.params|flow)\.(?=\w)")
-_WRONG_TEXT = "Our offices have moved to the third floor."
 
 
 def fulfillment_mutants(
@@ -27,18 +26,26 @@ def fulfillment_mutants(
         yield here.removed("drop_preset", f"{name} is not set", *_VALUES)
         if "$" not in str(preset.value) and (other := wrong_constant(preset.value)) is not None:
             yield here.changed("change_preset", f"{name} is {other!r}", {"value": other}, *_VALUES)
+        if preset.value is None and seldom(at.label, name):
+            yield here.changed("quote_keyword", f'{name} is "null"', {"value": "null"}, *_VALUES)
+        if "(" not in name and seldom(at.label, name, "name"):
+            scope, dot, own = name.rpartition(".")
+            typo = {"parameter": f"{scope}{dot}{mistyped(own)}"}
+            yield here.changed("misspell_preset", f"it sets {typo['parameter']}", typo, *_VALUES)
     webhook = export.webhooks.get(fulfillment.webhook)
     if webhook and not webhook.disabled:
         yield at.at("webhook").removed("drop_webhook", "no webhook is called", *_VALUES)
+        if fulfillment.tag and seldom(at.label, fulfillment.tag):
+            yield at.at("tag").removed("drop_tag", "the webhook gets no tag", *_VALUES)
 
 
 def _of_message(message: Message, at: MutationSite) -> Iterator[Mutant]:
+    yield from button_mutants(message.rich, lambda keys: at.at(*keys))
     texts = message.text.text if message.text else ()
     if not any(text.strip() for text in texts):
         return
     said, variants = quote(texts[0]), at.at("text", "text")
-    yield at.removed("drop_message", f"{said} is not said", "wrong_message", "silent")
-    yield variants.replaced("change_message", f"{said} is replaced", [_WRONG_TEXT], "wrong_message")
+    yield from text_mutants(texts, at, variants)
     if any(map(_PARAMETER.search, texts)):
         wrong = [_PARAMETER.sub(r"\g<0>x", text, count=1) for text in texts]
         causes = ("unfilled_placeholder", "wrong_message")

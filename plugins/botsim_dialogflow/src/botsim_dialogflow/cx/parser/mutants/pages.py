@@ -10,10 +10,11 @@ from botsim_dialogflow.cx.names import END_SESSION
 from botsim_dialogflow.cx.parser.elements import Listed, Sheet
 from botsim_dialogflow.cx.parser.mutants.conditions import wrong_conditions
 from botsim_dialogflow.cx.parser.mutants.fulfillments import fulfillment_mutants
-from botsim_dialogflow.cx.parser.mutants.sites import ASTRAY, site_in
+from botsim_dialogflow.cx.parser.mutants.sites import site_in
 from botsim_dialogflow.cx.schema import Field, Handler
+from botsim_dialogflow.shared.mutants import ASTRAY, UNHEARD
 
-_UNHEARD = ("intent_missed", "intent_confused", *ASTRAY)
+_UNHEARD = (*UNHEARD, *ASTRAY)
 _ANSWERS = ("entity_missed", "entity_wrong")
 
 

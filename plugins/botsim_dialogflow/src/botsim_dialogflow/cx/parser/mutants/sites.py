@@ -3,9 +3,6 @@
 from botsim_core import MutationSite, edit_json
 from botsim_dialogflow.cx.location import find_root
 
-# Whatever changes the course of a conversation may show as any of these.
-ASTRAY = ("wrong_route", "dead_end", "loop", "silent", "wrong_message")
-
 
 def site_in(file: str, label: object, element: str) -> MutationSite:
     """`file` is relative to the export's root."""

@@ -1,0 +1,1 @@
+"""Checks of what both editions write alike: rich messages, entity types and parameters."""
