@@ -33,7 +33,10 @@ def action(name, policy="RulePolicy", confidence=1.0):
 @pytest.mark.parametrize("flags", [(), ("--set", "run.trace=false")])
 def test_the_sound_bot_passes_and_is_covered(play, replay, flags):
     code, summary = play(replay(), *flags)
-    assert (code, {finding["cause"] for finding in summary["findings"]}) == (0, set())
+    # Nothing clears the slots of its two forms, so lint rightly warns of a second booking.
+    found = sorted((f["severity"], f["cause"], f["element"]) for f in summary["findings"])
+    assert found == [("warning", "stale_answer", f"node:{n}_form") for n in ("repair", "tracking")]
+    assert code == 0
     assert summary["episodes"]["passed"] == summary["episodes"]["total"]
     assert summary["coverage"]["intents"] == {"covered": 11, "reachable": 11, "total": 11}
 

@@ -1,5 +1,8 @@
 import shutil
+import stat
+import zipfile
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
@@ -24,6 +27,10 @@ responses:
 """
 
 
+def say(text, **more):
+    return Say(texts=(text,), sends_labels=False, place=ANY, **more)
+
+
 def parse(source, **options):
     return RasaParser(ParserOptions(**options)).parse(source)
 
@@ -41,7 +48,7 @@ def test_a_form_asks_for_its_slots_in_order(workshop):
     assert (bike.entity, bike.choices) == ("bike", ('/inform{"bike": "road"}',))
     assert bike.prompt == (
         Assign(slot="requested_slot", value="bike"),
-        Say(texts=("What kind of bike is it?",), buttons=("Road bike",)),
+        say("What kind of bike is it?", buttons=("Road bike",)),
     )
     assert [q.exclusive for q in (bike, pickup, problem)] == [False, False, True]
     assert problem.prompt[1].texts == ("What is wrong with it?",)
@@ -79,14 +86,14 @@ def test_responses_keep_paragraphs_and_conditions(workshop):
     assert said(done) == [("Your {bike} bike is booked in.",), ("We noted: {problem}",)]
     assert done.actions[-1] == If(
         condition=Expr("eq", Expr("slot", "pickup"), True),
-        then=(Say(texts=("Our van comes tomorrow.",)),),
-        otherwise=(Say(texts=("Bring it in any morning.",)),),
+        then=(say("Our van comes tomorrow."),),
+        otherwise=(say("Bring it in any morning."),),
     )
 
 
 def test_a_custom_action_is_opaque_and_other_channels_are_left_out(workshop):
     assert part(parse(workshop).transitions, "(rules)/call_mechanic").actions == (
-        Say(texts=("I am paging a mechanic.",)),
+        say("I am paging a mechanic."),
         Call(call="action_page_mechanic", speaks=True, open=True, retracts=False),
     )
 
@@ -167,9 +174,13 @@ def test_a_domain_may_be_a_folder_anywhere(workshop):
     (folder := workshop / "my parts").mkdir()
     (folder / "a.yml").write_text(head)
     (folder / "ответы.yaml").write_text(mark + tail)
+    (workshop / CONFIG).rename(workshop / "model.yml")
     with pytest.raises(BotsimError, match="parser.domain"):
         parse(workshop)
-    assert parse(workshop, domain="my parts").transitions[:5] == before.transitions[:5]
+    assert (
+        parse(workshop, domain="my parts", config="model.yml").transitions[:5]
+        == before.transitions[:5]
+    )
 
 
 def test_files_from_windows_in_a_zip_give_the_same_design(botsim, workshop, tmp_path):
@@ -242,3 +253,70 @@ def test_what_only_rasa_pro_runs_is_named_in_a_warning(workshop):
         "The flow cancel is not tested, since Rasa Pro's flows are not read.",
         "A condition of utter_whose is not read, so any of its variants passes.",
     ]
+
+
+def test_training_files_are_chosen_by_their_keys(workshop):
+    before = parse(workshop)
+    (workshop / "data/rules.yml").rename(workshop / "data/test_rides.yml")
+    (workshop / "data/parts.yml").write_text("- chain\n- saddle\n")
+    (workshop / "data/notes.yml").write_text("to do: [")
+    assert [t.id for t in parse(workshop).transitions] == [t.id for t in before.transitions]
+
+
+def test_linked_folders_are_followed_once(workshop, tmp_path):
+    before = parse(workshop)
+    (shared := tmp_path / "shared").mkdir()
+    (workshop / "data/rules.yml").rename(shared / "rules.yml")
+    for name, target in (
+        ("a", shared),
+        ("b", shared),
+        ("up", tmp_path),
+        ("self", workshop / "data"),
+    ):
+        (workshop / "data" / name).symlink_to(target)
+    assert sorted(t.id for t in parse(workshop).transitions) == sorted(
+        t.id for t in before.transitions
+    )
+
+
+def test_a_link_in_a_zip_is_not_followed(botsim, workshop, tmp_path):
+    (outside := tmp_path / "outside").mkdir()
+    (outside / "more.yml").write_text("nlu: [{intent: outside, examples: '- hello'}]")
+    archive = shutil.make_archive("bot", "zip", workshop)
+    with zipfile.ZipFile(archive, "a") as file:
+        link = zipfile.ZipInfo("data/more")
+        link.external_attr = (stat.S_IFLNK | 0o777) << 16
+        file.writestr(link, str(outside))
+    assert botsim("parse", archive, "--out", "run").code == 0
+    assert "outside" not in [intent.id for intent in Run("run").design.intents]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("domain/a.yml", "domain/b.yml"),
+        ("bot/parts/a.yml", "words.yml"),
+        (DOMAIN, "data/repairs/domain.yml"),
+        (DOMAIN, "domain/words.yml"),
+    ],
+)
+def test_a_domain_may_be_split_anywhere_and_beside_an_empty_one(workshop, first, second):
+    before = parse(workshop)
+    head, mark, tail = (workshop / DOMAIN).read_text().partition("forms:")
+    (workshop / DOMAIN).write_text('version: "3.1"')
+    for name, text in ((first, head), (second, mark + tail)):
+        (workshop / name).parent.mkdir(parents=True, exist_ok=True)
+        (workshop / name).write_text(text)
+    assert list(map(said, parse(workshop).transitions)) == list(map(said, before.transitions))
+
+
+def test_an_old_copy_of_the_domain_is_left_out(workshop):
+    (workshop / "domain").mkdir()
+    (workshop / "domain/old.yml").write_text("responses: {utter_greet: [text: Old words.]}")
+    assert "Old words." not in str(parse(workshop))
+
+
+def test_broken_yaml_is_told_with_its_rule(workshop, edit):
+    edit("data/rules.yml", "repair_form\n    steps:\n      - action", "repair_form\n    - action")
+    with pytest.raises(BotsimError, match=r'rules.yml, line \d+: .* rule "finish a booking"'):
+        parse(workshop)

@@ -1,5 +1,6 @@
 """Testing each mutant as its author would: as the only export, with no sound design at hand."""
 
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -53,7 +54,7 @@ class AloneBaseline:
         part = changed_part(mutant.elements, self.export.graph)
 
         def at_part(found: Iterable[Finding], graph: Graph) -> list[Finding]:
-            return [f for f in found if not part.isdisjoint(_parts((f.element, *f.also), graph))]
+            return [f for f in found if not part.isdisjoint(_places(f, graph))]
 
         def kind(finding: Finding) -> tuple[str, str]:
             return finding.cause, finding.severity
@@ -72,6 +73,13 @@ def changed_part(elements: Iterable[str], graph: Graph) -> set[str]:
         part.update(graph.index.intent_of(route.element))
         part.update([Kind.NODE.of(route.target)] if route.target else ())
     return part
+
+
+def _places(finding: Finding, graph: Graph) -> set[str]:
+    """A platform's check may name no element, but only a file and the export's name for a part."""
+    file, _, name = finding.where.partition(", ")
+    named = filter(None, (re.sub(r":\d+$", "", file), name))
+    return {*named, *_parts((finding.element, *finding.also), graph)}
 
 
 def _parts(elements: Iterable[str], graph: Graph) -> set[str]:

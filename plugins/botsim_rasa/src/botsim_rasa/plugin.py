@@ -11,6 +11,39 @@ from botsim_rasa.options import ClientOptions, ParserOptions
 if TYPE_CHECKING:
     from botsim_core import Client, Parser
 
+_CHECKS = (
+    "ambiguous_synonym",
+    "broken_annotation",
+    "broken_button",
+    "broken_response",
+    "conflict",
+    "duplicate_name",
+    "greedy_mapping",
+    "ineffective_setting",
+    "invalid_pattern",
+    "invalid_setting",
+    "missing_component",
+    "missing_prompt",
+    "narrow_mapping",
+    "no_examples",
+    "no_return",
+    "silent",
+    "skipped_data",
+    "stale_answer",
+    "undeclared",
+    "undefined_action",
+    "undoubled_braces",
+    "unextracted_entity",
+    "unfillable_slot",
+    "unfinished_form",
+    "unfinished_story",
+    "unknown_key",
+    "unknown_value",
+    "unreachable",
+    "unused_intent",
+    "unused_response",
+)
+
 
 def _recognises(source: Path) -> bool:
     from botsim_rasa.layout import project_root
@@ -40,6 +73,7 @@ def botsim_parsers() -> list[Platform]:
             options=ParserOptions,
             recognises=_recognises,
             client="rasa",
+            checks=_CHECKS,
         )
     ]
 

@@ -9,6 +9,7 @@ from botsim_core import BotsimError, DesignWarning, Place
 from botsim_rasa import layout
 from botsim_rasa.options import ParserOptions
 from botsim_rasa.project.domain import DeclaredIntent, Domain, read_domain, read_responses
+from botsim_rasa.project.files import Files, read_files
 from botsim_rasa.project.pipeline import Pipeline, read_pipeline
 from botsim_rasa.project.scripts import Act, Hear, Script, read_scripts
 from botsim_rasa.project.section import Section
@@ -20,6 +21,7 @@ _IMPORTS = ("imports", "importers")
 @frozen(kw_only=True)
 class Project:
     name: str
+    files: Files
     domain: Domain
     training: Training
     scripts: tuple[Script, ...]
@@ -30,39 +32,34 @@ class Project:
     is_whole: bool
     warnings: tuple[DesignWarning, ...]
 
+    @property
+    def has_flows(self) -> bool:
+        """Rasa Pro's flows are not read, and may use any part of the domain."""
+        return any(file.get("flows") for file in self.files.data)
+
 
 def read_project(source: Path, options: ParserOptions) -> Project:
     """Read the project at `source`. Of `endpoints.yml`, only whether it has `nlg` is looked at."""
-    root = source if options.domain else layout.project_root(source)
-    domain_path = root and (_given(root, options.domain, "domain") or layout.domain_of(root))
-    if root is None or domain_path is None:
-        raise BotsimError(
-            f"{source} has no domain.yml and no domain folder. Give the folder of a Rasa project.",
-            cli="Or name its domain with --set parser.domain=PATH.",
-        )
-    folders = [path for name in options.data if (path := _given(root, name, "data"))]
-    if not folders:
-        folder = layout.child(root, "data")
-        names = (f"{stem}{end}" for stem in ("nlu", "rules", "stories") for end in layout.YAML)
-        folders = [folder] if folder else [p for n in names if (p := layout.child(root, n))]
-    data = [Section.read(p, root) for p in layout.files(folders) if not p.name.startswith("test_")]
-    domain = read_domain([Section.read(path, root) for path in layout.files([domain_path])])
+    files = read_files(source, options)
+    domain, data, config = read_domain(files.domain), files.data, files.config
     if domain == Domain():
-        raise BotsimError(f"{domain_path} defines no intent, response or action. Is it complete?")
+        raise BotsimError(
+            f"{files.domain_path} defines no intent, response or action. Is it complete?"
+        )
     training = read_training(data)
     _complete(domain, data, training)
-    config = _optional(root, "config", _given(root, options.config, "config"))
     scripts = read_scripts(data)
     return Project(
-        name=root.resolve().name,
+        name=files.root.resolve().name,
+        files=files,
         domain=domain,
         training=training,
         scripts=tuple(scripts),
         pipeline=read_pipeline(config),
-        has_nlg_server=bool(_optional(root, "endpoints").get("nlg")),
+        has_nlg_server=bool(files.endpoints.get("nlg")),
         is_whole=not any(map(config.get, _IMPORTS)),
         warnings=(
-            *_unread_files(root, folders),
+            *_unread_files(files.root, files.folders),
             *_unread_parts(config, data, scripts),
             *_unread_conditions(domain),
         ),
@@ -78,18 +75,6 @@ def _complete(domain: Domain, data: Sequence[Section], training: Training) -> No
             place = training.places[f"intent {name}"]
             declared = DeclaredIntent(uses=None, ignores=(), place=place)
             domain.intents.setdefault(name.partition("/")[0], declared)
-
-
-def _given(root: Path, name: str, setting: str) -> Path | None:
-    if name and not (root / name).exists():
-        raise BotsimError(f"parser.{setting}: {root / name} does not exist.")
-    return root / name if name else None
-
-
-def _optional(root: Path, stem: str, given: Path | None = None) -> Section:
-    if path := given or layout.child(root, f"{stem}.yml", f"{stem}.yaml"):
-        return Section.read(path, root)
-    return Section(data={}, path=root, place=Place(file=f"{stem}.yml"))
 
 
 def _unread_files(root: Path, folders: Sequence[Path]) -> Iterator[DesignWarning]:

@@ -43,6 +43,9 @@ class Slot:
     featurized: bool
     initial: Any
     mappings: tuple[SlotMapping, ...]
+    # The values of a categorical slot, and the range of a float.
+    values: tuple[Any, ...]
+    bounds: tuple[float, float]
     place: Place
 
 
@@ -58,6 +61,9 @@ class Form:
 class Button:
     title: str
     payload: str
+    # It opens an address or does something else of its channel's, and needs no payload.
+    is_special: bool
+    has_payload_key: bool
     place: Place
 
     @property
@@ -78,6 +84,7 @@ class Variant:
     condition: tuple[tuple[str, Any], ...]
     # Its condition is an expression, as Rasa Pro allows, and is not in `condition`.
     has_predicate: bool
+    is_empty: bool
     place: Place
 
 
@@ -97,16 +104,30 @@ class Domain:
     forms: dict[str, Form] = field(factory=dict)
     responses: dict[str, tuple[Variant, ...]] = field(factory=dict)
     actions: dict[str, Place] = field(factory=dict)
+    # By entity and `role` or `group`, those that it lists.
+    labels: dict[tuple[str, str], tuple[str, ...]] = field(factory=dict)
 
     @property
     def mappings(self) -> list[SlotMapping]:
         return [mapping for slot in self.slots.values() for mapping in slot.mappings]
+
+    @property
+    def buttons(self) -> list[Button]:
+        return [b for variants in self.responses.values() for v in variants for b in v.buttons]
 
     def has_intent(self, name: str) -> bool:
         return name in self.intents or name in BUILT_IN_INTENTS
 
     def has_slot(self, name: str) -> bool:
         return name in self.slots or name in (REQUESTED_SLOT, "session_started_metadata")
+
+    def is_validated(self, slot: str) -> bool:
+        forms = (f"validate_{form.name}" for form in self.forms.values() if slot in form.slots)
+        return any(name in self.actions for name in (*forms, "action_validate_slot_mappings"))
+
+    def is_set_by_code(self, slot: str) -> bool:
+        mappings = self.slots[slot].mappings
+        return not mappings or any(m.kind == CUSTOM for m in mappings) or self.is_validated(slot)
 
     def asking_action(self, form: str, slot: str) -> str | None:
         names = (f"{v}_ask_{n}" for n in (f"{form}_{slot}", slot) for v in ("action", "utter"))
@@ -118,22 +139,26 @@ def read_domain(files: Sequence[Section]) -> Domain:
     domain = Domain()
     for file in files:
         domain.intents.update(
-            (name, _intent(options)) for name, options in _declared(file, "intents", "intent")
+            (name, _intent(options)) for name, options in declared(file, "intents", "intent")
         )
-        domain.entities.update((n, o.place) for n, o in _declared(file, "entities", "entity"))
-        domain.actions.update((n, o.place) for n, o in _declared(file, "actions", "action"))
+        for name, options in declared(file, "entities", "entity"):
+            domain.entities[name] = options.place
+            for kind in ("role", "group"):
+                known = domain.labels.get((name, kind), ())
+                domain.labels[name, kind] = known + options.texts(f"{kind}s")
+        domain.actions.update((n, o.place) for n, o in declared(file, "actions", "action"))
         domain.responses.update(read_responses(file))
     auto_fill = _has_auto_fill(files)
     for file in files:
-        for name, slot in _named(file.section("slots"), "slot"):
+        for name, slot in named(file.section("slots"), "slot"):
             fills = auto_fill and name in domain.entities and slot.flag("auto_fill", default=True)
             domain.slots[name] = _slot(name, slot, auto_fill=fills)
     for file in files:
         if isinstance(file.get("forms"), list):
             # Before 2.0 a form was a custom action, and was only named here.
-            domain.actions.update((n, o.place) for n, o in _declared(file, "forms", "form"))
+            domain.actions.update((n, o.place) for n, o in declared(file, "forms", "form"))
         else:
-            for name, form in _named(file.section("forms"), "form"):
+            for name, form in named(file.section("forms"), "form"):
                 domain.forms[name] = _form(name, form, domain.slots)
     return domain
 
@@ -150,20 +175,29 @@ def _variant(variant: Section) -> Variant:
     has_predicate = isinstance(variant.get("condition"), str)
     return Variant(
         text=variant.text("text"),
-        buttons=tuple(
-            Button(title=b.text("title"), payload=b.text("payload"), place=b.place) for b in buttons
-        ),
+        buttons=tuple(map(_button, buttons)),
         channel=variant.text("channel"),
         condition=tuple(
             (test.text("name", required=True), test.get("value"))
             for test in ([] if has_predicate else variant.sections("condition"))
         ),
         has_predicate=has_predicate,
+        is_empty=variant.data.keys() <= {"text"} and not variant.text("text").strip(),
         place=variant.place,
     )
 
 
-def _declared(file: Section, key: str, kind: str) -> Iterator[tuple[str, Section]]:
+def _button(button: Section) -> Button:
+    return Button(
+        title=button.text("title"),
+        payload=button.text("payload"),
+        is_special=not button.data.keys() <= {"title", "payload"},
+        has_payload_key="payload" in button.data,
+        place=button.place,
+    )
+
+
+def declared(file: Section, key: str, kind: str) -> Iterator[tuple[str, Section]]:
     """Read a list of names, each of which may have options."""
     for entry in file.entries(key):
         for name, member in entry.members():
@@ -171,7 +205,7 @@ def _declared(file: Section, key: str, kind: str) -> Iterator[tuple[str, Section
             yield name, bare.named(f"{kind} {name}")
 
 
-def _named(table: Section, kind: str) -> Iterator[tuple[str, Section]]:
+def named(table: Section, kind: str) -> Iterator[tuple[str, Section]]:
     for name, key in table.members():
         inner = table.named(f"{kind} {name}")
         yield name, evolve(inner.section(key), place=inner.place_of(key))
@@ -188,7 +222,7 @@ def _intent(options: Section) -> DeclaredIntent:
 
 def _has_auto_fill(files: Sequence[Section]) -> bool:
     """In 2.x an entity fills the slot of its name. A 3.x domain may still say `version: "2.0"`."""
-    slots = [slot for file in files for _, slot in _named(file.section("slots"), "slot")]
+    slots = [slot for file in files for _, slot in named(file.section("slots"), "slot")]
     return not any("mappings" in slot.data for slot in slots) and all(
         not file.text("version").startswith("3")
         and file.section("config").flag("store_entities_as_slots", default=True)
@@ -208,6 +242,8 @@ def _slot(name: str, slot: Section, *, auto_fill: bool) -> Slot:
         featurized=influences and kind not in ("any", "unfeaturized"),
         initial=slot.get("initial_value"),
         mappings=tuple(mappings),
+        values=tuple(values) if isinstance(values := slot.get("values"), list) else (),
+        bounds=(slot.number("min_value", default=0), slot.number("max_value", default=1)),
         place=slot.place,
     )
 

@@ -116,7 +116,12 @@ def read_pipeline(config: Section) -> Pipeline:
 
 
 def _parts(config: Section, key: str, default: tuple[str, ...]) -> dict[str, Section]:
+    return dict(listed(config, key)) or dict.fromkeys(default, config.section(None))
+
+
+def listed(config: Section, key: str) -> list[tuple[str, Section]]:
+    """Return the components or the policies that the configuration names, in their order."""
     parts = [] if isinstance(config.get(key), str) else config.sections(key)
     names = [part.text("name", required=True) for part in parts]
     plain = [name.rpartition(".")[2] if name.startswith("rasa.") else name for name in names]
-    return dict(zip(plain, parts, strict=True)) or dict.fromkeys(default, config.section(None))
+    return [(name, part.named(name)) for name, part in zip(plain, parts, strict=True)]

@@ -1,6 +1,8 @@
 """Rules and stories, which are both scripts of steps."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 from attrs import field, frozen
@@ -21,6 +23,8 @@ class Hear:
     intent: str
     entities: Values
     place: Place = field(eq=False)
+    # Each is an entity, `role` or `group`, and its name.
+    labels: tuple[tuple[str, str, str], ...] = ()
 
 
 @frozen
@@ -42,6 +46,7 @@ class Loop:
 @frozen
 class SlotsSet:
     values: Values
+    place: Place = field(eq=False)
 
 
 @frozen
@@ -64,10 +69,24 @@ class Script:
     slots: Values = ()
     at_start_only: bool = False
     waits: bool = True
+    # Messages and actions that stand under `condition`, where Rasa refuses them.
+    misplaced: tuple[Hear | Act, ...] = ()
     place: Place
 
     def all_steps(self) -> Iterator[Step]:
         return (step for alternatives in self.steps for step in alternatives)
+
+    @cached_property
+    def actions(self) -> tuple[str, ...]:
+        return tuple(step.name for step in self.all_steps() if isinstance(step, Act))
+
+    def closes(self, form: str) -> bool:
+        """After the form, it runs another action with no message between."""
+        turn = (step for step in self.all_steps() if isinstance(step, Hear | Act))
+        return form in self.actions and any(
+            isinstance(step, Act) and isinstance(following, Act) and step.name == form
+            for step, following in pairwise(turn)
+        )
 
 
 def read_scripts(files: Iterable[Section]) -> list[Script]:
@@ -97,6 +116,7 @@ def _script(item: Section, kind: str) -> Script:
         slots=tuple(v for step in condition if isinstance(step, SlotsSet) for v in step.values),
         at_start_only=item.flag("conversation_start", default=False),
         waits=item.flag("wait_for_user_input", default=True),
+        misplaced=tuple(step for step in condition if isinstance(step, Hear | Act)),
         place=item.place,
     )
 
@@ -104,7 +124,7 @@ def _script(item: Section, kind: str) -> Script:
 def _step(step: Section) -> Step:
     if "intent" in step.data or "user" in step.data:
         intent = step.text("intent", required="user" not in step.data)
-        return Hear(intent.strip().removeprefix("/"), _entities(step), step.place)
+        return Hear(intent.strip().removeprefix("/"), _entities(step), step.place, _labels(step))
     if "action" in step.data or "bot" in step.data:
         return Act(step.text("action", required="bot" not in step.data), step.place)
     if "active_loop" in step.data:
@@ -113,7 +133,7 @@ def _step(step: Section) -> Step:
         return Checkpoint(step.text("checkpoint", required=True))
     if "slot_was_set" in step.data:
         entries = step.entries("slot_was_set")
-        return SlotsSet(tuple(value for entry in entries for value in _values(entry)))
+        return SlotsSet(tuple(value for entry in entries for value in _values(entry)), step.place)
     keys = "intent, action, active_loop, slot_was_set, checkpoint and or"
     raise step.error(None, f"a step needs one of the keys {keys}")
 
@@ -127,6 +147,15 @@ def _entities(step: Section) -> Values:
         else:
             found += (pair for pair in _values(entry) if pair[0] not in ("role", "group"))
     return tuple(found)
+
+
+def _labels(step: Section) -> tuple[tuple[str, str, str], ...]:
+    return tuple(
+        (entry.text("entity") or next(entry.members())[0], kind, entry.text(kind))
+        for entry in step.entries("entities")
+        for kind in ("role", "group")
+        if kind in entry.data and len(entry.data) > 1
+    )
 
 
 def _values(entry: Section) -> Values:

@@ -21,9 +21,12 @@ class Section:
 
     @classmethod
     def read(cls, path: Path, root: Path) -> Section:
-        file = path.relative_to(root) if path.is_relative_to(root) else path
-        empty = cls(data={}, path=path, place=Place(file=file.as_posix()))
+        empty = cls(data={}, path=path, place=Place(file=cls.name_of(path, root)))
         return empty._inner(read_yaml(path), None)
+
+    @staticmethod
+    def name_of(path: Path, root: Path) -> str:
+        return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
 
     def named(self, element: str) -> Section:
         return evolve(self, place=evolve(self.place, element=element))
@@ -57,6 +60,11 @@ class Section:
         if value is not None and not isinstance(value, bool):
             raise self._expected("true or false", value, key)
         return default if value is None else value
+
+    def number(self, key: Any, *, default: float) -> float:
+        """Anything but a number reads as `default`, since Rasa fills in `${VARIABLE}` later."""
+        value = self.get(key)
+        return value if isinstance(value, int | float) and not isinstance(value, bool) else default
 
     def section(self, key: Any) -> Section:
         return self._inner(self.get(key), key)

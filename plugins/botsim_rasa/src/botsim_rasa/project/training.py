@@ -50,6 +50,8 @@ class Training:
     regexes: dict[str, list[str]] = field(factory=dict)
     # The first item of each kind and name, as in `lookup city`.
     places: dict[str, Place] = field(factory=dict)
+    # Lines of `examples` that have no dash.
+    skipped: list[Example] = field(factory=list)
 
     def annotations(self) -> Iterator[tuple[Example, Mark]]:
         examples = (example for group in self.examples.values() for example in group)
@@ -66,6 +68,9 @@ def read_training(files: Iterable[Section]) -> Training:
         name = item.text(kind, required=True)
         item = item.named(f"{kind} {name}")
         training.places.setdefault(item.place.element, item.place)
+        training.skipped.extend(
+            Example(text=line, place=place) for line, place in _block(item) if line[0] != "-"
+        )
         if kind == "intent":
             training.examples.setdefault(name, []).extend(map(_example, _lines(item)))
         else:
@@ -96,11 +101,17 @@ def _lines(item: Section) -> Iterator[Section]:
             if text.strip():
                 yield evolve(entry, data={"text": text.strip()})
         return
-    start = item.place_of("examples")
-    for number, line in enumerate(item.text("examples").splitlines(), 1):
-        if line.lstrip().startswith("-") and (text := line.lstrip()[1:].strip()):
-            place = evolve(start, line=(start.line or 0) + number)
+    for line, place in _block(item):
+        if line[0] == "-" and (text := line[1:].strip()):
             yield evolve(item, data={"text": text}, place=place)
+
+
+def _block(item: Section) -> Iterator[tuple[str, Place]]:
+    start = item.place_of("examples")
+    block = "" if isinstance(item.get("examples"), list) else item.text("examples")
+    for number, line in enumerate(block.splitlines(), 1):
+        if line.strip():
+            yield line.strip(), evolve(start, line=(start.line or 0) + number)
 
 
 def _example(line: Section) -> Example:

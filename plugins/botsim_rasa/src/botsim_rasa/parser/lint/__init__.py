@@ -3,12 +3,28 @@
 from collections.abc import Iterator
 
 from botsim_core import BotDesign, Finding
-from botsim_rasa.parser.lint import forms, nlu, responses, scripts
+from botsim_rasa.parser.lint import (
+    buttons,
+    config,
+    conflicts,
+    declarations,
+    examples,
+    form_paths,
+    forms,
+    keys,
+    mappings,
+    nlu,
+    responses,
+    scripts,
+    values,
+)
 from botsim_rasa.project import Project
 
 
 def lint_project(project: Project, design: BotDesign) -> Iterator[Finding]:
     yield from scripts.check(project, design)
-    yield from forms.check(project)
-    yield from responses.check(project)
+    for module in (conflicts, forms, form_paths, mappings, values, responses, buttons):
+        yield from module.check(project)
     yield from nlu.check(project, design)
+    for module in (examples, declarations, keys, config):
+        yield from module.check(project)

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from difflib import get_close_matches
 from itertools import pairwise
 
-from botsim_core import Finding, some
+from botsim_core import Finding, quote, some
+from botsim_rasa.parser.lint.wording import meant
 from botsim_rasa.project import Project
-from botsim_rasa.project.domain import CUSTOM, FROM_TEXT, Domain, Form, SlotMapping
-from botsim_rasa.project.scripts import Act, Hear, Loop, Script
+from botsim_rasa.project.domain import CUSTOM, FROM_TRIGGER, Domain, Form, Slot, SlotMapping
+from botsim_rasa.project.scripts import Act, Checkpoint, Hear, Loop, Script
 
 
 def check(project: Project) -> Iterator[Finding]:
@@ -21,20 +21,21 @@ def check(project: Project) -> Iterator[Finding]:
             has_code = f"validate_{form.name}" in domain.actions
             certain = form.name in started and project.is_whole and not has_code
             yield from _required_slots(domain, form, certain=certain)
-            if form.name in started and not any(_closes(s, form.name) for s in project.scripts):
+            if form.name in started and not any(_follows(s, form.name) for s in project.scripts):
                 message = f"No rule or story says what follows once {form.name} is filled."
                 fix = "Add a rule with the form as its condition, that ends in the closing actions."
                 yield Finding.at(form.place, "unfinished_form", message, fix, f"node:{form.name}")
     yield from _unknown_names(domain)
-    yield from _greedy_mappings(domain)
 
 
-def _closes(script: Script, form: str) -> bool:
-    """After the form, it runs another action with no message between."""
-    turn = [step for step in script.all_steps() if isinstance(step, Hear | Act)]
+def _follows(script: Script, form: str) -> bool:
+    """It acts after the form, hands on to a checkpoint, or is a rule that is meant to close it."""
+    steps = [step for step in script.all_steps() if isinstance(step, Hear | Act | Checkpoint)]
+    if script.loop == form and steps and isinstance(steps[0], Act) and steps[0].name != form:
+        return True
     return any(
-        isinstance(step, Act) and isinstance(following, Act) and step.name == form
-        for step, following in pairwise(turn)
+        isinstance(step, Act) and step.name == form and not isinstance(following, Hear)
+        for step, following in pairwise(steps)
     )
 
 
@@ -69,6 +70,30 @@ def _required_slots(domain: Domain, form: Form, *, certain: bool) -> Iterator[Fi
                 error=certain,
                 explains=("loop", "entity_missed"),
             )
+        elif other := _asked_instead(domain, form, slot):
+            yield Finding.at(
+                slot.place,
+                "unfillable_slot",
+                f"The mappings of {quote(name)} hold only while {quote(form.name)} asks for "
+                f"{quote(other)}, so no answer to its own question is taken.",
+                f"Let their `conditions` say `requested_slot: {name}`.",
+                element,
+                explains=("loop", "entity_missed"),
+            )
+
+
+def _asked_instead(domain: Domain, form: Form, slot: Slot) -> str | None:
+    """A slot with no question of its own may rightly be filled by the answer for another."""
+    if domain.asking_action(form.name, slot.name) is None:
+        return None
+    asked = [
+        requested if mapping.kind != FROM_TRIGGER else ""
+        for mapping in slot.mappings
+        for name, requested in mapping.conditions or [(form.name, "")]
+        if name == form.name
+    ]
+    is_wrong = all(other != slot.name and other in domain.slots for other in asked)
+    return asked[0] if is_wrong else None
 
 
 def _unknown_names(domain: Domain) -> Iterator[Finding]:
@@ -79,8 +104,9 @@ def _unknown_names(domain: Domain) -> Iterator[Finding]:
     for name, (first, *others) in users.items():
         message = f"The mapping names the {name}, which the domain does not have."
         fix = "Correct the name, or add it to the domain."
-        if name.startswith("intent ") and (meant := _meant(domain, name.removeprefix("intent "))):
-            fix = f"Did you mean {meant}? Otherwise add it to the domain."
+        kind, _, own = name.partition(" ")
+        if kind == "intent" and (near := meant(own, domain.intents)):
+            fix = f"Did you mean {near}? Otherwise add it to the domain."
         fix += f" Mappings of {some(m.slot for m in others)} name it too." * bool(others)
         also = tuple(dict.fromkeys(f"slot:{mapping.slot}" for mapping in others))
         yield Finding.at(first.place, "undeclared", message, fix, subject=name, also=also)
@@ -89,20 +115,12 @@ def _unknown_names(domain: Domain) -> Iterator[Finding]:
 def _unknown(domain: Domain, mapping: SlotMapping) -> Iterator[str]:
     """A mapping that has a real intent still works beside one that is gone, if none was meant."""
     works = any(map(domain.has_intent, mapping.intents))
-    intents = (i for i in mapping.intents if not works or _meant(domain, i))
+    intents = (
+        i
+        for i in mapping.intents
+        if not works or (i not in domain.intents and meant(i, domain.intents))
+    )
     yield from (f"entity {e}" for e in [mapping.entity] if e and e not in domain.entities)
     yield from (f"intent {i}" for i in (*intents, *mapping.not_intents) if not domain.has_intent(i))
     yield from (f"form {f}" for f, _ in mapping.conditions if f and f not in domain.forms)
     yield from (f"slot {s}" for _, s in mapping.conditions if s and s not in domain.slots)
-
-
-def _meant(domain: Domain, intent: str) -> str | None:
-    return next(iter(get_close_matches(intent, domain.intents, 1, 0.8)), None)
-
-
-def _greedy_mappings(domain: Domain) -> Iterator[Finding]:
-    for mapping in domain.mappings:
-        if mapping.kind == FROM_TEXT and not (mapping.conditions or mapping.intents):
-            message = f"Every message overwrites the slot {mapping.slot}, in a form or not."
-            fix = "Add `conditions` with the form's `active_loop` and this `requested_slot`."
-            yield Finding.at(mapping.place, "greedy_mapping", message, fix)

@@ -23,8 +23,7 @@ def _intents(project: Project, design: BotDesign) -> Iterator[Finding]:
         message = f"The intent {unlisted[0]} has examples, and the domain does not list it."
         fix = "List it under `intents`, or no rule or story can answer it."
         yield _unlisted("intent", unlisted, training.places[f"intent {unlisted[0]}"], message, fix)
-    buttons = (b for variants in domain.responses.values() for v in variants for b in v.buttons)
-    offered = {sent[0] for button in buttons if (sent := read_payload(button.sent))}
+    offered = {sent[0] for button in domain.buttons if (sent := read_payload(button.sent))}
     due, routed = _due_from_users(project), {route.intent for route in design.transitions}
     unanswered = {i.id for i in design.intents if i.literal and i.id in offered - routed}
     for name, declared in domain.intents.items():

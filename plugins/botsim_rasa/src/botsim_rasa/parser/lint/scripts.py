@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
-from botsim_core import BotDesign, Finding, Place
+from botsim_core import BotDesign, Finding, Place, quote
 from botsim_rasa.names import BUILT_IN_ACTIONS, DEACTIVATE, QUIET_ACTIONS, TWO_STAGE
+from botsim_rasa.parser.lint.wording import hint, meant, together
 from botsim_rasa.project import Project
+from botsim_rasa.project.pipeline import listed
 from botsim_rasa.project.scripts import Act, Checkpoint, Hear, Loop, Script, SlotsSet, Step
 
 
@@ -12,12 +14,13 @@ def check(project: Project, design: BotDesign) -> Iterator[Finding]:
     yield from _policies(project)
     reported = set()
     for script in project.scripts:
+        yield from _shape(script)
         for found in (*_references(project, design, script), *_mute_turns(script)):
             if (found.cause, found.subject or found.message) not in reported:
                 reported.add((found.cause, found.subject or found.message))
                 yield found
     yield from _checkpoints(project)
-    yield from _conflicts(project)
+    yield from together(_long_rules(project))
 
 
 def _policies(project: Project) -> Iterator[Finding]:
@@ -32,6 +35,40 @@ def _policies(project: Project) -> Iterator[Finding]:
         yield Finding.at(pipeline.place, "missing_component", message, fix, subject="TEDPolicy")
 
 
+def _shape(script: Script) -> Iterator[Finding]:
+    kind = "rule" if script.is_rule else "story"
+    if script.misplaced:
+        yield Finding.at(
+            script.misplaced[0].place,
+            "skipped_data",
+            f"The {kind} {quote(script.name)} has steps under `condition`, where Rasa takes only "
+            "`active_loop` and `slot_was_set`.",
+            "Move them under `steps:`.",
+            subject=script.name,
+            error=True,
+        )
+    elif not script.steps:
+        message = f"The {kind} {quote(script.name)} has no steps, so Rasa skips it."
+        fix = "List its steps under `steps:`, or remove it."
+        yield Finding.at(script.place, "skipped_data", message, fix, subject=script.name)
+
+
+def _long_rules(project: Project) -> Iterator[Finding]:
+    options = dict(listed(project.files.config, "policies")).get("RulePolicy")
+    if not project.pipeline.follows_rules or (options and options.get("restrict_rules") is False):
+        return
+    for rule in (script for script in project.scripts if script.is_rule):
+        if sum(isinstance(step, Hear) for step, *_ in rule.steps) > 1:
+            yield Finding.at(
+                rule.place,
+                "invalid_setting",
+                f"The rule {quote(rule.name)} has more than one user message, which Rasa refuses.",
+                "Make it a story, or split it into one rule for each message.",
+                subject=rule.name,
+                error="RulePolicy" in project.pipeline.policies,
+            )
+
+
 def _references(project: Project, design: BotDesign, script: Script) -> Iterator[Finding]:
     domain = project.domain
     for step in script.all_steps():
@@ -39,6 +76,15 @@ def _references(project: Project, design: BotDesign, script: Script) -> Iterator
             message = f"The step has the intent {step.intent}, which the domain does not list."
             fix = "Correct the name, or list it under `intents`."
             yield Finding.at(step.place, "undeclared", message, fix, subject=step.intent)
+        elif isinstance(step, Hear):
+            for entity in (name for name, _ in step.entities if name not in domain.entities):
+                message = (
+                    f"The step has the entity {quote(entity)}, which the domain does not list."
+                )
+                fix = hint(
+                    entity, domain.entities, "Correct the name, or list it under `entities`."
+                )
+                yield Finding.at(step.place, "undeclared", message, fix, subject=entity)
         elif isinstance(step, Loop) and step.name not in ("", TWO_STAGE, *domain.forms):
             if step.name not in domain.actions:
                 message = f"The step activates the form {step.name}, which the domain lacks."
@@ -84,7 +130,10 @@ def _mute_turns(script: Script) -> Iterator[Finding]:
     for heard, *rest in turns if script.waits else turns[:-1]:
         actions = {step.name for step in rest if isinstance(step, Act)}
         goes_on = any(isinstance(step, Checkpoint) for step in rest)
-        mute = actions and actions <= {DEACTIVATE, *QUIET_ACTIONS} and not goes_on
+        mute = (
+            (actions or script.is_rule) and actions <= {DEACTIVATE, *QUIET_ACTIONS} and not goes_on
+        )
+        mute = mute and not any(isinstance(step, Loop) and step.name for step in rest)
         if mute and isinstance(heard, Hear):
             message = f"The bot says nothing in reply to {heard.intent or 'this message'}."
             fix = "Add a response, unless silence is meant."
@@ -92,40 +141,29 @@ def _mute_turns(script: Script) -> Iterator[Finding]:
 
 
 def _checkpoints(project: Project) -> Iterator[Finding]:
-    reached = {
-        step.name
-        for script in project.scripts
-        for alternatives in script.steps[1:]
-        for step in alternatives
-        if isinstance(step, Checkpoint)
-    }
+    """A misspelt checkpoint is a loose end on both sides, and is told once."""
+    reached: dict[str, Script] = {}
+    begun = set()
+    for script in project.scripts:
+        for at, alternatives in enumerate(script.steps):
+            for name in (step.name for step in alternatives if isinstance(step, Checkpoint)):
+                if at:
+                    reached.setdefault(name, script)
+                if at < len(script.steps) - 1:
+                    begun.add(name)
+    loose = {name: script for name, script in reached.items() if name not in begun}
     for script in project.scripts:
         names = [s.name for first in script.steps[:1] for s in first if isinstance(s, Checkpoint)]
-        if names and (reached | {"STORY_START"}).isdisjoint(names):
+        if names and {*reached, "STORY_START"}.isdisjoint(names):
             message = f"The story begins at the checkpoint {names[0]}, to which no story leads."
             fix = "Correct the name, or end another story with that checkpoint."
+            fix = hint(names[0], reached, fix)
+            loose.pop(meant(names[0], loose) or "", None)
             yield Finding.at(script.place, "unreachable", message, fix, subject=script.name)
-
-
-def _conflicts(project: Project) -> Iterator[Finding]:
-    """Two scripts conflict if they are alike up to a point, and then run different actions."""
-    first: dict[tuple[object, ...], tuple[str, Script]] = {}
-    for script in project.scripts:
-        history: tuple[object, ...] = (script.is_rule, script.loop, script.slots)
-        history += (script.at_start_only,)
-        for steps in script.steps:
-            if isinstance(step := steps[0], Act):
-                action, other = first.setdefault(history, (step.name, script))
-                if action != step.name and steps is not script.steps[0]:
-                    yield Finding.at(
-                        step.place,
-                        "conflict",
-                        f"This runs {step.name} where {other.place.element} runs {action}.",
-                        "Make them agree, or tell them apart by a slot or an earlier step.",
-                        subject=script.name,
-                    )
-                    break
-            history += (steps,)
+    for name, script in loose.items():
+        message = f"The story ends at the checkpoint {quote(name)}, from which no story goes on."
+        fix = hint(name, begun, "Begin a story with that checkpoint, or remove it.")
+        yield Finding.at(script.place, "unfinished_story", message, fix, subject=name)
 
 
 def _transition_of(design: BotDesign, step: Place) -> str:
