@@ -9,7 +9,11 @@ CHECKS = tuple(
         ("phrases_alike", "placement:PhrasesAlike", "Finds two intents with nearly one phrase."),
         ("few_phrases", "amounts:FewPhrases", "Finds intents with hardly any phrases."),
         ("unknown_value", "annotations:UnknownValue", "Finds marked words that an entity lacks."),
-        ("wrong_annotation", "annotations:WrongAnnotation", "Finds words marked as the wrong slot."),
+        (
+            "wrong_annotation",
+            "annotations:WrongAnnotation",
+            "Finds words marked as the wrong slot.",
+        ),
         ("missing_annotation", "annotations:MissingAnnotation", "Finds values left unmarked."),
         ("odd_value", "values:OddValue", "Finds the odd one out among an entity's values."),
     )

@@ -123,7 +123,9 @@ class MissingAnnotation(PhraseCheck):
         known = cache(lambda name: _wordings(training.index.entities[name]))
         for intent in training.intents:
             marks = list(_marks(training, intent))
-            names = (n for n in dict.fromkeys(intent.slots.values()) if n in training.index.entities)
+            names = (
+                n for n in dict.fromkeys(intent.slots.values()) if n in training.index.entities
+            )
             for name in names:
                 own = [mark for mark in marks if mark.entity.id == name]
                 entity = training.index.entities[name]

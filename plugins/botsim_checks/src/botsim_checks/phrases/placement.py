@@ -135,7 +135,10 @@ class PhrasesAlike(PhraseCheck):
         owners: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
         # Lint reports the pairs that share a very phrase.
         known = {
-            (a, b) for own in training.index.phrase_owners.values() for a in own[:8] for b in own[:8]
+            (a, b)
+            for own in training.index.phrase_owners.values()
+            for a in own[:8]
+            for b in own[:8]
         }
         for intent in training.intents:
             for utterance in intent.utterances:

@@ -82,5 +82,5 @@ class CopiedAnswer(WordsCheck):
                         name,
                         f"The intent {name} has the same answer as the intent {source}, and it "
                         f"speaks only of that one: {excerpt(original)}.",
-                        f"Write an answer for {name}. If both are meant to get this one, merge them.",
+                        f"Write an answer for {name}. If both should get this one, merge them.",
                     )

@@ -66,7 +66,9 @@ class Dictionary:
         if self.language != "en":
             counts: dict[str, int] = json.loads(self._spoken)
             return counts
-        columns = _data("symspellpy", "frequency_dictionary_en_82_765.txt").decode("utf-8-sig").split()
+        columns = (
+            _data("symspellpy", "frequency_dictionary_en_82_765.txt").decode("utf-8-sig").split()
+        )
         return dict(zip(columns[::2], map(int, columns[1::2]), strict=True))
 
     @cached_property

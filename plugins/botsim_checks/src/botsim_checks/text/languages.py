@@ -14,21 +14,22 @@ _SMALL_WORDS = {
     code: frozenset(words.split())
     for code, words in {
         "en": """the and you your is are to of for with that this what how can could would will have
-        has not it i i'm please sorry my me we our do don't didn't be was in on at a an or no so hello
-        thanks thank there here which when where again from about""",
-        "de": """der die das und ist sind ich sie du wir nicht ein eine einen mit für auf zu von wie was
-        bitte ihre ihr ihnen dir dich kann können haben habe möchten danke es in an so den dem im
-        leider noch oder um wo wann welche""",
-        "es": """el la los las un una y es de del que qué en por para con no su tu te me se lo le cómo
-        cuál puedo puedes gracias hola favor está estoy al a o mi sí muy más pero quieres siento""",
-        "fr": """le la les un une et est de des du que qui en pour avec ne pas vous votre je tu nous au à
-        ce merci bonjour suis sur dans quel quelle comment a on me ou il c'est plaît n'ai""",
-        "it": """il lo la gli le un una e è di del della che in per con non tuo tua ti mi si come posso
-        puoi grazie ciao sono a o i no ho cosa vuoi questo quale""",
-        "nl": """de het een en is zijn ik je jij u we wij niet met voor op te van hoe wat dat dit kan kun
-        kunt heb hebt jouw uw in of was me er om aan ook naar wil bedankt dan als""",
-        "pt": """o a os as um uma e é de do da que em no na por para com não seu sua você eu me se como
-        posso pode obrigado olá favor está qual ou mais desculpe""",
+        has not it i i'm please sorry my me we our do don't didn't be was in on at a an or no so
+        hello thanks thank there here which when where again from about""",
+        "de": """der die das und ist sind ich sie du wir nicht ein eine einen mit für auf zu von wie
+        was bitte ihre ihr ihnen dir dich kann können haben habe möchten danke es in an so den dem
+        im leider noch oder um wo wann welche""",
+        "es": """el la los las un una y es de del que qué en por para con no su tu te me se lo le
+        cómo cuál puedo puedes gracias hola favor está estoy al a o mi sí muy más pero quieres
+        siento""",
+        "fr": """le la les un une et est de des du que qui en pour avec ne pas vous votre je tu nous
+        au à ce merci bonjour suis sur dans quel quelle comment a on me ou il c'est plaît n'ai""",
+        "it": """il lo la gli le un una e è di del della che in per con non tuo tua ti mi si come
+        posso puoi grazie ciao sono a o i no ho cosa vuoi questo quale""",
+        "nl": """de het een en is zijn ik je jij u we wij niet met voor op te van hoe wat dat dit
+        kan kun kunt heb hebt jouw uw in of was me er om aan ook naar wil bedankt dan als""",
+        "pt": """o a os as um uma e é de do da que em no na por para com não seu sua você eu me se
+        como posso pode obrigado olá favor está qual ou mais desculpe""",
     }.items()
 }
 # By the first word of a letter's Unicode name, the languages that are written with it.

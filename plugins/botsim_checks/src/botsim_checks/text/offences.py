@@ -13,9 +13,11 @@ _FOOL = r"idiot|moron|imbecile|loser|jerk|fool|dumbass|asshole|bastard|bitch|ret
 _AT_THE_USER = re.compile(
     rf"\byou(?:(?:'re| are)(?: such| so| really| just)?(?: an?)?)?(?: (?:stupid|dumb|fucking))? "
     rf"(?:{_FOOL})\b(?! (?:me|us|the|your|around))"
-    r"|\b(?:you(?:'re| are)|are you)(?: so| too| really| just)? (?:stupid|dumb|pathetic|worthless)\b"
+    r"|\b(?:you(?:'re| are)|are you)(?: so| too| really| just)? "
+    r"(?:stupid|dumb|pathetic|worthless)\b"
     r"|\b(?:fuck|screw) (?:you|off)\b|\bgo to hell\b|\bpiss off\b|\bdu (?:idiot|depp|trottel)\b"
-    r"|\beres (?:un |una )?(?:idiota|imbécil|estúpid[oa])\b|\bespèce d'(?:idiot|imbécile)|\bta gueule\b",
+    r"|\beres (?:un |una )?(?:idiota|imbécil|estúpid[oa])\b"
+    r"|\bespèce d'(?:idiot|imbécile)|\bta gueule\b",
     re.IGNORECASE,
 )
 _RUDE = re.compile(
