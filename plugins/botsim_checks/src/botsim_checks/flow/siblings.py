@@ -5,7 +5,18 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from botsim_checks.flow import wording
 from botsim_checks.flow.survey import FlowCheck, Survey, is_internal
-from botsim_core import Assign, Call, Finding, Say, Transition, quote, slots_read, some
+from botsim_core import (
+    Assign,
+    Call,
+    Finding,
+    Node,
+    Question,
+    Say,
+    Transition,
+    quote,
+    slots_read,
+    some,
+)
 
 # So many others must agree before one that does not is odd.
 _AGREEING = 4
@@ -42,8 +53,8 @@ class OddOneOut(FlowCheck):
             elif tested := frozenset(slots_read(route.condition)):
                 beside[route.source, tested].append(route)
         for routes in apart.values():
-            trigger = quote(str(routes[0].intent or routes[0].event))
-            yield from self._lacking(survey, routes, f"routes for {trigger} in its dialog")
+            name = quote(str(routes[0].intent or routes[0].event))
+            yield from self._lacking(survey, routes, f"routes for {name} in its dialog")
         for routes in beside.values():
             yield from self._lacking(survey, routes, "routes beside it that test the same")
         yield from self._missing_handlers(survey, inherited)
@@ -87,7 +98,8 @@ class OddOneOut(FlowCheck):
         """Siblings are questions, or nodes with handlers: those of a dialog, or of the bot."""
         families: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(dict)
         for node in (node for node in survey.design.nodes if not node.implicit):
-            for part in (node, *node.questions):
+            parts: tuple[Node | Question, ...] = (node, *node.questions)
+            for part in parts:
                 handlers = survey.index.handlers.get(part.id)
                 events = handlers.events.values() if handlers else ()
                 own = set(_handled(route for routes in events for route in routes))

@@ -180,7 +180,9 @@ class BotWords:
     def name_words(self) -> set[str]:
         """The words in the names of its parts."""
         design = self.design
-        names = [part.id for part in (*design.intents, *design.entities, *design.nodes)]
+        names = [intent.id for intent in design.intents]
+        names += (entity.id for entity in design.entities)
+        names += (node.id for node in design.nodes)
         names += (question.slot for node in design.nodes for question in node.questions)
         return {word for name in names for word in name_words(name)}
 

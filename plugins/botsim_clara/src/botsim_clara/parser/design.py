@@ -120,7 +120,6 @@ class Description:
                     target=node if node in self.nodes else None,
                     move="goto" if node in self.nodes else "leave",
                     implicit=entry.kind == "feeling",
-                    unscoped=entry.kind == "story",
                     place=entry.place,
                 )
             )
@@ -202,6 +201,7 @@ def _intent(entry: Entry) -> Intent:
         utterances=tuple(map(_utterance, entry.phrases)),
         slots={f"%{group}": group for group in sorted(groups)},
         literal=entry.kind == "feeling",
+        unscoped=entry.kind == "story",
         place=entry.place,
     )
 

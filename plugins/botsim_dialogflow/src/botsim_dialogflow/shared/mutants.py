@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import reduce
 from operator import getitem
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from attrs import evolve
 
@@ -70,7 +70,7 @@ def button_mutants(
     """`at` gives the site in the export of a value in a message's rich `content`."""
     for button in (button for button in rich.buttons(content) if button.words):
         # Slack keeps a button's words in an object.
-        if isinstance(reduce(getitem, button.keys, content), str):
+        if isinstance(reduce(getitem, button.keys, cast(Any, content)), str):
             effect = f"the button {quote(button.words)} sends {quote(_WRONG_BUTTON)}"
             yield at(button.keys).replaced("change_button", effect, _WRONG_BUTTON, "wrong_message")
     match content:

@@ -98,8 +98,8 @@ def _of_contexts(intent: IntentFile, at: MutationSite) -> Iterator[Mutant]:
     for number, context in enumerate(intent.response.affected_contexts):
         here, name = at.at("responses", 0, "affectedContexts", number), context.name
         yield here.removed("drop_output_context", f"it does not output {name}", *_OUT_OF_SCOPE)
-        typo = {"name": mistyped(name)}
-        yield here.changed("misspell_context", f"it outputs {typo['name']}", typo, *_OUT_OF_SCOPE)
+        typo = mistyped(name)
+        yield here.changed("misspell_context", f"it outputs {typo}", {"name": typo}, *_OUT_OF_SCOPE)
         if context.lifespan > 0:
             short = {"lifespan": int(context.lifespan > 1)}
             effect = f"{name} has the lifespan {short['lifespan']}"

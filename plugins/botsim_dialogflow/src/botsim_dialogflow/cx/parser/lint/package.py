@@ -100,7 +100,9 @@ def _stale_cases(export: Export) -> Iterator[Finding]:
 
 def _named(turn: Any) -> Iterator[tuple[str, str]]:
     output = turn.get("virtualAgentOutput") if isinstance(turn, dict) else None
-    for key in ("triggeredIntent", "currentPage") if isinstance(output, dict) else ():
+    if not isinstance(output, dict):
+        return
+    for key in ("triggeredIntent", "currentPage"):
         yield from (
             (key, name)
             for keys, name in walk(output.get(key))
