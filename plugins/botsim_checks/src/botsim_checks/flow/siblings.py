@@ -6,6 +6,8 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from botsim_checks.flow import wording
 from botsim_checks.flow.survey import FlowCheck, Survey, is_internal
 from botsim_core import (
+    NO_INPUT,
+    NO_MATCH,
     Assign,
     Call,
     Finding,
@@ -104,7 +106,11 @@ class OddOneOut(FlowCheck):
                 events = handlers.events.values() if handlers else ()
                 own = set(_handled(route for routes in events for route in routes))
                 kind = "steps that have handlers" if part is node else "questions"
-                if part is not node or (own and node.id not in inherited):
+                # A step that handles only a webhook's failure does not wait for the user.
+                waits = not {NO_MATCH, NO_INPUT}.isdisjoint(
+                    route.event for routes in events for route in routes if not route.implicit
+                )
+                if part is not node or (waits and node.id not in inherited):
                     families[f"{kind} of its dialog", node.dialog][part.element] = own
                     families[f"{kind} of the bot", ""][part.element] = own
         for (others, _), members in families.items():

@@ -94,6 +94,12 @@ def answer_in(text: str) -> bool | None:
     return first in _YES if first in _YES or first in _NO else None
 
 
+def is_bare_answer(text: str) -> bool:
+    """It is a yes or a no with nothing but courtesy after it, unlike "no doubt"."""
+    first, *rest = words(text).split() or [""]
+    return first in _YES | _NO and {*rest} <= {first, "please", "thanks", "thank", "you"}
+
+
 def _polarities(intent: Intent) -> Counter[bool]:
     answers = (answer_in(utterance.text) for utterance in intent.utterances)
     return Counter(answer for answer in answers if answer is not None)

@@ -8,7 +8,7 @@ CHECKS = tuple(
         ("misplaced_phrase", "placement:MisplacedPhrase", "Finds phrases in the wrong intent."),
         ("phrases_alike", "placement:PhrasesAlike", "Finds two intents with nearly one phrase."),
         ("few_phrases", "amounts:FewPhrases", "Finds intents with hardly any phrases."),
-        ("unknown_value", "annotations:UnknownValue", "Finds marked words that an entity lacks."),
+        ("unlisted_value", "annotations:UnlistedValue", "Finds marked words that an entity lacks."),
         (
             "wrong_annotation",
             "annotations:WrongAnnotation",

@@ -19,6 +19,9 @@ from botsim_core import Entity, Finding, Intent, quote, words
 # So many other annotations must agree before one that does not is odd.
 _AGREEING = 2
 _LONGEST_VALUE = 4
+_NO_VALUES = FUNCTION_WORDS - {"us"}
+# Other types have more wordings than can be known here, as "Christmas" is a date.
+_EXACT_TYPES = ("number", "integer", "email", "phone")
 
 
 class _Mark(NamedTuple):
@@ -51,7 +54,7 @@ def _is_list(entity: Entity) -> bool:
     return is_whole and not (entity.open or entity.learnt or entity.system)
 
 
-class UnknownValue(PhraseCheck):
+class UnlistedValue(PhraseCheck):
     """Words are annotated as an entity that does not list them. The entity is what is named."""
 
     def faults(self, training: Training) -> Iterator[Finding]:
@@ -65,7 +68,7 @@ class UnknownValue(PhraseCheck):
                 if stems(mark.text) in known(entity.id) or vocabulary.may_occur_in(mark.text):
                     continue
                 yield training.survey.finding(
-                    "unknown_value",
+                    "unlisted_value",
                     entity.element,
                     f"The phrase {quote(mark.phrase)} of the intent {intent.id} marks "
                     f"{quote(mark.text)} as the entity {entity.id}, which has no such value or "
@@ -101,9 +104,9 @@ def _not_of_its_type(training: Training, mark: _Mark) -> str:
     entity, vocabulary = mark.entity, training.index.vocabulary(mark.entity.id)
     if entity.system in ("", "text", "boolean") or entity.values or not training.survey.is_english:
         return ""
-    # Capitals may make a name or a code of a word, as in "Will" and "US".
-    is_empty = mark.text.islower() and FUNCTION_WORDS.issuperset(words(mark.text).split())
-    if is_empty or not vocabulary.may_occur_in(mark.text):
+    # Capitals may make a name of a word, as in "Will".
+    is_empty = mark.text.islower() and _NO_VALUES.issuperset(words(mark.text).split())
+    if is_empty or (entity.system in _EXACT_TYPES and not vocabulary.may_occur_in(mark.text)):
         return f"though those words are no {entity.id}"
     return ""
 
@@ -117,55 +120,64 @@ def _of_another_slot(mark: _Mark, rivals: Counter[str]) -> str:
 
 
 class MissingAnnotation(PhraseCheck):
-    """A phrase has a value of one of its intent's slots, and does not mark it."""
+    """A phrase has a value of a slot that the bot uses, and does not mark it."""
 
     def faults(self, training: Training) -> Iterator[Finding]:
-        known = cache(lambda name: _wordings(training.index.entities[name]))
+        survey, entities = training.survey, training.index.entities
+        used = {*survey.readers, *(q.slot for q in training.index.questions.values())}
+        # On some platforms phrases have no annotations, and yet fill slots.
+        if not any(u.spans for intent in training.intents for u in intent.utterances):
+            return
+        listed_values = cache(lambda name: _spellings(entities[name]))
         for intent in training.intents:
             marks = list(_marks(training, intent))
-            names = (
-                n for n in dict.fromkeys(intent.slots.values()) if n in training.index.entities
-            )
-            for name in names:
+            slots = {e: slot for slot, e in intent.slots.items() if slot in used and e in entities}
+            for name, slot in slots.items():
                 own = [mark for mark in marks if mark.entity.id == name]
-                entity = training.index.entities[name]
-                seen = {stems(mark.text) for mark in own if entity.system != "text"}
-                plain = dict(_unmarked(intent, name, seen, known(name)))
-                if not plain or (len(own) < _AGREEING * len(plain) and (own or entity.learnt)):
+                seen = Counter(words(mark.text) for mark in own if mark.entity.system != "text")
+                plain = dict(_unmarked(intent, name, listed_values(name) | seen.keys()))
+                # Words that mostly stand unmarked mean something else, as "check" may.
+                bare = Counter(plain.values())
+                sure = {v for v in bare if v in listed_values(name) or seen[v] > bare[v]}
+                plain = {phrase: value for phrase, value in plain.items() if value in sure}
+                if not plain or (own and len(own) < _AGREEING * len(plain)):
                     continue
-                phrase, value = next(iter(plain.items()))
-                slot = own[0].slot if own else next(s for s, e in intent.slots.items() if e == name)
-                rest = list(plain)[1:]
-                yield training.survey.finding(
+                (phrase, value), *rest = plain.items()
+                slot = own[0].slot if own else slot
+                yield survey.finding(
                     "missing_annotation",
                     intent.element,
                     f"The phrase {quote(phrase)} of the intent {intent.id} does not mark "
                     f"{quote(value)} as {slot_name(slot)}, "
                     + ("as its other phrases do" if own else "and no phrase fills that parameter")
                     + ". The bot may miss that value."
-                    + (f" The same holds for {listed(rest)}." if rest else ""),
+                    + (f" The same holds for {listed(text for text, _ in rest)}." if rest else ""),
                     "Annotate the value.",
                     slot,
                 )
 
 
-def _unmarked(
-    intent: Intent, entity: str, *known: set[tuple[str, ...]]
-) -> Iterator[tuple[str, str]]:
+def _spellings(entity: Entity) -> set[str]:
+    """A learnt entity's values were gathered from annotations, right or wrong."""
+    entries = () if entity.learnt else entity.values
+    return {words(wording) for entry in entries for wording in entry.wordings}
+
+
+def _unmarked(intent: Intent, entity: str, values: set[str]) -> Iterator[tuple[str, str]]:
     """Yield each phrase that marks no value of the entity and has one, with that value."""
-    for utterance in intent.utterances if any(known) else ():
+    for utterance in intent.utterances if values else ():
         if any(intent.slots.get(span.slot) == entity for span in utterance.spans):
             continue
         runs = (run for part in parts(utterance)[::2] for run in _runs(part.text))
-        found = (text for key, text in runs if any(key in values for values in known))
-        if value := max(found, key=len, default=""):
+        if value := max((run for run in runs if run in values), key=len, default=""):
             yield utterance.text, value
 
 
-def _runs(text: str) -> Iterator[tuple[tuple[str, ...], str]]:
-    """Yield each few words in a row, after their stems."""
-    plain, keys = words(text).split(), stems(text)
+def _runs(text: str) -> Iterator[str]:
+    """Yield each few words in a row that could be a value."""
+    plain = words(text).split()
     for start in range(len(plain)):
         for end in range(start + 1, min(start + _LONGEST_VALUE, len(plain)) + 1):
-            if not FUNCTION_WORDS.issuperset(plain[start:end]):
-                yield keys[start:end], " ".join(plain[start:end])
+            run = " ".join(plain[start:end])
+            if len(run) > 1 and not FUNCTION_WORDS.issuperset(plain[start:end]):
+                yield run

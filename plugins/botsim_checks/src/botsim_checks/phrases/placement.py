@@ -1,5 +1,6 @@
 """Training phrases that stand in the wrong intent, or in two."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from math import log, sqrt
@@ -18,6 +19,8 @@ from botsim_checks.phrases.training import (
 from botsim_core import Finding, Intent, quote, words
 
 _FUNCTION_STEMS = frozenset(map(stem, FUNCTION_WORDS))
+# They may tell intents apart, but name no topic.
+_GENERAL_STEMS = frozenset(stems("what when where who why how which much yes no not don't"))
 # How much a function word weighs, against another that is as rare.
 _LIGHT = 0.3
 # The least cosine to another intent's phrase, and the most to any of its own intent.
@@ -27,6 +30,7 @@ _TYPICAL = 0.3
 _OWN_PHRASES = 3
 _COMPARED = 60
 _FILLERS = frozenset({"a", "an", "the", "please"})
+_WORD = re.compile(r"\w")
 
 
 class _Phrase(NamedTuple):
@@ -40,7 +44,7 @@ class _Phrase(NamedTuple):
 
 
 class MisplacedPhrase(PhraseCheck):
-    """A phrase has nothing in common with its intent, and a word that is typical of a rival."""
+    """A phrase has nothing in common with its intent, and all its telling words with a rival."""
 
     def faults(self, training: Training) -> Iterator[Finding]:
         yield from self._opposite_answers(training)
@@ -61,15 +65,16 @@ class MisplacedPhrase(PhraseCheck):
                 other
                 for own in rivals
                 if own[0].intent is not intent and training.compete(intent, own[0].intent)
+                if self._belongs(phrase, own[0].intent, having)
                 for other in own[:_COMPARED]
             ]
             if not others or self._fits(phrase, having):
                 continue
-            # Lint reports a phrase that two intents have.
+            # Lint reports a phrase that two intents have, and `PhrasesAlike` its near copies.
             if len(training.index.phrase_owners[words(phrase.text)]) > 1:
                 continue
             nearest = max(others, key=phrase.cosine)
-            if phrase.cosine(nearest) >= _NEAR:
+            if phrase.cosine(nearest) >= _NEAR and _plain(phrase.text) != _plain(nearest.text):
                 yield training.survey.finding(
                     "misplaced_phrase",
                     intent.element,
@@ -80,16 +85,26 @@ class MisplacedPhrase(PhraseCheck):
                     phrase.text,
                 )
 
+    def _belongs(
+        self, phrase: _Phrase, rival: Intent, having: dict[str, dict[str, list[_Phrase]]]
+    ) -> bool:
+        """One word alone is often ambiguous, unless the rival is named after it."""
+        telling = phrase.weights.keys() - _FUNCTION_STEMS
+        topic = telling - _GENERAL_STEMS
+        enough = len(topic) > 1 or (bool(topic) and topic <= name_stems(rival.id))
+        is_sentence = len(phrase.weights) > 3
+        return is_sentence and enough and all(rival.id in having[word] for word in telling)
+
     def _fits(self, phrase: _Phrase, having: dict[str, dict[str, list[_Phrase]]]) -> bool:
         intent = phrase.intent
-        telling = phrase.weights.keys() - _FUNCTION_STEMS
-        if telling & name_stems(intent.id):
+        if phrase.weights.keys() & name_stems(intent.id):
             return True
         own = (p for word in phrase.weights for p in having[word].get(intent.id, ())[:_COMPARED])
         return any(other is not phrase and phrase.cosine(other) > _FAR for other in own)
 
     def _opposite_answers(self, training: Training) -> Iterator[Finding]:
         """A yes has little in common with another yes, so its first word decides."""
+        owners = training.index.phrase_owners
         for intent in training.intents:
             answers: dict[bool | None, list[str]] = defaultdict(list)
             for utterance in intent.utterances:
@@ -97,7 +112,8 @@ class MisplacedPhrase(PhraseCheck):
             for answer, name in ((True, "yes"), (False, "no")):
                 usual, odd = answers[answer], answers[not answer]
                 if len(usual) >= max(2 * len(odd), len(intent.utterances) / 5):
-                    for text in (t for t in odd if len(training.index.phrase_owners[words(t)]) < 2):
+                    plain = filter(wording.is_bare_answer, odd)
+                    for text in (t for t in plain if len(owners[words(t)]) < 2):
                         yield training.survey.finding(
                             "misplaced_phrase",
                             intent.element,
@@ -106,6 +122,10 @@ class MisplacedPhrase(PhraseCheck):
                             "Move the phrase to the intent for the other answer.",
                             text,
                         )
+
+
+def _plain(text: str) -> list[str]:
+    return [word for word in words(text).split() if _WORD.match(word) and word not in _FILLERS]
 
 
 def _is_typical(word: str, having: Sequence[_Phrase]) -> bool:
@@ -144,9 +164,11 @@ class PhrasesAlike(PhraseCheck):
             for utterance in intent.utterances:
                 shape: list[str] = []
                 for text, slot in parts(utterance):
-                    plain = (word for word in words(text).split() if word not in _FILLERS)
-                    shape += [f"@{intent.slots.get(slot)}"] if slot else filter(str.isalnum, plain)
-                for name, text in list(owners[tuple(shape)].items())[:8] if shape else ():
+                    shape += [f"@{intent.slots.get(slot)}"] if slot else _plain(text)
+                # A bare value is told from another by its own words.
+                if all(word.startswith("@") for word in shape):
+                    continue
+                for name, text in list(owners[tuple(shape)].items())[:8]:
                     rival = training.index.intents[name]
                     if (name, intent.id) not in known and training.compete(intent, rival):
                         known.add((name, intent.id))

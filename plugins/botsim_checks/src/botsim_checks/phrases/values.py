@@ -32,17 +32,24 @@ def _of_another_value(entity: Entity) -> Iterator[_Slip]:
             named[word].add(entry.value)
         for synonym in entry.synonyms:
             used[words(synonym)].add(entry.value)
-    whole = {stems(entry.value): entry.value for entry in entity.values}
+    # A code or a number may stand in any name by chance.
+    names = (e.value for e in entity.values if e.value[:1].isalpha() and not e.value.isupper())
+    whole = {stems(name): name for name in names}
     for entry in (entry for entry in entity.values if entry.value):
         for synonym in (s for s in entry.synonyms if len(used[words(s)]) == 1):
             own = stems(synonym)
             if any(entry.value in named[word] for word in own):
                 continue
             other = next((whole[k] for k in (own, *((w,) for w in own)) if k in whole), None)
-            if other:
+            # "Cheeseburger" has the synonym "cheese burger", though "burger" is a value too.
+            if other and _joined(other) not in _joined(entry.value):
                 told = f"{quote(synonym)} is a synonym of {quote(entry.value)}, though it names"
                 mend = f"Move it to {quote(other)}, or delete it."
                 yield synonym, f"{told} the value {quote(other)}", mend
+
+
+def _joined(text: str) -> str:
+    return words(text).replace(" ", "")
 
 
 def _lists_in_one(entity: Entity) -> Iterator[_Slip]:

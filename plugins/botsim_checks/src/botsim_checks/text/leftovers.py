@@ -73,6 +73,11 @@ _UNFINISHED = re.compile(
 _EMPTY = re.compile(r"\b(your \w+( \w+)? is|the|your) +[.,](?=\s|$)", re.IGNORECASE)
 
 
+def _abbreviates(letters: str, before: str) -> bool:
+    """As in "body mass index [BMI]"."""
+    return "".join(word[0] for word in before.split()[-len(letters) :]).upper() == letters
+
+
 def _stand_ins(text: str, buttons: tuple[str, ...]) -> Iterator[Flaw]:
     fix = "Put the real words in its place, or a reference to the slot that holds them."
     for found in _BRACKETED.finditer(text):
@@ -80,6 +85,7 @@ def _stand_ins(text: str, buttons: tuple[str, ...]) -> Iterator[Flaw]:
         if (
             _MEANT.search(inside)
             or inside in buttons
+            or _abbreviates(inside, text[: found.start()])
             or _TO_TYPE.search(text[: found.start()][-80:])
         ):
             continue
@@ -165,7 +171,8 @@ def _unpaired(text: str) -> Iterator[Flaw]:
 def _cut_off(text: str, *, last: bool, punctuates: bool) -> Iterator[Flaw]:
     plain = prose(text).strip() if "<" not in text else ""
     hanging = _HANGING.search(plain) if last and plain.count(" ") > 2 else None
-    if last and punctuates and not hanging:
+    # A message without a capital was not meant to have a full stop either.
+    if last and punctuates and not hanging and not plain[:1].islower():
         hanging = _UNFINISHED.search(plain)
     if hanging and re.search(r"(?i)\b(option|plan|type|letter|or|press|vitamin) a\W*$", plain):
         hanging = None

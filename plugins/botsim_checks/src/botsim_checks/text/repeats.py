@@ -6,11 +6,14 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
+from attrs import evolve
+
 from botsim_checks.text.reading import WordsCheck, excerpt, speaker_of
 from botsim_checks.text.wordings import Message
 from botsim_core import Action, Assign, Fault, Finding, Goal, If, Line, Say, Template, normalise
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
+_APART = 4
 _FIX = "Remove one of the two, or give it the words that were meant."
 
 
@@ -51,7 +54,7 @@ class SaidTwice(WordsCheck):
         bot, found = self.bot, defaultdict[str, list[Message]](list)
         for sender, (_, actions) in bot.senders.items():
             for say in _doubled(actions):
-                found[say.texts[0]].append(bot.message(say, sender))
+                found[say.texts[0]].append(bot.message(evolve(say, place=None), sender))
         nodes = {node.id: node for node in bot.design.nodes}
         joints = [
             (route.element, route.actions, nodes[route.target].actions)
@@ -65,13 +68,15 @@ class SaidTwice(WordsCheck):
         ]
         for sender, before, after in joints:
             for say in _doubled([*_steps(before)[-1:], *_steps(after)[:1]]):
-                found[say.texts[0]].append(bot.message(say, sender))
+                found[say.texts[0]].append(bot.message(evolve(say, place=None), sender))
         return found
 
     def findings(self) -> Iterator[Finding]:
         for text, messages in self._designed.items():
             problem = f"The bot says {excerpt(text)} twice in a row."
-            yield self.finding(messages, _subject(text), problem, _FIX)
+            # Each sender needs a mending of its own.
+            apart = [[m] for m in messages] if len(messages) <= _APART else [messages]
+            yield from (self.finding(own, _subject(text), problem, _FIX) for own in apart)
         for (text, _), wordings in self.bot.wordings.items():
             for one, other in pairwise(_SENTENCE_END.split(text)):
                 if one == other and one.count(" ") > 2 and wordings[0].template.names == ():
@@ -93,7 +98,8 @@ class SaidTwice(WordsCheck):
             trace = turn[-1].trace
             # More often is a loop, which the core reports. Mocks may have led the bot round.
             looped = sum(line.text == text for line in turn) > 2
-            mocked = goal.mocks and (trace is None or trace.calls is None or trace.calls)
+            may_call = trace is None or trace.calls is None or trace.calls
+            mocked = goal.mocks and may_call and self.bot.is_designed(text)
             linted = any(t.capture(normalise(text)) is not None for t in self._known)
             if not (looped or mocked or linted) and any(map(str.isalpha, text)):
                 yield Fault(

@@ -58,7 +58,9 @@ class Spelling(TextCheck):
         if word.text.islower() or "'" in typo.meant:
             return True
         if word.is_name or word.text in self._names or word.text.isupper():
-            return is_beyond_a_name(word.text.lower(), typo)
+            # In German every noun has a capital.
+            least = 0 if self.bot.language == "de" and typo.slip is Slip.USUAL else 15
+            return is_beyond_a_name(word.text.lower(), typo, least)
         shortest = 4 if self.bot.language == "en" else 7
         return len(word.text) >= shortest and typo.share > 10 and typo.slip > Slip.FAR
 

@@ -134,8 +134,10 @@ def _is_likely(word: str, typo: Typo, language: str) -> bool:
         return False
     if language != "en":
         # The lists lack many an inflected form.
-        ending = word[:-3] == typo.meant[: size - 3] and sorted(word) != sorted(typo.meant)
-        return size > 4 and typo.slip > Slip.FAR and typo.share > 2 and not ending
+        ending = word[-2:] != typo.meant[-2:] and sorted(word) != sorted(typo.meant)
+        # Their counts are far too low for some common words, such as German nouns.
+        common = typo.share > 2 or (typo.slip is Slip.USUAL and size > 6)
+        return size > 4 and typo.slip > Slip.FAR and common and not ending
     if size <= 3:
         return size == 3 and typo.share > 500 and sorted(word) == sorted(typo.meant)
     if size == 4:

@@ -55,7 +55,8 @@ class MisspeltValue(WordsCheck):
         plain = odd <= max(2, len(own) / 12)
         for text in texts:
             found = {word: self._lookalike(word) for word in re.findall(r"\w{4,}", text)}
-            for word in (w.text for w in words_in(text) if w.text[1:].islower()):
+            whole = (w.text for w in words_in(text) if f"-{w.text}" not in text)
+            for word in (word for word in whole if word[1:].islower()):
                 found[word] = found.get(word) or self._meant(word.lower(), own, plain)
             for word, meant in found.items():
                 if meant and meant not in own:
@@ -76,7 +77,7 @@ class MisspeltValue(WordsCheck):
         language = self.bot.language
         if len(word) < 5 or is_word(word, language) or not (typo := typo_in(word, language)):
             return ""
-        if unaccented(typo.meant) == word:
+        if unaccented(typo.meant) == word or typo.slip is Slip.FAR:
             return ""
         if any(other.meant in own for other in near_words(word, dictionary(language))):
             return ""
