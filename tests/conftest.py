@@ -201,7 +201,8 @@ class Played(NamedTuple):
         chosen = self.episodes
         if intent:
             goals = self.lines("goals.jsonl")
-            plain = {g["id"] for g in goals if g["kind"] == "flow" and not g.get("worded")}
+            flows = (g["id"] for g in goals if g["kind"] == "flow" and not g.get("worded"))
+            plain = {name for name in flows if not name.startswith(("scope-", "case-", "edge-"))}
             chosen = [e for e in chosen if e.get("intent") == intent and e["id"] in plain]
         return {(episode["outcome"], episode["cause"]) for episode in chosen}
 

@@ -162,9 +162,9 @@ def test_any_other_reply_to_it_is_right(play, reply):
     assert "scope-1" in {episode["id"] for episode in played.episodes}
 
 
-def test_a_new_task_that_is_begun_out_of_scope_is_only_a_warning(play):
+def test_a_new_task_that_is_begun_out_of_scope_is_no_fault(play):
     played = play(offering(SORRY, restarts=True), design=offer())
-    assert (played.code, played.verdicts()) == (0, {("passed", None), ("warned", "out_of_scope")})
+    assert (played.code, played.verdicts()) == (0, {("passed", None)})
 
 
 def test_those_conversations_can_be_switched_off(play):

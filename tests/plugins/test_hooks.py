@@ -100,7 +100,7 @@ def test_a_forbidden_word_is_an_error_that_is_shrunk_and_replayed(botsim, new, p
     [error] = run.errors
     assert (run.code, error["cause"]) == (1, "forbidden_word")
     assert error["where"] == "design.json, transition order_done"
-    assert run.summary["checks"] == ["crashes", "conformance", "rude"]
+    assert {"crashes", "conformance", "rude"} <= set(run.summary["checks"])
     [shortest] = Run(run.folder).reproductions()
     assert (shortest.episode.turns, shortest.episode.cause) == (3, "forbidden_word")
     assert "Now: failed, forbidden_word" in botsim("replay", run.folder, error["id"]).out

@@ -11,7 +11,9 @@ UNRECOGNISED = {("inconclusive", "unrecognised_message")}
 def test_a_sound_bot_passes_and_is_covered_whole(play, Shop):
     run = play(Shop())
     assert (run.code, run.verdicts()) == (0, PASSED)
-    assert run.summary["findings"] == []
+    # The design does ask for an address that it never uses.
+    found = [(finding["cause"], finding["subject"]) for finding in run.summary["findings"]]
+    assert found == [("answer_unused", "email")]
     assert run.summary["coverage"]["transitions"] == {"covered": 8, "reachable": 8, "total": 8}
 
 

@@ -51,8 +51,8 @@ class CafeBot:
         slots = self.sessions.get(session)
         if "human" in self.skills and re.search("person|human", text):
             return ["Let me put you through to a colleague."]
-        if slots is None and "coffee" not in text:
-            return [HOURS if "open" in text else FALLBACK]
+        if slots is None and "coffee" not in text.lower():
+            return [HOURS if "open" in text.lower() else FALLBACK]
         if slots is None:
             self.sessions[session] = {}
             return [PROMPTS["size"]]
@@ -129,6 +129,8 @@ def play(botsim, cafe, tmp_path, monkeypatch):
             *["client.target=the_cafe:reply"] * bool(bot),
             *[f"policy.rules={users}"] * bool(users),
             *("goals.paraphrases_per_seed=0", "report.formats=junit", "run.shrink=false"),
+            # These bots take more than the design promises, on purpose.
+            "goals.out_of_scope=0",
             *settings,
         ]
         result = botsim("run", source, "--out", out, *(f"--set={each}" for each in settings))

@@ -97,6 +97,9 @@ class ConformanceOracle(Oracle):
         """No mock was planned for where else the words may lead, so that is not judged."""
         self._covered = frozenset.intersection(*(h.covered for h in now.hypotheses))
         self.stopped = not comparison.best[0].holds or bool(comparison.best[0].path.problem)
+        if (halt := now.observation.turn.halt) and halt.cause == "not_emulated":
+            self.give_up(halt.cause, halt.detail)
+            return []
         fault = (press_fault if now.act.kind == PRESS else scope_fault)(now, comparison)
         return [self.graded(fault, now)] if fault else []
 

@@ -14,8 +14,6 @@ from botsim_core.simulate.tracking.misrecognition import Exchange
 from botsim_core.symbolic.inputs import request_input
 from botsim_core.text.words import normalise, quote
 
-_NEW_TASK = "the bot may be meant to let users begin a new task anywhere"
-
 
 def scope_fault(now: Exchange, comparison: Comparison) -> Fault | None:
     """Return a fault if the bot took an intent that was out of scope. Any other reply is right."""
@@ -31,9 +29,13 @@ def scope_fault(now: Exchange, comparison: Comparison) -> Fault | None:
         named not in (None, intent) or not _has_its_words(now, comparison, intent)
     ):
         return None
-    place, reply = place_of(state).label, " ".join(observation.texts)
     starts = (path.state for path in observation.executor.start() if not path.state.ended)
     is_task = any(not p.missed for s in starts for p in observation.executor.step(s, request))
+    ways_out = (r.move in ("end", "leave") for r in index.design.transitions if r.intent == intent)
+    # A real bot may well let users change the topic, or leave, at any time.
+    if not observation.traits.emulated and (is_task or all(ways_out)):
+        return None
+    place, reply = place_of(state).label, " ".join(observation.texts)
     told = (
         f"At the {place} the intent {intent} is out of scope, yet the bot took "
         f"{quote(now.act.text)} for it and said {quote(reply) if reply else 'nothing'}."
@@ -47,7 +49,6 @@ def scope_fault(now: Exchange, comparison: Comparison) -> Fault | None:
         severity="error",
         element=Kind.INTENT.of(intent),
         observed=reply,
-        doubt=_NEW_TASK if is_task and not observation.traits.emulated else "",
         advice=(told, mend),
     )
 

@@ -71,7 +71,7 @@ def asks_again(es, sets):
 
 def parameter(es, keys):
     takes = [es.parameter("tea", "@tea", "Which tea?") | keys, es.parameter("cups", "@sys.number")]
-    return shop(es, es.intent("order", ["order"], "One $tea.", takes=takes))
+    return shop(es, es.intent("order", ["order [two](cups)"], "One $tea.", takes=takes))
 
 
 def phrase(es, text):

@@ -150,6 +150,7 @@ class DesignTracker(Tracker):
     def lacking(self, act: UserAct, turn: BotTurn, before: Sequence[Hypothesis]) -> str:
         observation = self.observation(turn)
         best = observation.likeliest(self._match(observation, act, before))
+        best = [match for match in best if match.stimulus.kind == best[0].stimulus.kind]
         firsts = {m.alignment.missing[0].message if m.alignment.missing else None for m in best}
         message = firsts.pop() if len(firsts) == 1 else None
         return self.index.source_of(message) if message else ""
@@ -214,12 +215,16 @@ class DesignTracker(Tracker):
     def _match(
         self, observation: Observation, act: UserAct, before: Sequence[Hypothesis] = ()
     ) -> list[Match]:
-        return [
+        matches = [
             match
             for hypothesis in before or self.hypotheses
             for stimulus in stimuli(self.index, hypothesis.state, act)
             for match in observation.read(hypothesis, stimulus)
         ]
+        if act.kind == "invalid" and not _any_holds(matches):
+            # A bot that did not ask again has picked a valid part, and its fault lies beyond that.
+            matches.sort(key=lambda match: match.stimulus.kind != "answer")
+        return matches
 
     async def _find_near(self, observation: Observation, matches: list[Match]) -> bool:
         """Ask the NLU about the texts that the design lacks. Tell whether any may be reworded."""

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from botsim_checks.text.reading import WordsCheck, excerpt
-from botsim_checks.text.wordings import Message, slots_in
+from botsim_checks.text.wordings import Message
 from botsim_core import (
     NO_INPUT,
     NO_MATCH,
@@ -22,6 +22,7 @@ from botsim_core import (
     Transition,
     find_pattern,
     flatten,
+    slots_read,
 )
 
 _NUMBER = r"(?:de )?[$€£]?(-?\d{1,6})(?![\d:%]|[.,]\d| ?[ap]\.?m\b)"
@@ -89,7 +90,7 @@ def _value(term: Term, slot: str, number: int) -> float | None:
         return None if None in values else not decides
     if None in values:
         return None
-    if term.op in _COMPARISONS:
+    if term.op in _COMPARISONS and len(values) == 2:
         return bool(_COMPARISONS[term.op](*values))
     return {"not": not values[0], "number": values[0]}.get(term.op) if values else None
 
@@ -200,7 +201,7 @@ class StatedRange(WordsCheck):
     def _refusals(self, node: Node, question: Question) -> Iterator[Message]:
         """Yield what the bot says on the routes that test the answer."""
         for route in self._tests(node):
-            if question.slot in slots_in(route.condition) and self._asks_again(
+            if question.slot in slots_read(route.condition) and self._asks_again(
                 route, question.slot
             ):
                 yield from self.bot.sent.get(route.element, ())
@@ -217,7 +218,7 @@ class StatedRange(WordsCheck):
             taken = []
             for route in routes:
                 holds = _value(route.condition, slot, number)
-                if holds is None and slot in slots_in(route.condition):
+                if holds is None and slot in slots_read(route.condition):
                     return None
                 if holds:
                     taken.append(route)

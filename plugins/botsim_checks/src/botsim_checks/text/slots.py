@@ -9,7 +9,7 @@ from itertools import pairwise
 from botsim_checks.text.prose import name_words
 from botsim_checks.text.reading import WordsCheck, excerpt
 from botsim_checks.text.wordings import Message, Wording
-from botsim_core import Expr, Finding
+from botsim_core import Expr, Finding, slots_read
 
 _PAIRS = re.compile(
     r"\s*,?\s*(to|and|or|until|vs\.?|versus|nach|bis|naar|hasta|à)\s*", re.IGNORECASE
@@ -25,7 +25,9 @@ def slots_shown(wording: Wording) -> list[str]:
     values = wording.message.say.values
     terms = (values.get(name, Expr("slot", name)) for name in wording.template.names)
     return [
-        str(term.args[0]) if isinstance(term, Expr) and term.op in ("slot", "said") else ""
+        min(slots_read(term), default="")
+        if isinstance(term, Expr) and term.op in ("slot", "said")
+        else ""
         for term in terms
     ]
 

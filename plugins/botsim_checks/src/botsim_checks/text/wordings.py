@@ -21,6 +21,7 @@ from botsim_core import (
     escape_braces,
     flatten,
     normalise,
+    slots_read,
     without_secrets,
 )
 
@@ -65,14 +66,6 @@ class Wording:
 def readable(text: str) -> str:
     """Return a text's start without its secrets, so that no finding can be about one."""
     return without_secrets(text[:_LONGEST]).replace(MASK, GAP)
-
-
-def slots_in(term: Term) -> Iterator[str]:
-    if isinstance(term, Expr):
-        if term.op in ("slot", "said"):
-            yield str(term.args[0])
-        for argument in term.args:
-            yield from slots_in(argument)
 
 
 def _constants(term: Term) -> Iterator[str]:
@@ -133,7 +126,7 @@ class BotWords:
             for message in messages
             for text in message.say.texts
             for name in Template.parse(text).names
-            for slot in slots_in(message.say.values.get(name, Expr("slot", name)))
+            for slot in slots_read(message.say.values.get(name, Expr("slot", name)))
         }
         return messages + [
             self.message(Say(texts=(escape_braces(action.value),)), sender)

@@ -7,6 +7,7 @@ from botsim_core import Comparisons
 from botsim_dialogflow.shared.mutants import mistyped, seldom
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[<>!]=|[<>=()]|[^\s<>!=()"]+')
+_PARAMETER = re.compile(r"\$session\.params\.[\w.-]+")
 _COMPARISONS = Comparisons("<", "<=", ">", ">=")
 _CONNECTIVES = {"AND": "OR", "OR": "AND"}
 
@@ -28,7 +29,7 @@ def wrong_conditions(condition: str) -> Iterator[tuple[str, str]]:
             yield "change_constant", with_(token, other)
         elif token[0] == "null" and seldom(condition, token.start()):
             yield "quote_keyword", with_(token, '"null"')
-        elif token[0].startswith("$session.params.") and seldom(condition, token.start()):
+        elif _PARAMETER.fullmatch(token[0]) and seldom(condition, token.start()):
             path, _, name = token[0].rpartition(".")
             yield "misspell_condition", with_(token, f"{path}.{mistyped(name)}")
     # Dialogflow refuses AND beside OR without brackets, so all of them change or none does.
