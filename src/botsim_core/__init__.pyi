@@ -147,6 +147,7 @@ from .simulate.matching.respelling import is_respelt as is_respelt
 from .simulate.nlu import FuzzyNLU as FuzzyNLU
 from .text.crashes import is_crash as is_crash
 from .text.crashes import leaked_words as leaked_words
+from .text.crashes import tells_of_crash as tells_of_crash
 from .text.crashes import without_secrets as without_secrets
 from .text.patterns import find_pattern as find_pattern
 from .text.patterns import pattern_error as pattern_error

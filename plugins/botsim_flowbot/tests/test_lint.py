@@ -55,3 +55,16 @@ def test_a_keyword_within_another_intents_phrase(write_bot):
     ]
     (found,) = findings(write_bot(help=[END], pay=[END], top={"intents": intents}))
     assert (found.cause, found.subject) == ("greedy_keyword", "help")
+
+
+def test_a_branch_on_a_webhooks_value_that_says_nothing(write_bot, botsim, tmp_path):
+    found = {"name": "found", "type": "inform", "message": "There are seats.", "next": "end"}
+    call = CALL | {
+        "speaks": False,
+        "returns": [{"slot": "seats", "mock": 3}],
+        "routes": [{"slot": "seats", "test": "at_least", "value": 1, "to": "found"}],
+    }
+    bot = write_bot(slots=["city", "seats"], go=[ASK | {"next": "call"}, call, found, END])
+    botsim("run", bot, "--out", "out")
+    findings = json.loads((tmp_path / "out" / "summary.json").read_text())["findings"]
+    assert [(f["cause"], f["severity"]) for f in findings] == [("silent", "warning")]

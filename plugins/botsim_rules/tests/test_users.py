@@ -232,7 +232,7 @@ def test_the_act_challenge_is_named_in_the_overlay_and_answered_by_its_rule(play
     codes, menu = {}, Cafe()
 
     def reply(session, text):
-        if session not in codes and "coffee" not in text:
+        if session not in codes and "coffee" not in text.lower():
             return menu(session, text)
         code = codes.setdefault(session, str(random.Random(session).randrange(1000, 9999)))
         return ["Confirmed." if text == code else f"To confirm, type {code}."]

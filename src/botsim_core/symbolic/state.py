@@ -136,6 +136,8 @@ class Path:
     problem: Problem | None = None
     # A webhook's result had a say in this path.
     call_dependent: bool = False
+    # A call ran that may send words of its own.
+    call_may_speak: bool = False
     # An open call ran whose reply was not the goal's mock.
     unscripted: bool = False
     # How many of `said` had gone out by then, beyond that call's reach.

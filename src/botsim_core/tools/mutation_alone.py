@@ -9,6 +9,7 @@ from pathlib import Path
 from attrs import evolve
 
 from botsim_core.analyze.findings import Findings
+from botsim_core.api.design import Assign
 from botsim_core.api.element import Kind
 from botsim_core.api.errors import BotsimError, PluginError
 from botsim_core.api.finding import Finding
@@ -67,8 +68,14 @@ class AloneBaseline:
 
 
 def changed_part(elements: Iterable[str], graph: Graph) -> set[str]:
-    """Return these elements and their nodes. A route brings its intent and the node it leads to."""
+    """Return these elements, their nodes, and the slots that they ask for or set.
+
+    A route brings its intent and the node to which it leads.
+    """
     part = _parts(elements := list(elements), graph)
+    asked = (q.slot for q in graph.index.questions.values() if q.element in elements)
+    actions = (action for owner, action in graph.index.each_action() if owner in elements)
+    part.update(map(Kind.SLOT.of, [*asked, *(a.slot for a in actions if isinstance(a, Assign))]))
     for route in filter(None, map(graph.index.transition, elements)):
         part.update(graph.index.intent_of(route.element))
         part.update([Kind.NODE.of(route.target)] if route.target else ())
@@ -79,7 +86,8 @@ def _places(finding: Finding, graph: Graph) -> set[str]:
     """A platform's check may name no element, but only a file and the export's name for a part."""
     file, _, name = finding.where.partition(", ")
     named = filter(None, (re.sub(r":\d+$", "", file), name))
-    return {*named, *_parts((finding.element, *finding.also), graph)}
+    unset = [Kind.SLOT.of(finding.subject)] * (finding.cause == "unfilled_placeholder")
+    return {*named, *unset, *_parts((finding.element, *finding.also), graph)}
 
 
 def _parts(elements: Iterable[str], graph: Graph) -> set[str]:

@@ -63,7 +63,10 @@ class Bakery:
             "name": "bakery",
             "start": "menu",
             "intents": list(self.intents.values()),
-            "entities": [{"id": "cake", "values": [{"value": "lemon"}, {"value": "carrot"}]}],
+            "entities": [
+                {"id": "cake", "values": [{"value": "lemon"}, {"value": "carrot"}]},
+                {"id": "text", "system": "text"},
+            ],
             "nodes": [{"id": name, **node} for name, node in self.nodes.items()],
             "transitions": [{"id": name, **route} for name, route in self.routes.items()],
         }
@@ -239,3 +242,30 @@ def test_many_findings_of_one_check_are_one_that_names_them_all(bot):
         bot.add(f"faq{number}", say("Bye now."))
     [finding] = bot.findings()
     assert all(f"faq{number}" in finding.where + finding.message for number in range(6))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "checked", "found"),
+    [("How many?", False, True), ("How many?", True, False), ("What shall it say?", False, False)],
+)
+def test_a_question_for_a_number_that_takes_any_text(bot, prompt, checked, found):
+    bot.nodes["order"]["questions"] = [{**bot.question("cake", prompt), "entity": "text"}]
+    if checked:
+        bot.add("chosen", {"call": "validate", "open": True})
+    assert bot.found() == [("takes_any_text", "question:ask/cake")] * found
+
+
+@pytest.mark.parametrize(
+    ("given", "tested", "found"),
+    [("pickup", "pickup", False), ("pickup", "pikup", True), ("size_a", "size_b", False)],
+)
+def test_a_value_that_is_set_and_tested_in_two_spellings(bot, given, tested, found):
+    bot.add("order", {"slot": "way", "value": given})
+    bot.routes["bye"]["condition"] = ["ne", slot("way"), tested]
+    assert bot.found() == [("misspelt_constant", "transition:bye")] * found
+
+
+@pytest.mark.parametrize("calls", [False, True])
+def test_an_error_message_where_nothing_can_have_failed(bot, calls):
+    bot.add("chosen", *[{"call": "bake"}] * calls, say("Something went wrong on our side."))
+    assert bot.found() == [("needless_error", "transition:chosen")] * (not calls)

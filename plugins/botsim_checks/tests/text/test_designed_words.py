@@ -48,6 +48,8 @@ def causes(*actions, **parts):
         ("We are <b>closed today.", "leftover", "never closed"),
         ("We are open (on weekdays.", "leftover", "no partner"),
         ("You can pick it up at the", "leftover", "breaks off"),
+        ("The voucher is on its way to .", "leftover", 'missing after "to"'),
+        ("Your  will wait at the airport.", "leftover", 'missing after "Your"'),
         ("I have reserved 1 nights for you.", "number_agreement", '"1 night"'),
         ("You have 3 ticket.", "number_agreement", '"3 tickets"'),
         ("Your order is on its way. Your order is on its way.", "said_twice", "twice"),
@@ -75,6 +77,7 @@ def test_a_flaw_is_one_finding_at_its_message(text, cause, told):
         "Type your answer like [day]/[month].",
         "Choose one: 1) tea 2) coffee :)",
         "We are <b>closed</b> today.",
+        "Thanks for  your order. Where are you from ?",
         "The contract is null and void.",
         "Nobody should tell you that you are stupid.",
         "Bon voyage, and see you soon!",
@@ -176,9 +179,38 @@ def test_a_stated_range_is_held_against_the_conditions(most, found):
     )
 
 
-@pytest.mark.parametrize(("pattern", "found"), [(r"\d{4}", False), (r"\d{5}", True)])
-def test_a_stated_length_is_held_against_the_pattern(pattern, found):
-    assert asking("What is your 4-digit code?", {"patterns": [pattern]}) == ["stated_range"] * found
+@pytest.mark.parametrize(
+    ("prompt", "pattern", "found"),
+    [
+        ("What is your 4-digit code?", r"\d{4}", False),
+        ("What is your 4-digit code?", r"\d{5}", True),
+        ("Give two letters and three or four digits.", r"[A-Z]{2}\d{3,4}", False),
+        ("Give two letters and three or four digits.", r"[A-Z]{2}\d{3,5}", True),
+        ("Give two letters and three or four digits.", r"[A-Z]{3}\d{3,4}", True),
+        ("Give all seven digits.", r"\d{3}-\d{4}", False),
+        ("Give at least four digits.", r"\d{4,8}", False),
+    ],
+)
+def test_a_stated_length_is_held_against_the_pattern(prompt, pattern, found):
+    assert asking(prompt, {"patterns": [pattern]}) == ["stated_length"] * found
+
+
+@pytest.mark.parametrize(
+    ("reply", "test", "limit", "found"),
+    [
+        ("Drivers must be 21 or older.", "lt", 21, False),
+        ("Drivers must be 21 or older.", "le", 21, True),
+        ("Anything over 32 kilos is freight.", "gt", 32, False),
+        ("Anything over 32 kilos is freight.", "ge", 32, True),
+        ("Anything over 32 kilos is freight.", "gt", 33, True),
+        ("You must be over 18 years old.", "lt", 18, False),
+        ("That takes more than two weeks.", "gt", 14, False),
+    ],
+)
+def test_a_stated_limit_is_held_against_the_condition(reply, test, limit, found):
+    route = {"id": "no", "source": "ask", "condition": [test, ["slot", "it"], limit], "move": "end"}
+    result = asking("How much?", {"system": "number"}, [{**route, "actions": [say(reply)]}])
+    assert result == ["stated_limit"] * found
 
 
 @pytest.mark.parametrize(("last", "found"), [("large", False), ("giant", True)])

@@ -1,10 +1,19 @@
-"""Turns that leave the user hanging: a goodbye that ends nothing, and a mute failure."""
+"""Turns that leave the user hanging: an open goodbye, a mute failure, a needless error."""
 
 from collections.abc import Iterator
 
 from botsim_checks.flow import wording
-from botsim_checks.flow.survey import FlowCheck, Survey, quoted
-from botsim_core import Finding, quote
+from botsim_checks.flow.survey import FlowCheck, Survey, is_internal, quoted
+from botsim_core import (
+    NO_MATCH,
+    DesignedTurn,
+    Finding,
+    Message,
+    Template,
+    quote,
+    slots_read,
+    tells_of_crash,
+)
 
 
 class OpenGoodbye(FlowCheck):
@@ -56,3 +65,40 @@ class SilentFailure(FlowCheck):
                     "error, or a response that the webhook's own replaces.",
                     call.call,
                 )
+
+
+class NeedlessError(FlowCheck):
+    """A message tells of a breakdown, and only in turns in which nothing can have failed.
+
+    A run excuses the design's own words for a failure, so a misplaced one is found here.
+    """
+
+    def findings(self, survey: Survey) -> Iterator[Finding]:
+        messages = survey.index.messages.values()
+        errors = {m for m in messages if m.templates if all(map(_tells_of_crash, m.templates))}
+        plain: dict[Message, bool] = {}
+        for turn in survey.turns if errors else ():
+            for message in errors.intersection(turn.messages):
+                plain[message] = plain.get(message, True) and self._is_plain(survey, turn)
+        for message in (message for message in messages if plain.get(message)):
+            yield survey.finding(
+                "needless_error",
+                message,
+                f"The bot says {quoted(message)} where nothing has failed: no webhook or custom "
+                "code has a part in that turn.",
+                "Say what belongs here, and keep these words for a call that fails.",
+            )
+
+    def _is_plain(self, survey: Survey, turn: DesignedTurn) -> bool:
+        """An event or a test of a slot that the user did not fill may stand for a failure."""
+        routes = list(filter(None, map(survey.index.transition, turn.trail)))
+        tested = {slot for route in routes for slot in slots_read(route.condition)}
+        outside = {slot for slot in tested - survey.index.user_slots if not is_internal(slot)}
+        raised = any(route.event not in (None, NO_MATCH) for route in routes)
+        # A user may ask about an error too.
+        asked = turn.heard == "intent" and turn.question is None
+        return turn.sure and not (turn.calls or outside or raised or asked)
+
+
+def _tells_of_crash(template: Template) -> bool:
+    return tells_of_crash(template.source)

@@ -70,6 +70,51 @@ class SlotNeverRead(FlowCheck):
         return is_set and not together and re.findall(r"\d+", slot) == re.findall(r"\d+", other)
 
 
+class MisspeltConstant(FlowCheck):
+    """A slot is tested for a text that it is never given, or the other way round.
+
+    A webhook may give or read any, so it takes another that is a slip away.
+    """
+
+    def findings(self, survey: Survey) -> Iterator[Finding]:
+        given: dict[str, dict[str, str]] = defaultdict(dict)
+        tested: dict[str, dict[str, str]] = defaultdict(dict)
+        for slot, values in assignments(survey).items():
+            given[slot] = {v.casefold(): e for e, v in reversed(values) if isinstance(v, str)}
+        for element, term in survey.index.terms():
+            for test in subterms(term):
+                match test:
+                    case Expr("eq" | "ne", (Expr("slot", (str(slot),)), str(text))):
+                        tested[slot].setdefault(text.casefold(), element)
+        for slot in sorted(given.keys() & tested.keys()):
+            for verb, own, other, never in (
+                ("tests {} for", tested[slot], given[slot], "sets it to"),
+                ("sets {} to", given[slot], tested[slot], "tests it for"),
+            ):
+                for text in sorted(own.keys() - other.keys())[:_MAX_NAMES]:
+                    if meant := next((m for m in other if _is_slip(text, m)), None):
+                        yield survey.finding(
+                            "misspelt_constant",
+                            own[text],
+                            f"The bot {verb.format(_shown(slot))} {quote(text)}, but nothing in "
+                            f"the export {never} that. It does use {quote(meant)}.",
+                            "Spell the value alike in both places.",
+                            slot,
+                            also=[other[meant]],
+                            explains=("impossible_condition",),
+                        )
+                        # The other side of the same slip says nothing more.
+                        other[text] = own[meant] = ""
+
+
+def _is_slip(one: str, other: str) -> bool:
+    numbered_alike = re.findall(r"\d+", one) == re.findall(r"\d+", other)
+    is_near = OSA.distance(one, other) == 1 or _bare(one) == _bare(other) != ""
+    # "Option a" and "option b" are two values.
+    lettered = re.search(r"[\W_]\w$", one) and one[:-1] == other[:-1]
+    return min(len(one), len(other)) > 3 and numbered_alike and is_near and not lettered
+
+
 class StuckCounter(FlowCheck):
     """A count is tested against a limit which it can never reach, or is raised for no test."""
 

@@ -99,7 +99,8 @@ class MisplacedPhrase(PhraseCheck):
         intent = phrase.intent
         if phrase.weights.keys() & name_stems(intent.id):
             return True
-        own = (p for word in phrase.weights for p in having[word].get(intent.id, ())[:_COMPARED])
+        telling = phrase.weights.keys() - _FUNCTION_STEMS
+        own = (p for word in telling for p in having[word].get(intent.id, ())[:_COMPARED])
         return any(other is not phrase and phrase.cosine(other) > _FAR for other in own)
 
     def _opposite_answers(self, training: Training) -> Iterator[Finding]:

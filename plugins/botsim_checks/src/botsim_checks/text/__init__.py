@@ -17,6 +17,8 @@ CHECKS: tuple[Component[object], ...] = (
     check("internals_shown", "text.offences:InternalsShown", "A secret in a designed message."),
     check("other_users_data", "text.other_users:OtherUsersData", "One user's value told another."),
     check("stated_range", "text.ranges:StatedRange", "A range that is not the one accepted."),
+    check("stated_limit", "text.limits:StatedLimit", "A limit that is not the one tested."),
+    check("stated_length", "text.lengths:StatedLength", "A length that the pattern contradicts."),
     check("stated_choice", "text.choices:StatedChoice", "A named choice that is not accepted."),
     check("wrong_slot_shown", "text.slots:WrongSlotShown", "A value under another's label."),
 )

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
+from botsim_checks.text.dictionary import dictionary, is_common_pair
 from botsim_checks.text.prose import GAP, prose
 from botsim_checks.text.reading import Flaw, TextCheck, shown
 from botsim_checks.text.wordings import Wording
@@ -70,7 +71,34 @@ _UNFINISHED = re.compile(
     r"|will|would|can|could|cannot|shall|has|have|not|I|we|which|what|how|many)$|\w+,$",
     re.IGNORECASE,
 )
-_EMPTY = re.compile(r"\b(your \w+( \w+)? is|the|your) +[.,](?=\s|$)", re.IGNORECASE)
+# No article or preposition stands right before these.
+_VERBS = ("is", "are", "was", "has", "will")
+_HOLE = re.compile(
+    r"\b(the|your|a|an|is|are|costs|in|on|at|to|for|from|of|with|that)"
+    r"(?: {2}([a-z]+)\b| +[.,](?=\s|$)| (?=-[a-z]))",
+    re.IGNORECASE,
+)
+
+
+def _is_out_of_place(before: str, after: str) -> bool:
+    if after in _VERBS and before != "that":
+        return True
+    return dictionary("en").share(after) > 20 and not is_common_pair(before, after)
+
+
+def _holes(text: str) -> Iterator[Flaw]:
+    """A value was taken out of a sentence, and its spaces were left."""
+    for found in _HOLE.finditer(text):
+        before, after = found[1].lower(), (found[2] or "").lower()
+        # Two spaces between words that go together are only untidy.
+        if not after or _is_out_of_place(before, after):
+            yield Flaw(
+                words=found[0],
+                subject=normalise(text[: found.end()])[-40:],
+                problem=f"A value seems to be missing after {quote(found[1])}.",
+                fix="Add the value that belongs there, or close the gap.",
+                explains=("unfilled_placeholder",),
+            )
 
 
 def _abbreviates(letters: str, before: str) -> bool:
@@ -176,7 +204,7 @@ def _cut_off(text: str, *, last: bool, punctuates: bool) -> Iterator[Flaw]:
         hanging = _UNFINISHED.search(plain)
     if hanging and re.search(r"(?i)\b(option|plan|type|letter|or|press|vitamin) a\W*$", plain):
         hanging = None
-    if found := hanging or _EMPTY.search(plain):
+    if found := hanging:
         yield Flaw(
             words=found[0],
             subject=normalise(plain[: found.end()])[-40:],
@@ -212,4 +240,5 @@ class Leftover(TextCheck):
         if wording and english and not is_button:
             message = wording.message
             last = message.last and not message.say.buttons
-            yield from _cut_off(text, last=last, punctuates=self._punctuates)
+            holes = list(_holes(plain))
+            yield from holes or _cut_off(text, last=last, punctuates=self._punctuates)
