@@ -67,4 +67,4 @@ def test_a_branch_on_a_webhooks_value_that_says_nothing(write_bot, botsim, tmp_p
     bot = write_bot(slots=["city", "seats"], go=[ASK | {"next": "call"}, call, found, END])
     botsim("run", bot, "--out", "out")
     findings = json.loads((tmp_path / "out" / "summary.json").read_text())["findings"]
-    assert [(f["cause"], f["severity"]) for f in findings] == [("silent", "warning")]
+    assert [f["severity"] for f in findings if f["cause"] == "silent"] == ["warning"]

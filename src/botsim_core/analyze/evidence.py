@@ -88,7 +88,9 @@ def example_of(fault: Fault, episode: Episode) -> Example:
     return Example(fault.said, fault.value, probe.source, probe.seed, probe.split == "eval")
 
 
-def _rank(fault: Fault, episode: Episode) -> tuple[bool, bool, int, int, str]:
+def _rank(fault: Fault, episode: Episode) -> tuple[bool, bool, int, bool, int, str]:
     """A wish that was let down says more than the wrong route that followed from it."""
-    length = len(episode.transcript)
-    return fault.severity != "error", fault.wish is None, length, len(episode.id), episode.id
+    length, name = len(episode.transcript), episode.id
+    # A variant, such as one in capitals, would suggest that its oddity matters.
+    is_variant = not name.startswith(episode.kind)
+    return fault.severity != "error", fault.wish is None, length, is_variant, len(name), name

@@ -56,7 +56,10 @@ def _act(planner: Planner, point: SearchNode, intent: str) -> UserAct | None:
     question = state.question
     if point.uncertainty or point.path.problem or state.ended or state.misses[1]:
         return None
-    if question and index.vocabulary(question.entity).entity.system == "text":
+    # A platform that holds the user to a question may still let some requests through.
+    if question and (
+        question.exclusive or index.vocabulary(question.entity).entity.system == "text"
+    ):
         return None
     for move in planner.moves.requests(intent, question)[:1]:
         paths = planner.search.executor.step(state, move.stimulus)

@@ -87,8 +87,7 @@ class SearchNode:
                 yield write.element, write.slot, "changes"
         if path.intent is not None:
             yield Kind.INTENT.of(path.intent)
-        is_mute = path.problem and path.problem.cause == "silent" and not path.call_may_speak
-        if path.problem and (is_mute or not path.call_dependent):
+        if path.problem and (not path.call_dependent or path.is_surely_silent):
             yield path.problem
         if path.missed and self.parent and (asked := self.parent.state.question):
             yield "refuses", asked.id

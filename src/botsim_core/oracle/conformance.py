@@ -100,6 +100,9 @@ class ConformanceOracle(Oracle):
         if (halt := now.observation.turn.halt) and halt.cause == "not_emulated":
             self.give_up(halt.cause, halt.detail)
             return []
+        # There an intent out of scope would only show that the parser and the emulator differ.
+        if now.act.kind == OUT_OF_SCOPE and self.state.context.emulates_design:
+            return []
         fault = (press_fault if now.act.kind == PRESS else scope_fault)(now, comparison)
         return [self.graded(fault, now)] if fault else []
 

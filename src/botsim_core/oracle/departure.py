@@ -227,7 +227,7 @@ def designed_fault(cause: str, element: str, match: Match, observation: Observat
     texts = {"observed": detail, "expected": "", "value": _unrouted(element, match, observation)}
     fault = _fault(cause, element, match, observation, **texts)
     if path.call_dependent and observation.is_mocked(path):
-        if cause == "silent" and not path.call_may_speak:
+        if cause == "silent" and path.is_surely_silent:
             return evolve(fault, doubt="a mocked reply led here, and the real one may never")
         return doubted(fault, "mocked_route")
     if path.call_dependent and cause != "silent" and not (halt or observation.located):

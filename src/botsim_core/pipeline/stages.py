@@ -197,6 +197,7 @@ class Stages:
             settings=self.settings,
             platform=manifest.platform,
             source=None,
+            against=bool(manifest.against),
             run_id=secrets.token_hex(4),
         )
         # An export that has since been moved is missed only by a client that runs it.

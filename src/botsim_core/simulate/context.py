@@ -31,6 +31,7 @@ class RunContext:
         rewords: bool,
         trace: bool,
         keep_traces: bool,
+        emulates_design: bool,
     ) -> None:
         self.index = index
         self.ontology = ontology
@@ -45,6 +46,8 @@ class RunContext:
         # The client's trace is believed.
         self.trace = trace
         self.keep_traces = keep_traces
+        # An emulator runs the very export that the design was read from.
+        self.emulates_design = emulates_design
         self.tracking = TrackingContext(index, nlu, traits, rewords=rewords)
 
     @cached_property

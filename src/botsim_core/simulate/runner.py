@@ -55,6 +55,8 @@ class Job:
     platform: str
     # The export that a local client runs.
     source: Path | None
+    # That export is another than the one that the design was read from.
+    against: bool = False
     # Keeps this run's session ids apart from those of any other.
     run_id: str
     # For one of several workers: its part of the client's limits.
@@ -112,6 +114,7 @@ class Runner:
             rewords=settings.judge.rewords,
             trace=settings.run.trace,
             keep_traces=settings.run.keep_traces,
+            emulates_design=self.traits.emulated and not job.against,
         )
         self.concurrency = min(settings.run.concurrency, self.traits.concurrency or 1 << 30)
         if job.share is not None:
@@ -123,6 +126,8 @@ class Runner:
         other = copy.copy(self)
         other._names = list(self._names)
         other.client = other._client(source)
+        other.context = copy.copy(self.context)
+        other.context.emulates_design = False
         return other
 
     def _client(self, source: Path | None) -> Client:

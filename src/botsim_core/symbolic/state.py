@@ -146,3 +146,9 @@ class Path:
     guessed: bool = False
     # How many expressions were evaluated.
     effort: int = 0
+
+    @property
+    def is_surely_silent(self) -> bool:
+        """It says nothing, and no call so far could have spoken or led elsewhere."""
+        is_silent = self.problem is not None and self.problem.cause == "silent"
+        return is_silent and not (self.call_may_speak or self.state.opened)

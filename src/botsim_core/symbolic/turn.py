@@ -300,8 +300,8 @@ class Turn(Evaluation):
         element = path.trail[-1] if path.trail else ""
         path.called.append(Called(call.call, element, len(path.trail)))
         state.opened |= call.open
-        path.call_may_speak |= call.open or call.speaks
-        path.call_dependent |= path.call_may_speak
+        path.call_may_speak |= call.speaks
+        path.call_dependent |= call.open or call.speaks
         mocks = self.mocks.get(call.call)
         # A mock has no words, and the real call might have had some.
         self.replied |= call.speaks and bool(mocks or self.planning)

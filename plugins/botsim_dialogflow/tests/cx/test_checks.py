@@ -2,6 +2,7 @@
 
 import pytest
 
+from botsim_core import Pipeline
 from botsim_dialogflow.cx.parser import CxParser
 from botsim_dialogflow.plugin import botsim_parsers
 
@@ -243,3 +244,30 @@ def test_a_bad_link_is_shown_without_its_secrets(cx):
     [finding] = lint(message(cx, "See htp://me:hunter2@tea.example/a?key=hunter2"))
     assert "tea.example" in finding.message
     assert "hunter2" not in repr(finding)
+
+
+def test_a_generators_stand_in_is_no_leftover(cx, tmp_path):
+    generator = {"generator": "joke", "outputParameter": "$request.generative.joke"}
+    agent = cx.agent(cx.route("$request.generative.joke", on="order", generators=[generator]))
+    run, summary = Pipeline(settings={"report.formats": []}).run(agent, tmp_path / "run")
+    assert any("generated" in line.text for e in run.episodes() for line in e.transcript)
+    assert "leftover" not in {finding.cause for finding in summary.findings}
+
+
+def test_flows_that_hand_a_request_back_and_forth(cx, tmp_path):
+    starts = {
+        f"{here}/": cx.page(cx.route("One moment.", on="order", flow=there))
+        for here, there in (("Sales", "Support"), ("Support", "Sales"))
+    }
+    agent = cx.agent(cx.route(on="order", flow="Sales"), pages=starts)
+    _, summary = Pipeline(settings={"report.formats": []}).run(agent, tmp_path / "run")
+    assert [f.cause for f in summary.findings if f.severity == "error"] == ["loop"]
+
+
+def test_a_page_with_no_way_out(cx, tmp_path):
+    pages = {"Sales/": cx.page(cx.route(when="true", to="Wait")), "Sales/Wait": cx.page("Hold on.")}
+    agent = cx.agent(cx.route(on="order", flow="Sales"), pages=pages)
+    _, summary = Pipeline(settings={"report.formats": []}).run(agent, tmp_path / "run")
+    assert [(f.cause, f.where.rpartition(", ")[2]) for f in summary.findings] == [
+        ("dead_end", "page Wait")
+    ]

@@ -13,7 +13,8 @@ from botsim_dialogflow.cx.names import call_name
 from botsim_dialogflow.cx.schema import Cases, Fulfillment, Message, Webhook
 from botsim_dialogflow.shared.rich import replies
 
-_UNWRITTEN = "[generated text]"
+# Not in square brackets, which would be taken for a stand-in that the author left.
+_UNWRITTEN = "(generated text)"
 
 
 @define(kw_only=True)

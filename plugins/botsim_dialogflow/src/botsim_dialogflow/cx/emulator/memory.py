@@ -29,7 +29,7 @@ from botsim_dialogflow.cx.syntax import (
 
 # A preset in a loop can double a value on each round.
 _LONGEST_VALUE = 65_536
-_UNKNOWN = "[unknown]"
+_UNKNOWN = "(unknown)"
 _FROM_THE_CALLER = ("payload", "end-user-metadata", "sentiment", "channel", "knowledge")
 
 

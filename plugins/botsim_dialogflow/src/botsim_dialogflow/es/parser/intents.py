@@ -7,6 +7,8 @@ intent is in scope whose input contexts are active.
 from collections.abc import Iterator
 from functools import partial
 
+from attrs import evolve
+
 from botsim_core import (
     NO_MATCH,
     Assign,
@@ -85,12 +87,13 @@ class _Graph:
         self.export = export
         self.contexts = Contexts(export)
         intents = export.intents.values()
+        self._wordings = {i.name: _wordings(i) for i in intents}
+        self._rivals = {i.name: self._with_more_contexts(i) for i in intents}
         self.requests: dict[str, Intent] = {
-            i.name: examples(i, place(i))
+            i.name: evolve(examples(i, place(i)), unscoped=bool(self._rivals[i.name]))
             for i in intents
             if not i.fallback_intent and (i.phrases or not i.event_names)
         }
-        self._wordings = {i.name: _wordings(i) for i in intents}
         self._followups = {i.name: outcome(e, i.needs) for i in intents if (e := _followup(i))}
         # The sets of input contexts that only a webhook can make active.
         output = {c for i in intents for c, lifespan in i.outputs.items() if lifespan > 0}
@@ -184,13 +187,16 @@ class _Graph:
 
     def _eligible(self, intent: IntentFile) -> Term:
         """An intent is promised nothing while one with more contexts shares a phrase with it."""
+        rivals = [Expr("not", active(other.needs)) for other in self._rivals[intent.name]]
+        return Expr("and", active(intent.needs), *rivals) if rivals else active(intent.needs)
+
+    def _with_more_contexts(self, intent: IntentFile) -> list[IntentFile]:
         own, needs = self._wordings[intent.name], set(intent.needs)
-        rivals = [
-            Expr("not", active(other.needs))
+        return [
+            other
             for other in self.export.intents.values()
             if not own.isdisjoint(self._wordings[other.name]) and needs < set(other.needs)
         ]
-        return Expr("and", active(intent.needs), *rivals) if rivals else active(intent.needs)
 
     def context_setters(self) -> Iterator[Transition]:
         if any(intent.webhook_used for intent in self.export.intents.values()):
