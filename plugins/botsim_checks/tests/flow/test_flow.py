@@ -269,3 +269,13 @@ def test_a_value_that_is_set_and_tested_in_two_spellings(bot, given, tested, fou
 def test_an_error_message_where_nothing_can_have_failed(bot, calls):
     bot.add("chosen", *[{"call": "bake"}] * calls, say("Something went wrong on our side."))
     assert bot.found() == [("needless_error", "transition:chosen")] * (not calls)
+
+
+@pytest.mark.parametrize(("target", "found"), [("order", False), ("hours", True)])
+def test_a_request_that_leads_to_its_neighbours_dialog(bot, target, found):
+    bot.nodes["hours"] = {"dialog": "hours", "actions": [say("From 8 to 6.")]}
+    bot.routes["hours"] = {"source": "menu", "intent": "hours", "target": "hours"}
+    bot.routes["told"] = {"source": "hours", "target": "desk"}
+    bot.nodes["desk"] = {"waits": True, "actions": [say("What else can I do?")]}
+    bot.routes["more"] = {"source": "desk", "intent": "order", "target": target}
+    assert bot.found() == [("wrong_target", "transition:more")] * found

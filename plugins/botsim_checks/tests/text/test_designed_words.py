@@ -73,7 +73,7 @@ def test_a_flaw_is_one_finding_at_its_message(text, cause, told):
         "Type `git stauts` to see the mistake.",
         "It takes an hour, and a unique code.",
         "I have booked a 2 night stay in room 1.",
-        "Is your body mass index [BMI] over 30?",
+        "Are you obese (body mass index [BMI] over 30)?",
         "Type your answer like [day]/[month].",
         "Choose one: 1) tea 2) coffee :)",
         "We are <b>closed</b> today.",

@@ -17,9 +17,10 @@ CHECKS = tuple(
         ("silent_failure", "endings:SilentFailure", "Finds silence after a failed webhook."),
         ("needless_error", "endings:NeedlessError", "Finds an error message where nothing fails."),
         ("slot_never_read", "names:SlotNeverRead", "Finds slots set under a misspelt name."),
-        ("misspelt_constant", "names:MisspeltConstant", "Finds a value spelt in two ways."),
+        ("misspelt_constant", "constants:MisspeltConstant", "Finds a value spelt in two ways."),
         ("takes_any_text", "types:TakesAnyText", "Finds a typed question that takes any text."),
         ("stuck_counter", "names:StuckCounter", "Finds counters that never reach their limit."),
+        ("wrong_target", "targets:WrongTarget", "Finds a request that leads to another's dialog."),
         ("odd_one_out", "siblings:OddOneOut", "Finds the one route that lacks what the rest have."),
     )
 )

@@ -24,12 +24,12 @@ def assignments(survey: Survey) -> dict[str, list[tuple[str, Term]]]:
     return found
 
 
-def _bare(slot: str) -> str:
+def bare_name(slot: str) -> str:
     """Return a name less its scope, letter case and separators."""
     return re.sub(r"[\W_]", "", slot.removeprefix(LOCAL).casefold())
 
 
-def _shown(slot: str) -> str:
+def shown_slot(slot: str) -> str:
     return quote(slot.removeprefix(LOCAL)) + (" of the flow" if slot.startswith(LOCAL) else "")
 
 
@@ -39,11 +39,11 @@ class SlotNeverRead(FlowCheck):
     def findings(self, survey: Survey) -> Iterator[Finding]:
         written, asked = assignments(survey), survey.index.user_slots
         used = sorted(slot for slot in {*survey.readers, *asked} if not is_internal(slot))
-        bare = [_bare(slot) for slot in used]
+        bare = [bare_name(slot) for slot in used]
         unread = [slot for slot in written if slot not in survey.readers and slot not in asked]
         for slot in unread[:_MAX_NAMES]:
-            edits = min(2, len(_bare(slot)) // 6)
-            near = process.extract(_bare(slot), bare, scorer=OSA.distance, score_cutoff=edits)
+            edits = min(2, len(bare_name(slot)) // 6)
+            near = process.extract(bare_name(slot), bare, scorer=OSA.distance, score_cutoff=edits)
             others = (used[number] for *_, number in near)
             meant = next((o for o in others if self._is_meant(survey, written, slot, o)), None)
             if meant is None:
@@ -53,9 +53,9 @@ class SlotNeverRead(FlowCheck):
             yield survey.finding(
                 "slot_never_read",
                 element,
-                f"The bot {verb} {_shown(slot)}, which nothing in the export reads or asks for. "
-                f"Elsewhere it uses {_shown(meant)}.",
-                f"Did you mean {_shown(meant)}?",
+                f"The bot {verb} {shown_slot(slot)}, which nothing in the export reads or asks "
+                f"for. Elsewhere it uses {shown_slot(meant)}.",
+                f"Did you mean {shown_slot(meant)}?",
                 slot,
                 also=(other for other, _ in more),
             )
@@ -68,51 +68,6 @@ class SlotNeverRead(FlowCheck):
         # Lint's own check tells of a name that is read and never set.
         is_set = other in written or other in survey.index.user_slots
         return is_set and not together and re.findall(r"\d+", slot) == re.findall(r"\d+", other)
-
-
-class MisspeltConstant(FlowCheck):
-    """A slot is tested for a text that it is never given, or the other way round.
-
-    A webhook may give or read any, so it takes another that is a slip away.
-    """
-
-    def findings(self, survey: Survey) -> Iterator[Finding]:
-        given: dict[str, dict[str, str]] = defaultdict(dict)
-        tested: dict[str, dict[str, str]] = defaultdict(dict)
-        for slot, values in assignments(survey).items():
-            given[slot] = {v.casefold(): e for e, v in reversed(values) if isinstance(v, str)}
-        for element, term in survey.index.terms():
-            for test in subterms(term):
-                match test:
-                    case Expr("eq" | "ne", (Expr("slot", (str(slot),)), str(text))):
-                        tested[slot].setdefault(text.casefold(), element)
-        for slot in sorted(given.keys() & tested.keys()):
-            for verb, own, other, never in (
-                ("tests {} for", tested[slot], given[slot], "sets it to"),
-                ("sets {} to", given[slot], tested[slot], "tests it for"),
-            ):
-                for text in sorted(own.keys() - other.keys())[:_MAX_NAMES]:
-                    if meant := next((m for m in other if _is_slip(text, m)), None):
-                        yield survey.finding(
-                            "misspelt_constant",
-                            own[text],
-                            f"The bot {verb.format(_shown(slot))} {quote(text)}, but nothing in "
-                            f"the export {never} that. It does use {quote(meant)}.",
-                            "Spell the value alike in both places.",
-                            slot,
-                            also=[other[meant]],
-                            explains=("impossible_condition",),
-                        )
-                        # The other side of the same slip says nothing more.
-                        other[text] = own[meant] = ""
-
-
-def _is_slip(one: str, other: str) -> bool:
-    numbered_alike = re.findall(r"\d+", one) == re.findall(r"\d+", other)
-    is_near = OSA.distance(one, other) == 1 or _bare(one) == _bare(other) != ""
-    # "Option a" and "option b" are two values.
-    lettered = re.search(r"[\W_]\w$", one) and one[:-1] == other[:-1]
-    return min(len(one), len(other)) > 3 and numbered_alike and is_near and not lettered
 
 
 class StuckCounter(FlowCheck):
@@ -140,7 +95,7 @@ class StuckCounter(FlowCheck):
                 yield survey.finding(
                     "stuck_counter",
                     raised[0],
-                    f"The bot counts in {_shown(slot)}, and no condition or message reads it.",
+                    f"The bot counts in {shown_slot(slot)}, and no condition or message reads it.",
                     "Add the route that is to be taken once the count reaches its limit.",
                     slot,
                 )
@@ -162,9 +117,9 @@ class StuckCounter(FlowCheck):
             yield survey.finding(
                 "stuck_counter",
                 beyond[0][0],
-                f"The bot tests {_shown(slot)} against {beyond[0][1]:g}, but nothing in the export "
-                f"raises it: it is never set to more than {highest:g}.",
-                f"Add 1 to {_shown(slot)} at each step that is to be counted.{unless}",
+                f"The bot tests {shown_slot(slot)} against {beyond[0][1]:g}, but nothing in the "
+                f"export raises it: it is never set to more than {highest:g}.",
+                f"Add 1 to {shown_slot(slot)} at each step that is to be counted.{unless}",
                 slot,
                 also=(element for element, _ in (*beyond, *values)),
                 explains=("impossible_condition",),
@@ -194,7 +149,7 @@ class StuckCounter(FlowCheck):
             yield survey.finding(
                 "stuck_counter",
                 entered[0],
-                f"Each time that {_shown(slot)} is raised, the bot enters "
+                f"Each time that {shown_slot(slot)} is raised, the bot enters "
                 f"{some(map(survey.name, entered))} and sets it back to 0. So it never reaches "
                 f"{min(limit for _, limit in limits):g}.",
                 "Set it to 0 on the way in, before the first attempt, and not on each entry.",

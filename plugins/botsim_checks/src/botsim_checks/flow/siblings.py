@@ -98,6 +98,7 @@ class OddOneOut(FlowCheck):
 
     def _missing_handlers(self, survey: Survey, inherited: set[str]) -> Iterator[Finding]:
         """Siblings are questions, or nodes with handlers: those of a dialog, or of the bot."""
+        hubs = {*inherited, survey.design.start}
         families: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(dict)
         for node in (node for node in survey.design.nodes if not node.implicit):
             parts: tuple[Node | Question, ...] = (node, *node.questions)
@@ -110,7 +111,7 @@ class OddOneOut(FlowCheck):
                 waits = not {NO_MATCH, NO_INPUT}.isdisjoint(
                     route.event for routes in events for route in routes if not route.implicit
                 )
-                if part is not node or (waits and node.id not in inherited):
+                if part is not node or (waits and node.id not in hubs):
                     families[f"{kind} of its dialog", node.dialog][part.element] = own
                     families[f"{kind} of the bot", ""][part.element] = own
         for (others, _), members in families.items():

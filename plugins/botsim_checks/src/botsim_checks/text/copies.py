@@ -1,36 +1,25 @@
 """One long answer under two unrelated intents: a copy that was never edited."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 from botsim_checks.text.prose import lower_words, name_words
 from botsim_checks.text.reading import WordsCheck, excerpt
+from botsim_checks.text.topics import topic_stems
 from botsim_checks.text.wordings import Message
 from botsim_core import Finding, Intent, Kind, normalise
 
 _LONG = 10
 # An answer that more intents share is a stock reply.
 _MOST_SHARING = 3
-_STEM = 5
-# Model-written: words that tell nothing of a topic.
-_EMPTY = frozenset(
-    """the and you your are for with that this what how can could would will have has not please
-    our was there here which when where who why from about does did want need tell know get like
-    any some yes okay sure more thank thanks help give show its it's what's i'm don't intent default
-    custom followup next other all but out now just let see one""".split()
-)
-
-
-def _stems(words: Iterable[str]) -> set[str]:
-    return {w.removesuffix("s")[:_STEM] for w in words if len(w) > 2 and w not in _EMPTY}
 
 
 def _topic(intent: Intent) -> set[str]:
     """Return the words of its name that users say too, and those in a third of its phrases."""
-    said = Counter(stem for u in intent.utterances for stem in _stems(lower_words(u.text)))
+    said = Counter(stem for u in intent.utterances for stem in topic_stems(lower_words(u.text)))
     often = {stem for stem, count in said.items() if count * 3 >= len(intent.utterances)}
-    return often | _stems(name_words(intent.id)) & said.keys()
+    return often | topic_stems(name_words(intent.id)) & said.keys()
 
 
 class CopiedAnswer(WordsCheck):
@@ -57,12 +46,12 @@ class CopiedAnswer(WordsCheck):
             if not 2 <= len(copies) <= _MOST_SHARING or not copies.keys() <= intents.keys():
                 continue
             topics = {name: _topic(intents[name]) for name in copies}
-            spoken = _stems(lower_words(text))
+            spoken = topic_stems(lower_words(text))
             for name, message in copies.items():
                 own = topics[name]
                 # The rest of its reply may be what answers it.
                 whole = (t for m in self.bot.sent[message.sender] for t in m.say.texts)
-                answered = _stems(word for t in whole for word in lower_words(t))
+                answered = topic_stems(word for t in whole for word in lower_words(t))
                 source = next(
                     (
                         other

@@ -103,7 +103,7 @@ def _holes(text: str) -> Iterator[Flaw]:
 
 def _abbreviates(letters: str, before: str) -> bool:
     """As in "body mass index [BMI]"."""
-    return "".join(word[0] for word in before.split()[-len(letters) :]).upper() == letters
+    return "".join(re.findall(r"\b(\w)\w*", before)[-len(letters) :]).upper() == letters
 
 
 def _stand_ins(text: str, buttons: tuple[str, ...]) -> Iterator[Flaw]:
