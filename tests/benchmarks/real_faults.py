@@ -32,12 +32,9 @@ def reported(export, playable):
             text = str(error).replace(str(export), "")
             return {text: f"refused: {text}"}
     return {
-        (
-            f.cause,
-            f.severity,
-            f.element,
-            f.subject,
-        ): f"{f.cause}: {f.where}: {f.message} {f.suggestion}"
+        (f.cause, f.severity, f.element, f.subject): (
+            f"{f.cause}: {f.where}: {f.message} {f.suggestion}"
+        )
         for f in found
     }
 

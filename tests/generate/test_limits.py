@@ -198,3 +198,11 @@ def test_a_button_that_the_bot_does_not_understand_is_one_error(play, checks):
     assert (played.code, finding["severity"]) == (1, "error")
     assert '"Wrap it"' in finding["message"]
     assert play(offering(SORRY), "--set=goals.buttons=false", design=drawn).code == 0
+
+
+def test_a_number_that_a_message_shows_is_tried_as_one(play):
+    played = play(
+        asking("How many?", r"\d+"), design=form({"id": "n", "system": "integer"}, "How many?")
+    )
+    [episode] = [episode for episode in played.episodes if episode["id"].startswith("one-")]
+    assert episode["transcript"][-1]["text"] == "We have 1 in stock."

@@ -106,6 +106,7 @@ def _limit_goals(
     answers = LimitPlanner(planner, covering, seeded(seed, "limits"))
     for kind, more, size in (
         ("edge", answers.pattern_edges(), most(*_EDGES)),
+        ("one", answers.ones(), most(*_EDGES)),
         ("round", counter_plans(planner, plans), most(*_ROUNDS)),
         ("value", answers.listed_values(), most(_VALUES, settings.values_per_question)),
     ):

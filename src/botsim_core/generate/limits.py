@@ -9,7 +9,8 @@ from attrs import evolve
 from botsim_core.api.design import Question
 from botsim_core.api.goal import Goal
 from botsim_core.api.ontology import Sample
-from botsim_core.design.entities import Vocabulary
+from botsim_core.design.entities import NUMERIC_TYPES, Vocabulary
+from botsim_core.design.operators import slots_read
 from botsim_core.generate.interleaving import interleave
 from botsim_core.generate.moves import Move
 from botsim_core.generate.pattern_values import pattern_values
@@ -47,6 +48,21 @@ class LimitPlanner:
     def pattern_edges(self) -> Iterator[Plan]:
         """Take each count of each pattern at its least and its most, and one beyond either."""
         return interleave(self._plans(e, self._edges(e)) for e in self._asked)
+
+    def ones(self) -> Iterator[Plan]:
+        """Answer 1 for each number that a message shows, since its noun may need another form."""
+        planner, index = self.planner, self.planner.index
+        terms = (term for message in index.messages.values() for term in message.values.values())
+        shown = {slot for term in terms for slot in slots_read(term)}
+        for name, point in planner.search.asked.items():
+            question = index.questions[name]
+            is_number = index.vocabulary(question.entity).entity.system in NUMERIC_TYPES
+            is_free = index.overlay.values.keys().isdisjoint((question.slot, question.entity))
+            if is_number and is_free and question.slot in shown:
+                move = planner.moves.fixed_answer(
+                    point.state, point.depth, Sample(text="1", value=1)
+                )
+                yield from (evolve(plan, strict=True) for plan in planner.after(point, move))
 
     def listed_values(self) -> Iterator[Plan]:
         """Try a long list's last value, then the others by chance, and then their synonyms."""

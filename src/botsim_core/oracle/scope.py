@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
+from botsim_core.api.design import Say, Transition
 from botsim_core.api.element import Kind
 from botsim_core.api.episode import Fault
 from botsim_core.oracle.doubts import doubted
@@ -31,9 +32,9 @@ def scope_fault(now: Exchange, comparison: Comparison) -> Fault | None:
         return None
     starts = (path.state for path in observation.executor.start() if not path.state.ended)
     is_task = any(not p.missed for s in starts for p in observation.executor.step(s, request))
-    ways_out = (r.move in ("end", "leave") for r in index.design.transitions if r.intent == intent)
-    # A real bot may well let users change the topic, or leave, at any time.
-    if not observation.traits.emulated and (is_task or all(ways_out)):
+    own = (route for route in index.design.transitions if route.intent == intent)
+    # A real bot may well let users change the topic, ask for help or leave at any time.
+    if not observation.traits.emulated and (is_task or all(map(_is_harmless, own))):
         return None
     place, reply = place_of(state).label, " ".join(observation.texts)
     told = (
@@ -51,6 +52,11 @@ def scope_fault(now: Exchange, comparison: Comparison) -> Fault | None:
         observed=reply,
         advice=(told, mend),
     )
+
+
+def _is_harmless(route: Transition) -> bool:
+    only_speaks = route.stays and all(isinstance(action, Say) for action in route.actions)
+    return only_speaks or route.move in ("end", "leave")
 
 
 def press_fault(now: Exchange, comparison: Comparison) -> Fault | None:

@@ -87,3 +87,18 @@ def test_a_client_for_one_user_at_a_time_gets_no_second(run, Shared):
 def test_a_replay_plays_both_users(run, Shared, botsim):
     finding = run(Shared()).findings[0]
     assert "Now: failed" in botsim("replay", "run", finding["id"]).out
+
+
+def test_a_bot_that_runs_out_and_offers_what_another_user_chose(run, Florist):
+    class SoldOut(Florist):
+        def __call__(self, session, text):
+            replies = super().__call__(session, text)
+            if len(replies) > 1 and self.heard[-2] != session and self.heard[-3] == session:
+                own = self.sessions[session]["flower"]
+                others = sorted({"roses", "tulips", "daffodils"} - {own})
+                return [f"Those are sold out. I still have {' and '.join(others)}."]
+            return replies
+
+    result = run(SoldOut(), "--concurrency", 1)
+    assert "sold out" in str(result.episodes["together-1a"])
+    assert ("users_mixed", "error") not in result.causes

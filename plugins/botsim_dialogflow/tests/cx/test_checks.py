@@ -271,3 +271,10 @@ def test_a_page_with_no_way_out(cx, tmp_path):
     assert [(f.cause, f.where.rpartition(", ")[2]) for f in summary.findings] == [
         ("dead_end", "page Wait")
     ]
+
+
+def test_a_tag_for_payments_and_a_front_ends_template_are_no_errors(cx):
+    assert lint(message(cx, "Pay our tag $velo.city today.")) == []
+    payload = {"payload": {"link": "https://velo.example/?s=${session.params.tea}"}}
+    found = lint(cx.agent(cx.route(on="order", messages=[payload])))
+    assert [finding.severity for finding in found] == ["warning"]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from botsim_core import Pipeline
 from botsim_dialogflow.es.parser import EsParser
 from botsim_dialogflow.plugin import botsim_parsers
 
@@ -227,3 +228,29 @@ def test_a_check_can_be_switched_off(botsim, es):
     assert botsim("lint", agent, "--json").out.count('"cause": "open_goodbye"') == 1
     result = botsim("lint", agent, "--json", "--set", 'checks.disabled=["open_goodbye"]')
     assert (result.code, "open_goodbye" in result.out) == (0, False)
+
+
+def test_what_a_caller_may_pass_in_and_a_tag_for_payments_are_no_errors(es):
+    found = lint(
+        shop(
+            es,
+            es.intent("log out", ["log out"], "Done.", needs=["member"], sets={"member": 0}),
+            es.intent(
+                "verify", ["verify"], "Ok.", needs=["user_unverified"], sets={"user_verified": 5}
+            ),
+            es.intent("pay", ["pay"], "Pay our tag $luigispizza.", needs=["user_verified"]),
+        )
+    )
+    assert {finding.severity for finding in found} == {"warning"}
+
+
+@pytest.mark.parametrize(("reply", "found"), [("It is on its way.", True), ("Cancelled.", False)])
+def test_a_no_with_the_reply_of_the_yes(es, tmp_path, reply, found):
+    agent = shop(
+        es,
+        es.intent("order", ["order"], "Shall I send it?", sets={"asked": 2}),
+        es.intent("order - yes", ["yes"], "It is on its way.", needs=["asked"]),
+        es.intent("order - no", ["no"], reply, needs=["asked"]),
+    )
+    causes = [finding.cause for finding in Pipeline().parse(agent, tmp_path / "run").lint]
+    assert causes == ["same_outcome"] * found

@@ -2,16 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import product
+
+from attrs import evolve
 
 from botsim_checks.flow import wording
 from botsim_checks.flow.survey import FlowCheck, Survey
-from botsim_core import Call, Finding, Kind, Node, Transition, quote, slots_read
+from botsim_core import Call, Finding, Kind, Node, Say, Transition, quote, slots_read
 
 
-def _effect(route: Transition) -> tuple[object, ...]:
-    """Return all that taking a route does."""
-    return route.actions, route.move, route.target, route.raises
+def _effect(survey: Survey, route: Transition) -> tuple[object, ...]:
+    """Return all that taking a route does. A node that only answers counts by what it does."""
+    node = survey.index.nodes.get(route.target or "")
+    answers = node and node.final and not node.questions and node.id not in survey.index.handlers
+    actions = (*route.actions, *(node.actions if node and answers else ()))
+    done = [evolve(action, place=None) if isinstance(action, Say) else action for action in actions]
+    return done, route.move, None if answers else route.target, route.raises
 
 
 class SameOutcome(FlowCheck):
@@ -23,8 +28,9 @@ class SameOutcome(FlowCheck):
             saying: dict[bool | None, list[Transition]] = defaultdict(list)
             for name, routes in handlers.intents.items():
                 saying[polarity.get(name)] += [] if routes[0].implicit else routes[:1]
-            for yes, no in product(saying[True][:3], saying[False][:3]):
-                if self._are_alike(survey, yes, no) and yes.condition == no.condition:
+            refusals = {route.condition: route for route in reversed(saying[False])}
+            for yes in saying[True]:
+                if (no := refusals.get(yes.condition)) and self._are_alike(survey, yes, no):
                     answers = f"The intents {quote(str(yes.intent))} and {quote(str(no.intent))}"
                     yield self._finding(survey, no, yes, answers)
         for node in survey.design.nodes:
@@ -48,11 +54,14 @@ class SameOutcome(FlowCheck):
         target = survey.actions.get(Kind.NODE.of(one.target or ""), ())
         actions = (*survey.actions[one.element], *target)
         hands_on = one.forwards_intent or any(isinstance(action, Call) for action in actions)
-        return _effect(one) == _effect(other) and not hands_on
+        return _effect(survey, one) == _effect(survey, other) and not hands_on
 
     def _finding(self, survey: Survey, one: Transition, other: Transition, answers: str) -> Finding:
         target = survey.index.nodes.get(one.target or "")
-        where = f"lead to {survey.name(target.element)}" if target else "get the same reply"
+        is_one = target and one.target == other.target
+        where = (
+            f"lead to {survey.name(target.element)}" if target and is_one else "get the same reply"
+        )
         return survey.finding(
             "same_outcome",
             one.element,

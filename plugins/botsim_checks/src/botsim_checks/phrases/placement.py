@@ -88,10 +88,15 @@ class MisplacedPhrase(PhraseCheck):
     def _belongs(
         self, phrase: _Phrase, rival: Intent, having: dict[str, dict[str, list[_Phrase]]]
     ) -> bool:
-        """One word alone is often ambiguous, unless the rival is named after it."""
+        """One word alone counts only if the rival's name or most of its phrases have it."""
         telling = phrase.weights.keys() - _FUNCTION_STEMS
         topic = telling - _GENERAL_STEMS
-        enough = len(topic) > 1 or (bool(topic) and topic <= name_stems(rival.id))
+        marks = (
+            word
+            for word in topic
+            if 2 * len(having[word].get(rival.id, ())) >= len(rival.utterances)
+        )
+        enough = len(topic) > 1 or any(marks) or (bool(topic) and topic <= name_stems(rival.id))
         is_sentence = len(phrase.weights) > 3
         return is_sentence and enough and all(rival.id in having[word] for word in telling)
 

@@ -64,7 +64,9 @@ class TwoUsers:
                 swapped = _has(now.reply, foreign) and not _has(now.reply, mine)
                 if not swapped or _has(said, foreign) or not _has(overheard, foreign):
                     continue
-                echoed = _has(alone.reply, mine) and min(map(len, mine + foreign)) >= _DISTINCTIVE
+                # A bot whose day is full may rightly offer the day that another user chose.
+                in_its_place = _beside(alone.reply, mine) & _beside(now.reply, foreign)
+                echoed = in_its_place and min(map(len, mine + foreign)) >= _DISTINCTIVE
                 if (wrong or echoed) and not _has(alone.reply, foreign):
                     message = (
                         f"With two users at once, the bot gave one of them the other's {slot}. "
@@ -145,6 +147,13 @@ def _has(text: str, values: Sequence[str]) -> bool:
     """Scripts without spaces, and those that glue particles to a word, have no word breaks."""
     plain = f" {words(text)} "
     return any((f" {v} " if v.isascii() else v) in plain for v in map(words, values) if v)
+
+
+def _beside(text: str, values: Sequence[str]) -> set[str]:
+    """Return what stands just before a value in a text, and what stands just after it."""
+    found = (words(text).partition(value) for value in map(words, values) if value)
+    sides = ((f"{before[-6:]}_", f"_{after[:6]}") for before, value, after in found if value)
+    return {side for pair in sides for side in pair} - {"_"}
 
 
 def _side_by_side(variant: Variant) -> Iterator[tuple[Turn, Turn, list[Fault]]]:

@@ -30,7 +30,8 @@ MODERN = frozenset(
     todo intro info memo bot chatbots ecommerce esim fintech login logout onboarding vlog vape
     covid covid's ya yo sup bro y'all doin goin nothin somethin min max avg ref tel ext est mmm
     inbox podcast hashtag meme uber paypal venmo zelle amex gmail whatsapp github alexa siri rasa
-    dialogflow cardio keto paleo carb carbs deli mocha boba ramen taco vegans smoothie""".split()
+    dialogflow cardio keto paleo carb carbs deli mocha boba ramen taco vegans smoothie
+    lorem ipsum""".split()
 )
 CONTRACTIONS = frozenset(
     """don't doesn't didn't isn't aren't wasn't weren't hasn't haven't hadn't couldn't wouldn't

@@ -1,8 +1,10 @@
 """Text that was written in one encoding and read in another."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
+from botsim_checks.text.prose import GAP
 from botsim_checks.text.reading import Flaw, TextCheck
 from botsim_checks.text.wordings import Wording
 from botsim_core import quote
@@ -35,7 +37,14 @@ def _garbled(text: str) -> tuple[str, str] | None:
         return None
     from ftfy import fix_encoding
 
-    if (mended := fix_encoding(text)) == text:
+    mended = fix_encoding(text)
+    # Where other letters came through whole, the encoding was right and the signs are meant.
+    kept = {c for c in text if c in mended and not c.isascii()} - {GAP}
+    if mended == text or (kept and _scripts(mended) - _scripts(text)):
         return None
     pairs = zip(text.split(" "), mended.split(" "), strict=False)
     return next(((old, new) for old, new in pairs if old != new), (text, mended))
+
+
+def _scripts(text: str) -> set[str]:
+    return {unicodedata.name(c, "").partition(" ")[0] for c in text if c.isalpha()}

@@ -19,9 +19,9 @@ _SMALL_WORDS = {
         "de": """der die das und ist sind ich sie du wir nicht ein eine einen mit für auf zu von wie
         was bitte ihre ihr ihnen dir dich kann können haben habe möchten danke es in an so den dem
         im leider noch oder um wo wann welche""",
-        "es": """el la los las un una y es de del que qué en por para con no su tu te me se lo le
-        cómo cuál puedo puedes gracias hola favor está estoy al a o mi sí muy más pero quieres
-        siento""",
+        "es": """hay ha nada el la los las un una y es de del que qué en por para con no su tu te me
+        se lo le cómo cuál puedo puedes gracias hola favor está estoy al a o mi sí muy más pero
+        quieres siento""",
         "fr": """le la les un une et est de des du que qui en pour avec ne pas vous votre je tu nous
         au à ce merci bonjour suis sur dans quel quelle comment a on me ou il c'est plaît n'ai""",
         "it": """il lo la gli le un una e è di del della che in per con non tuo tua ti mi si come

@@ -26,7 +26,10 @@ _TO_TYPE = re.compile(
     r"|(?<!would )(?<!you )(?<!'d )like)\b[^.!?]*$"
 )
 _BLANKS = re.compile(
-    r"(?<![\w#*-])(?:[X]{2,}(?:[-. ]X+)*|x{3,}|#{2,}(?=\w|\s[a-z]))(?![a-z\d])|\$X\b"
+    r"(?<![\w#*-])(?:[X]{2,}(?:[-. ]X+)*|x{3,}|#{2,}(?=\w|\s[a-z]))(?![A-Za-z\d])|\$X\b"
+)
+_CAPITAL_NAME = re.compile(
+    r"(?<![\w$#{.])(?:[A-Z]+_)+(?:NAME|HERE|URL|LINK|NUMBER|EMAIL|ADDRESS)\b"
 )
 _MASKED = re.compile(
     r"(?i)[x#]{2}[- ]?[\d\ufffc]|\d[- ]?[x#]{2}|format|\b(like|example|size|e\.g)\b"
@@ -38,18 +41,25 @@ _FILLER = re.compile(
     re.IGNORECASE,
 )
 _SURE_FILLER = re.compile(
-    r"lorem ipsum|enter (an? )?(agent (response|dialogue)|text response)( variant)?", re.IGNORECASE
+    r"^\W*lorem ipsum|lorem ipsum dolor"
+    r"|^\W*enter (an? )?(agent (response|dialogue)|text response)( variant)?\W*$",
+    re.IGNORECASE,
 )
-_NOTE = re.compile(r"\b(FIXME|TBD|TODO(?=:)|(?i:(text|message|response|link) goes here))\b")
+_NOTE = re.compile(
+    r"\b(FIXME|(?<!is )(?<!still )(?<!are )TBD|TODO(?=:)"
+    r"|(?i:(text|message|response|link) goes here))\b"
+)
 _NOTE_IN_ENGLISH = re.compile(r"\bTODO\b(?! (?i:list|item|app))")
 _NO_VALUE = re.compile(
-    r"\[object \w+\]|<[\w.]+ object at 0x\w+>|\bInvalid Date\b(?<!^Invalid Date)"
-    r"|(?<![\w\"'“/=-])(undefined|null|NaN)(?![\w\"”/=-])"
+    r"\[object \w+\]|<[\w.]+ object at 0x\w+>|(?<=\w )Invalid Date\b"
+    r"|(?<![\w\"'“/=-])(?<!still )(?<!now )(?<!remains )(?<!be )(?<!been )(?<!left )"
+    r"(undefined|null|NaN)(?![\w\"”/=-])"
     r"(?! (and void|hypothesis|values?|pointer|behaviou?r|variables?|or\b|terms?|results?))"
 )
 _PYTHON_NONE = re.compile(r"(?<=[a-z] )None\b(?! of)|(?<=[$€£])(None|nan)\b")
 _ABOUT_CODE = re.compile(
-    r"(?i)\b(if|when|means?|zero|returns?|javascript|sql|python|json|a null)\b"
+    r"(?i)\b(means?|zero|returns?|javascript|sql|python|json|a null"
+    r"|(if|when)( \w+){0,4} (is|are) (null|undefined|nan))\b"
 )
 _RAW = re.compile(
     r"(?<![:\w]\\)\\n|\\u[0-9a-fA-F]{4}|&amp;#?\w{2,6};|\] \(\ufffc\)"
@@ -101,6 +111,14 @@ def _holes(text: str) -> Iterator[Flaw]:
             )
 
 
+def _is_a_label(inside: str, before: str, after: str) -> bool:
+    """As in "[Important] We close early", "[Order 1042]" and "1234 [Visa]"."""
+    if not inside[0].isupper() or len(inside.split()) > 2:
+        return False
+    opens = not before.strip() and after.lstrip()[:1].isupper()
+    return opens or before.rstrip()[-1:].isdigit() or any(map(str.isdigit, inside))
+
+
 def _abbreviates(letters: str, before: str) -> bool:
     """As in "body mass index [BMI]"."""
     return "".join(re.findall(r"\b(\w)\w*", before)[-len(letters) :]).upper() == letters
@@ -113,6 +131,7 @@ def _stand_ins(text: str, buttons: tuple[str, ...]) -> Iterator[Flaw]:
         if (
             _MEANT.search(inside)
             or inside in buttons
+            or _is_a_label(inside, text[: found.start()], text[found.end() :])
             or _abbreviates(inside, text[: found.start()])
             or _TO_TYPE.search(text[: found.start()][-80:])
         ):
@@ -122,6 +141,9 @@ def _stand_ins(text: str, buttons: tuple[str, ...]) -> Iterator[Flaw]:
             # An author who leaves whole sentences does so throughout, and that is one root.
             subject = "note" if len(inside.split()) > _NOTE_WORDS else normalise(inside)
             yield Flaw(words=found[0], subject=subject, problem=problem, fix=fix)
+    if name := _CAPITAL_NAME.search(text):
+        problem = f"{quote(name[0])} looks like a stand-in."
+        yield Flaw(words=name[0], subject=name[0].lower(), problem=problem, fix=fix)
     if (blank := _BLANKS.search(text)) and not _MASKED.search(text):
         problem = f"{quote(blank[0])} looks like a blank that was never filled in."
         yield Flaw(words=blank[0], subject="blank", problem=problem, fix=fix)
@@ -200,6 +222,7 @@ def _cut_off(text: str, *, last: bool, punctuates: bool) -> Iterator[Flaw]:
     plain = prose(text).strip() if "<" not in text else ""
     hanging = _HANGING.search(plain) if last and plain.count(" ") > 2 else None
     # A message without a capital was not meant to have a full stop either.
+    punctuates = punctuates or bool(re.search(r"[a-z][.!] [A-Z]", plain))
     if last and punctuates and not hanging and not plain[:1].islower():
         hanging = _UNFINISHED.search(plain)
     if hanging and re.search(r"(?i)\b(option|plan|type|letter|or|press|vitamin) a\W*$", plain):

@@ -12,10 +12,12 @@ from botsim_core import Finding, leaked_words, quote, without_secrets
 _FOOL = r"idiot|moron|imbecile|loser|jerk|fool|dumbass|asshole|bastard|bitch|retard"
 _AT_THE_USER = re.compile(
     rf"\byou(?:(?:'re| are)(?: such| so| really| just)?(?: an?)?)?(?: (?:stupid|dumb|fucking))? "
-    rf"(?:{_FOOL})\b(?! (?:me|us|the|your|around))"
+    # "You fool nobody" and "can I get you jerk chicken" go on.
+    rf"(?:{_FOOL})\b(?! (?!and\b|if\b|who\b)\w)"
     r"|\b(?:you(?:'re| are)|are you)(?: so| too| really| just)? "
     r"(?:stupid|dumb|pathetic|worthless)\b"
-    r"|\b(?:fuck|screw) (?:you|off)\b|\bgo to hell\b|\bpiss off\b|\bdu (?:idiot|depp|trottel)\b"
+    r"|\b(?:fuck|screw) (?:you|off)\b(?! (?!and\b)\w)"
+    r"|\bgo to hell\b|\bpiss off\b|\bdu (?:idiot|depp|trottel)\b"
     r"|\beres (?:un |una )?(?:idiota|imbécil|estúpid[oa])\b"
     r"|\bespèce d'(?:idiot|imbécile)|\bta gueule\b",
     re.IGNORECASE,

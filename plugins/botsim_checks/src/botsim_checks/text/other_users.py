@@ -146,7 +146,10 @@ class OtherUsersData:
         message = self.bot.message_of(first.text)
         return Finding(
             cause="other_users_data",
-            severity="error",
+            # A queue or a list of winners may be meant to show names.
+            severity="warning"
+            if all(s.value.replace(" ", "").isalpha() for s in showings)
+            else "error",
             where=str(message.place) if message else f"the reply {excerpt(shape)}",
             message=f"The bot said {excerpt(first.text, first.value)} to a user who never gave "
             f"{quote(first.value)}. The user of the conversation {first.giver.id} did.",

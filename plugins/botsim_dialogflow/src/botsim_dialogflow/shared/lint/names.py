@@ -30,11 +30,16 @@ def meant(name: str, known: Iterable[str]) -> str | None:
 
 
 def _is_slip(name: str, other: str) -> bool:
-    """Names that differ in a number, a letter or a short word belong to one series."""
+    """Names that differ in a number, a letter or a short word belong to one series.
+
+    So do opposites, such as `verified` and `unverified`.
+    """
     if folded(name) == folded(other):
         return True
     if re.findall(r"\d+", name) != re.findall(r"\d+", other):
         return False
     differing = set(name_words(name)) ^ set(name_words(other))
+    if any(f"{prefix}{word}" in differing for word in differing for prefix in ("un", "no", "in")):
+        return False
     length = max(map(len, differing), default=0)
     return length >= 4 * OSA.distance(folded(name), folded(other))

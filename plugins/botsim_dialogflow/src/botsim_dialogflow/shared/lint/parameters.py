@@ -50,7 +50,7 @@ def wrong_entity(
     namesake = next((kind for kind in kinds if folded(kind) == folded(name)), None)
     if system not in ("", "text") and last in _HOLDS and system not in _HOLDS[last].split():
         reason = f"its name speaks of a {last}"
-    elif prompts and language.startswith("en") and not re.search(_CUES.get(system, ""), asked):
+    elif prompts and language.startswith("en") and _is_not_asked_for(system, asked):
         reason = f"it is asked for with {quote(prompts[0])}"
     elif namesake and entity in kinds and not {*name_words(entity)} & {*name_words(name)}:
         reason = f"the agent has an entity type @{namesake}"
@@ -58,6 +58,11 @@ def wrong_entity(
         return
     message = f"The parameter {quote(name)} takes @{entity}, but {reason}."
     yield site.finding("wrong_entity", message, "Choose the entity type that was meant.", name)
+
+
+def _is_not_asked_for(system: str, asked: str) -> bool:
+    counts = "how many" in asked and system in ("date", "time", "city", "country", "person")
+    return counts or not re.search(_CUES.get(system, ""), asked)
 
 
 def stray_annotations(

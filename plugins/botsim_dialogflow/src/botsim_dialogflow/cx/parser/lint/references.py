@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
 
+from attrs import evolve
+
 from botsim_core import Finding, name_hint, quote
 from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.names import slot_name
@@ -38,8 +40,12 @@ def reference_faults(export: Export, parts: Sequence[Part]) -> Iterator[Finding]
     written = {*map(parameter_slot, names), *of_intents}
     for part in parts:
         trees = [parse_condition(text) for text in part.conditions]
+        spoken = {t for m in part.fulfillment.every_message() for t in m.wordings}
         for text, is_shown in _texts(part):
-            yield from _misspelt(part, text, written, is_shown)
+            found = _misspelt(part, text, written, is_shown)
+            # In a payload, a front end may fill in what Dialogflow does not.
+            is_sure = text in spoken or not is_shown
+            yield from found if is_sure else (evolve(f, severity="warning") for f in found)
             trees += [piece.tree for piece in parse_text(text) if isinstance(piece, Hole)]
         for tree in dict.fromkeys(inner for whole in trees for inner in subtrees(whole)):
             if isinstance(tree, Reference):
@@ -62,8 +68,9 @@ def _misspelt(part: Part, text: str, slots: Collection[str], is_shown: bool) -> 
         # A JSON path, as FILTER takes, begins with a dollar sign and a dot, and is not found here.
         if written.lower().startswith(_KNOWN):
             continue
-        name = written.lstrip("${").rpartition(".")[2]
-        near = get_close_matches(written, [scope + name for scope in _KNOWN], 1, 0.75)
+        scope, dot, name = written.rpartition(".")
+        name = name.lstrip("${")
+        near = [known + name for known in get_close_matches(scope + dot, _KNOWN, 1, 0.7)]
         if "." not in written:
             near = [_SCOPES[0] + name] if slot_name(name) in slots and not name.isupper() else []
         effect = "users see it" if is_shown else "the preset stores it"

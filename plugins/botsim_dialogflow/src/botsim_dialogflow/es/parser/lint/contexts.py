@@ -31,7 +31,8 @@ def context_faults(export: Export) -> Iterator[Finding]:
 def _never_set(export: Export) -> Iterator[Finding]:
     """A webhook may set any context, and so may the caller. Each context is one finding."""
     intents, output = export.intents.values(), export.setters
-    removed = {context for intent in intents for context in intent.outputs} - output.keys()
+    # An intent that needs a context and then clears it may have it from the caller.
+    removed = {c for i in intents for c in i.outputs if c not in i.needs} - output.keys()
     waiting: dict[str, list[IntentFile]] = defaultdict(list)
     for intent in (intent for intent in intents if not intent.event_names):
         for context in intent.needs:

@@ -68,7 +68,10 @@ def _unknown_references(
             if near
             else "Add the parameter, or read it from a context, as in #context.name.",
             reference.text.strip("${}"),
-            error=reference in shown and not (owner or intent.webhook_used),
+            # A name that is like none of the agent's may be a tag for payments.
+            error=reference in shown
+            and not (owner or intent.webhook_used)
+            and bool(near or name in slots or meant(name, slots)),
         )
 
 
