@@ -86,7 +86,7 @@ def test_a_flaw_is_one_finding_at_its_message(text, cause, told):
         "[Important] We close early, and your gate is still TBD.",
         "The card ending 1234 [Visa] paid for [Order 1042].",
         "Sorry: Invalid Date. The cause of the delay is still undefined.",
-        "If the field is null, leave it out.",
+        "If the field is null, leave it out for an undefined period.",
         "Can I get you jerk chicken? First, screw off the cap. You fool nobody.",
         "Enter text response below, and the preview shows lorem ipsum.",
         "It measures 5 × 3½ m, Ø½ inch, É€ 20°C.",

@@ -53,8 +53,9 @@ _NOTE_IN_ENGLISH = re.compile(r"\bTODO\b(?! (?i:list|item|app))")
 _NO_VALUE = re.compile(
     r"\[object \w+\]|<[\w.]+ object at 0x\w+>|(?<=\w )Invalid Date\b"
     r"|(?<![\w\"'“/=-])(?<!still )(?<!now )(?<!remains )(?<!be )(?<!been )(?<!left )"
-    r"(undefined|null|NaN)(?![\w\"”/=-])"
-    r"(?! (and void|hypothesis|values?|pointer|behaviou?r|variables?|or\b|terms?|results?))"
+    r"(?<!\ban )(undefined|null|NaN)(?![\w\"”/=-])"
+    r"(?! (and void|hypothesis|values?|pointer|behaviou?r|variables?|or\b|terms?|results?"
+    r"|entr(?:y|ies)|fields?))"
 )
 _PYTHON_NONE = re.compile(r"(?<=[a-z] )None\b(?! of)|(?<=[$€£])(None|nan)\b")
 _ABOUT_CODE = re.compile(
