@@ -86,6 +86,7 @@ def test_the_sound_bot_has_no_finding(bot):
     ("intent", "phrase", "cause", "element"),
     [
         ("hours", "I have lost my bag", "misplaced_phrase", "intent:hours"),
+        ("yes", "can I have the hours", "misplaced_phrase", "intent:yes"),
         ("yes", "no thank you", "misplaced_phrase", "intent:yes"),
         ("hours", "please where is the lost property", "phrases_alike", "intent:hours"),
         ("book", "a ticket to [Hull](goal)", "unlisted_value", "entity:town"),

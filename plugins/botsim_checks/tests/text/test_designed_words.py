@@ -34,6 +34,7 @@ def causes(*actions, **parts):
     [
         ("You will recieve a letter.", "spelling", 'Write "receive"'),
         ("It arrives tommorow.", "spelling", 'Write "tomorrow"'),
+        ("It willl be there.", "spelling", 'Write "will"'),
         ("Sorry, I dont know.", "spelling", "don't"),
         ("Please enter the the code.", "grammar", 'Write "the"'),
         ("Shall I send a email?", "grammar", 'Write "an email"'),

@@ -79,7 +79,9 @@ class NeedlessError(FlowCheck):
         plain: dict[Message, bool] = {}
         for turn in survey.turns if errors else ():
             for message in errors.intersection(turn.messages):
-                plain[message] = plain.get(message, True) and self._is_plain(survey, turn)
+                # A question's prompt is no place for one, however the user came there.
+                asks = turn.question is not None and message.owner == turn.question.element
+                plain[message] = asks or (plain.get(message, True) and self._is_plain(survey, turn))
         for message in (message for message in messages if plain.get(message)):
             yield survey.finding(
                 "needless_error",

@@ -16,6 +16,7 @@ from botsim_checks.phrases.training import (
     stem,
     stems,
 )
+from botsim_checks.text.prose import name_words
 from botsim_core import Finding, Intent, quote, words
 
 _FUNCTION_STEMS = frozenset(map(stem, FUNCTION_WORDS))
@@ -74,7 +75,13 @@ class MisplacedPhrase(PhraseCheck):
             if len(training.index.phrase_owners[words(phrase.text)]) > 1:
                 continue
             nearest = max(others, key=phrase.cosine)
-            if phrase.cosine(nearest) >= _NEAR and _plain(phrase.text) != _plain(nearest.text):
+            # A phrase with the last word of the rival's name need not be as like any of its own.
+            names_it = not phrase.weights.keys().isdisjoint(
+                map(stem, name_words(nearest.intent.id)[-1:])
+            )
+            if phrase.cosine(nearest) >= (_FAR if names_it else _NEAR) and _plain(
+                phrase.text
+            ) != _plain(nearest.text):
                 yield training.survey.finding(
                     "misplaced_phrase",
                     intent.element,
@@ -98,7 +105,8 @@ class MisplacedPhrase(PhraseCheck):
         )
         enough = len(topic) > 1 or any(marks) or (bool(topic) and topic <= name_stems(rival.id))
         is_sentence = len(phrase.weights) > 3
-        return is_sentence and enough and all(rival.id in having[word] for word in telling)
+        unknown = (w for w in telling - name_stems(rival.id) if rival.id not in having[w])
+        return is_sentence and enough and not any(unknown)
 
     def _fits(self, phrase: _Phrase, having: dict[str, dict[str, list[_Phrase]]]) -> bool:
         intent = phrase.intent
@@ -136,7 +144,8 @@ def _plain(text: str) -> list[str]:
 
 def _is_typical(word: str, having: Sequence[_Phrase]) -> bool:
     least = max(2, _TYPICAL * len(having[0].intent.utterances))
-    return word not in _FUNCTION_STEMS and len(having) >= least
+    is_named = word in name_stems(having[0].intent.id)
+    return word not in _FUNCTION_STEMS and (len(having) >= least or is_named)
 
 
 def _phrases(intents: Sequence[Intent]) -> list[_Phrase]:

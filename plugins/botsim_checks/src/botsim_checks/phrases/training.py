@@ -11,13 +11,13 @@ from typing import NamedTuple
 from attrs import evolve
 
 from botsim_checks.flow.survey import FlowCheck, Survey
+from botsim_checks.text.prose import name_words
 from botsim_core import BotDesign, Finding, Intent, Term, Utterance, counted, quote, words
 
 # More findings of one kind at one element than these come of one habit, and are one finding.
 _APART = 3
 _NAMED = 20
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:'s|ies|ing|ed|es|(?<!s)s|e|y)$")
-_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[^\W\d_]+")
 # English words that tell no intent from another, and are no entity's value. Model-written.
 FUNCTION_WORDS = frozenset(
     """a an the i i'm i'd i'll i've im me my we us our you your it it's its this that these those
@@ -38,7 +38,7 @@ def stems(text: str) -> tuple[str, ...]:
 
 def name_stems(name: str) -> set[str]:
     """Return the stems of the words in a name such as `order.cancelPizza`."""
-    return {stem(word.casefold()) for word in _NAME_WORD.findall(name)}
+    return set(map(stem, name_words(name)))
 
 
 class Part(NamedTuple):

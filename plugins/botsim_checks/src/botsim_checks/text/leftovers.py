@@ -134,7 +134,7 @@ def _stand_ins(text: str, buttons: tuple[str, ...]) -> Iterator[Flaw]:
             or inside in buttons
             or _is_a_label(inside, text[: found.start()], text[found.end() :])
             or _abbreviates(inside, text[: found.start()])
-            or _TO_TYPE.search(text[: found.start()][-80:])
+            or (_TO_TYPE.search(text[: found.start()][-80:]) and not inside.endswith(" here"))
         ):
             continue
         if not re.fullmatch(r"[X.\W]+|object \w+|['\"{].*", inside):

@@ -150,7 +150,7 @@ def _is_likely(word: str, typo: Typo, language: str) -> bool:
 @lru_cache(maxsize=1 << 14)
 def typo_in(word: str, language: str) -> Typo | None:
     """Return what a word in lower case is a typo for, if it is one."""
-    if len(word) > _LONGEST or re.search(r"([aiuy])\1\1|(\w)\2\2\2|(\w)\3\3$", word):
+    if len(word) > _LONGEST or re.search(r"([aiuy])\1\1|(\w)\2\2\2|([^lsf])\3\3$", word):
         return None
     words = dictionary(language)
     if language == "en" and word in _APOSTROPHES and word not in ("ill", "wont", "cant"):

@@ -69,6 +69,7 @@ def intent_mutants(root: Site, bot: FlowBot) -> Iterator[Mutant]:
             stolen = [*bot.intents[thief].utterances, phrase]
             intents[thief] = {**intents[thief], "utterances": stolen}
             effect = f"{phrase!r} trains {bot.intents[thief].name}, not {intent.name}"
-            yield root.at(elements=site.elements).changed(
+            both = (*site.elements, f"intent:{bot.intents[thief].name}")
+            yield root.at(elements=both).changed(
                 "phrase_moved", effect, {"intents": intents}, "intent_confused", phrases=True
             )
