@@ -44,17 +44,25 @@ class _Phrase(NamedTuple):
         return sum(weight * other.weights.get(word, 0) for word, weight in self.weights.items())
 
 
+# By stem and intent, the phrases that have it.
+_Having = dict[str, dict[str, list[_Phrase]]]
+
+
 class MisplacedPhrase(PhraseCheck):
     """A phrase has nothing in common with its intent, and all its telling words with a rival."""
 
     def faults(self, training: Training) -> Iterator[Finding]:
         yield from self._opposite_answers(training)
-        having: dict[str, dict[str, list[_Phrase]]] = defaultdict(lambda: defaultdict(list))
+        having: _Having = defaultdict(lambda: defaultdict(list))
         for phrase in (phrases := _phrases(training.intents)):
             for word in phrase.weights:
                 having[word][phrase.intent.id].append(phrase)
         typical = {
-            word: [own for own in owners.values() if _is_typical(word, own)]
+            word: [
+                own
+                for own in owners.values()
+                if _is_typical(word, own) or _names(word, own[0].intent, having)
+            ]
             for word, owners in having.items()
         }
         for phrase in phrases:
@@ -75,10 +83,8 @@ class MisplacedPhrase(PhraseCheck):
             if len(training.index.phrase_owners[words(phrase.text)]) > 1:
                 continue
             nearest = max(others, key=phrase.cosine)
-            # A phrase with the last word of the rival's name need not be as like any of its own.
-            names_it = not phrase.weights.keys().isdisjoint(
-                map(stem, name_words(nearest.intent.id)[-1:])
-            )
+            # A phrase that names the rival need not be as like any one phrase of it.
+            names_it = any(_names(word, nearest.intent, having) for word in phrase.weights)
             if phrase.cosine(nearest) >= (_FAR if names_it else _NEAR) and _plain(
                 phrase.text
             ) != _plain(nearest.text):
@@ -92,9 +98,7 @@ class MisplacedPhrase(PhraseCheck):
                     phrase.text,
                 )
 
-    def _belongs(
-        self, phrase: _Phrase, rival: Intent, having: dict[str, dict[str, list[_Phrase]]]
-    ) -> bool:
+    def _belongs(self, phrase: _Phrase, rival: Intent, having: _Having) -> bool:
         """One word alone counts only if the rival's name or most of its phrases have it."""
         telling = phrase.weights.keys() - _FUNCTION_STEMS
         topic = telling - _GENERAL_STEMS
@@ -108,7 +112,7 @@ class MisplacedPhrase(PhraseCheck):
         unknown = (w for w in telling - name_stems(rival.id) if rival.id not in having[w])
         return is_sentence and enough and not any(unknown)
 
-    def _fits(self, phrase: _Phrase, having: dict[str, dict[str, list[_Phrase]]]) -> bool:
+    def _fits(self, phrase: _Phrase, having: _Having) -> bool:
         intent = phrase.intent
         if phrase.weights.keys() & name_stems(intent.id):
             return True
@@ -144,8 +148,12 @@ def _plain(text: str) -> list[str]:
 
 def _is_typical(word: str, having: Sequence[_Phrase]) -> bool:
     least = max(2, _TYPICAL * len(having[0].intent.utterances))
-    is_named = word in name_stems(having[0].intent.id)
-    return word not in _FUNCTION_STEMS and (len(having) >= least or is_named)
+    return word not in _FUNCTION_STEMS and len(having) >= least
+
+
+def _names(word: str, intent: Intent, having: _Having) -> bool:
+    """It ends the intent's name, and at most one other intent's phrases have it."""
+    return len(having[word]) <= 2 and [word] == list(map(stem, name_words(intent.id)[-1:]))
 
 
 def _phrases(intents: Sequence[Intent]) -> list[_Phrase]:
