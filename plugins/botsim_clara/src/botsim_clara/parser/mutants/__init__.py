@@ -106,7 +106,7 @@ class Mutants:
         names = {name for reply in entry.replies for name in _PLACEHOLDER.findall(reply.text)}
         for name in sorted(names & self.bot.variables.keys()):
             edits = {
-                "placeholder_misspelt": (f"{{{name}_}}", "silent"),
+                "placeholder_misspelt": (f"{{{name}_}}", "crash"),
                 "placeholder_unfilled": (f"{{{{{name}}}}}", "unfilled_placeholder"),
             }
             if other := self._unlike(name):
