@@ -278,3 +278,11 @@ def test_a_tag_for_payments_and_a_front_ends_template_are_no_errors(cx):
     payload = {"payload": {"link": "https://velo.example/?s=${session.params.tea}"}}
     found = lint(cx.agent(cx.route(on="order", messages=[payload])))
     assert [finding.severity for finding in found] == ["warning"]
+
+
+@pytest.mark.parametrize(("kind", "found"), [("textBox", False), ("divider", True)])
+def test_a_front_end_of_its_own_is_not_held_to_messengers_shape(cx, kind, found):
+    agent = cx.agent(
+        cx.route(on="order", messages=[{"payload": {"richContent": [{"type": kind}]}}])
+    )
+    assert [finding.cause for finding in lint(agent)] == ["bad_payload"] * found

@@ -67,7 +67,13 @@ class SlotNeverRead(FlowCheck):
         together = {e for e, _ in written[slot]} <= {e for e, _ in written.get(other, ())}
         # Lint's own check tells of a name that is read and never set.
         is_set = other in written or other in survey.index.user_slots
-        return is_set and not together and re.findall(r"\d+", slot) == re.findall(r"\d+", other)
+        # A flow's value is copied into the session for a webhook to read.
+        is_copy = any(other in slots_read(value) for _, value in written[slot])
+        return (
+            is_set
+            and not (together or is_copy)
+            and re.findall(r"\d+", slot) == re.findall(r"\d+", other)
+        )
 
 
 class StuckCounter(FlowCheck):

@@ -9,13 +9,16 @@ from botsim_core import Finding, words
 _FEW = 2
 # The other intents usually have so many times as many.
 _TIMES = 5
+# A bot with more such intents has them on purpose, as fixed commands.
+_MOST = 3
 
 
 class FewPhrases(PhraseCheck):
     """A bot whose intents all have few phrases may well match them by other means."""
 
     def faults(self, training: Training) -> Iterator[Finding]:
-        yield from training.survey.folded(list(self._thin(training)))
+        thin = list(self._thin(training))
+        yield from thin if len(thin) <= _MOST else ()
 
     def _thin(self, training: Training) -> Iterator[Finding]:
         intents = [intent for intent in training.intents if intent.utterances]

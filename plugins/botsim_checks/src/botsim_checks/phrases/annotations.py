@@ -65,6 +65,9 @@ class UnlistedValue(PhraseCheck):
                 entity, vocabulary = mark.entity, index.vocabulary(mark.entity.id)
                 if not (_is_list(entity) and vocabulary.closed):
                     continue
+                # A number beyond a pattern's range is trained so that the bot can refuse it.
+                if entity.patterns and mark.text.isdigit():
+                    continue
                 if stems(mark.text) in known(entity.id) or vocabulary.may_occur_in(mark.text):
                     continue
                 yield training.survey.finding(

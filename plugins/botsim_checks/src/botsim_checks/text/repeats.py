@@ -9,7 +9,7 @@ from itertools import pairwise
 from attrs import evolve
 
 from botsim_checks.text.reading import WordsCheck, excerpt, speaker_of
-from botsim_checks.text.wordings import Message
+from botsim_checks.text.wordings import BotWords, Message
 from botsim_core import Action, Assign, Fault, Finding, Goal, If, Line, Say, Template, normalise
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
@@ -54,7 +54,7 @@ class SaidTwice(WordsCheck):
         bot, found = self.bot, defaultdict[str, list[Message]](list)
         for sender, (_, actions) in bot.senders.items():
             for say in _doubled(actions):
-                found[say.texts[0]].append(bot.message(evolve(say, place=None), sender))
+                found[say.texts[0]].append(_sent(bot, say, sender))
         nodes = {node.id: node for node in bot.design.nodes}
         joints = [
             (route.element, route.actions, nodes[route.target].actions)
@@ -68,12 +68,14 @@ class SaidTwice(WordsCheck):
         ]
         for sender, before, after in joints:
             for say in _doubled([*_steps(before)[-1:], *_steps(after)[:1]]):
-                found[say.texts[0]].append(bot.message(evolve(say, place=None), sender))
+                found[say.texts[0]].append(_sent(bot, say, sender))
         return found
 
     def findings(self) -> Iterator[Finding]:
         for text, messages in self._designed.items():
-            problem = f"The bot says {excerpt(text)} twice in a row."
+            place = messages[0].say.place
+            named = f" ({place.element})" if place and place.element else ""
+            problem = f"The bot says {excerpt(text)}{named} twice in a row."
             # Each sender needs a mending of its own.
             apart = [[m] for m in messages] if len(messages) <= _APART else [messages]
             yield from (self.finding(own, _subject(text), problem, _FIX) for own in apart)
@@ -109,6 +111,11 @@ class SaidTwice(WordsCheck):
                     line=number,
                     advice=(f"The bot said {excerpt(text)} twice in a row.", _FIX),
                 )
+
+
+def _sent(bot: BotWords, say: Say, sender: str) -> Message:
+    """The fault lies with the sender, wherever the words stand."""
+    return evolve(bot.message(evolve(say, place=None), sender), say=say)
 
 
 def _subject(text: str) -> str:

@@ -23,10 +23,10 @@ _SSML = re.compile(r"<\s*/?\s*speak\b")
 
 
 def message_faults(
-    site: Site, variants: Sequence[str], more: Mapping[str, Any]
+    site: Site, variants: Sequence[str], more: Mapping[str, Any], messenger: bool
 ) -> Iterator[Finding]:
     """Check one message: its text's `variants`, and the rich parts that it has besides."""
-    yield from payload_faults(site, more)
+    yield from payload_faults(site, more, messenger)
     texts = [(rich.key_of(keys), v) for keys, v in rich.known_parts(more) if isinstance(v, str)]
     for key, text in [*(("text", variant) for variant in variants), *texts]:
         links = [text.strip()] if key in _LINK_KEYS else _LIKE_A_LINK.findall(rich.unmarked(text))

@@ -1,6 +1,6 @@
 """Holding a rich message to the shape that its integration documents."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from botsim_core import Finding, name_hint, quote
@@ -43,9 +43,19 @@ _LIMITS = {
 _Fault = tuple[str, str, str]
 
 
-def payload_faults(site: Site, message: Mapping[str, Any]) -> Iterator[Finding]:
+def is_for_messenger(messages: Iterable[Mapping[str, Any]]) -> bool:
+    """An agent has its own front end if it has other types, and never Messenger's shape."""
+    payloads = (message.get("payload") for message in messages)
+    contents = [payload.get("richContent") for payload in payloads if isinstance(payload, Mapping)]
+    items = [item for content in contents if isinstance(content, list) for item in content]
+    kinds = {str(item["type"]) for item in items if isinstance(item, Mapping) and "type" in item}
+    foreign = [kind for kind in kinds - _ELEMENTS.keys() if not meant(kind, _ELEMENTS)]
+    return not foreign or any(isinstance(item, list) for item in items)
+
+
+def payload_faults(site: Site, message: Mapping[str, Any], messenger: bool) -> Iterator[Finding]:
     payload = message.get("payload")
-    faults = [*_of_messenger(payload)] if isinstance(payload, Mapping) else []
+    faults = [*_of_messenger(payload)] if messenger and isinstance(payload, Mapping) else []
     for problem, fix, subject in (*faults, *_past_limits(message)):
         yield site.finding("bad_payload", problem, fix, subject)
 

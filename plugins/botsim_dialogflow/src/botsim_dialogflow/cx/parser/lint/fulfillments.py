@@ -7,17 +7,19 @@ from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.parser.elements import Part, intent_site
 from botsim_dialogflow.shared.lint.findings import over_limit
 from botsim_dialogflow.shared.lint.messages import message_faults, unhandled_events
+from botsim_dialogflow.shared.lint.payloads import is_for_messenger
 from botsim_dialogflow.shared.lint.translations import Worded, untranslated
 from botsim_dialogflow.shared.location import files
 
 
 def fulfillment_faults(export: Export, parts: Sequence[Part]) -> Iterator[Finding]:
     events = {part.handler.event.lower() for part in parts if part.handler}
+    messenger = is_for_messenger(m.rich for p in parts for m in p.fulfillment.every_message())
     worded = []
     for part in parts:
         messages = list(part.fulfillment.every_message())
         for message in messages:
-            yield from message_faults(part.site, message.wordings, message.rich)
+            yield from message_faults(part.site, message.wordings, message.rich, messenger)
             yield from unhandled_events(part.site, message.rich, events, "Add an event handler.")
             for text in message.wordings:
                 yield from over_limit(part.site, quote(text, 60), "characters", len(text), 4000)

@@ -14,6 +14,7 @@ from botsim_dialogflow.shared import rich
 from botsim_dialogflow.shared.lint.findings import over_limit
 from botsim_dialogflow.shared.lint.messages import message_faults, unhandled_events
 from botsim_dialogflow.shared.lint.names import meant, name_words
+from botsim_dialogflow.shared.lint.payloads import is_for_messenger
 from botsim_dialogflow.shared.lint.translations import Worded, untranslated
 
 # Model-written, as is the rest of this module's English.
@@ -25,9 +26,10 @@ def response_faults(export: Export) -> Iterator[Finding]:
     intents = export.intents.values()
     slots = {slot for intent in intents for slot in intent.parameters}
     said = {words(phrase.text) for intent in intents for phrase in intent.phrases}
+    messenger = is_for_messenger(m.rich for intent in intents for m in export.messages(intent))
     for intent in intents:
         yield from _unknown_references(export, intent, slots)
-        yield from _of_messages(export, intent, said)
+        yield from _of_messages(export, intent, said, messenger)
         yield from _no_response(export, intent)
     if _listens(export):
         yield from (f for intent in intents for f in _open_ended(export, intent))
@@ -75,14 +77,16 @@ def _unknown_references(
         )
 
 
-def _of_messages(export: Export, intent: IntentFile, said: Collection[str]) -> Iterator[Finding]:
+def _of_messages(
+    export: Export, intent: IntentFile, said: Collection[str], messenger: bool
+) -> Iterator[Finding]:
     messages = export.messages(intent)
     for message in messages:
         site = site_of(intent, message)
         variants = message.speech if isinstance(message.speech, list) else message.variants
         content = message.rich | {"platform": message.platform}
         yield from message_faults(
-            site, [text for text in variants if isinstance(text, str)], content
+            site, [text for text in variants if isinstance(text, str)], content, messenger
         )
         yield from over_limit(site, "A text response", "variants", len(message.variants), 30)
         for text in message.variants:
