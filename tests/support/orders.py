@@ -20,7 +20,7 @@ SLOTS = list(STEPS)
 PHRASES = ("I want to order item {}", "get me item {}", "can I buy item {}")
 DONE = "We will send {count} of item ITEM in {colour}, size {size}, to customer {code}."
 SORRY = "Sorry, I can only take orders."
-ITEM = re.compile(r"item (\d+)")
+ITEM = re.compile(r"item (\d+)", re.IGNORECASE)
 sessions = {}
 
 
