@@ -1,5 +1,6 @@
 """The `dask` executor."""
 
+import asyncio
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -45,11 +46,18 @@ class DaskExecutor:
                 f"executor.address: no Dask scheduler answers at {self.address} "
                 f"({type(error).__name__}). An address looks like tcp://host:8786."
             ) from None
+        client.loop.asyncio_loop.set_exception_handler(_unless_abandoned)
         try:
             yield client
         finally:
             with suppress(TimeoutError):
                 client.close(timeout=_CLOSING_SECONDS)
+
+
+def _unless_abandoned(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A wait for a lost worker's result outlives its time-out, and Dask then prints its end."""
+    if not isinstance(context.get("exception"), _dask.client.AllExit):
+        loop.default_exception_handler(context)
 
 
 def _local_cluster(workers: int) -> Any:
