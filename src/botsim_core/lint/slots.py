@@ -31,8 +31,9 @@ def slots_never_set(context: LintContext) -> Iterator[Finding]:
     speller, early = Speller(sources.written), _before_custom_code(context) if readers else set()
     expected = _expected_from_caller(context) if readers else set()
     cleared = {a.slot for _, a in context.index.each_action() if isinstance(a, Assign)}
+    common = [slot for slot, elements in readers.items() if len(elements) > 1]
     for slot, elements in readers.items():
-        meant = speller.meant(slot) or (_commoner(slot, readers) if len(elements) == 1 else None)
+        meant = speller.meant(slot) or (_commoner(slot, common) if len(elements) == 1 else None)
         gaps = [element for element, shown in elements.items() if shown and element in early]
         is_own = context.self_contained or slot in cleared
         is_shown = any(elements.values()) and (is_own or slot not in expected)
@@ -40,10 +41,9 @@ def slots_never_set(context: LintContext) -> Iterator[Finding]:
             yield _never_set(context, slot, elements, meant, gaps)
 
 
-def _commoner(slot: str, readers: dict[str, dict[str, bool]]) -> str | None:
+def _commoner(slot: str, common: list[str]) -> str | None:
     """Return a webhook's slot that others read, if this name has a letter more or less."""
-    others = (name for name, elements in readers.items() if len(elements) > 1)
-    found = process.extractOne(slot, list(others), scorer=Indel.distance, score_cutoff=1)
+    found = process.extractOne(slot, common, scorer=Indel.distance, score_cutoff=1)
     # A plural or a number at the end makes another name.
     is_slip = found and len(slot) > 5 and slot[-1] == found[0][-1]
     return found[0] if found and is_slip else None

@@ -9,10 +9,11 @@ from botsim_core.api.element import Kind
 from botsim_core.api.episode import Fault
 from botsim_core.oracle.doubts import doubted
 from botsim_core.oracle.forks import leads_to
-from botsim_core.simulate.tracking.hypotheses import place_of
+from botsim_core.simulate.tracking.hypotheses import Observation, place_of
 from botsim_core.simulate.tracking.interpretation import Comparison
 from botsim_core.simulate.tracking.misrecognition import Exchange
 from botsim_core.symbolic.inputs import request_input
+from botsim_core.symbolic.state import Stimulus
 from botsim_core.text.words import normalise, quote
 
 
@@ -30,11 +31,7 @@ def scope_fault(now: Exchange, comparison: Comparison) -> Fault | None:
         named not in (None, intent) or not _has_its_words(now, comparison, intent)
     ):
         return None
-    starts = (path.state for path in observation.executor.start() if not path.state.ended)
-    is_task = any(not p.missed for s in starts for p in observation.executor.step(s, request))
-    own = (route for route in index.design.transitions if route.intent == intent)
-    # A real bot may well let users change the topic, ask for help or leave at any time.
-    if not observation.traits.emulated and (is_task or all(map(_is_harmless, own))):
+    if not observation.traits.emulated and _may_be_taken_anywhere(observation, request):
         return None
     place, reply = place_of(state).label, " ".join(observation.texts)
     told = (
@@ -52,6 +49,14 @@ def scope_fault(now: Exchange, comparison: Comparison) -> Fault | None:
         observed=reply,
         advice=(told, mend),
     )
+
+
+def _may_be_taken_anywhere(observation: Observation, request: Stimulus) -> bool:
+    """A real bot may well let users change the topic, ask for help or leave at any time."""
+    executor, routes = observation.executor, observation.index.design.transitions
+    starts = (path.state for path in executor.start() if not path.state.ended)
+    is_task = any(not path.missed for start in starts for path in executor.step(start, request))
+    return is_task or all(_is_harmless(route) for route in routes if route.intent == request.intent)
 
 
 def _is_harmless(route: Transition) -> bool:

@@ -222,17 +222,17 @@ def _unpaired(text: str) -> Iterator[Flaw]:
 def _cut_off(text: str, *, last: bool, punctuates: bool) -> Iterator[Flaw]:
     plain = prose(text).strip() if "<" not in text else ""
     hanging = _HANGING.search(plain) if last and plain.count(" ") > 2 else None
-    # A message without a capital was not meant to have a full stop either.
     punctuates = punctuates or bool(re.search(r"[a-z][.!] [A-Z]", plain))
+    # A message without a capital was not meant to have a full stop either.
     if last and punctuates and not hanging and not plain[:1].islower():
         hanging = _UNFINISHED.search(plain)
     if hanging and re.search(r"(?i)\b(option|plan|type|letter|or|press|vitamin) a\W*$", plain):
         hanging = None
-    if found := hanging:
+    if hanging:
         yield Flaw(
-            words=found[0],
-            subject=normalise(plain[: found.end()])[-40:],
-            problem=f"A sentence breaks off after {quote(found[0].strip(' .,?'))}.",
+            words=hanging[0],
+            subject=normalise(plain[: hanging.end()])[-40:],
+            problem=f"A sentence breaks off after {quote(hanging[0].strip(' .,?'))}.",
             fix="Finish the sentence, or add the value that belongs there.",
             explains=("unfilled_placeholder",),
         )
