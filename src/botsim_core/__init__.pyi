@@ -84,6 +84,7 @@ from .api.models import Embedder as Embedder
 from .api.models import Paraphraser as Paraphraser
 from .api.models import Ranked as Ranked
 from .api.models import Seed as Seed
+from .api.nouns import Nouns as Nouns
 from .api.overlay import Accepted as Accepted
 from .api.overlay import LanguageOverlay as LanguageOverlay
 from .api.overlay import Overlay as Overlay
@@ -147,6 +148,7 @@ from .design.index import Message as Message
 from .design.index import messages_of as messages_of
 from .design.logic import all_of as all_of
 from .design.logic import any_of as any_of
+from .design.names import Names as Names
 from .design.operators import slots_read as slots_read
 from .design.operators import subterms as subterms
 from .design.overlay import read_overlay as read_overlay
@@ -191,6 +193,8 @@ from .text.crashes import leaked_words as leaked_words
 from .text.crashes import tells_of_crash as tells_of_crash
 from .text.crashes import without_secrets as without_secrets
 from .text.english import ENGLISH as ENGLISH
+from .text.labels import cause_label as cause_label
+from .text.labels import outcome_label as outcome_label
 from .text.patterns import find_pattern as find_pattern
 from .text.patterns import pattern_error as pattern_error
 from .text.phrasing import changes_figures as changes_figures
@@ -201,11 +205,14 @@ from .text.placeholders import to_template as to_template
 from .text.seeds import seeded as seeded
 from .text.templates import Template as Template
 from .text.templates import escape_braces as escape_braces
+from .text.words import capital as capital
 from .text.words import counted as counted
 from .text.words import has_question_mark as has_question_mark
 from .text.words import has_words as has_words
 from .text.words import is_unspaced as is_unspaced
+from .text.words import listing as listing
 from .text.words import normalise as normalise
+from .text.words import plural as plural
 from .text.words import quote as quote
 from .text.words import some as some
 from .text.words import words as words

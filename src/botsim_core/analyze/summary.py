@@ -171,6 +171,7 @@ def _analyse(run: Run, graph: Graph, findings: Findings, gates: Gates) -> Analys
         intents_not_studied=study.skipped,
         metrics=metrics,
         reliability=tried.result(),
+        nouns=index.design.nouns,
     )
     return Analysis(summary, graph, meter, tested, cases, tried)
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 from attrs import field, frozen
 
 from botsim_core.api.element import Element, Kind
+from botsim_core.api.nouns import Nouns
 from botsim_core.api.subagent import Subagent, Tool
 from botsim_core.api.terms import Expr as Expr
 from botsim_core.api.terms import Place as Place
@@ -329,6 +330,7 @@ class BotDesign:
         parameters: The slots to which a caller may give values when it opens a conversation.
         prompted: A language model reads users' words by descriptions, and was trained on none of
             the phrases. An emulator cannot test that, and a live bot's miss is only a warning.
+        nouns: What the platform calls its parts, for messages.
     """
 
     name: str
@@ -355,6 +357,7 @@ class BotDesign:
     tools: tuple[Tool, ...] = ()
     parameters: tuple[str, ...] = ()
     prompted: bool = False
+    nouns: Nouns = field(default=Nouns(), eq=False)
 
 
 def flatten(actions: Iterable[Action]) -> Iterator[Action]:

@@ -11,6 +11,7 @@ from botsim_core.api.intents import FixTrial, IntentHealth, UnlabelledWords
 from botsim_core.api.log_figures import LogFigures
 from botsim_core.api.manifest import FORMAT
 from botsim_core.api.metrics import Metrics, Rate
+from botsim_core.api.nouns import Nouns
 from botsim_core.api.overlay import Accepted
 from botsim_core.api.reliability import Reliability
 from botsim_core.api.suite import SuiteSummary
@@ -160,6 +161,7 @@ class Summary:
         logs, audit: What the team's real conversations show, and whether the episodes are those.
         migration: `suite` holds the old bot's tasks, values and rules, and what was kept of each.
         reliability: How often the goals passed that were tried several times, if any were.
+        nouns: What the platform calls its parts.
     """
 
     format: int = FORMAT
@@ -198,3 +200,4 @@ class Summary:
     learnt: bool = False
     migration: bool = False
     reliability: Reliability | None = None
+    nouns: Nouns = field(factory=Nouns)

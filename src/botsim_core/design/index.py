@@ -31,6 +31,7 @@ from botsim_core.api.language import Language
 from botsim_core.api.overlay import Overlay
 from botsim_core.api.subagent import Example, Handover, Tool, ToolUse
 from botsim_core.design.entities import Vocabulary
+from botsim_core.design.names import Names
 from botsim_core.design.subagents import Subagents
 from botsim_core.text.english import unplugged
 from botsim_core.text.templates import Template
@@ -215,6 +216,11 @@ class Index:
         """Return the part of the design that an element names, if there is one."""
         element = Element(element)
         return self._parts.get(element.kind, {}).get(element.name)
+
+    @cached_property
+    def names(self) -> Names:
+        """What messages call the parts of the design."""
+        return Names(self.design, self.part)
 
     def node(self, element: str) -> Node | None:
         return part if isinstance(part := self.part(element), Node) else None

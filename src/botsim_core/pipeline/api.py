@@ -10,6 +10,7 @@ from attrs import evolve, field, frozen
 
 from botsim_core.api.design import BotDesign
 from botsim_core.api.errors import BotsimError, PluginError
+from botsim_core.api.nouns import Nouns
 from botsim_core.api.settings import Settings
 from botsim_core.api.summary import Summary
 from botsim_core.design.designfile import design_data
@@ -267,7 +268,7 @@ def _has_other_design(run: Run, export: Export) -> bool:
     """A run of the first release goes on in its one language, and its design lists no others."""
 
     def text(design: BotDesign) -> str:
-        return to_json(design_data(evolve(design, languages=())))
+        return to_json(design_data(evolve(design, languages=(), nouns=Nouns())))
 
     designs = (graph.index.design for graph in export.graphs.values())
     pairs = zip(run.languages, designs, strict=False)

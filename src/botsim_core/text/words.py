@@ -106,9 +106,21 @@ def show(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def plural(noun: str) -> str:
+    """Return the plural of a regular noun."""
+    if re.search("[^aeiou]y$", noun):
+        return noun[:-1] + "ies"
+    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def capital(text: str) -> str:
+    """Begin a sentence with `text`, and leave the names in it as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def counted(count: int, noun: str) -> str:
     """Write a number with a regular noun, as in "1 error" or "2 errors"."""
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"{count} {noun if count == 1 else plural(noun)}"
 
 
 def printable(text: str) -> str:

@@ -19,6 +19,7 @@ from botsim_core import (
     Expr,
     Intent,
     Node,
+    Nouns,
     Place,
     Say,
     Span,
@@ -33,6 +34,14 @@ from botsim_core import (
 FALLBACK = "null_response"
 _OPS = {"$gt": "gt", "$eq": "eq", "$lt": "lt", "$lte": "le", "$gte": "ge", "val": "eq"}
 _DRAW = Expr("opaque", "Clara's random draw")
+_NOUNS = Nouns(
+    transition="reply",
+    handler="reply",
+    entity="class",
+    intent="entry",
+    dialog="story",
+    places=("feeling",),
+)
 
 
 class Description:
@@ -64,6 +73,7 @@ class Description:
         read = {q.name for reply in replies for q in reply.qualifiers or ()}
         return BotDesign(
             name=bot.name,
+            nouns=_NOUNS,
             start=HUB,
             intents=tuple(_intent(e) for e in self.entries.values() if self.routes[e.id]),
             entities=tuple(

@@ -12,6 +12,7 @@ from botsim_core import (
     Expr,
     Handover,
     Node,
+    Nouns,
     Say,
     Subagent,
     Term,
@@ -38,6 +39,14 @@ from botsim_einstein.agentforce.ids import Ids
 
 PROJECT = "the project"
 _COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
+_NOUNS = Nouns(
+    node="topic",
+    slot="variable",
+    dialog="agent",
+    call="action",
+    tool="action",
+    places=("subagent", "filter", "planner"),
+)
 
 
 def describe(agents: Sequence[Agent]) -> BotDesign:
@@ -50,6 +59,7 @@ def describe(agents: Sequence[Agent]) -> BotDesign:
         nodes.insert(0, Node(id=PROJECT, implicit=True, subagent=Subagent(handovers=ways)))
     return BotDesign(
         name=f"{len(agents)} agents" if several else agents[0].name,
+        nouns=_NOUNS,
         start=PROJECT if several else parts[0].start,
         language=agents[0].language,
         nodes=tuple(nodes),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from botsim_core import Action, BotDesign, Node, Place
+from botsim_core import Action, BotDesign, Node, Nouns, Place
 from botsim_einstein.export import Export
 from botsim_einstein.layout import name_of
 from botsim_einstein.parser.dialogs import add_dialog
@@ -12,6 +12,7 @@ from botsim_einstein.parser.intents import add_entries
 from botsim_einstein.parser.variables import MERGE_FIELD
 
 _START = "/start"
+_NOUNS = Nouns(node="step", transition="path", slot="variable", call="action", places=("option",))
 
 
 def describe(export: Export, agents: Iterable[Path] = ()) -> BotDesign:
@@ -46,6 +47,7 @@ def describe(export: Export, agents: Iterable[Path] = ()) -> BotDesign:
         opening = (draft.variables.call("context", context),)
     return BotDesign(
         name=export.name,
+        nouns=_NOUNS,
         start=_START,
         language=export.locale.replace("_", "-"),
         languages=export.languages,

@@ -9,6 +9,7 @@ from botsim_core import (
     EntityValue,
     Intent,
     Node,
+    Nouns,
     Place,
     Transition,
     Utterance,
@@ -18,6 +19,13 @@ from botsim_flowbot.parser.blocks import TRIGGERS, SkillGraph
 from botsim_flowbot.parser.terms import messages
 from botsim_flowbot.parser.transfers import REST, Transfers
 from botsim_flowbot.records import DEFAULT_FALLBACK, SYSTEM_PREFIX, FlowBot, FlowIntent, Step
+
+_NOUNS = Nouns(
+    node="block",
+    transition="route",
+    dialog="skill",
+    places=("route to", "next", "retry", "give_up", "on_error", "transfer", "fallback"),
+)
 
 
 def describe(bot: FlowBot, file: str) -> BotDesign:
@@ -46,6 +54,7 @@ def describe(bot: FlowBot, file: str) -> BotDesign:
     wanted.update(entity for intent in intents for entity in intent.slots.values())
     return BotDesign(
         name=bot.name,
+        nouns=_NOUNS,
         start=REST,
         language=bot.language,
         intents=tuple(intents),

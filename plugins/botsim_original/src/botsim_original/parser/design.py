@@ -16,6 +16,7 @@ from botsim_core import (
     Expr,
     Intent,
     Node,
+    Nouns,
     Question,
     Say,
     Term,
@@ -31,6 +32,7 @@ _START = "(start)"
 _OPENER, _SUCCESS = "intent_success_message", "dialog_success_message"
 _SHARED = ("request_intent", "intent_failure_message")
 _WORD_BREAK = re.compile(r"[_-]+|(?<=[a-z])(?=[A-Z])")
+_NOUNS = Nouns(node="step")
 
 
 class OriginalParser:
@@ -90,6 +92,7 @@ class _Builder:
         intents = tuple(self._intents(spoken))
         return BotDesign(
             name=self.layout.root.resolve().name,
+            nouns=_NOUNS,
             start=_START,
             intents=intents,
             entities=tuple(self.entities.values()),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from botsim_core import BotDesign, Finding, Fixes, Mutant
+from botsim_core import BotDesign, Finding, Fixes, Mutant, Nouns
 from botsim_rasa.options import ParserOptions
 from botsim_rasa.parser.actions import Actions
 from botsim_rasa.parser.branches import Branches
@@ -18,6 +18,15 @@ from botsim_rasa.parser.mutants import mutants_of
 from botsim_rasa.parser.questions import Questions
 from botsim_rasa.parser.threads import Threads
 from botsim_rasa.project import Project, read_project
+
+_NOUNS = Nouns(
+    node="step",
+    transition="path",
+    handler="fallback",
+    dialog="form",
+    call="action",
+    places=("story", "rule", "response", "action"),
+)
 
 
 class RasaParser:
@@ -62,6 +71,7 @@ def _describe_stories(project: Project) -> BotDesign:
     dialogue = Dialogue(branches, questions, actions)
     return BotDesign(
         name=project.name,
+        nouns=_NOUNS,
         start=START,
         language=project.pipeline.language,
         intents=tuple(intents.all.values()),

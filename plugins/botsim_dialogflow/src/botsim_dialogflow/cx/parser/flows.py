@@ -15,6 +15,7 @@ from botsim_core import (
     Expr,
     If,
     Node,
+    Nouns,
     Question,
     Say,
     Term,
@@ -59,6 +60,15 @@ _HEARD = "$heard"
 _UNBOUNDED = frozenset(
     "text person first_name last_name city state country address airport color language".split()
 )
+_NOUNS = Nouns(
+    node="page",
+    transition="route",
+    slot="parameter",
+    entity="entity type",
+    dialog="flow",
+    places=("route group", "playbook", "operation"),
+    local="$flow.",
+)
 
 
 def describe(export: Export, given: Mapping[str, Any], welcome: bool) -> BotDesign:
@@ -84,6 +94,7 @@ def describe(export: Export, given: Mapping[str, Any], welcome: bool) -> BotDesi
             requests = [intent for intent in requests if intent.id != opening.intent]
     return BotDesign(
         name=export.agent.display_name or export.root.resolve().name,
+        nouns=_NOUNS,
         start=start,
         language=export.language,
         languages=export.languages,

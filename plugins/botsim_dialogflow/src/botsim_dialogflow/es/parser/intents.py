@@ -19,6 +19,7 @@ from botsim_core import (
     Intent,
     Located,
     Node,
+    Nouns,
     Place,
     Question,
     Term,
@@ -35,6 +36,14 @@ from botsim_dialogflow.shared.entities import Entities
 
 _START = "(start)"
 _EVERYWHERE = "(agent)"
+_NOUNS = Nouns(
+    node="response",
+    transition="path",
+    slot="parameter",
+    entity="entity type",
+    dialog="intent",
+    marks={"#": "context"},
+)
 
 
 def describe(export: Export, welcome: bool) -> BotDesign:
@@ -43,6 +52,7 @@ def describe(export: Export, welcome: bool) -> BotDesign:
     intents = sorted(export.intents.values(), key=lambda i: i.fallback_intent * -len(i.needs))
     return BotDesign(
         name=export.agent.display_name or export.root.resolve().name,
+        nouns=_NOUNS,
         start=_START,
         language=export.language,
         languages=export.languages,

@@ -12,6 +12,7 @@ from botsim_core import (
     DesignWarning,
     Graph,
     Index,
+    Nouns,
     Transition,
 )
 from botsim_rasa import names
@@ -28,6 +29,13 @@ from botsim_rasa.project.assistant import DEFAULTS, Assistant
 
 # In a project that has stories too, the bot stays with the flows once one has begun.
 _WITH_FLOWS = "(no flow)"
+_NOUNS = Nouns(
+    node="step",
+    transition="branch",
+    dialog="flow",
+    call="action",
+    places=("story", "rule", "form", "response", "action"),
+)
 
 
 def describe_flows(project: Project, assistant: Assistant, stories: BotDesign | None) -> BotDesign:
@@ -53,6 +61,7 @@ def describe_flows(project: Project, assistant: Assistant, stories: BotDesign | 
     )
     design = BotDesign(
         name=project.name,
+        nouns=_NOUNS,
         start=START,
         language=project.pipeline.language,
         intents=tuple(parts.intents.values()),
