@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from heapq import nlargest
 from typing import Any
 
-from botsim_core.analyze.paths import END, routes_of
+from botsim_core.analyze.paths import END, Link, routes_of
 from botsim_core.api.design import Expr, Node, Say, Transition, flatten
 from botsim_core.api.summary import Summary
 from botsim_core.design.graph import Graph
@@ -19,22 +19,27 @@ _POINTS, _NEIGHBOURS, _COMMON = 900, 10, 90
 def graph_data(graph: Graph, summary: Summary) -> dict[str, Any]:
     design, visits = graph.index.design, summary.coverage.visits
     reasons = {gap.element: gap.reason for gap in summary.coverage.uncovered}
-    groups, direct, detours, rests = routes_of(graph)
+    groups, direct, detours, rests, meets = routes_of(graph)
 
     def state(element: str) -> dict[str, Any]:
         real = {"real": summary.logs.traffic.get(element, 0)} if summary.logs else {}
         return {"visits": visits.get(element, 0), "reason": reasons.get(element), **real}
 
+    def link_data(link: Link) -> dict[str, Any]:
+        assert link.transition is not None
+        numbers = {"needs": link.needs, **link.effect._asdict()}
+        given = {key: sorted(own) for key, own in numbers.items() if own}
+        when = _when(link.transition)
+        return {"to": link.to, "when": when, **given, **state(link.transition.element)}
+
     nodes = [
         {"id": n.id, "dialog": n.dialog, "implicit": n.implicit, "where": str(n.place)}
         | {"says": _first_words(n), "direct": direct[n.id], "detours": detours[n.id]}
+        | ({"meets": sorted(meets[n.id])} if meets[n.id] else {})
         | state(n.element)
         for n in design.nodes
     ]
-    links = {
-        name: [{"to": target, "when": _when(t), **state(t.element)} for t, target in routes]
-        for name, routes in groups.items()
-    }
+    links = {name: [*map(link_data, own)] for name, own in groups.items()}
     ends = {"start": design.start, "end": END, "rests": rests}
     return {**ends, "nodes": nodes, "groups": list(links.items())}
 

@@ -183,7 +183,7 @@ function nodePanel(node) {
     h(
       "tr",
       h("td", route.when || "then"),
-      h("td", NODES.has(route.to) ? link("graph", { node: route.to }, route.to) : route.to),
+      h("td", NODES.has(route.to) ? link("graph", { node: route.to }, route.to) : (route.to ?? "(stays here)")),
       h("td", route.reason ? h("small", `Not covered: ${route.reason}`) : counted(route.visits, "episode")),
     );
   const routes = (groups) => groups.length > 0 && table(["When", "It goes to", "Taken in"], routesIn(groups).map(row));
