@@ -194,6 +194,15 @@ def test_what_a_person_wrote_in_the_sheet_is_heeded(desk):
     assert (len(again), again[refused]) == (11, "no")
 
 
+def test_a_confirmed_row_that_is_too_long_for_a_phrase_is_named(desk):
+    long = "about my invoice " + "and so on " * 30
+    rows = [{"text": long, "guess": "invoice", "guess is right": "yes"}]
+    [told] = (s for s in desk.study("--utterances", desk.sheet(rows))["suggestions"])
+    assert (told["element"], told["phrases"]) == ("intent:invoice", [])
+    assert "about my invoice" in told["text"]
+    assert "300 characters" in told["text"]
+
+
 def test_answers_that_the_design_cannot_place_are_no_requests(desk):
     pytest.importorskip("botsim_suites")
     [request] = desk.said("refund", 1)

@@ -1,16 +1,19 @@
+import csv
 import re
+from pathlib import Path
 
 import pytest
 from attrs import evolve
 from hypothesis import given
 from hypothesis import strategies as st
 
-from botsim_core import ENGLISH, BotDesign, Finding, Seed, load_record
+from botsim_core import ENGLISH, BotDesign, Finding, Fixes, Seed, load_record
 from botsim_core.analyze.findings import Findings
-from botsim_core.analyze.suggestions import fixes_of, suggest
+from botsim_core.analyze.suggestions import fixes_of, for_findings, suggest
 from botsim_core.analyze.value_fixes import pattern_for
 from botsim_core.design.index import Index
 from botsim_core.generate.rule_paraphraser import RuleParaphraser
+from botsim_core.report.summary_text import reach_of
 
 
 @pytest.fixture
@@ -20,7 +23,8 @@ def suggested(shop):
         findings = Findings(index, ())
         for episode in episodes:
             findings.add(episode)
-        return suggest(index, findings.observed())
+        found = [finding for finding, _ in findings.result()]
+        return for_findings(suggest(index, findings.observed()), found, {})
 
     return result
 
@@ -59,14 +63,52 @@ def test_a_mechanical_change_is_never_a_phrase_to_add(suggested, probed, seed):
 
 def test_a_value_that_was_misspelt_on_purpose_is_not_suggested(suggested, failed):
     typo = {"said": "DMAAGED!!", "value": "damaged", "doubt": "unpromised", "severity": "warning"}
-    assert suggested(failed("entity_missed", "entity:reason", **typo)) == ()
+    assert fixes_of(suggested(failed("entity_missed", "entity:reason", **typo))) == Fixes()
 
 
 def test_nothing_comes_from_the_eval_split(suggested, probed):
     held_out = probed("refund", "", "secret words", split="eval")
-    assert suggested(held_out) == ()
+    (fix,) = suggested(held_out)
+    assert "secret" not in repr(fix)
     (fix,) = suggested(held_out, probed("refund", "", "money back"))
-    assert (fix.phrases, fix.episodes) == (("money back",), 1)
+    assert (fix.phrases, fix.episodes) == (("money back",), 2)
+
+
+def test_the_fixes_of_one_finding_tell_their_share_of_it(suggested, probed):
+    fixes = suggested(
+        probed("refund", "", "secret words", split="eval"),
+        probed("refund", "", "money back"),
+        probed("refund", "", "REFUND THIS!"),
+    )
+    assert [reach_of(fix) for fix in fixes] == ["1 of 3 conversations"] * 2
+
+
+def test_every_open_finding_has_its_fix_with_its_number_and_errors_come_first(
+    botsim, play, Mute, shop
+):
+    shop["nodes"].append({"id": "lost", "final": True, "actions": [{"texts": "Nobody reads it."}]})
+    shop["intents"].append({"id": "gift", "utterances": ["wrap it"]})
+    shop["transitions"].append({"id": "gift", "source": "menu", "intent": "gift", "target": "gone"})
+    played = play(Mute())
+    findings, fixes = played.summary["findings"], played.summary["suggestions"]
+    assert {(f["severity"], bool(f["episode"])) for f in findings} >= {
+        ("error", True),
+        ("error", False),
+        ("warning", False),
+    }
+    assert [(s["findings"], s["severity"], s["episodes"]) for s in fixes if s["findings"]] == [
+        ([f["id"]], f["severity"], f["count"] if f["episode"] else 0) for f in findings
+    ]
+    linted = next(f for f in findings if f["cause"] == "dangling_reference")
+    assert linted["suggestion"] in botsim("remediate", played.folder, "--out", "fixes").out
+    with Path("fixes/suggestions.csv").open(encoding="utf-8-sig") as sheet:
+        rows = {row["findings"]: row for row in csv.DictReader(sheet)}
+    assert (rows[linted["id"]]["severity"], rows[linted["id"]]["problem"]) == (
+        "error",
+        linted["message"],
+    )
+    botsim("accept", played.folder, linted["id"], "--reason", "known")
+    assert linted["suggestion"] not in {fix["text"] for fix in played.summary["suggestions"]}
 
 
 def test_a_phrase_that_the_export_has_is_not_added_again(suggested, probed):

@@ -110,11 +110,13 @@ def _suggestions(summaries: Mapping[str, Summary]) -> Iterator[Suggestion]:
     for code, summary in summaries.items():
         for suggestion in summary.suggestions:
             own = evolve(suggestion, language=code)
-            key = own if own.phrases else evolve(suggestion, episodes=0)
+            key = own if own.phrases else evolve(suggestion, episodes=0, findings=())
             alike.setdefault(key, []).append(own)
     return map(_one, alike.values())
 
 
 def _one(alike: Sequence[Suggestion]) -> Suggestion:
     language = alike[0].language if len({s.language for s in alike}) == 1 else ""
-    return evolve(alike[0], episodes=sum(s.episodes for s in alike), language=language)
+    findings = tuple(name for suggestion in alike for name in suggestion.findings)
+    episodes = sum(suggestion.episodes for suggestion in alike)
+    return evolve(alike[0], episodes=episodes, language=language, findings=findings)

@@ -89,6 +89,10 @@ class MergedFindings:
         first, *others = (findings.unmatched() for findings in self.languages.values())
         return tuple(item for item in first if all(item in other for other in others))
 
+    def merged_ids(self) -> dict[str, str]:
+        """Return the id of the finding that each finding of one language became."""
+        return {own: merged for (_, own), merged in self._ids.items()}
+
     @cached_property
     def _ids(self) -> dict[tuple[str, str], str]:
         return {(p.language, p.finding.id): f.id for f, _, parts in self._merged for p in parts}

@@ -24,7 +24,7 @@ from botsim_core.analyze.reliability import TriedGoals
 from botsim_core.analyze.simulator_faults import SimulatorFaults
 from botsim_core.analyze.stale import stale_in_all
 from botsim_core.analyze.subagents import required_parts
-from botsim_core.analyze.suggestions import suggest
+from botsim_core.analyze.suggestions import for_findings, suggest
 from botsim_core.analyze.tried_fixes import UsableProbes, with_trials
 from botsim_core.analyze.untested import UntestedParts
 from botsim_core.api.episode import CONCLUSIVE, LOSSES, Reproduction
@@ -72,7 +72,9 @@ def summarise(run: Run, graphs: Mapping[str, Graph], overlay: Overlay, gates: Ga
         suite=suite,
         verdict=summary.verdict if manifest.migration else with_skipped(summary.verdict, suite),
     )
-    return with_logs(summary, run, gates)
+    summary = with_logs(summary, run, gates)
+    fixes = for_findings(summary.suggestions, summary.findings, findings.merged_ids())
+    return attrs.evolve(summary, suggestions=fixes)
 
 
 def _analyse(run: Run, graph: Graph, findings: Findings, gates: Gates) -> Analysis:

@@ -59,7 +59,11 @@ def with_trials(
         if (at := next(same, None)) is None:
             offered.append(suggestion)
         else:
-            offered[at] = evolve(offered[at], episodes=offered[at].episodes + suggestion.episodes)
+            known = offered[at]
+            findings = (*known.findings, *suggestion.findings)
+            offered[at] = evolve(
+                known, episodes=known.episodes + suggestion.episodes, findings=findings
+            )
     return ranked(offered)
 
 

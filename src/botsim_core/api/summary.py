@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from attrs import field, frozen
 
 from botsim_core.api.coverage import Coverage
-from botsim_core.api.finding import Finding
+from botsim_core.api.finding import Finding, Severity
 from botsim_core.api.intents import FixTrial, IntentHealth, UnlabelledWords
 from botsim_core.api.log_figures import LogFigures
 from botsim_core.api.manifest import FORMAT
@@ -53,13 +53,17 @@ class Suggestion:
     Attributes:
         element, where: The part of the design to change, as in `Finding.element`, and its place in
             the export.
-        episodes: How many episodes it would mend. The eval split is not counted.
+        episodes: How many episodes showed what it mends. The one fix of a finding has them all.
         phrases: The phrases or synonyms to add or move, or the values that a pattern must accept.
         target: The intent to move to, to merge with or to add, the value that gains the synonyms,
             or the new pattern.
         guessed: BotSIM guessed the intent of its phrases.
         trial: For a change of phrases or intents: what it did to a copy of the bot.
         language: For a bot with several, the one that it is for. Empty if it is for several.
+        findings, severity: The ids of the open findings that it is for, and their severity. It has
+            none if it only improves what a stand-in estimates.
+        finding_episodes: How many episodes showed those findings.
+        problem: What is wrong, unless `text` tells that.
     """
 
     kind: SuggestionKind
@@ -72,6 +76,10 @@ class Suggestion:
     language: str = ""
     guessed: bool = False
     trial: FixTrial | None = None
+    findings: tuple[str, ...] = ()
+    severity: Severity | None = None
+    finding_episodes: int = 0
+    problem: str = ""
 
 
 State: TypeAlias = Literal["holds", "fails", "unknown"]

@@ -6,6 +6,7 @@ from itertools import islice
 from attrs import evolve
 
 from botsim_core.api import limits
+from botsim_core.api.element import Kind
 from botsim_core.api.intent_study import HeldOutPhrase, IntentStudy
 from botsim_core.api.models import Embedder
 from botsim_core.api.summary import Suggestion
@@ -18,6 +19,7 @@ from botsim_core.intents.rearranging import rearrangements
 from botsim_core.intents.threads import one_thread
 from botsim_core.intents.training import TrainingSet
 from botsim_core.intents.trials import Trials
+from botsim_core.intents.unlabelled import LONGEST_PHRASE
 from botsim_core.text.words import counted, listing, quote, words
 
 _MAPPED = 900
@@ -31,6 +33,7 @@ def study(index: Index, said: UsersWords, embedder: Embedder | None) -> IntentSt
 def _study(index: Index, said: UsersWords, embedder: Embedder | None) -> IntentStudy:
     training = TrainingSet(index)
     suggestions = [*_confirmed_intents(said), *_untrained(index, training, said)]
+    suggestions += _too_long(said)
     if not 0 < len(training.names) <= limits.STUDIED_PHRASES:
         skipped = f"the bot has more than {limits.STUDIED_PHRASES:,} intents"
         if not training.names:
@@ -72,12 +75,28 @@ def _confirmed_intents(said: UsersWords) -> Iterator[Suggestion]:
         )
 
 
+def _too_long(said: UsersWords) -> Iterator[Suggestion]:
+    """A row that a person confirmed is never left out in silence."""
+    texts: dict[str, list[str]] = {}
+    for probe in said.probes:
+        if probe in said.to_add and len(probe.text) > LONGEST_PHRASE:
+            texts.setdefault(probe.intent, []).append(probe.text)
+    for name, own in texts.items():
+        text = (
+            f"Shorten {counted(len(own), 'row')} that you labelled {quote(name)} to the request "
+            f"itself: {listing(own)}. BotSIM suggests no training phrase of more than "
+            f"{LONGEST_PHRASE} characters from the sheet."
+        )
+        yield Suggestion(kind="mend", element=Kind.INTENT.of(name), text=text, episodes=0)
+
+
 def _untrained(index: Index, training: TrainingSet, said: UsersWords) -> Iterator[Suggestion]:
     """An intent that has no phrases yet, or takes them only as written, gives no trial."""
     texts: dict[str, list[str]] = {}
     for probe in said.probes:
         is_due = probe in said.to_add and probe.split == "dev"
         is_new = words(probe.text) not in index.phrase_owners
-        if is_due and is_new and probe.intent not in training.numbers:
+        fits = len(probe.text) <= LONGEST_PHRASE
+        if is_due and is_new and fits and probe.intent not in training.numbers:
             texts.setdefault(probe.intent, []).append(probe.text)
     return (addition(name, own) for name, own in texts.items())

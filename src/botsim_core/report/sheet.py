@@ -27,11 +27,15 @@ def write_sheet(suggestions: Sequence[Suggestion], path: Path) -> None:
             *[s.language] * named,
             s.trial.gain if s.trial else "",
             "yes" if s.guessed else "",
+            s.severity or "",
+            " ".join(s.findings),
+            s.problem,
         )
         for rank, s in enumerate(suggestions, 1)
         for phrase in s.phrases or ("",)
     )
-    _write(path, titles + ["language"] * named + ["gain", "guessed"], rows)
+    further = ["gain", "guessed", "severity", "findings", "problem"]
+    _write(path, titles + ["language"] * named + further, rows)
 
 
 def write_to_confirm(languages: Mapping[str, Sequence[RowToConfirm]], path: Path) -> None:

@@ -6,7 +6,7 @@ from botsim_core.analyze.compare import Change
 from botsim_core.api.client import NO_CLIENT
 from botsim_core.api.episode import OUTCOMES
 from botsim_core.api.finding import Finding
-from botsim_core.api.summary import LanguageSummary, Summary
+from botsim_core.api.summary import LanguageSummary, Suggestion, Summary
 from botsim_core.report.cases import case_notes
 from botsim_core.report.intent_text import intent_notes
 from botsim_core.report.log_text import log_notes
@@ -24,6 +24,15 @@ def repeats_line(finding: Finding) -> str:
     kind = "Steady" if finding.failures == finding.tries else "Occasional"
     share = finding.failures / finding.tries
     return f"{kind}: it came back in {finding.failures} of {finding.tries} repeats ({share:.0%})."
+
+
+def reach_of(fix: Suggestion) -> str:
+    """Say where the need for a fix showed, in the numbers that its findings have."""
+    if fix.episodes < fix.finding_episodes:
+        return f"{fix.episodes} of {counted(fix.finding_episodes, 'conversation')}"
+    if fix.episodes:
+        return counted(fix.episodes, "conversation")
+    return "a guess" if fix.guessed else "from the export" if fix.findings else "from the phrases"
 
 
 def worst(findings: Sequence[Finding], most: int) -> list[Finding]:

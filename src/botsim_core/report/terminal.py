@@ -22,6 +22,7 @@ from botsim_core.report.summary_text import (
     in_languages,
     language_line,
     languages_of,
+    reach_of,
     repeats_line,
     side_notes,
     subject_line,
@@ -103,11 +104,14 @@ def summary_lines(summary: Summary, folder: Path) -> Iterator[Text]:
 
 def suggestion_lines(suggestions: Sequence[Suggestion]) -> Iterator[Text]:
     for suggestion in suggestions[:_SHOWN]:
-        mends = f"Mends {counted(suggestion.episodes, 'episode')}"
-        title = mends if suggestion.episodes else "A guess" if suggestion.guessed else "Suggested"
         language = f" in {suggestion.language}" if suggestion.language else ""
-        yield plain(f"{title}{language}  {suggestion.where}".rstrip(), "bold")
+        title = f"{suggestion.severity or 'suggested'}{language}, {reach_of(suggestion)}"
+        style = "bold red" if suggestion.severity == "error" else "bold"
+        yield plain(f"{title}  {suggestion.where}".rstrip(), style)
+        yield from [plain(f"  {suggestion.problem}")] if suggestion.problem else ()
         yield plain(f"  {suggestion.text} {trial_line(suggestion)}".rstrip() + "\n")
+    if more := len(suggestions[_SHOWN:]):
+        yield plain(f"The sheet has {counted(more, 'more suggestion')}.\n", "dim")
 
 
 def comparison_lines(comparison: Comparison) -> Iterator[Text]:
