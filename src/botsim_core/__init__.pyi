@@ -104,6 +104,10 @@ from .api.recording import Recording as Recording
 from .api.recording import Trouble as Trouble
 from .api.reliability import PassRate as PassRate
 from .api.reliability import Reliability as Reliability
+from .api.scope import BehaviourChange as BehaviourChange
+from .api.scope import Edit as Edit
+from .api.scope import Part as Part
+from .api.scope import Scope as Scope
 from .api.settings import Settings as Settings
 from .api.subagent import Example as Example
 from .api.subagent import ExampleTurn as ExampleTurn

@@ -195,7 +195,8 @@ def summary_data(summary: Summary) -> dict[str, Any]:
     """Return the content of `summary.json`."""
     findings = [finding_data(finding) for finding in summary.findings]
     unmatched = [dump(accepted) for accepted in summary.unmatched]
-    return {**attrs.asdict(summary), "findings": findings, "unmatched": unmatched}
+    known = [finding_data(finding) for finding in summary.known]
+    return {**attrs.asdict(summary), "findings": findings, "unmatched": unmatched, "known": known}
 
 
 def read_summary(run: Run) -> Summary:
@@ -206,10 +207,9 @@ def read_summary(run: Run) -> Summary:
         stage = "report" if run.has("episodes.jsonl") else "simulate"
         raise BotsimError(f"{path} is missing. Run `botsim {stage} {run.folder}` first.")
     data = read_json(path)
-    match data:
-        case {"findings": [*findings]}:
-            for finding in findings:
-                if isinstance(finding, dict):
-                    finding.pop("id", None)
+    for findings in map(data.get, ("findings", "known")) if isinstance(data, dict) else ():
+        for finding in findings if isinstance(findings, list) else ():
+            if isinstance(finding, dict):
+                finding.pop("id", None)
     summary = load_record(data, Summary, str(path))
     return attrs.evolve(summary, findings=with_symptoms(summary.findings, run))

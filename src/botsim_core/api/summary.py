@@ -14,6 +14,7 @@ from botsim_core.api.metrics import Metrics, Rate
 from botsim_core.api.nouns import Nouns
 from botsim_core.api.overlay import Accepted
 from botsim_core.api.reliability import Reliability
+from botsim_core.api.scope import BehaviourChange, Scope
 from botsim_core.api.suite import SuiteSummary
 
 
@@ -169,6 +170,11 @@ class Summary:
         logs, audit: What the team's real conversations show, and whether the episodes are those.
         migration: `suite` holds the old bot's tasks, values and rules, and what was kept of each.
         reliability: How often the goals passed that were tried several times, if any were.
+        scope: What was tested, if that is not simply the whole bot. `verdict`, `coverage` and
+            `findings` are of that part.
+        known: The findings that the base of `run.changed_since` had too. They fail nothing, and
+            are not among `findings`.
+        changes: Where the bot answers otherwise than that base.
         nouns: What the platform calls its parts.
     """
 
@@ -208,4 +214,7 @@ class Summary:
     learnt: bool = False
     migration: bool = False
     reliability: Reliability | None = None
+    scope: Scope | None = None
+    known: tuple[Finding, ...] = ()
+    changes: tuple[BehaviourChange, ...] = ()
     nouns: Nouns = field(factory=Nouns)
