@@ -158,6 +158,10 @@ from .design.operators import subterms as subterms
 from .design.overlay import read_overlay as read_overlay
 from .design.overlay import write_overlay as write_overlay
 from .design.phrases import join_utterance as join_utterance
+from .explore.exploration import Exploration as Exploration
+from .explore.exploration import explore_bot as explore_bot
+from .explore.outline import OutlinedNode as OutlinedNode
+from .explore.outline import outline_of as outline_of
 from .generate.interleaving import interleave as interleave
 from .generate.paraphrases import chosen_phrases as chosen_phrases
 from .generate.sample_phrases import sample_utterance as sample_utterance
@@ -173,6 +177,7 @@ from .io.files import read_toml as read_toml
 from .io.records import load_record as load_record
 from .io.records import name_hint as name_hint
 from .io.tables import read_table as read_table
+from .io.utterance_sheets import count_utterances as count_utterances
 from .io.utterance_sheets import read_utterances as read_utterances
 from .io.vendor import Located as Located
 from .io.vendor import read_record as read_record
@@ -183,8 +188,11 @@ from .lint.turns import designed_turns as designed_turns
 from .pipeline.accepting import accept_findings as accept_findings
 from .pipeline.api import Pipeline as Pipeline
 from .pipeline.api import run as run
+from .pipeline.chatting import Chat as Chat
 from .pipeline.fixes import write_fixes as write_fixes
 from .pipeline.installed import installed_components as installed_components
+from .pipeline.intents_alone import IntentReport as IntentReport
+from .pipeline.reading_tests import FoundTests as FoundTests
 from .plugins.hookspecs import hookimpl as hookimpl
 from .plugins.parser_options import load_parser_options as load_parser_options
 from .runs.folder import Run as Run

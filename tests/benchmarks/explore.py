@@ -163,7 +163,7 @@ def measure(source, out, size):
 
         with patch.object(Registry, "build", behind):
             said, language = openings(export), export.design.language
-            learnt = exploration.explore(
+            learnt = exploration.explore_bot(
                 pipeline(), out, said, budget=BUDGET, language=language, overwrite=True
             )
             # A node counts only if a run of the learnt design passes it.

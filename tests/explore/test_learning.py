@@ -10,7 +10,7 @@ import pytest
 from florist import FALLBACKS, FLOWERS, THANKS, Florist
 
 from botsim_core import Pipeline, Say, TransportError, flatten
-from botsim_core.explore.exploration import explore
+from botsim_core.explore.exploration import explore_bot
 
 QUICK = ("--set", "report.formats=[]")
 
@@ -21,7 +21,7 @@ def learnt(tmp_path_factory):
     module.reply = Florist()
     sys.modules[module.__name__] = module
     pipeline = Pipeline(settings={"client.target": "first_florist:reply"})
-    result = explore(pipeline, out, ["track my parcel", "sing me a song"])
+    result = explore_bot(pipeline, out, ["track my parcel", "sing me a song"])
     del sys.modules[module.__name__]
     return result, out / "design.json"
 

@@ -210,3 +210,17 @@ def test_answers_that_the_design_cannot_place_are_no_requests(desk):
     log = desk.sheet({"conversation": 1, "speaker": who, "text": text} for who, text in lines)
     desk.study("--logs", log, "--out", "out")
     assert [row["text"] for row in desk.rows("out/to-confirm.csv")] == [request]
+
+
+def test_confirmed_labels_overrule_those_of_a_newer_sheet(desk):
+    desk.phrases |= {"table": []}
+    [moved, refused] = desk.said("table", 2)
+    newer = desk.sheet([{"text": moved.upper(), "intent": "refund"}, {"text": refused}])
+    rows = [
+        {"text": moved, "guess": "refund", "intent": "table"},
+        {"text": refused, "guess": "refund", "guess is right": "no"},
+    ]
+    confirmed = desk.sheet(rows, "confirmed.csv")
+    report = desk.study("--utterances", newer, "--set", f"run.confirmed={confirmed}")
+    offered = [(s["element"], *s["phrases"]) for s in report["suggestions"]]
+    assert (offered, report["unlabelled"]) == ([("intent:table", moved)], [])

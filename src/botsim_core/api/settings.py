@@ -28,6 +28,7 @@ class RunSettings:
         keep_traces: Store each turn's trace in `episodes.jsonl`.
         timeout: Seconds to wait for one reply.
         utterances: A file of real users' words. Those with an intent become probes.
+        confirmed: A second such file, whose labels overrule those of the first.
         tests: The files and folders of the team's rules and tests.
         rerun_cut_off: On resuming against a live bot, start again the conversations that were cut
             off.
@@ -49,6 +50,7 @@ class RunSettings:
     timeout: float = field(default=30.0, validator=gt(0))
     overlay: str = "botsim.overlay.toml"
     utterances: str | None = None
+    confirmed: str | None = None
     tests: tuple[str, ...] = ()
     rerun_cut_off: bool = False
     shrink: bool | None = None

@@ -62,7 +62,7 @@ def explore(
     with pipeline_for(
         config, set_, client=client, seed=seed, concurrency=concurrency, logs=paths
     ) as pipeline:
-        result = exploration.explore(
+        result = exploration.explore_bot(
             pipeline if sys.stderr.isatty() else evolve(pipeline, progress=_progress_lines()),
             out,
             openings,

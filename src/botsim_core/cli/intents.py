@@ -11,13 +11,13 @@ from rich.text import Text
 
 from botsim_core.cli import options as o
 from botsim_core.cli.console import pipeline_for, show
-from botsim_core.pipeline.api import configured
-from botsim_core.pipeline.intents_alone import IntentReport, study_alone
+from botsim_core.pipeline.intents_alone import IntentReport
 from botsim_core.report.intent_text import ESTIMATE, health_line, unlabelled_notes
 from botsim_core.report.terminal import plain, suggestion_lines
 from botsim_core.text.words import counted
 
 _SHOWN = 10
+_PRINTED = attrs.filters.exclude("intents", "to_confirm")
 
 
 def intents(
@@ -50,9 +50,9 @@ def intents(
         utterances=utterances,
         logs=paths,
     ) as pipeline:
-        report = study_alone(*configured(pipeline), source, out, pipeline.progress)
+        report = pipeline.intents(source, out)
     if json_:
-        typer.echo(json.dumps(attrs.asdict(report), indent=1))
+        typer.echo(json.dumps(attrs.asdict(report, filter=_PRINTED), indent=1))
     else:
         show(*_lines(report))
     raise typer.Exit(report.verdict.exit_code)

@@ -1,6 +1,5 @@
 """`botsim replay` and `botsim chat`: one conversation, shown as it goes."""
 
-import secrets
 import shlex
 import sys
 from pathlib import Path
@@ -10,28 +9,18 @@ import typer
 
 from botsim_core.analyze.advice import advise
 from botsim_core.analyze.summary import read_summary
-from botsim_core.api.client import BotTurn, Session
+from botsim_core.api.client import BotTurn
 from botsim_core.api.episode import Episode
 from botsim_core.api.errors import BotsimError, TransportError
 from botsim_core.api.finding import Line
 from botsim_core.api.goal import Goal
-from botsim_core.api.ontology import Ontology
-from botsim_core.api.suite import PlayedTurn, SuiteCheck
+from botsim_core.api.suite import PlayedTurn
 from botsim_core.cli import options as o
 from botsim_core.cli.console import expecting_export, pipeline_for, show
-from botsim_core.io.threads import in_thread
-from botsim_core.pipeline.api import configured, stages_of
-from botsim_core.pipeline.choices import with_client
-from botsim_core.pipeline.languages import settings_in
-from botsim_core.pipeline.parsing import open_export
-from botsim_core.plugins.choosing import context_of
-from botsim_core.plugins.suites import is_general_suite
+from botsim_core.pipeline.api import stages_of
 from botsim_core.report.terminal import plain, transcript_lines
 from botsim_core.runs.folder import Run
 from botsim_core.simulate.company import replay_in_company
-from botsim_core.simulate.job import Job
-from botsim_core.simulate.runner import Runner
-from botsim_core.simulate.transport import Channel
 
 
 def replay(
@@ -107,74 +96,38 @@ def chat(
         pipeline_for(
             config, set_, platform=platform, client=client, languages=language
         ) as pipeline,
+        pipeline.chat(source) as own,
     ):
-        settings, registry = configured(pipeline)
-        with open_export(source, settings, registry) as export:
-            code = export.design.language
-            settings = settings_in(settings, code, export.default.language)
-            job = Job(
-                design=export.design,
-                overlay=export.index.overlay,
-                ontology=Ontology(),
-                settings=with_client(settings, export.platform, registry),
-                platform=export.platform.name,
-                source=export.path,
-                run_id=secrets.token_hex(4),
-            )
-            simulator = Runner(job, registry)
-            session = Session(id=job.run_id, seed=settings.run.seed, language=code)
-            writer = _test_writer(simulator, save) if save else None
-            turns: list[PlayedTurn] = []
-            try:
-                simulator.within_loop(
-                    lambda wire: _chat(Channel(wire, simulator.client, session), trace, turns)
-                )
-            except TransportError as error:
-                show(f"The bot could not be reached: {error}.")
-                raise typer.Exit(3) from None
-            except KeyboardInterrupt:
-                show("")
-            finally:
-                if save and writer and any(turn.said is not None for turn in turns):
-                    writer.save_test(save, turns)
-                    show(f"Saved in {save}. Run it with --tests {shlex.quote(str(save))}.")
-                elif save:
-                    show("Nothing was saved, as the bot answered no message of yours.")
+        turns: list[PlayedTurn] = []
+
+        def tell(turn: PlayedTurn) -> None:
+            turns.append(turn)
+            _show_turn(turn.reply, trace)
+
+        if save:
+            # The file is checked before the talk, so that none is held in vain.
+            own.save(save, ())
+        if sys.stdin.isatty():
+            show(plain("Leave with Ctrl-D.", "dim"))
+        try:
+            own.talk(_typed, tell)
+        except TransportError as error:
+            show(f"The bot could not be reached: {error}.")
+            raise typer.Exit(3) from None
+        except KeyboardInterrupt:
+            show("")
+        finally:
+            if save and any(turn.said is not None for turn in turns):
+                own.save(save, turns)
+                show(f"Saved in {save}. Run it with --tests {shlex.quote(str(save))}.")
+            elif save:
+                show("Nothing was saved, as the bot answered no message of yours.")
 
 
-def _test_writer(simulator: Runner, path: Path) -> SuiteCheck:
-    """The file is checked before the talk, so that none is held in vain."""
-    registry, settings = simulator.registry, simulator.settings
-    context = context_of(simulator.index, settings)
-    for component in registry.of_kind("check"):
-        options = settings.checks.options.get(component.name, {})
-        check = registry.build("check", component.name, options, context)
-        if isinstance(check, SuiteCheck) and is_general_suite(check):
-            check.save_test(path, ())
-            return check
-    raise BotsimError("--save needs the plugin botsim-suites, which is not installed.")
-
-
-async def _chat(channel: Channel, trace: bool, turns: list[PlayedTurn]) -> None:
-    if sys.stdin.isatty():
-        show(plain("Leave with Ctrl-D.", "dim"))
-    try:
-        turn = await channel.start()
-        turns.append(PlayedTurn(line=0, said=None, reply=turn))
-        _show_turn(turn, trace)
-        while not turn.ended and (line := await _typed()):
-            if line.strip() or channel.client.traits.takes_silence:
-                turn = await channel.send(line.strip())
-                turns.append(PlayedTurn(line=0, said=line.strip(), reply=turn))
-                _show_turn(turn, trace)
-    finally:
-        await channel.close()
-
-
-async def _typed() -> str:
+def _typed() -> str | None:
     if sys.stdin.isatty():
         typer.echo(" you: ", nl=False)
-    return await in_thread(sys.stdin.readline)
+    return sys.stdin.readline() or None
 
 
 def _show_turn(turn: BotTurn, trace: bool) -> None:

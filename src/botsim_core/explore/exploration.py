@@ -85,7 +85,7 @@ def openings_in(path: Path) -> list[str]:
     return texts
 
 
-def explore(
+def explore_bot(
     pipeline: Pipeline,
     out: Path,
     openings: Iterable[str] = (),

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from attrs import frozen
+
 from botsim_core.api.design import Action, BotDesign, Node, Say, Transition
 from botsim_core.api.finding import Finding
 from botsim_core.design.operators import subterms
@@ -16,6 +18,43 @@ _WIDTH = 100
 # Mermaid draws no more by default.
 _EDGES, _CHARACTERS = 450, 45_000
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~#!$@:]")
+
+
+@frozen(kw_only=True)
+class OutlinedWay:
+    """What the user says, what the bot first replies, and the node to which it then goes."""
+
+    said: str
+    reply: str
+    target: str
+
+
+@frozen(kw_only=True)
+class OutlinedNode:
+    """A place at which the bot waits, with what it says there and the ways that lead on."""
+
+    name: str
+    prompt: str
+    ways: tuple[OutlinedWay, ...]
+
+
+def outline_of(design: BotDesign) -> Iterator[OutlinedNode]:
+    """Yield the nodes of a learnt design, in the words of the bot and its users."""
+    ways: dict[str, list[Transition]] = defaultdict(list)
+    for way in design.transitions:
+        ways[way.source].append(way)
+    for node in design.nodes:
+        sources = (node.id, *(question.id for question in node.questions), *node.inherits)
+        own = (
+            OutlinedWay(
+                said=_trigger(design, way),
+                reply=_words(way.actions),
+                target=way.target or ("(the end)" if way.move == "end" else "(it stays)"),
+            )
+            for source in sources
+            for way in ways[source]
+        )
+        yield OutlinedNode(name=node.id, prompt=_prompt(node), ways=tuple(own))
 
 
 def readable_json(data: Any, indent: str = "", used: int = 0) -> str:
@@ -50,19 +89,13 @@ def map_lines(design: BotDesign, findings: Sequence[Finding], messages: int) -> 
         yield f"{_text(finding.message)} {_text(finding.suggestion)}\n"
         yield from (f"> {line.speaker}: {_text(line.text)}  " for line in finding.transcript)
     yield "\n## Nodes"
-    ways: dict[str, list[Transition]] = defaultdict(list)
-    for way in design.transitions:
-        ways[way.source].append(way)
-    for node in design.nodes:
-        yield f"\n### {_text(node.id)}\n"
-        yield from [f"> {_text(_prompt(node))}\n"] if _prompt(node) else ()
-        sources = (node.id, *(question.id for question in node.questions), *node.inherits)
-        if own := [way for source in sources for way in ways[source]]:
+    for node in outline_of(design):
+        yield f"\n### {_text(node.name)}\n"
+        yield from [f"> {_text(node.prompt)}\n"] if node.prompt else ()
+        if node.ways:
             yield "| The user says | The bot first says | It goes to |\n|---|---|---|"
-        for way in own:
-            target = way.target or ("(the end)" if way.move == "end" else "(it stays)")
-            cells = (_trigger(design, way), _words(way.actions), target)
-            yield f"| {' | '.join(map(_text, cells))} |"
+        for way in node.ways:
+            yield f"| {' | '.join(map(_text, (way.said, way.reply, way.target)))} |"
 
 
 def _chart(design: BotDesign) -> Iterator[str]:

@@ -33,7 +33,7 @@ _TABLED = ("policy", "goals", "checks", "report")
 # Sections that change no episode.
 _AFTERWARDS = ("gates", "report")
 # Keys of `run` that name a file, relative to the settings file.
-_PATHS = ("overlay", "utterances")
+_PATHS = ("overlay", "utterances", "confirmed")
 _PATH_LISTS = ("tests", "logs")
 _NAME_LISTS = {
     "run": "languages",

@@ -41,6 +41,11 @@ def read_utterances(path: Path) -> Iterator[tuple[str, str, str]]:
         yield where, row["intent"], " ".join(row["text"].split())
 
 
+def count_utterances(path: Path) -> int:
+    """Return how many rows a sheet of users' words has, with an intent or without."""
+    return len(utterance_rows(path))
+
+
 def utterance_rows(path: Path) -> list[UtteranceRow]:
     """Read a sheet in which any row, or all, may lack an intent."""
     try:

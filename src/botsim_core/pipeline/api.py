@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from attrs import evolve, field, frozen
 
@@ -17,6 +17,7 @@ from botsim_core.design.designfile import design_data
 from botsim_core.io.archives import open_source
 from botsim_core.io.records import to_json
 from botsim_core.io.settings import load_settings, storable
+from botsim_core.pipeline.chatting import Chat
 from botsim_core.pipeline.choices import check_choices, with_client
 from botsim_core.pipeline.folders import (
     check_apart,
@@ -35,6 +36,10 @@ from botsim_core.pipeline.parsing import Export, open_export
 from botsim_core.pipeline.stages import Progress, Stages
 from botsim_core.plugins.registry import Registry
 from botsim_core.runs.folder import Run, is_run
+
+if TYPE_CHECKING:
+    from botsim_core.pipeline.intents_alone import IntentReport
+    from botsim_core.pipeline.reading_tests import FoundTests
 
 StrPath: TypeAlias = str | PathLike[str]
 
@@ -183,6 +188,25 @@ class Pipeline:
         export, folder = (None if path is None else Path(path) for path in (source, out))
         return audit(*configured(own), export, folder, self.progress, overwrite=overwrite)
 
+    def intents(self, source: StrPath, out: StrPath | None = None) -> "IntentReport":
+        """Study an export's intents, and write the fixes into the new folder `out`, if given."""
+        from botsim_core.pipeline.intents_alone import study_alone
+
+        folder = None if out is None else Path(out)
+        return study_alone(*configured(self), Path(source), folder, self.progress)
+
+    def read_tests(self, source: StrPath | None = None) -> "FoundTests":
+        """Read `run.tests` as a run of `source` would or, with none, as an audit would."""
+        from botsim_core.pipeline.reading_tests import read_tests
+
+        return read_tests(*configured(self), None if source is None else Path(source))
+
+    @contextmanager
+    def chat(self, source: StrPath) -> Iterator[Chat]:
+        """Open an export, for one conversation with its bot."""
+        with open_export(Path(source), *configured(self)) as export:
+            yield Chat(export)
+
 
 def _loaded(pipeline: Pipeline, run: Run | None) -> tuple[Settings, Registry]:
     stored = run.manifest.settings if run else None
@@ -233,7 +257,7 @@ def _check_unchanged(
     run: Run, settings: Settings, export: Export | None = None, against: Path | None = None
 ) -> None:
     def planning(data: Mapping[str, Any]) -> list[Any]:
-        keys = ("seed", "episodes", "utterances", "logs")
+        keys = ("seed", "episodes", "utterances", "confirmed", "logs")
         return [data.get("goals"), data.get("paraphraser"), *map(data["run"].get, keys)]
 
     def bot(data: Mapping[str, Any]) -> list[Any]:

@@ -17,17 +17,31 @@ from botsim_core.io.utterance_sheets import UtteranceRow, utterance_rows
 from botsim_core.plugins.choosing import context_of
 from botsim_core.plugins.registry import Registry
 from botsim_core.text.language_codes import find_code, root_of
+from botsim_core.text.words import words
 
 
 def sheet_words(
     settings: Settings, indexes: Mapping[str, Index], manifest: Manifest
 ) -> dict[str, UsersWords]:
-    """Return what `run.utterances` holds, by language. A row that names none is in the first."""
+    """Return by language what `run.utterances` holds, with `run.confirmed` laid over it."""
+    rows = _by_language(settings.run.utterances, indexes, manifest)
+    for code, confirmed in _by_language(settings.run.confirmed, indexes, manifest).items():
+        labelled = {words(row.text) for row in confirmed if row.intent or row.rejected}
+        others = (row for row in rows.get(code, ()) if words(row.text) not in labelled)
+        rows[code] = [*others, *confirmed]
+    share = settings.goals.eval_share
+    return {code: users_words(rows.get(code, ()), own, share) for code, own in indexes.items()}
+
+
+def _by_language(
+    path: str | None, indexes: Mapping[str, Index], manifest: Manifest
+) -> dict[str, list[UtteranceRow]]:
+    """A row that names no language is in the first."""
     first, index = next(iter(indexes.items()))
     offered = index.design.languages
     roots = {locale: code for code, own in manifest.languages.items() for locale in own.locales}
     rows: dict[str, list[UtteranceRow]] = {}
-    for row in utterance_rows(Path(settings.run.utterances)) if settings.run.utterances else ():
+    for row in utterance_rows(Path(path)) if path else ():
         code: str | None = first
         if manifest.languages and (named := row.language):
             code = find_code(named, offered) or find_code(root_of(named), offered)
@@ -36,8 +50,7 @@ def sheet_words(
                 f"{row.where}: the bot has no language {named!r}. It has: {', '.join(offered)}."
             )
         rows.setdefault(roots.get(code, code), []).append(row)
-    share = settings.goals.eval_share
-    return {code: users_words(rows.get(code, ()), own, share) for code, own in indexes.items()}
+    return rows
 
 
 def study_of(

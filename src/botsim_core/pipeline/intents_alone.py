@@ -1,6 +1,7 @@
 """Studying an export's intents with no run: nothing is planned, and no bot is asked."""
 
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -8,6 +9,7 @@ from attrs import evolve, frozen
 
 from botsim_core.analyze.gates import health_gates, verdict_of
 from botsim_core.analyze.tried_fixes import ranked
+from botsim_core.api.intent_study import RowToConfirm
 from botsim_core.api.intents import IntentHealth, UnlabelledWords
 from botsim_core.api.settings import Settings
 from botsim_core.api.summary import Suggestion, Verdict
@@ -22,7 +24,13 @@ from botsim_core.runs.folder import Run, write_json
 
 @frozen(kw_only=True)
 class IntentReport:
-    """Its fields are as in `Summary`. `written` says what the folder of fixes holds."""
+    """Its fields are as in `Summary`. `written` says what the folder of fixes holds.
+
+    Attributes:
+        intents: The names of all the bot's intents.
+        to_confirm: The rows of `to-confirm.csv`, by language. A bot with only one has them
+            under "".
+    """
 
     bot: str
     verdict: Verdict
@@ -31,6 +39,8 @@ class IntentReport:
     intents_not_studied: str
     suggestions: tuple[Suggestion, ...]
     written: str
+    intents: tuple[str, ...]
+    to_confirm: Mapping[str, tuple[RowToConfirm, ...]]
 
 
 def study_alone(
@@ -64,6 +74,9 @@ def study_alone(
         suggestions = ranked(
             evolve(each, language=code) for code, own in studies.items() for each in own.suggestions
         )
+        codes = list(indexes) if run.manifest.languages else [""]
+        if out:
+            stages.progress("fixes", 0, 0)
         return IntentReport(
             bot=export.design.name,
             verdict=verdict_of(list(health_gates(settings.gates, health)), None, ()),
@@ -76,4 +89,6 @@ def study_alone(
             intents_not_studied=next(iter(studies.values())).skipped,
             suggestions=suggestions,
             written=write_suggestions(run, suggestions, out, source) if out else "",
+            intents=tuple(export.index.intents),
+            to_confirm={code: own.rows for code, own in zip(codes, studies.values(), strict=True)},
         )

@@ -61,7 +61,7 @@ class LogPass:
         self.judges: dict[str, RecordingJudge] = {}
         for code, index in indexes.items():
             context = context_of(index, settings)
-            checks = _checks(settings, registry, context, design=design)
+            checks = audit_checks(settings, registry, context, design=design)
             checks = {n: c for n, c in checks.items() if not getattr(c, "needs_simulation", False)}
             choice = settings.nlu
             shared = RunContext(
@@ -194,7 +194,7 @@ def _count_requests(
         buttons, is_first = turn.reply.buttons, is_first and not text
 
 
-def _checks(
+def audit_checks(
     settings: Settings, registry: Registry, context: Context, *, design: bool
 ) -> dict[str, object]:
     """With no design, the checks get a blank one. The team's rules get none to check names by."""

@@ -27,7 +27,7 @@ def platform_under_test(
     """Return the platform whose client is the default. A migration may have changed it."""
     if not settings.run.migration:
         return old
-    for key in ("tests", "logs", "utterances"):
+    for key in ("tests", "logs", "utterances", "confirmed"):
         if getattr(settings.run, key):
             raise BotsimError(
                 f"A migration takes its goals from the old export alone, so it has no use for "

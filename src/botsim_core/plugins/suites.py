@@ -33,5 +33,5 @@ def idle_suites(checks: Mapping[str, object], tests: Mapping[str, Path]) -> list
             ordered = sorted(suites.values(), key=is_general_suite, reverse=True)
             formats = "; ".join(filter(None, (getattr(check, "formats", "") for check in ordered)))
             known = f" BotSIM reads {formats}." if formats else ""
-            raise BotsimError(f"{name} holds no rules or tests.{known}")
+            raise BotsimError(f"{name} holds no rules or tests.{known}", setting="run.tests")
     return [name for name, check in suites.items() if not (files[name] or is_general_suite(check))]
