@@ -44,6 +44,7 @@ def test_what_cannot_be_run_is_named_and_never_passed(play):
         "FORMS": MENU + "Pick\nFORMS name",
         "MY_CHECK": MENU + "Pick\nMY_CHECK a | b",
         "UPDATE_CUSTOM": "#me\nmenu\nUPDATE_CUSTOM a|b\n\n#bot\nPick",
+        "regular expression": MENU + "JSON_PATH $.messages[?(@ =~ /(.*)*x/)]",
         "$env": "#me\n$env(HOME)\n\n#bot\n",
         "no partial": "#include lost\n\n" + MENU,
         "includes itself": "#include ring\n\n" + MENU,
@@ -57,7 +58,7 @@ def test_what_cannot_be_run_is_named_and_never_passed(play):
     files["Excel.xlsx"] = ""
     result = play(files)
     assert (result.code, set(result.states.values())) == (3, {"untested"})
-    assert "Tests: 12 (12 untested)" in result.out
+    assert "Tests: 13 (13 untested)" in result.out
     for name, reason in result.reasons.items():
         assert name.lower().replace("intent_", "") in reason.lower()
 

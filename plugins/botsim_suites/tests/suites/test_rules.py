@@ -179,6 +179,8 @@ def test_a_rule_on_calls_is_untested_where_the_client_tells_of_none(check, black
         ("never: {if: slots.gests > 8}", "Did you mean 'guests'"),
         ("never: {if: slot.guests > 8}", "no variable 'slot'. Did you mean 'slots'"),
         ("never: {if: '__import__(\"os\")'}", "no function '__import__'"),
+        (f"never: {{if: '{'[1, 2].all(x, ' * 20}true{')' * 20}'}}", "too many loops"),
+        (f"never: {{if: 'said{'.map(x, x + x)' * 40} == []'}}", "too many loops"),
         ("never: {if: slots.guests = 8}", "not a CEL expression"),
         (f"never: {{if: '{'(' * 900}1{')' * 900}'}}", "over the limit"),
         ("never: {says: '/(/'}", "is not valid"),

@@ -12,6 +12,9 @@ from botsim_suites.botium.sections import CannotRun, Directive
 
 _TEXT = re.compile(r"TEXT(?:_EQUALS|_(CONTAINS|WILDCARD|WILDCARDEXACT|REGEXP)_(ANY|ALL))?(_IC)?")
 _KINDS = {"CONTAINS": "include", "WILDCARDEXACT": "wildcardExact", None: "equals"}
+# In a JSONPath, these would run with no limit on their time.
+_PATTERN = re.compile(r"=~|\b(?:match|search)\s*\(")
+_BRANCHING, _BRANCHES = re.compile(r"\.\.|[,?]"), 8
 _COUNT = re.compile(r"(<=|>=|<|>|==|=)?\s*([0-9]{1,9})")
 _SIGNS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 
@@ -87,6 +90,10 @@ class Asserters:
 
         if data is None or not args:
             raise CannotRun(f"the client does not give the reply as JSON, which {name} reads")
+        if _PATTERN.search(args[0]) or len(_BRANCHING.findall(args[0])) > _BRANCHES:
+            raise CannotRun(
+                f"the JSONPath {quote(args[0])} has a regular expression or too many branches"
+            )
         try:
             values = jsonpath.findall(args[0], data if isinstance(data, dict | list) else [])
         except (jsonpath.JSONPathError, RecursionError):

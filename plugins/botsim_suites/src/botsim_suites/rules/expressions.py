@@ -13,6 +13,7 @@ from botsim_suites.rules.values import number_of
 
 # The parser works by recursion, and would overflow its stack far beyond these.
 _LONGEST, _DEEPEST = 2000, 24
+_LOOPS, _STEPS = 3, 100_000
 _TEXT = re.compile(r"""r?"(?:\\.|[^"\\])*"|r?'(?:\\.|[^'\\])*'""")
 _BOUND = re.compile(r"\.\s*(?:all|exists|exists_one|existsOne|filter|map)\s*\(\s*(\w+)\s*,")
 _FIELD = r"""(?:\.([A-Za-z_]\w*)\b(?!\s*\()|\[\s*["']([^"']+)["']\s*\])"""
@@ -104,6 +105,21 @@ _TOLD: dict[str, Callable[[Moment], bool]] = {
 }
 
 
+def _is_costly(bare: str) -> bool:
+    """CEL ends, but each loop in a loop multiplies its steps, and each `map` may double a value."""
+    loops = {found.start() + found[0].index("(") for found in _BOUND.finditer(bare)}
+    within, deepest = [0], 0
+    for at, sign in enumerate(bare):
+        if sign == "(":
+            within.append(within[-1] + (at in loops))
+            deepest = max(deepest, within[-1])
+        elif sign == ")" and within[1:]:
+            within.pop()
+    growing = len(re.findall(r"\.\s*map\s*\(", bare))
+    items = 1 + bare.count(",") + bare.count("+")
+    return deepest > _LOOPS or items ** max(deepest, growing) > _STEPS
+
+
 class Expression:
     """Is checked as it is read, so that a misspelt name cannot make a rule hold."""
 
@@ -117,6 +133,11 @@ class Expression:
             raise BotsimError(
                 f"{where}: the expression is over the limit of {_LONGEST:,} characters, "
                 f"{_DEEPEST} levels or 200 operators. Make several rules of it."
+            )
+        if _is_costly(bare):
+            raise BotsimError(
+                f"{where}: the expression has too many loops within loops, or over too long a "
+                "list, and might never end. Make several rules of it."
             )
         try:
             self._program = cel.compile(source)
