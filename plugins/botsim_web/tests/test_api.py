@@ -22,7 +22,8 @@ def test_the_description_is_valid_and_has_every_route(api):
         for method in rule.methods - {"HEAD", "OPTIONS"}
     }
     assert routes == {(m, path) for path, methods in described["paths"].items() for m in methods}
-    listed = re.findall(r"`(GET|POST|PATCH|DELETE) (/[^`?]+)", DOCS.read_text())
+    manual = DOCS.read_text() + DOCS.with_name("web-team.md").read_text()
+    listed = re.findall(r"`(GET|POST|PATCH|DELETE) (/[^`?]+)", manual)
     assert routes == {(method.lower(), f"/api{path}") for method, path in listed}
 
 

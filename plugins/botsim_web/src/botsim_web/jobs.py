@@ -3,9 +3,10 @@
 import logging
 import shutil
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
+from threading import BoundedSemaphore
 from typing import Any, Literal, TypeAlias
 
 import stamina
@@ -14,9 +15,9 @@ from sqlalchemy import select, update
 from sqlalchemy.exc import OperationalError
 
 from botsim_core import BotsimError
-from botsim_web import acceptances
+from botsim_web import acceptances, inputs
 from botsim_web.config import Limits
-from botsim_web.db.tables import ACTIVE, Job, Result, RunRow, Upload, now
+from botsim_web.db.tables import ACTIVE, SIDE_RUNS, Job, Result, RunRow, Upload, now
 from botsim_web.errors import Conflict, explain
 from botsim_web.offers import Grant, Offers
 from botsim_web.process import Process
@@ -46,6 +47,9 @@ _NEEDS = {
 _PATIENCE = {"cancelled": 300, "failed": 60, "interrupted": 3}
 _GRACE = {"cancelled": 60, "failed": 60, "interrupted": 5}
 _TICK = 0.25
+# Of work that a request waits for.
+_ASKING_SECONDS = 90
+_CHATS = 8
 
 
 @define
@@ -73,6 +77,8 @@ class Jobs:
         # Long runs must not hold up an upload or a report.
         self._long = ThreadPoolExecutor(limits.jobs, "botsim-run")
         self._short = ThreadPoolExecutor(limits.jobs, "botsim-stage")
+        self._chats = ThreadPoolExecutor(_CHATS, "botsim-chat")
+        self._asking = BoundedSemaphore(limits.jobs)
         for job in store.all(select(Job).where(Job.state.in_(ACTIVE))):
             row = store.get(RunRow, job.run_id)
             self._finish(job, row, acceptances.UNKNOWN, state="interrupted")
@@ -101,8 +107,37 @@ class Jobs:
                     current.number, current.created_at = take_number(db, row.project_id), now()
                 db.add(job := Job(run_id=row.id, kind=kind))
             task = self._tasks[job.id] = _Task(job, row, order, grant)
-            task.future = (self._long if kind in TALKING else self._short).submit(self._do, task)
+            pool = self._long if kind in (*TALKING, *SIDE_RUNS) else self._short
+            task.future = (self._chats if kind == "chat" else pool).submit(self._do, task)
         return job
+
+    def ask(self, order: Order, grant: Grant, what: str) -> Any:
+        """Return the answer of a short piece of work, which has a process but no row."""
+        if not self._asking.acquire(timeout=_ASKING_SECONDS):
+            raise Conflict("The server is busy. Try again in a minute.")
+        try:
+            with self.store.scratch_folder() as scratch:
+                process = Process(order, grant.env, scratch)
+                deadline = time.monotonic() + _ASKING_SECONDS
+                while not (process.has_ended(_TICK) or self._closed or time.monotonic() > deadline):
+                    pass
+                process.end()
+        finally:
+            self._asking.release()
+        if process.news.get("state") == "done":
+            return process.news["answer"]
+        late = f" in {_ASKING_SECONDS} seconds" * (time.monotonic() > deadline)
+        failed = f"{what} could not be read{late}, so nothing was changed."
+        raise BotsimError(process.news.get("error", failed))
+
+    def end_chats(self, project_id: str) -> None:
+        """End a bot's open chats, and wait for that. The caller must not hold the store's lock."""
+        with self.store.lock:
+            own = (t for t in self._tasks.values() if t.row.project_id == project_id)
+            chats = [task for task in own if task.job.kind == "chat"]
+            for task in chats:
+                self._stop(task, "interrupted")
+        wait([task.future for task in chats if task.future and not task.future.cancelled()])
 
     def _check_fits(self, row: RunRow, kind: str) -> None:
         run = self.store.run(row)
@@ -110,6 +145,9 @@ class Jobs:
             raise Conflict("The server is stopping. Try again once it is back.")
         if len(self._tasks) >= self.limits.queue:
             raise Conflict(f"{len(self._tasks)} jobs are waiting already. Try again later.")
+        if row.origin in SIDE_RUNS and not (row.origin == "audit" and kind in _AFTERWARDS):
+            self._check_side_job(row, kind)
+            return
         if kind not in _AFTERWARDS and row.origin == "import":
             raise Conflict("An imported run cannot be played again. Upload its export instead.")
         if kind not in (*TALKING, *_AFTERWARDS) and run.has("episodes.jsonl"):
@@ -119,6 +157,14 @@ class Jobs:
         if kind in _NEEDS and not run.has(_NEEDS[kind][0]):
             raise Conflict(f"`{kind}` needs the job `{_NEEDS[kind][1]}` first.")
 
+    def _check_side_job(self, row: RunRow, kind: str) -> None:
+        if kind != row.origin:
+            raise Conflict(f"This is no test of the bot, so it has no job `{kind}`.")
+        if kind == "chat" and row.jobs:
+            raise Conflict("A conversation that has ended cannot go on. Start a new one.")
+        if kind == "chat" and sum(t.job.kind == kind for t in self._tasks.values()) >= _CHATS:
+            raise Conflict(f"{_CHATS} chats are open on this server. End one, or try again later.")
+
     def _order(self, row: RunRow, kind: str, rerun_cut_off: bool) -> tuple[Order, Grant]:
         """The settings are checked again, since the operator may have withdrawn an offer."""
         store = self.store
@@ -126,7 +172,7 @@ class Jobs:
             store.get(Upload, id) if id else None
             for id in (row.export_id, row.against_id, row.utterances_id)
         )
-        if export is None:
+        if export is None and kind not in ("audit", "explore"):
             exports = select(Upload).filter_by(project_id=row.project_id, kind="export")
             export = next(iter(store.all(exports.order_by(Upload.created_at.desc()))), None)
         if kind in _AFTERWARDS:
@@ -149,7 +195,9 @@ class Jobs:
             platform=row.project.platform,
             flags=flags,
         )
-        return order, grant
+        if kind in SIDE_RUNS:
+            store.folder(row).mkdir(parents=True, exist_ok=True)
+        return inputs.with_inputs(store, row, order), grant
 
     def cancel(self, job: Job) -> None:
         """Stop a job once its open conversations have ended. A second call cuts them off."""
@@ -169,6 +217,7 @@ class Jobs:
         self.updates.close()
         self._long.shutdown()
         self._short.shutdown()
+        self._chats.shutdown()
 
     def _stop(self, task: _Task, state: str) -> None:
         task.stop = state
@@ -230,7 +279,7 @@ class Jobs:
         if state is None:
             state = "interrupted" if status < 0 else "failed"
             error = f"The job's process ended with status {status}. The server's log may say why."
-        if state == "done" and task.job.kind == "fixes":
+        if state == "done" and (scratch / "fixes.zip").exists():
             shutil.move(scratch / "fixes.zip", folder / "fixes.zip")
         elif _reported(folder) != reported:
             (folder / "fixes.zip").unlink(missing_ok=True)

@@ -41,12 +41,14 @@ class Reading:
         """`acceptances` is the digest of those with which the summary was made."""
         values = {"stage": self.stage, "cut_off": self.cut_off}
         db.execute(update(RunRow).where(RunRow.id == row.id).values(values))
-        if self.manifest:
+        if self.manifest and row.origin != "audit":
             project = update(Project).filter_by(id=row.project_id, platform=None)
             db.execute(project.values(platform=self.manifest.platform))
         db.execute(delete(Result).where(Result.run_id == row.id))
         if self.summary:
             db.execute(insert(Result).values(run_id=row.id, acceptances=acceptances, **self.head))
+        # The rates of real conversations are no part of the bot's history of runs.
+        if self.measures and row.origin != "audit":
             db.execute(insert(Measure), [{"run_id": row.id, **m} for m in self.measures])
 
 

@@ -106,7 +106,8 @@ class Store:
 
     def shown(self, message: str) -> str:
         """Return a message without the server's own folders."""
-        inside = r"(/projects/\w+(/(uploads|runs)/\w+)?|/\.botsim-scratch/\w+(/botsim-\w+)?)?"
+        scratch = r"/\.botsim-scratch/\w+(/botsim-\w+|/inputs/here)?"
+        inside = rf"(/projects/\w+(/(uploads|runs)/\w+(/inputs)?)?|{scratch})?"
         pattern = re.compile(f"{re.escape(str(self.root))}{inside}(/)?")
         return pattern.sub(lambda found: "" if found[0].endswith("/") else "the run", message)
 

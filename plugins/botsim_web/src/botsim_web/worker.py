@@ -7,10 +7,8 @@ came about, and it then ends at once with all that it started.
 
 import json
 import os
-import shutil
 import signal
-import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from threading import Thread
 from typing import IO, Any
@@ -19,6 +17,7 @@ from attrs import evolve, field, frozen
 
 import botsim_core as core
 from botsim_core import BotsimError, Pipeline, Run
+from botsim_web import tasks
 from botsim_web.errors import explain, other_platform
 from botsim_web.offers import pipeline_of
 
@@ -35,6 +34,11 @@ class Order:
     # The bot's, once it is known.
     platform: str | None = None
     flags: Mapping[str, Any] = field(repr=False)
+    # The folder of the team's rules and tests, and the files and folders of its logs.
+    tests: str | None = None
+    logs: Sequence[str] = ()
+    # What only one kind of job takes.
+    options: Mapping[str, Any] = field(factory=dict)
 
 
 def main() -> None:
@@ -54,7 +58,20 @@ def main() -> None:
     try:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         Thread(target=_watch, args=(orders,), daemon=True).start()
-        _work(order, evolve(pipeline_of(order.flags), progress=progress))
+        scratch = Path.cwd()
+        pipeline = evolve(pipeline_of(order.flags), progress=progress)
+        pipeline = tasks.with_files(pipeline, order.tests, order.logs)
+        match order.kind:
+            case "read_tests":
+                tell(answer=tasks.read_tests(order, pipeline))
+            case "audit":
+                tasks.audit(order, pipeline)
+            case "study":
+                tasks.study(order, pipeline, scratch)
+            case "explore":
+                tasks.explore(order, pipeline)
+            case _:
+                _work(order, pipeline)
         tell(state="done")
     except BotsimError as error:
         tell(state="failed", error=explain(error))
@@ -91,6 +108,9 @@ def _work(order: Order, pipeline: Pipeline) -> None:
             _check_platform(run, source, order.platform)
             pipeline.paraphrase(run.folder)
             run.write(PREPARED_WITH, overlay)
+        case "chat":
+            _check_client(pipeline.parse(source, Path("read")), against or source, order.flags)
+            tasks.chat(order, pipeline)
         case "paraphrase":
             pipeline.paraphrase(run.folder)
         case "goals":
@@ -150,28 +170,8 @@ def _fixes(run: Run, source: Path | None) -> None:
             "Upload the bot's export first."
         )
     out = Path.cwd() / "fixes"
-    _write_only_within(Path.cwd())
-    note = core.write_fixes(run, out, source).replace(f"{out}{os.sep}", "")
-    out.mkdir(exist_ok=True)
-    (out / "README.txt").write_text(note + "\n", encoding="utf-8", errors="replace")
-    shutil.make_archive(str(out), "zip", out)
-
-
-def _write_only_within(folder: Path) -> None:
-    """A parser names the files of its fixes after words in the export, which a user uploaded."""
-    sys.dont_write_bytecode = True
-
-    def check(event: str, args: tuple[Any, ...]) -> None:
-        writes = event == "os.mkdir" or (event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR))
-        if writes and not isinstance(args[0], int):
-            path = Path(os.fsdecode(args[0])).resolve()
-            if not path.is_relative_to(folder) and path != Path(os.devnull):
-                raise BotsimError(
-                    f"A name in the export would put the fix {path.name!r} outside its folder. "
-                    "Remove the slashes and dots from that name."
-                )
-
-    sys.addaudithook(check)
+    with tasks.writing_only_within(Path.cwd()):
+        tasks.pack_fixes(out, core.write_fixes(run, out, source))
 
 
 if __name__ == "__main__":

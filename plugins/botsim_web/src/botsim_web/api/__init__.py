@@ -10,7 +10,17 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from botsim_core import BotsimError, TooLarge, load_record
 from botsim_web import errors
 from botsim_web.access import Access
-from botsim_web.api import projects, results, runs
+from botsim_web.api import (
+    chats,
+    exploring,
+    intents,
+    logs,
+    projects,
+    results,
+    runs,
+    side_runs,
+    team_tests,
+)
 from botsim_web.api.routing import TABLES, Endpoint, Routes, Service, openapi
 from botsim_web.config import MEGABYTE, Limits
 from botsim_web.uploads import too_large
@@ -34,7 +44,8 @@ def describe(service: Service) -> Any:
 
 
 def endpoints() -> list[Endpoint]:
-    return [*route, *projects.route, *runs.route, *results.route]
+    modules = (projects, runs, results, side_runs, team_tests, chats, logs, intents, exploring)
+    return [*route, *(endpoint for module in modules for endpoint in module.route)]
 
 
 def body_limit(limits: Limits) -> int:

@@ -5,13 +5,13 @@ from difflib import get_close_matches
 from typing import Any, Literal
 
 from attrs import asdict, field, frozen
-from sqlalchemy import or_, select
+from sqlalchemy import select
 from werkzeug.datastructures import FileStorage
 
-from botsim_core import BotsimError, Overlay, load_record, read_overlay, read_utterances
+from botsim_core import BotsimError, Overlay, count_utterances, load_record, read_overlay
 from botsim_web import acceptances
 from botsim_web.api.routing import Routes, Service, columns
-from botsim_web.db.tables import Project, RunRow, Upload
+from botsim_web.db.tables import RUNS, Project, RunRow, Upload
 from botsim_web.errors import Conflict
 from botsim_web.uploads import keep, receive
 
@@ -135,7 +135,8 @@ def change_project(service: Service, project: Project, body: ProjectChange) -> A
 
 @route("DELETE", "/projects/<project>", 204)
 def delete_project(service: Service, project: Project) -> None:
-    """Delete a project, with its uploads, overlay and runs."""
+    """Delete a project, with its uploads, overlay, tests, labels and runs."""
+    service.jobs.end_chats(project.id)
     with service.store.lock:
         for run in service.store.all(select(RunRow).filter_by(project_id=project.id)):
             service.jobs.check_idle(run)
@@ -147,7 +148,7 @@ def add_upload(service: Service, project: Project, query: UploadKind, file: File
     """Upload an export, as a zip or a single file, or a sheet of real users' words."""
     with service.store.scratch_folder() as scratch:
         path = receive(file.stream, file.filename or "", scratch, service.limits)
-        if query.kind == "utterances" and not list(read_utterances(path)):
+        if query.kind == "utterances" and not count_utterances(path):
             raise BotsimError(f"{path.name} has no row under its header.")
         return columns(keep(service.store, project, path, query.kind))
 
@@ -155,11 +156,22 @@ def add_upload(service: Service, project: Project, query: UploadKind, file: File
 @route("DELETE", "/uploads/<upload>", 204)
 def delete_upload(service: Service, upload: Upload) -> None:
     """Delete an upload that no run uses."""
-    uses = (RunRow.export_id, RunRow.against_id, RunRow.utterances_id)
-    with service.store.lock:
-        if service.store.all(select(RunRow).where(or_(*(use == upload.id for use in uses)))):
+    store, uses = service.store, ("export_id", "against_id", "utterances_id")
+    if upload.kind == "export":
+        service.jobs.end_chats(upload.project_id)
+    with store.lock:
+        rows = store.all(select(RunRow).filter_by(project_id=upload.project_id))
+        made = [row for row in rows if upload.id in (getattr(row, use) for use in uses)]
+        if any(row.origin in RUNS for row in made):
             raise Conflict(f"A run was made from {upload.name}. Delete that run first.")
-        service.store.remove(upload)
+        for row in rows:
+            logs = (row.inputs or {}).get("logs", ())
+            if row in made or any(log["id"] == upload.id for log in logs):
+                service.jobs.check_idle(row)
+        # The results of an audit or a study, and those that a log gave, stand without it.
+        for row in made:
+            store.change(row, **{use: None for use in uses if getattr(row, use) == upload.id})
+        store.remove(upload)
 
 
 @route("GET", "/projects/<project>/overlay")

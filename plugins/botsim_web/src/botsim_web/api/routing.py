@@ -22,7 +22,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 # A part of a path with one of these names is an id, and the handler gets its row.
 TABLES: dict[str, type[Row]] = {"project": Project, "upload": Upload, "run": RunRow, "job": Job}
 # Columns that the API does not give, and so does not promise.
-_PRIVATE = ("projects.last_number", "results.run_id", "results.acceptances")
+_PRIVATE = ("projects.last_number", "results.run_id", "results.acceptances", "labels.key")
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
 
 

@@ -1,16 +1,16 @@
 """Runs, and the jobs that take them through their stages."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from attrs import frozen
 from sqlalchemy import select
 from werkzeug.datastructures import FileStorage
 
 from botsim_core import BotsimError
-from botsim_web import acceptances
+from botsim_web import acceptances, inputs
 from botsim_web.api.routing import Routes, Service, columns
-from botsim_web.db.tables import ACTIVE, Job, Project, RunRow, Upload
+from botsim_web.db.tables import ACTIVE, RUNS, Job, Project, RunRow, Upload
 from botsim_web.errors import Conflict
 from botsim_web.imports import import_run
 from botsim_web.jobs import TALKING, JobKind
@@ -31,6 +31,10 @@ class NewRun:
     export: str | None = None
     against: str | None = None
     utterances: str | None = None
+    logs: tuple[str, ...] = ()
+    # Whether to use the bot's rules and tests, and its confirmed labels.
+    tests: bool = True
+    confirmed: bool = True
     settings: Mapping[str, Any] | None = None
 
 
@@ -42,6 +46,11 @@ class NewJob:
 @frozen(kw_only=True)
 class Within:
     project: str | None = None
+
+
+@frozen(kw_only=True)
+class Listed(Within):
+    origin: Literal["audit", "study", "explore", "chat"] | None = None
 
 
 @frozen(kw_only=True)
@@ -78,9 +87,13 @@ def runs_data(service: Service, *runs: RunRow) -> list[dict[str, Any]]:
 
 
 @route("GET", "/runs")
-def list_runs(service: Service, query: Within) -> Any:
-    """List the runs of one project or of all, the newest first, with their jobs and results."""
+def list_runs(service: Service, query: Listed) -> Any:
+    """List the runs of one project or of all, the newest first, with their jobs and results.
+
+    Audits, studies, explorations and chats are listed only by their `origin`.
+    """
     runs = select(RunRow).order_by(RunRow.created_at.desc(), RunRow.number.desc())
+    runs = runs.where(RunRow.origin.in_([query.origin] if query.origin else RUNS))
     if query.project:
         runs = runs.filter_by(project_id=service.store.get(Project, query.project).id)
     return runs_data(service, *service.store.all(runs))
@@ -90,12 +103,13 @@ def list_runs(service: Service, query: Within) -> Any:
 def create_run(service: Service, project: Project, body: NewRun) -> Any:
     """Make a run, by default of the newest export and with the project's settings.
 
-    `export`, `against` and `utterances` are ids of uploads. `settings` has the dotted keys of
-    `botsim.toml` that are open to web users. Nothing happens until a job is started.
+    `export`, `against`, `utterances` and `logs` are ids of uploads. `settings` has the dotted keys
+    of `botsim.toml` that are open to web users. Nothing happens until a job is started.
     """
     store = service.store
     settings = dict(project.settings if body.settings is None else body.settings)
     service.offers.check(settings)
+    logs = inputs.chosen_logs(store, project, body.logs)
     with store.lock:
         query = select(Upload).filter_by(project_id=project.id).order_by(Upload.created_at.desc())
         uploads = store.all(query)
@@ -115,6 +129,7 @@ def create_run(service: Service, project: Project, body: NewRun) -> Any:
             against_id=find("export", body.against).id if body.against else next(planted, None),
             utterances_id=find("utterances", body.utterances).id if body.utterances else None,
             settings=settings,
+            inputs={"logs": logs, "tests": body.tests, "confirmed": body.confirmed},
         )
         return runs_data(service, store.get(RunRow, store.add(run).id))[0]
 

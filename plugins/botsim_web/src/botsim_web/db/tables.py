@@ -29,6 +29,8 @@ from sqlalchemy import (
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 ACTIVE = ("queued", "running")
+# The origins of runs that test a bot, and those of the other work that has a folder and jobs.
+RUNS, SIDE_RUNS = ("web", "import"), ("audit", "study", "explore", "chat")
 _IS_ACTIVE = text("state IN ('queued', 'running')")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _ID = String(32)
@@ -112,12 +114,31 @@ class Upload(Named, Row):
     __tablename__ = "uploads"
 
     project_id: Mapped[str] = _owner("projects.id", index=True)
-    # `export`, `utterances`, or `against` for the copy of a demo that has the planted faults.
+    # `export`, `utterances`, `logs`, or `against` for a demo's copy with the planted faults.
     kind: Mapped[str]
     name: Mapped[str]
     size: Mapped[int]
     # The platform whose demo it is a copy of.
     demo: Mapped[str | None]
+    # Of a log: under `users` and `bots`, the unusual names that it has for them.
+    speakers: Mapped[dict[str, Any] | None]
+
+
+class Label(Row):
+    """What a person has confirmed of one user's message."""
+
+    __tablename__ = "labels"
+
+    project_id: Mapped[str] = _owner("projects.id", primary_key=True)
+    # A digest of the language and the words, which may be too long for a key.
+    key: Mapped[str] = mapped_column(_ID, primary_key=True)
+    created_at: Mapped[datetime]
+    text: Mapped[str]
+    # Empty for a bot that has only one.
+    language: Mapped[str]
+    # As in the sheet to confirm. Empty if the guess is wrong, and the person knows no better.
+    intent: Mapped[str]
+    guess: Mapped[str]
 
 
 class RunRow(Named, Row):
@@ -129,13 +150,15 @@ class RunRow(Named, Row):
     project_id: Mapped[str] = _owner("projects.id")
     # None for a draft, which has not been asked to talk to the bot.
     number: Mapped[int | None]
-    # `web` or `import`.
+    # One of `RUNS`, or else the kind of its one job, and it then has no number.
     origin: Mapped[str] = mapped_column(default="web")
     export_id: Mapped[str | None] = mapped_column(_ID, ForeignKey("uploads.id"), index=True)
     against_id: Mapped[str | None] = mapped_column(_ID, ForeignKey("uploads.id"), index=True)
     utterances_id: Mapped[str | None] = mapped_column(_ID, ForeignKey("uploads.id"), index=True)
     # As the user gave them. They name offers, and never hold an offer's own options.
     settings: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    # Whether it uses the bot's `tests` and `confirmed` labels, its `logs`, and what to explore.
+    inputs: Mapped[dict[str, Any] | None]
     # The last stage that is complete.
     stage: Mapped[str | None]
     # Conversations with a deployed bot that were begun and lost. None: not counted yet.
