@@ -195,6 +195,7 @@ from .pipeline.intents_alone import IntentReport as IntentReport
 from .pipeline.reading_tests import FoundTests as FoundTests
 from .plugins.hookspecs import hookimpl as hookimpl
 from .plugins.parser_options import load_parser_options as load_parser_options
+from .report.summary_text import where_of as where_of
 from .runs.folder import Run as Run
 from .runs.reporter import Reporter as Reporter
 from .simulate.matching.respelling import is_respelt as is_respelt

@@ -55,6 +55,7 @@ class Finding:
         languages: For a bot with several, those of the run in which it was found.
         conversations: With logs: the real conversations that pass its place or, in an audit, show
             it.
+        place: The file and the line at which it stands. The core sets it, where a file is known.
     """
 
     cause: str
@@ -79,6 +80,7 @@ class Finding:
     check: str = field(default="", eq=False)
     languages: tuple[str, ...] = ()
     conversations: int = 0
+    place: Place | None = field(default=None, eq=False)
 
     @classmethod
     def at(

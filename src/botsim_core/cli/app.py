@@ -12,6 +12,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from botsim_core.api.errors import BotsimError
+from botsim_core.cli.job_log import guarded_output
 
 # Each command's module in this package, and its summary.
 COMMANDS = {
@@ -118,10 +119,11 @@ def main(args: Sequence[str] | None = None) -> None:
     # A bot's words may be more than the terminal's encoding can spell.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        command_line().main(args, prog_name="botsim")
-    except (BotsimError, OSError) as error:
-        from botsim_core.text.words import printable
+    with guarded_output():
+        try:
+            command_line().main(args, prog_name="botsim")
+        except (BotsimError, OSError) as error:
+            from botsim_core.text.words import printable
 
-        typer.echo(f"Error: {printable(str(error))}", err=True)
-        sys.exit(2)
+            typer.echo(f"Error: {printable(str(error))}", err=True)
+            sys.exit(2)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from botsim_core.cli import options as o
+from botsim_core.cli.code_hosts import Annotations, Sarif, publish_run
 from botsim_core.cli.console import pipeline_for, show, show_summary
 
 
@@ -24,6 +25,8 @@ def audit(
     config: o.Config = None,
     set_: o.Set = None,
     overwrite: o.Overwrite = False,
+    sarif: Sarif = None,
+    annotations: Annotations = False,
 ) -> None:
     """Judge recorded conversations, and show where their users had trouble. It talks to no bot.
 
@@ -39,4 +42,5 @@ def audit(
             show("Interrupted. An audit cannot be resumed, so start it again.")
             raise SystemExit(130) from None
     show_summary(folder, summary)
+    publish_run(folder, summary, sarif, annotations)
     raise typer.Exit(summary.verdict.exit_code)

@@ -9,6 +9,7 @@ import typer
 from botsim_core.api.components import Platform
 from botsim_core.api.errors import BotsimError
 from botsim_core.cli import options as o
+from botsim_core.cli.code_hosts import Annotations, Sarif, publish_run
 from botsim_core.cli.console import expecting_export, pipeline_for, show, show_summary
 from botsim_core.io.records import name_hint
 from botsim_core.io.settings import NO_FILE
@@ -45,6 +46,8 @@ def run(
     no_trace: o.NoTrace = False,
     resume: o.Resume = False,
     overwrite: o.Overwrite = False,
+    sarif: Sarif = None,
+    annotations: Annotations = False,
 ) -> None:
     """Test a bot: every stage, from its export to the report.
 
@@ -75,6 +78,7 @@ def run(
             source, out, against=against, resume=resume, overwrite=overwrite
         )
     show_summary(folder, summary)
+    publish_run(folder, summary, sarif, annotations)
     raise typer.Exit(summary.verdict.exit_code)
 
 

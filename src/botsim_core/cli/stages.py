@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from botsim_core.cli import options as o
+from botsim_core.cli.code_hosts import Annotations, Sarif, publish_run
 from botsim_core.cli.console import pipeline_for, show, show_summary
 from botsim_core.runs.folder import LANGUAGES, Run
 
@@ -109,9 +110,12 @@ def report(
     config: o.Config = None,
     set_: o.Set = None,
     check: Annotated[bool, typer.Option("--check", help="Exit as `botsim run` does.")] = False,
+    sarif: Sarif = None,
+    annotations: Annotations = False,
 ) -> None:
     """Write the summary and the reports, with the overlay as it is now."""
     with pipeline_for(config, set_) as pipeline:
         summary = pipeline.report(folder)
     show_summary(Run(folder), summary)
+    publish_run(Run(folder), summary, sarif, annotations)
     raise typer.Exit(summary.verdict.exit_code if check else 0)

@@ -33,7 +33,7 @@ def open_source(source: Path, recognises: Callable[[Path], object] = bool) -> It
     """
     if not is_at_hand(source):
         raise BotsimError(f"{source} does not exist. Give the path of the bot's export.")
-    if (archive := _zip_of(source)) is None:
+    if (archive := zip_of(source)) is None:
         yield _unwrapped(source, recognises)
         return
     with tempfile.TemporaryDirectory(prefix="botsim-") as scratch:
@@ -49,10 +49,10 @@ def open_source(source: Path, recognises: Callable[[Path], object] = bool) -> It
 
 def is_at_hand(source: Path) -> bool:
     """Tell whether an export is there, or the zip that its path leads into."""
-    return source.exists() or _zip_of(source) is not None
+    return source.exists() or zip_of(source) is not None
 
 
-def _zip_of(source: Path) -> Path | None:
+def zip_of(source: Path) -> Path | None:
     file = next((path for path in (source, *source.parents) if path.is_file()), None)
     return file if file and (file.suffix.lower() == ".zip" or zipfile.is_zipfile(file)) else None
 
@@ -176,11 +176,17 @@ def _lone_entry(folder: Path) -> Path | None:
     return entries[0] if len(entries) == 1 else None
 
 
-def _unwrapped(outer: Path, recognises: Callable[[Path], object]) -> Path:
-    """A lone folder may be the export's own, such as `stories/`, so the outermost export wins."""
+def levels_of(outer: Path) -> list[Path]:
+    """Return a path, then the one entry that it holds, and so on inwards."""
     levels = [outer]
     while inner := _lone_entry(levels[-1]):
         levels.append(inner)
+    return levels
+
+
+def _unwrapped(outer: Path, recognises: Callable[[Path], object]) -> Path:
+    """A lone folder may be the export's own, such as `stories/`, so the outermost export wins."""
+    levels = levels_of(outer)
     for level in levels if levels[1:] else ():
         # Whatever goes wrong here is reported when the export is read.
         with suppress(Exception):

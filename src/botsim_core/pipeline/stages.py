@@ -34,6 +34,7 @@ from botsim_core.pipeline.goals import GoalSupply
 from botsim_core.pipeline.intents import sheet_words, study_of
 from botsim_core.pipeline.journal import Journal
 from botsim_core.pipeline.languages import index_in, is_narrowed
+from botsim_core.pipeline.lines import with_lines
 from botsim_core.pipeline.migration import MigrationSupply
 from botsim_core.pipeline.parsing import Export
 from botsim_core.pipeline.planning import (
@@ -410,6 +411,7 @@ class Stages:
             raise BotsimError(f"{run.folder} has no episodes. Run `botsim simulate` on it first.")
         self.progress("report", 0, 0)
         summary = summarise(run, self.graphs, self.overlay, settings.gates)
+        summary = with_lines(summary, run, next(iter(self.indexes.values())))
         write_json(run, "summary.json", summary_data(summary))
         for name in settings.report.formats:
             options = settings.report.options.get(name, {})

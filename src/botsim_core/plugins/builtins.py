@@ -178,6 +178,16 @@ def botsim_reporters() -> Iterator[Component[Any]]:
         summary="summary.md, for a pull request.",
         factory=_plain("report.markdown:MarkdownReporter"),
     )
+    yield Component(
+        name="sarif",
+        summary="findings.sarif, for code scanning and editors.",
+        factory=_plain("report.sarif:SarifReporter"),
+    )
+    yield Component(
+        name="code-quality",
+        summary="code-quality.json, for a merge request in GitLab.",
+        factory=_plain("report.code_quality:CodeQualityReporter"),
+    )
 
 
 @hookimpl

@@ -24,6 +24,7 @@ from botsim_core.report.summary_text import (
     side_notes,
     subject_line,
     trend,
+    where_of,
     worst,
 )
 from botsim_core.runs.folder import Run
@@ -64,7 +65,7 @@ def _findings(findings: Sequence[Finding], total: int) -> Iterator[str]:
         label = finding.severity if finding.accepted is None else "accepted"
         times = f", {finding.count} episodes" if finding.count > 1 else ""
         times += f" {_literal(in_languages(finding))}" if finding.languages else ""
-        where = _literal(finding.where)
+        where = _literal(where_of(finding))
         yield f"- **{label}** {_literal(finding.cause)}{times}: {where} `{finding.id}`"
         yield f"  - {_literal(finding.message)} {repeats_line(finding)}".rstrip()
         if traffic := traffic_line(finding):

@@ -10,7 +10,7 @@ from botsim_core.api.summary import LanguageSummary, Suggestion, Summary
 from botsim_core.report.cases import case_notes
 from botsim_core.report.intent_text import intent_notes
 from botsim_core.report.log_text import log_notes
-from botsim_core.text.words import counted, shorten
+from botsim_core.text.words import counted, readable, shorten
 
 HEADLINES = {0: "Passed", 1: "Failed", 3: "Inconclusive"}
 COMPARED = {0: "No regression", 1: "Regression", 3: "Inconclusive"}
@@ -24,6 +24,11 @@ def repeats_line(finding: Finding) -> str:
     kind = "Steady" if finding.failures == finding.tries else "Occasional"
     share = finding.failures / finding.tries
     return f"{kind}: it came back in {finding.failures} of {finding.tries} repeats ({share:.0%})."
+
+
+def where_of(finding: Finding) -> str:
+    """Return a finding's place for people: with its line, and with names in their own letters."""
+    return readable(str(finding.place or finding.where))
 
 
 def reach_of(fix: Suggestion) -> str:

@@ -27,6 +27,7 @@ from botsim_core.report.summary_text import (
     side_notes,
     subject_line,
     trend,
+    where_of,
     worst,
 )
 from botsim_core.text.words import counted, printable
@@ -46,7 +47,7 @@ def finding_lines(findings: Iterable[Finding]) -> Iterator[Text]:
         yield Text.assemble(
             plain(f"{label} {finding.cause}{times}", "bold red" if label == "error" else "yellow"),
             plain(in_languages(finding)),
-            plain(f"  {finding.where}", "bold"),
+            plain(f"  {where_of(finding)}", "bold"),
             plain(f"  [{finding.id}]", "dim"),
         )
         yield plain(f"  {finding.message}")
@@ -125,7 +126,9 @@ def comparison_lines(comparison: Comparison) -> Iterator[Text]:
     }.items():
         yield plain(f"{title}: {len(findings)}", "bold")
         for finding in findings[:_SHOWN]:
-            yield plain(f"  {finding.severity} {finding.cause}  {finding.where}  [{finding.id}]")
+            yield plain(
+                f"  {finding.severity} {finding.cause}  {where_of(finding)}  [{finding.id}]"
+            )
     yield Text()
     for change in comparison.changes:
         yield plain(f"{change.name}: {change.before} -> {change.after}, {trend(change)}")

@@ -36,7 +36,14 @@ STAGES = {
     "paraphrase": ("paraphrases.jsonl",),
     "goals": ("goals.jsonl", "unplanned.json", "intents.json", "log_figures.json", "cases.json"),
     "simulate": ("episodes.jsonl", "started.txt", "reproductions.jsonl", "run_findings.json"),
-    "report": ("summary.json", "report.html", "junit.xml", "summary.md"),
+    "report": (
+        "summary.json",
+        "report.html",
+        "junit.xml",
+        "summary.md",
+        "findings.sarif",
+        "code-quality.json",
+    ),
 }
 # The files that each language has. All but the first language keep theirs in a folder of this one.
 LANGUAGES = "languages"

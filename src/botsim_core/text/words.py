@@ -128,6 +128,18 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def readable(path: str) -> str:
+    """Dialogflow names a file in another script by the percent codes of its bytes."""
+
+    def decoded(codes: re.Match[str]) -> str:
+        try:
+            return printable(bytes.fromhex(codes[0].replace("%", "")).decode())
+        except UnicodeDecodeError:
+            return codes[0]
+
+    return re.sub(r"(?:%[89a-fA-F][0-9a-fA-F])+", decoded, path)
+
+
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
