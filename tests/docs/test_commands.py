@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import shutil
+import subprocess
 import tomllib
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from botsim_core.pipeline.stages import Stages
 # These need a server, a cloud account or a large model, or never end. They go through the real
 # command line as far as the work itself, by which time their settings are checked.
 ONLY_PARSED = re.compile(
-    r"client\.(url|webhook_url|agent)=|executor\.address=|paraphraser\.name=t5"
+    r"client\.(url|webhook_url|agent)=|executor\.address=|paraphraser\.name=t5|--watch"
     r"|^(dialogflow export|neural|web)\b"
 )
 RUN_ELSEWHERE = {"docs/plugin-tutorial.md"}
@@ -30,6 +31,7 @@ PLATFORMS = {
     "flowbot": "flowbot",
     "remediation": "flowbot",
     "intents": "flowbot",
+    "changes": "flowbot",
 }
 EXPORTS = """path/to/export path/to/bot bot/ my-bot my-bot/ my-agent force-app bot.yaml my-bot.yaml
     export.zip agent.zip my-bot.zip my-agent.zip old-bot new-bot""".split()
@@ -81,6 +83,15 @@ def stand_in(word, page, botsim):
         shutil.make_archive(path.stem, "zip", export_of(page))
     elif word in EXPORTS:
         (shutil.copy if path.suffix else shutil.copytree)(export_of(page), path)
+    elif word == "origin/main":
+        who = "-c user.name=Ann -c user.email=ann@example.com -c commit.gpgsign=false"
+        for command in (
+            "init",
+            "add .",
+            f"{who} commit -m Base",
+            f"update-ref refs/remotes/{word} @",
+        ):
+            subprocess.run(["git", *command.split()], check=True, capture_output=True)
     elif word == "design.json":
         shutil.copy(demo("design").source, path)
         Path("mybot.py").write_text("from botsim_core.demo.bot import reply")

@@ -9,6 +9,26 @@ from botsim_core.analyze.symptoms import stands_for, uncovered
 from botsim_core.api.finding import Finding, split_id
 from botsim_core.api.overlay import Accepted
 
+# What the base of a run had too is treated as accepted, under a number that no team's reaches.
+_KNOWN = 999_999
+
+
+def is_known(finding: Finding) -> bool:
+    return finding.number == _KNOWN
+
+
+def has_own(accepted: Iterable[Accepted]) -> bool:
+    """Tell whether any of these acceptances is the team's."""
+    return any(split_id(item.id)[1] != _KNOWN for item in accepted)
+
+
+def as_accepted(known: Iterable[Finding]) -> list[Accepted]:
+    """Return acceptances that cover just what these findings of the base showed."""
+    covers: dict[str, list[str]] = defaultdict(list)
+    for finding in known:
+        covers[f"{split_id(finding.id)[0]}-{_KNOWN}"] += finding.symptoms
+    return [Accepted(id=name, reason="known", covers=tuple(own)) for name, own in covers.items()]
+
 
 def ids_of(finding: Finding) -> tuple[str, ...]:
     """Who accepts an error accepts it as a warning too, but not the other way round."""

@@ -10,6 +10,7 @@ from botsim_core.analyze.cases import CaseResults
 from botsim_core.analyze.coverage import measure_coverage
 from botsim_core.analyze.metrics import MetricsCollector
 from botsim_core.analyze.reliability import TriedGoals
+from botsim_core.analyze.scoped import elements_of
 from botsim_core.analyze.tried_fixes import ranked
 from botsim_core.analyze.untested import UntestedParts
 from botsim_core.api.coverage import Coverage
@@ -95,7 +96,8 @@ def _coverage(run: Run, parts: Mapping[str, Analysis]) -> Coverage:
     turns = (item for part in parts.values() for item in part.tested.parts.items())
     nowhere = {element: turn for element, turn in turns if element not in visits}
     graph = next(iter(parts.values())).graph
-    whole = measure_coverage(graph, dict(visits), nowhere, run.unplanned, run.manifest)
+    elements = elements_of(run.scope, parts)
+    whole = measure_coverage(graph, dict(visits), nowhere, run.unplanned, run.manifest, elements)
     untested = (
         evolve(gap, reason=f"in {code}, {gap.reason}")
         for code, part in parts.items()

@@ -13,6 +13,7 @@ from botsim_core.analyze.occasional import sort_by_chance
 from botsim_core.analyze.rates import holm, paired_p, rate, unpaired_p
 from botsim_core.analyze.retested import played_again
 from botsim_core.analyze.same_bot import is_same_bot
+from botsim_core.analyze.scoped import scope_sentence
 from botsim_core.analyze.symptoms import every, uncovered
 from botsim_core.api.element import Element
 from botsim_core.api.episode import INTENT_CAUSES
@@ -111,12 +112,17 @@ def compare_runs(before: Run, after: Run) -> Comparison:
             fresh.append(evolve(finding, message=f"{finding.message} New in {joined(spread)}."))
         else:
             unchanged.append(finding)
+    unseen = [finding for finding in fresh if not old.looked_for(finding, new)]
+    fresh = [finding for finding in fresh if finding not in unseen]
     gone = [f for f in old.summary.findings if not _remains(f, later.like(f, old))]
     gone = [finding for finding in gone if finding.id not in chance.earlier]
     dropped = new.dropped_checks(old)
     looked = (f for f in gone if common.issuperset(old.languages_of(f)))
+    looked = (f for f in looked if new.looked_for(f, old))
     tried = played_again([f for f in looked if not _is_from(f, dropped)], old, new)
-    changes, lost = _changes(old, new, tries), tuple(dict.fromkeys(_lost(old, new)))
+    # The rates of different parts tell nothing of a change.
+    changes = _changes(old, new, tries) if old.has_same_part(new) else ()
+    lost = tuple(dict.fromkeys(_lost(old, new)))
     count = sum(finding.severity == "error" and finding.accepted is None for finding in fresh)
     failures = [f"{counted(count, 'new error finding')}."] if count else []
     unknowns = list(_why_inconclusive(old, new))
@@ -128,13 +134,18 @@ def compare_runs(before: Run, after: Run) -> Comparison:
         if change.worse and change.significant
     ]
     unknowns += chance.doubts
+    if unseen:
+        unknowns.append(
+            f"The earlier run did not look for {counted(len(unseen), 'later finding')}."
+        )
+    scope = new.summary.scope if old.has_same_part(new) and new.part is not None else None
     if lost:
         names = some(Element(element).label for element in lost)
         reasons = falls if _is_beyond_chance(lost, old, new, tries) else unknowns
         reasons.append(f"No longer covered: {names}. The later run's report says why.")
     return Comparison(
         exit_code=1 if failures else 3 if unknowns else 0,
-        reasons=(*failures, *unknowns),
+        reasons=(*([scope_sentence(scope)] if scope else ()), *failures, *unknowns),
         new=tuple(fresh),
         mended=tuple(finding for finding in gone if finding.id in tried),
         unchanged=tuple(unchanged),
@@ -256,6 +267,9 @@ def _why_inconclusive(old: ComparedRun, new: ComparedRun) -> Iterator[str]:
     """Yield why the runs cannot show that nothing got worse."""
     if lacking := [code for code in old.languages if code not in old.common]:
         yield f"The later run did not test {joined(lacking)}."
+    for name, own in () if old.has_same_part(new) else (("earlier", old), ("later", new)):
+        if own.summary.scope and own.part is not None:
+            yield f"The {name} run is of a part. {scope_sentence(own.summary.scope)}"
     if old.summary.partial or old.summary.untried or (old.common and not old.conclusive().count):
         yield "The earlier run was cut off or judged nothing, so it tells too little."
     if dropped := sorted(new.dropped_checks(old)):

@@ -3,8 +3,11 @@
 from collections import Counter
 from collections.abc import Collection
 
+from attrs import evolve
+
 from botsim_core.analyze.metrics import error_class
 from botsim_core.analyze.rates import rate
+from botsim_core.analyze.scoped import elements_of, in_part
 from botsim_core.analyze.stable_keys import StableKeys
 from botsim_core.analyze.summary import read_summary
 from botsim_core.api.coverage import Coverage
@@ -25,7 +28,10 @@ class ComparedRun:
 
     def __init__(self, run: Run, common: Collection[str]) -> None:
         self.run = run
-        self.summary = read_summary(run)
+        summary = read_summary(run)
+        self.summary = evolve(summary, findings=(*summary.findings, *summary.known))
+        # What it tested, or None for the whole bot.
+        self.part = elements_of(summary.scope, run.languages)
         self.languages = run.languages
         self.common = sorted(code for code in self.languages if code in common)
         self.index = Index(default_design(run))
@@ -79,6 +85,24 @@ class ComparedRun:
     def is_whole(self) -> bool:
         """Every goal of a full run was played."""
         return not (self.summary.partial or self.summary.untried or self.summary.left_out)
+
+    def looked_for(self, finding: Finding, other: "ComparedRun") -> bool:
+        """Tell whether a finding of the `other` run lies in what this one tested."""
+        element = self.counterpart(finding.element, other)
+        if self.part is None or element is None:
+            return True
+        if finding.episode is None:
+            return bool(in_part([evolve(finding, element=element)], self.summary.scope, self.index))
+        return element in self.part or not self.index.part(element)
+
+    def has_same_part(self, other: "ComparedRun") -> bool:
+        """Both tested the whole bot, or all of the parts with the same names."""
+        if self.part is None and other.part is None:
+            return True
+        mine, theirs = self.summary.scope, other.summary.scope
+        if mine is None or theirs is None or mine.changed_since or theirs.changed_since:
+            return False
+        return mine.only.keys() == theirs.only.keys()
 
     def dropped_checks(self, earlier: "ComparedRun") -> set[str]:
         """Return the checks that judged the `earlier` run and not this one, those of lint too."""

@@ -1,7 +1,7 @@
 """How much of a design the conversations passed, and why not the rest."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from itertools import chain
 
 from botsim_core.analyze.subagents import NOT_PLAYED, parts_by_kind
@@ -38,8 +38,9 @@ def measure_coverage(
     untested: Mapping[str, Unjudged],
     unplanned: Mapping[str, str],
     manifest: Manifest,
+    part: Container[str] | None = None,
 ) -> Coverage:
-    """`visits` and `untested` are as `UntestedParts` gives them."""
+    """`visits` and `untested` are as `UntestedParts` gives them. Only a given `part` counts."""
     index, design = graph.index, graph.index.design
     reachable = _within_reach(graph, visits, manifest).union(untested)
     nodes = [node.element for node in design.nodes if not node.implicit]
@@ -47,6 +48,10 @@ def measure_coverage(
     transitions = [t.element for t in design.transitions if not t.implicit]
     silences = {t.element for t in design.transitions if t.event == NO_INPUT}
     node_of, driven = graph.node_of, parts_by_kind(index)
+    if part is not None:
+        for elements in (nodes, intents, transitions, *driven.values()):
+            elements[:] = [element for element in elements if element in part]
+        untested = {element: turn for element, turn in untested.items() if element in part}
     dialogs: dict[str, tuple[list[Element], list[Element]]] = defaultdict(lambda: ([], []))
     for side, elements in enumerate((nodes, transitions)):
         for element in elements:

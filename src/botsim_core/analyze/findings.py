@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from attrs import define, evolve, field
 
-from botsim_core.analyze.acceptances import Acceptances, covering, ids_of
+from botsim_core.analyze.acceptances import Acceptances, as_accepted, covering, has_own, ids_of
 from botsim_core.analyze.advice import advise
 from botsim_core.analyze.evidence import Evidence, merged
 from botsim_core.analyze.gates import AcceptedCounts
@@ -55,18 +55,23 @@ class _Found(NamedTuple):
 class Findings:
     """Gathers episodes one at a time, in memory that does not grow with their number.
 
-    Add them all before asking for a result. `keys` are those of the bot's default language.
+    Add them all before asking for a result. `keys` are those of the bot's default language, and
+    `known` are the findings of an earlier version, which count as accepted.
     """
 
     def __init__(
-        self, index: Index, lint: Sequence[Finding], keys: StableKeys | None = None
+        self,
+        index: Index,
+        lint: Sequence[Finding],
+        keys: StableKeys | None = None,
+        known: Sequence[Finding] = (),
     ) -> None:
         self.index = index
         self.lint = tuple(dict.fromkeys(lint))
         self.keys = keys or StableKeys(index)
         self.symptoms = Symptoms(index, self.keys)
         self._roots = RootCauses(index, self.lint)
-        self._acceptances = Acceptances(index.overlay.accepted)
+        self._acceptances = Acceptances([*index.overlay.accepted, *as_accepted(known)])
         self._gathered: dict[FaultGroup, Evidence] = {}
         # By their groups, by whether they count as faulty, and as probes that were missed.
         self._episodes: Counter[tuple[frozenset[FaultGroup], bool, bool]] = Counter()
@@ -239,7 +244,8 @@ class Findings:
         if earlier := self._acceptances.of([finding]):
             covers = {line for item in earlier for line in item.covers or ()}
             new = some(uncovered(finding.symptoms, covers) or finding.symptoms, "; ")
-            finding = evolve(finding, message=f"{finding.message} Not accepted so far: {new}.")
+            lead = "Not accepted so far" if has_own(earlier) else "New in it"
+            finding = evolve(finding, message=f"{finding.message} {lead}: {new}.")
         taken = taken | {item.id for item in earlier}
         numbered = (evolve(finding, number=number) for number in count(1))
         return next(f for f in numbered if taken.isdisjoint(ids_of(f)))

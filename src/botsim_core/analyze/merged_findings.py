@@ -42,9 +42,13 @@ class MergedFindings:
         lints: Mapping[str, Sequence[Finding]],
         default: BotDesign,
         locales: Mapping[str, Collection[str]],
+        known: Mapping[str, Sequence[Finding]] | None = None,
     ) -> None:
         keys = StableKeys(indexes.get(default.language) or Index(default))
-        self.languages = {c: Findings(index, lints[c], keys) for c, index in indexes.items()}
+        self.languages = {
+            c: Findings(index, lints[c], keys, (known or {}).get(c, ()))
+            for c, index in indexes.items()
+        }
         self._first = next(iter(indexes))
         self.has_several = len(default.languages) - sum(map(len, locales.values())) > 1
 
@@ -59,6 +63,7 @@ class MergedFindings:
             {code: (*lints[code], *view.run_findings) for code, view in views.items()},
             default_design(run),
             {code: own.locales for code, own in run.manifest.languages.items()},
+            baseline.findings if (baseline := run.baseline) else None,
         )
 
     def language_of(self, episode: Episode) -> str:

@@ -21,12 +21,14 @@ from botsim_core.analyze.next_input import next_input
 from botsim_core.analyze.not_tested import not_tested
 from botsim_core.analyze.old_findings import with_symptoms
 from botsim_core.analyze.reliability import TriedGoals
+from botsim_core.analyze.scoped import elements_of, in_part, is_idle, part_verdict, with_scope
 from botsim_core.analyze.simulator_faults import SimulatorFaults
 from botsim_core.analyze.stale import stale_in_all
 from botsim_core.analyze.subagents import required_parts
 from botsim_core.analyze.suggestions import for_findings, suggest
 from botsim_core.analyze.tried_fixes import UsableProbes, with_trials
 from botsim_core.analyze.untested import UntestedParts
+from botsim_core.api.element import Kind
 from botsim_core.api.episode import CONCLUSIVE, LOSSES, Reproduction
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.finding import Finding
@@ -52,6 +54,7 @@ def summarise(run: Run, graphs: Mapping[str, Graph], overlay: Overlay, gates: Ga
     }
     shortest = {reproduction.finding: reproduction for reproduction in run.reproductions()}
     found = tuple(_reproduced(f, shortest.get(f.id)) for f, _ in findings.result())
+    found = in_part(found, scope := run.scope, next(iter(graphs.values())).index)
     locales = {code: own.locales for code, own in manifest.languages.items()}
     tested = {*graphs, *(code for own in locales.values() for code in own)}
     others = tuple(code for code in default.languages if code not in tested)
@@ -72,7 +75,7 @@ def summarise(run: Run, graphs: Mapping[str, Graph], overlay: Overlay, gates: Ga
         suite=suite,
         verdict=summary.verdict if manifest.migration else with_skipped(summary.verdict, suite),
     )
-    summary = with_logs(summary, run, gates)
+    summary = with_scope(with_logs(summary, run, gates), scope, run.baseline)
     fixes = for_findings(summary.suggestions, summary.findings, findings.merged_ids())
     return attrs.evolve(summary, suggestions=fixes)
 
@@ -117,15 +120,17 @@ def _analyse(run: Run, graph: Graph, findings: Findings, gates: Gates) -> Analys
         Undecided(cause=cause, detail=detail, count=count)
         for (cause, detail), count in sorted(details.items(), key=lambda item: (-item[1], item[0]))
     )
-    found, metrics = tuple(finding for finding, _ in findings.result()), meter.result()
-    coverage = measure_coverage(graph, tested.visits, tested.parts, run.unplanned, manifest)
+    scope, metrics = run.scope, meter.result()
+    found = in_part((finding for finding, _ in findings.result()), scope, index)
+    part = elements_of(scope, [index.design.language])
+    coverage = measure_coverage(graph, tested.visits, tested.parts, run.unplanned, manifest, part)
     counts = metrics.all.overall.episodes
     progress = RunProgress(
         goals=manifest.goals,
         undecided=undecided,
         untried=untried,
         pending_checks=manifest.pending_checks,
-        health=study.health,
+        health=[h for h in study.health if part is None or Kind.INTENT.of(h.intent) in part],
         case_gates=list(case_gates(gates, cases.results())),
         not_tested=list(
             not_tested(index, manifest, coverage, len(unplayed), counts["inconclusive"])
@@ -137,11 +142,14 @@ def _analyse(run: Run, graph: Graph, findings: Findings, gates: Gates) -> Analys
         ),
     )
     verdict = decide(gates, found, metrics, coverage, findings.accepted_counts(), progress)
+    if scope:
+        hint = progress.next_input
+        verdict = part_verdict(verdict, scope, index, gates, found, coverage, metrics, hint)
     if manifest.migration:
         verdict = migration_verdict(verdict, index, manifest)
     if manifest.audit:
         verdict = audit_verdict(verdict, found, counts, undecided, gates)
-    elif manifest.languages:
+    elif manifest.languages and not is_idle(part, manifest.languages[index.design.language]):
         verdict = language_verdict(verdict, index.design.language, manifest, gates, found)
     observed = () if manifest.migration else suggest(index, findings.observed())
     summary = Summary(

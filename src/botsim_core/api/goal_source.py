@@ -7,6 +7,7 @@ from attrs import field, frozen
 
 from botsim_core.api.goal import Goal, Probe
 from botsim_core.api.ontology import Ontology
+from botsim_core.api.scope import Part
 from botsim_core.api.settings import GoalSettings
 
 
@@ -20,6 +21,7 @@ class GoalMaterial:
         habits: For each chosen `Habit`, the places at which it wants a conversation.
         planned: For a check: the planner's goals that cover the design, from which it may derive
             variants. Those of paraphrases, real users' words and habits are not among them.
+        part: What is to be tested, if not the whole bot. Goals that pass none of it are dropped.
     """
 
     ontology: Ontology
@@ -27,6 +29,7 @@ class GoalMaterial:
     habits: Mapping[str, Sequence[str]] = field(factory=dict)
     settings: GoalSettings = field(factory=GoalSettings)
     planned: Sequence[Goal] = ()
+    part: Part | None = None
 
 
 @runtime_checkable

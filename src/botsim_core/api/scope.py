@@ -26,6 +26,9 @@ class Part:
     follows: bool = False
     whole: bool = False
 
+    def has(self, element: str) -> bool:
+        return self.whole or element in self.elements
+
 
 @frozen(kw_only=True)
 class Edit:

@@ -39,6 +39,8 @@ class RunSettings:
         migration: Hold the bot to the outcomes of the export, which is that of its predecessor.
         languages: The codes of the languages to test. By default, all that the export has.
         logs: Files or folders of real conversations.
+        only: Test only the dialogs, nodes and intents that these patterns name.
+        changed_since: Test only what differs from the export at this git revision.
     """
 
     seed: int = 0
@@ -60,6 +62,8 @@ class RunSettings:
     migration: bool = False
     languages: tuple[str, ...] = ()
     logs: tuple[str, ...] = ()
+    only: tuple[str, ...] = ()
+    changed_since: str | None = None
 
 
 @frozen(kw_only=True)

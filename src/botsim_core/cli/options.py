@@ -47,6 +47,14 @@ Languages = Annotated[
     list[str] | None,
     Option("--language", metavar="CODE", help="A language. Repeatable. Default: all of the bot's."),
 ]
+Only = Annotated[
+    list[str] | None,
+    Option("--only", metavar="PATTERN", help="Test only this flow, node or intent. Repeatable."),
+]
+ChangedSince = Annotated[
+    str | None,
+    Option(metavar="REF", help="Test only what differs from the export at this git revision."),
+]
 NoTrace = Annotated[bool, Option("--no-trace", help="Judge from the bot's text alone.")]
 Resume = Annotated[bool, Option("--resume", help="Go on with a run that was cut off.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the folder's earlier run.")]

@@ -11,6 +11,7 @@ from botsim_core.api.errors import BotsimError
 from botsim_core.cli import options as o
 from botsim_core.cli.code_hosts import Annotations, Sarif, publish_run
 from botsim_core.cli.console import expecting_export, pipeline_for, show, show_summary
+from botsim_core.cli.watching import keep_watching
 from botsim_core.io.records import name_hint
 from botsim_core.io.settings import NO_FILE
 from botsim_core.pipeline.folders import run_in
@@ -33,6 +34,11 @@ def run(
         ),
     ] = False,
     languages: o.Languages = None,
+    only: o.Only = None,
+    changed_since: o.ChangedSince = None,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Keep running: test what changed after each save.")
+    ] = False,
     config: o.Config = None,
     set_: o.Set = None,
     episodes: o.Episodes = None,
@@ -54,6 +60,10 @@ def run(
     Exits 0 when the gates hold, 1 when one fails, 2 on misuse or unreadable input, and 3 when too
     little was tested.
     """
+    if changed_since == "":
+        raise BotsimError("--changed-since is empty. Give a branch, a tag or a commit.")
+    if watch and (against or resume):
+        raise BotsimError("--watch starts each run anew, so it takes no --against and no --resume.")
     with (
         expecting_export(source),
         pipeline_for(
@@ -62,6 +72,8 @@ def run(
             platform=platform,
             client=client,
             languages=languages or None,
+            only=only or None,
+            changed_since=changed_since,
             episodes=episodes,
             seed=seed,
             concurrency=concurrency,
@@ -74,6 +86,8 @@ def run(
             no_trace=no_trace,
         ) as pipeline,
     ):
+        if watch:
+            raise typer.Exit(keep_watching(pipeline, source, out, overwrite=overwrite))
         folder, summary = pipeline.run(
             source, out, against=against, resume=resume, overwrite=overwrite
         )

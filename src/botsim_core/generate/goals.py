@@ -20,6 +20,7 @@ from botsim_core.generate.limits import LimitPlanner
 from botsim_core.generate.moves import phrase_act
 from botsim_core.generate.out_of_scope import out_of_scope
 from botsim_core.generate.paraphrases import chosen_phrases
+from botsim_core.generate.part_planner import PartPlanner, planner_for, within
 from botsim_core.generate.plans import Plan, Planner
 from botsim_core.generate.subagent_goals import SubagentPlanner
 from botsim_core.generate.trial_goals import trial_plans
@@ -47,12 +48,19 @@ class PlannedGoals:
         self.beyond_subagents: Collection[Hashable] = ()
 
     def goals(self, material: GoalMaterial) -> Iterator[Goal]:
-        self.planner = Planner(self.graph, material.ontology, material.settings)
+        part = material.part
+        self.planner = planner = planner_for(self.graph, material.ontology, material.settings, part)
         self.covering = []
         beyond = SubagentPlanner(self.planner, self.seed)
         self.beyond_subagents = beyond.planned
+        further = beyond.goals()
+        if part and not part.whole:
+            planner, further = (
+                PartPlanner(planner, part),
+                within(part, planner.index.design, further),
+            )
         needed, self._variations = _make_goals(
-            self.planner, material.probes, material.habits, self.seed, self.covering, beyond.goals()
+            planner, material.probes, material.habits, self.seed, self.covering, further
         )
         return needed
 
@@ -76,7 +84,7 @@ def _make_goals(
         # It has no order to search by, so the check that judges it gives its goals too.
         return iter(()), iter(())
     plans = planner.plans()
-    if not plans and not planner.index.subagents:
+    if not (plans or planner.index.subagents or isinstance(planner, PartPlanner)):
         raise BotsimError(
             f"There is nothing to test in {planner.index.design.name}: at its start it says "
             "nothing, asks nothing, and takes no intent that has a training phrase."
@@ -155,6 +163,7 @@ def _probe_acts(planner: Planner, probes: Sequence[Probe]) -> Iterator[tuple[Pro
     trained = []
     for intent in index.design.intents:
         shared = [u for u in intent.utterances if len(index.phrase_owners[words(u.text)]) > 1]
+        shared += (u for u in intent.utterances if u.text in planner.texts)
         phrases = dict.fromkeys(
             [*shared, *chosen_phrases(intent, planner.settings.phrases_per_intent)]
         )

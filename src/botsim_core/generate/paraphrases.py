@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from botsim_core.api.design import Intent, Utterance
 from botsim_core.api.goal import Probe, Split
 from botsim_core.api.models import Paraphraser, Seed
+from botsim_core.api.scope import Part
 from botsim_core.api.settings import GoalSettings
 from botsim_core.design.index import Index
 from botsim_core.text.seeds import stable_hash
@@ -24,13 +25,14 @@ def chosen_phrases(intent: Intent, count: int) -> list[Utterance]:
 
 
 def make_paraphrases(
-    index: Index, paraphraser: Paraphraser, settings: GoalSettings
+    index: Index, paraphraser: Paraphraser, settings: GoalSettings, part: Part | None = None
 ) -> Iterator[Probe]:
     """Yield the paraphraser's results that are fit to use, and the overlay's own."""
     seeds = [
         Seed(intent=intent.id, text=u.text, keep=tuple(u.text[s.start : s.end] for s in u.spans))
         for intent in index.design.intents
         if not intent.literal and settings.paraphrases_per_seed
+        if part is None or part.has(intent.element)
         for u in chosen_phrases(intent, settings.seeds_per_intent)
     ]
     dropped = {normalise(text) for text in index.overlay.dropped_paraphrases}

@@ -50,6 +50,9 @@ class Plan:
 class Planner:
     """Searches a design once, and makes plans and goals from what it found."""
 
+    # The phrases and values that must be tried, however many there are.
+    texts: frozenset[str] = frozenset()
+
     def __init__(self, graph: Graph, ontology: Ontology, settings: GoalSettings) -> None:
         self.index = graph.index
         self.ontology = ontology
@@ -63,7 +66,11 @@ class Planner:
     def plans(self) -> list[Plan]:
         """Return the flow and chain plans, those that cover most first."""
         routes = self.routes()
-        return [*routes, *self._boundaries(routes), *self._values(), *self._chains()]
+        return [*routes, *self._boundaries(routes), *self._values(), *self.chains()]
+
+    def questions_met(self) -> Mapping[str, SearchNode]:
+        """Return the best point for each question that the plans may come to."""
+        return self.search.asked
 
     def through(self, place: str) -> Plan | None:
         """Return a plan that passes a question and answers it, or that passes the start node."""
@@ -165,7 +172,9 @@ class Planner:
         offered = [sample_of(vocabulary, c, self.index.language) for c in question.choices]
         # A wording listed under two values is always tried, however long the list.
         clashes = [s for s in samples if len(vocabulary.meanings.get(normalise(s.text), ())) > 1]
-        return list({s.text: s for s in (*offered, *chosen, *clashes[:cap])}.values())
+        listed_now = samples if self.texts else ()
+        due = [s for s in listed_now if not self.texts.isdisjoint((s.text, normalise(s.text)))]
+        return list({s.text: s for s in (*offered, *chosen, *clashes[:cap], *due)}.values())
 
     def after(self, point: SearchNode, move: Move | None) -> Iterator[Plan]:
         """Yield a plan that makes a move at a point and goes on to an end, if there is one."""
@@ -173,7 +182,7 @@ class Planner:
         if following:
             yield self.finished(min(following, key=lambda s: s.rank))
 
-    def _chains(self) -> Iterator[Plan]:
+    def chains(self) -> Iterator[Plan]:
         """Do one task after another in one conversation, where left-over slots can do harm."""
         firsts = [
             point

@@ -30,7 +30,7 @@ def is_code(index: Index, slot: str, samples: Sequence[Sample]) -> bool:
 def trial_plans(planner: Planner) -> Iterator[Plan]:
     """Yield a plan for each guessed slot, which ends with its answer."""
     index, seen = planner.index, set[str]()
-    for name, point in sorted(planner.search.asked.items(), key=lambda item: item[1].rank):
+    for name, point in sorted(planner.questions_met().items(), key=lambda item: item[1].rank):
         question = index.questions[name]
         slot, samples = question.slot, planner.ontology.samples(question)
         if slot in seen or point.uncertainty or not samples or not samples[0].kind:

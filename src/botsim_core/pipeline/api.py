@@ -16,7 +16,7 @@ from botsim_core.api.summary import Summary
 from botsim_core.design.designfile import design_data
 from botsim_core.io.archives import open_source
 from botsim_core.io.records import to_json
-from botsim_core.io.settings import load_settings, storable
+from botsim_core.io.settings import FILE, load_settings, storable
 from botsim_core.pipeline.chatting import Chat
 from botsim_core.pipeline.choices import check_choices, with_client
 from botsim_core.pipeline.folders import (
@@ -33,7 +33,9 @@ from botsim_core.pipeline.languages import check_same_languages
 from botsim_core.pipeline.migration import platform_under_test
 from botsim_core.pipeline.overlays import check_overlay, is_named
 from botsim_core.pipeline.parsing import Export, open_export
+from botsim_core.pipeline.scoping import ScopedStages, check_watchable
 from botsim_core.pipeline.stages import Progress, Stages
+from botsim_core.pipeline.versions import History, holder_of
 from botsim_core.plugins.registry import Registry
 from botsim_core.runs.folder import Run, is_run
 
@@ -65,7 +67,7 @@ class Pipeline:
     @contextmanager
     def _holding(self, folder: StrPath, *, reporting: bool = False) -> Iterator[Stages]:
         run = Run(folder)
-        stages = Stages(run, *configured(self, run, reporting=reporting), self.progress)
+        stages = _stages(self, run, *configured(self, run, reporting=reporting))
         with locked(run):
             check_own(run)
             if not reporting:
@@ -143,7 +145,41 @@ class Pipeline:
         overwrite: bool = False,
     ) -> tuple[Run, Summary]:
         """Run every stage. With no `out`, the run gets a new folder in `botsim-runs`."""
-        source, against = Path(source), None if against is None else Path(against)
+        against = None if against is None else Path(against)
+        return self._run(Path(source), out, against, resume=resume, overwrite=overwrite)
+
+    def watch(
+        self, source: StrPath, out: StrPath | None = None, *, overwrite: bool = False
+    ) -> Iterator[tuple[Run, Summary | BotsimError]]:
+        """Run now, and run what has changed after each save, for as long as the caller reads on.
+
+        Each run replaces the one before it. A version that cannot be run yields its error.
+        """
+        from botsim_core.pipeline.watching import watch
+
+        export, settings = Path(source), configured(self)[0]
+        check_watchable(export, settings, Run(out) if out and not overwrite else None)
+        inputs = (_config(self) or FILE, settings.run.overlay, *settings.run.tests)
+        paths = list(dict.fromkeys((holder_of(export), *(Path(p).resolve() for p in inputs))))
+        with run_in(out) as folder:
+
+            def once(history: History | None) -> Summary:
+                return self._run(export, folder.folder, None, history=history, overwrite=True)[1]
+
+            has_base = bool(settings.run.changed_since)
+            for result in watch(paths, folder.folder, once, has_base=has_base):
+                yield folder, result
+
+    def _run(
+        self,
+        source: Path,
+        out: StrPath | None,
+        against: Path | None,
+        *,
+        history: History | None = None,
+        resume: bool = False,
+        overwrite: bool = False,
+    ) -> tuple[Run, Summary]:
         if resume and out is None:
             raise BotsimError("--resume needs --out, the folder of the run to go on with.")
         earlier = Run(out) if out and resume and is_run(Run(out)) else None
@@ -163,11 +199,11 @@ class Pipeline:
                 if earlier and earlier.has("episodes.jsonl"):
                     check_own(earlier)
                     _check_unchanged(earlier, settings, export, against)
-                    return earlier, _finish(Stages(folder, settings, registry, self.progress), True)
+                    return earlier, _finish(_stages(self, folder, settings, registry), True)
                 with drafting(
                     folder, export.stored, overwrite=overwrite or earlier is not None
                 ) as draft:
-                    stages = Stages(draft, settings, registry, self.progress)
+                    stages = _stages(self, draft, settings, registry, folder, history)
                     stages.parse(export, against, tested.name)
                     stages.goals()
                     return folder, _finish(stages, resume=False, into=folder)
@@ -216,6 +252,20 @@ def _loaded(pipeline: Pipeline, run: Run | None) -> tuple[Settings, Registry]:
     return settings, registry
 
 
+def _stages(
+    pipeline: Pipeline,
+    run: Run,
+    settings: Settings,
+    registry: Registry,
+    into: Run | None = None,
+    history: History | None = None,
+) -> Stages:
+    config, out = _config(pipeline) or Path(FILE), (into or run).folder
+    return ScopedStages(
+        run, settings, registry, pipeline.progress, config=config, out=out, history=history
+    )
+
+
 def _config(pipeline: Pipeline) -> Path | None:
     return None if pipeline.config is None else Path(pipeline.config)
 
@@ -257,7 +307,7 @@ def _check_unchanged(
     run: Run, settings: Settings, export: Export | None = None, against: Path | None = None
 ) -> None:
     def planning(data: Mapping[str, Any]) -> list[Any]:
-        keys = ("seed", "episodes", "utterances", "confirmed", "logs")
+        keys = ("seed", "episodes", "utterances", "confirmed", "logs", "only", "changed_since")
         return [data.get("goals"), data.get("paraphraser"), *map(data["run"].get, keys)]
 
     def bot(data: Mapping[str, Any]) -> list[Any]:

@@ -12,6 +12,7 @@ from botsim_core.api.goal_source import GoalMaterial, GoalSource
 from botsim_core.api.settings import Settings
 from botsim_core.api.suite import SuiteCheck, Ways
 from botsim_core.generate.goals import PlannedGoals
+from botsim_core.generate.part_planner import within
 from botsim_core.generate.subagent_marks import SubagentMarks
 from botsim_core.generate.unplanned import unplanned, unplayable
 from botsim_core.generate.ways import PlannedWays
@@ -27,6 +28,9 @@ class GoalSupply:
     ) -> None:
         self.registry = registry
         self.material = material
+        self.may_be_empty = material.part is not None and not material.part.whole
+        assert context.design is not None
+        self._design = context.design
         options = settings.goals.options
         self.sources: dict[tuple[str, str], GoalSource] = {
             ("goal source", name): registry.build(
@@ -35,7 +39,6 @@ class GoalSupply:
             for name in settings.goals.sources
         }
         checks = build_checks(settings, registry, context)
-        assert context.design is not None
         loose_check(context.design, checks)
         for name, check in checks.items():
             if isinstance(check, GoalSource):
@@ -61,6 +64,10 @@ class GoalSupply:
         """Put further goals after those of the sources."""
         self.needed = chain(self.needed, self._marks.on(goals))
 
+    def empty(self) -> None:
+        """Give no goal at all, not even those of the team's tests."""
+        self.needed, self.sources, self._planned = iter(()), {}, []
+
     def _goals(self, key: tuple[str, str]) -> Iterator[Goal]:
         kind, name = key
         material = self.material
@@ -68,7 +75,10 @@ class GoalSupply:
             planned = [goal for source in self._planned for goal in source.covering]
             material = evolve(material, planned=planned)
         with self.registry.blaming(*key):
-            for goal in self.sources[key].goals(material):
+            goals = (source := self.sources[key]).goals(material)
+            if material.part and source not in self._planned:
+                goals = within(material.part, self._design, goals)
+            for goal in goals:
                 if goal.id in self._ids:
                     raise BotsimError(f"The {kind} {name!r} gave a second goal {goal.id!r}.")
                 self._ids.add(goal.id)

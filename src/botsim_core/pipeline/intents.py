@@ -10,7 +10,8 @@ from attrs import evolve
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.intent_study import IntentStudy
 from botsim_core.api.manifest import Manifest
-from botsim_core.api.settings import Settings
+from botsim_core.api.scope import Scope
+from botsim_core.api.settings import Gates, Settings
 from botsim_core.design.index import Index
 from botsim_core.generate.utterances import UsersWords, unstudied, users_words
 from botsim_core.io.utterance_sheets import UtteranceRow, utterance_rows
@@ -54,12 +55,21 @@ def _by_language(
 
 
 def study_of(
-    index: Index, said: UsersWords, logged: Counter[str], settings: Settings, registry: Registry
+    index: Index,
+    said: UsersWords,
+    logged: Counter[str],
+    settings: Settings,
+    registry: Registry,
+    scope: Scope | None = None,
 ) -> IntentStudy:
     """`logged` are the requests in the logs, which the sheet may hold too."""
     said, choice = evolve(said, unlabelled=said.unlabelled | logged), settings.embedder
     if not (said.unlabelled or any(intent.utterances for intent in index.design.intents)):
         return IntentStudy()
+    # It would take longer than all the rest of such a run, so it waits until it is asked for.
+    is_asked = said.unlabelled or settings.gates.max_expected_error != Gates().max_expected_error
+    if scope and (scope.is_unchanged or not (scope.whole or is_asked)):
+        return unstudied(said, "this run tests only a part of the bot")
     if find_spec("sklearn") is None:
         advice = "in BotSIM's folder, run: pip install '.[emulation]'"
         return unstudied(said, f"scikit-learn is not installed ({advice})")

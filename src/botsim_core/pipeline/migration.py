@@ -42,6 +42,8 @@ def platform_under_test(
 class MigrationSupply:
     """Takes the place of the `GoalSupply` of one language."""
 
+    may_be_empty = False
+
     def __init__(
         self,
         old: Index,

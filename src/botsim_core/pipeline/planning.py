@@ -56,7 +56,9 @@ class Plan:
         """A language in which there is nothing to test must not keep the others from their test."""
         needed = self.supplies[code].needed
         try:
-            if (first := next(needed, None)) is None:
+            if (first := next(needed, None)) is None and self.supplies[code].may_be_empty:
+                return needed
+            if first is None:
                 raise BotsimError("There is nothing to test: goals.sources gave no goal.")
         except PluginError:
             raise

@@ -1,12 +1,11 @@
 """The stages. Each reads and writes the run folder, so each can be run alone."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import version
-from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -15,9 +14,11 @@ from attrs import evolve
 from botsim_core.analyze.summary import summarise, summary_data
 from botsim_core.api.components import Context
 from botsim_core.api.errors import BotsimError
+from botsim_core.api.goal import Probe
 from botsim_core.api.goal_source import GoalMaterial
 from botsim_core.api.manifest import FORMAT, Manifest, RunLanguage
 from botsim_core.api.overlay import Overlay
+from botsim_core.api.scope import Part, Scope
 from botsim_core.api.settings import Settings
 from botsim_core.api.summary import Summary
 from botsim_core.design.actmap import ActMap
@@ -45,9 +46,10 @@ from botsim_core.pipeline.planning import (
 )
 from botsim_core.pipeline.progress import ProgressTimer
 from botsim_core.pipeline.reproductions import reproduce
+from botsim_core.pipeline.revising import revise_goals
 from botsim_core.pipeline.run_checks import LATE, check_run
 from botsim_core.pipeline.simulators import may_take_language, open_simulator
-from botsim_core.pipeline.trials import Trials, play_trials, trials_of
+from botsim_core.pipeline.trials import play_trials, trials_of
 from botsim_core.pipeline.tries import Tries
 from botsim_core.pipeline.variants import Variants
 from botsim_core.plugins.choosing import context_of
@@ -73,6 +75,8 @@ class Stages:
         self._planned: Counter[str] = Counter()
         # `simulate` has begun to write its log.
         self.started = False
+        # What `goals` is to plan for, if not the whole bot.
+        self.scope: Scope | None = None
 
     @cached_property
     def overlay(self) -> Overlay:
@@ -141,15 +145,23 @@ class Stages:
         return sum(map(self._paraphrase, self.graphs))
 
     def _paraphrase(self, code: str) -> int:
+        probes = self._reworded(code)
+        self.run.in_language(code).write("paraphrases.jsonl", map(json_line, probes))
+        self._note()
+        return len(probes)
+
+    def _reworded(self, code: str, part: Part | None = None) -> list[Probe]:
         self.progress("paraphrase", 0, 0)
         choice, index = self.settings.paraphraser, self.graphs[code].index
         name, context = choice.name or "rules", context_of(index, self.settings)
         paraphraser = self.registry.build("paraphraser", name, choice.options, context)
         with self.registry.blaming("paraphraser", name):
-            probes = list(make_paraphrases(index, paraphraser, self.settings.goals))
-        self.run.in_language(code).write("paraphrases.jsonl", map(json_line, probes))
-        self._note()
-        return len(probes)
+            return list(make_paraphrases(index, paraphraser, self.settings.goals, part))
+
+    def _probes(self, code: str, real: Sequence[Probe]) -> list[Probe]:
+        if not (own := self.run.in_language(code)).has("paraphrases.jsonl"):
+            self._paraphrase(code)
+        return [*real, *own.paraphrases()]
 
     def goals(self) -> int:
         settings, manifest, indexes = self.settings, self.run.manifest, self.indexes
@@ -175,22 +187,28 @@ class Stages:
                     indexes[code], own.ontology, manifest, settings, self.registry
                 )
                 continue
-            if not own.has("paraphrases.jsonl"):
-                self._paraphrase(code)
             material = GoalMaterial(
                 ontology=own.ontology,
-                probes=[*said[code].probes, *own.paraphrases()],
+                probes=self._probes(code, said[code].probes),
                 habits=habits[code],
                 settings=settings.goals,
+                part=self.scope.parts[code] if self.scope else None,
             )
             context = evolve(context_of(indexes[code], settings), locales=manifest.locales_of(code))
             supplies[code] = supply = GoalSupply(settings, self.registry, context, material)
             supply.add(logged.get(code, ()))
+            if self.scope and self.scope.is_unchanged:
+                supply.empty()
         self.progress("intents", 0, 0)
         requests = logs.requests if logs else {}
         studies = {
             code: study_of(
-                index, said[code], requests.get(code, Counter()), settings, self.registry
+                index,
+                said[code],
+                requests.get(code, Counter()),
+                settings,
+                self.registry,
+                self.scope,
             )
             for code, index in indexes.items()
             # The intents of a migration are the old bot's, which nobody will mend.
@@ -205,6 +223,8 @@ class Stages:
             parts = {code: plan.part(code) for code in indexes}
             # Only now that the planning has succeeded may the earlier goals and episodes go.
             clear(self.run, "goals")
+            if self.scope:
+                write_json(self.run, "scope.json", self.scope)
             if logs:
                 write_json(self.run, "log_figures.json", logs.counter.result())
             first = supplies[codes[0]]
@@ -349,7 +369,9 @@ class Stages:
                     finally:
                         if any(own.added or own.learnt for own in trials.values()):
                             journal.open()
-                            total = self._revise_goals(trials, played, tries)
+                            total = revise_goals(
+                                self.run, self.settings, trials, played, tries, self._note
+                            )
                         tried = {
                             n: e for own in trials.values() for n, (_, e) in own.played.items()
                         }
@@ -371,39 +393,13 @@ class Stages:
                 check_run(target.in_language(code), simulator.in_language(code), variants)
             if target.manifest.pending_checks:
                 self._note(pending_checks=())
+            self._after_playing(simulator)
             self.progress("reproduce", 0, 0)
             if journal.any_failed and (found := list(reproduce(target, simulator, self.indexes))):
                 target.write("reproductions.jsonl", map(json_line, found))
 
-    def _revise_goals(
-        self, trials: Mapping[str, Trials], played: Sequence[str], tries: Tries
-    ) -> int:
-        """Store the goals as they are played, so that any can be replayed. Return their number."""
-        run, manifest = self.run, self.run.manifest
-        added = [own.revised(goal) for own in trials.values() for goal in own.added]
-        goals = (trials[g.language].revised(g) if g.language in trials else g for g in run.goals())
-        counts: Counter[str] = Counter()
-
-        def lines() -> Iterator[str]:
-            # A run of a given length makes room at its end, where the goals matter least.
-            size = self.settings.run.episodes
-            tried = {name for own in trials.values() for name in own.played}
-            room = None if size is None else size - len(tried)
-            for goal in chain(added, goals):
-                if goal.id in tried or room is None or (room := room - 1) >= 0:
-                    counts[goal.language] += tries.of(goal)
-                    yield json_line(goal)
-
-        # With no digest, a run that is killed in between can still be resumed.
-        self._note(digest="")
-        run.write("goals.jsonl", lines())
-        languages = {
-            code: evolve(own, goals=counts[code]) if code in played else own
-            for code, own in manifest.languages.items()
-        }
-        total = sum(counts[code] for code in played)
-        self._note(digest=digest_of(run), goals=total, languages=languages)
-        return total
+    def _after_playing(self, simulator: Runner) -> None:
+        """Is called once every conversation has been judged."""
 
     def report(self) -> Summary:
         run, settings = self.run, self.settings

@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from xml.etree import ElementTree as ET
 
+from botsim_core.analyze.scoped import GATE as SCOPE
+from botsim_core.analyze.scoped import elements_of
 from botsim_core.api.element import Element, Kind
 from botsim_core.api.finding import Finding
 from botsim_core.api.summary import Summary
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
+from botsim_core.report.changes import scope_label
 from botsim_core.report.summary_text import language_line, languages_of
 from botsim_core.report.terminal import finding_lines, transcript_lines
 from botsim_core.runs.folder import Run
@@ -23,7 +26,7 @@ class JunitReporter:
     """The file has a failure or an error exactly when the run does not pass."""
 
     def report(self, run: Run, summary: Summary) -> None:
-        root = ET.Element("testsuites", name=printable(summary.bot))
+        root = ET.Element("testsuites", name=printable(summary.bot + scope_label(summary)))
         suites: dict[str, ET.Element] = {}
         for suite, case in (*_gates(summary), *_languages(summary), *_parts(run, summary)):
             if suite not in suites:
@@ -74,6 +77,8 @@ def _gates(summary: Summary) -> Iterator[tuple[str, ET.Element]]:
         if gate.state != "holds":
             tag = "failure" if gate.state == "fails" else "error"
             ET.SubElement(case, tag, message=printable(gate.message))
+        elif gate.name == SCOPE:
+            ET.SubElement(case, "system-out").text = printable(gate.message)
         yield "gates", case
 
 
@@ -103,6 +108,14 @@ def _parts(run: Run, summary: Summary) -> Iterator[tuple[str, ET.Element]]:
     for own in summary.suite.cases if summary.suite else ():
         found.setdefault(own.id, [])
         untested |= {own.id: own.reason} if own.reason else {}
+    if (tested := elements_of(summary.scope, run.languages)) is not None:
+        # A server that follows a test over time must not see it pass where it was not run.
+        within = tested.union(node_of[e].element for e in tested if e in node_of)
+        untested |= dict.fromkeys({*parts} - within, "it is outside the part that was tested")
+    for finding in summary.known:
+        node = node_of.get(finding.element)
+        if finding.severity == "error":
+            untested[node.element if node else finding.element] = "the base had an error here too"
     for entity in design.entities:
         if entity.id not in summary.metrics.entities:
             untested[entity.element] = "no question was answered with a value of it"

@@ -7,8 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from botsim_core.analyze.compare import Comparison
 from botsim_core.api.finding import Finding
 from botsim_core.api.metrics import Rate
+from botsim_core.api.scope import BehaviourChange
 from botsim_core.api.summary import Summary
 from botsim_core.report.cases import case_lines
+from botsim_core.report.changes import change_lists, change_rows, change_title, scope_label
 from botsim_core.report.log_text import traffic_line
 from botsim_core.report.reliability import OCCASIONAL, pass_k_change, reliability_lines
 from botsim_core.report.summary_text import (
@@ -77,7 +79,7 @@ def _findings(findings: Sequence[Finding], total: int) -> Iterator[str]:
 
 
 def _summary(summary: Summary) -> Iterator[str]:
-    yield f"## BotSIM: {HEADLINES[summary.verdict.exit_code]}\n"
+    yield f"## BotSIM: {HEADLINES[summary.verdict.exit_code]}{scope_label(summary)}\n"
     tested = f"Tested: {_literal(summary.bot)}, {_literal(how_tested(summary))}"
     yield f"{_literal(subject_line(summary)) if summary.audit or summary.migration else tested}\n"
     yield from (f"- {_literal(reason)}" for reason in summary.verdict.reasons)
@@ -103,9 +105,24 @@ def _summary(summary: Summary) -> Iterator[str]:
     if total := sum(finding.accepted is None for finding in summary.findings):
         yield "\n### Findings\n"
         yield from _findings(worst(summary.findings, _FINDINGS), total)
+    yield from _changes(summary.changes)
+    # These titles hold the name of a branch, which anybody may have chosen.
+    named = tuple(change_lists(summary))
     for title, items in side_notes(summary).items():
-        yield f"\n### {title}\n"
+        yield f"\n### {_literal(title) if title.startswith(named) else title}\n"
         yield from (f"- {_literal(item)}" for item in items[:_SIDE_NOTES])
+
+
+def _changes(changes: Sequence[BehaviourChange]) -> Iterator[str]:
+    if changes:
+        yield f"\n### Changes of behaviour: {len(changes)}\n"
+    for change in changes[:_FINDINGS]:
+        yield f"- {_literal(change_title(change))}"
+        for label, text in change_rows(change):
+            lead = f"**{label}:** " if label in ("before", "now") else f"{label}: " if label else ""
+            yield f"  - {lead}{_literal(text)}"
+    if hidden := len(changes[_FINDINGS:]):
+        yield f"- {hidden} more, in `report.html`"
 
 
 def _languages(summary: Summary) -> Iterator[str]:

@@ -8,6 +8,7 @@ from botsim_core.api.episode import OUTCOMES
 from botsim_core.api.finding import Finding
 from botsim_core.api.summary import LanguageSummary, Suggestion, Summary
 from botsim_core.report.cases import case_notes
+from botsim_core.report.changes import change_lists
 from botsim_core.report.intent_text import intent_notes
 from botsim_core.report.log_text import log_notes
 from botsim_core.text.words import counted, readable, shorten
@@ -70,6 +71,7 @@ def side_notes(summary: Summary) -> dict[str, list[str]]:
         ],
         "Users who had no place in the design, or none within --episodes": summary.idle_habits,
         **case_notes(summary),
+        **change_lists(summary),
     }
     result = {
         f"{title}: {len(items)}": [*items[:_LISTED]] for title, items in lists.items() if items
@@ -126,7 +128,8 @@ def coverage_line(summary: Summary) -> str:
     parts = {name: getattr(summary.coverage, name) for name in ("nodes", "intents", "transitions")}
     if driven := summary.coverage.subagents:
         parts = {name: share for name, share in {**parts, **driven}.items() if share.total}
-    return "Covered: " + ", ".join(
+    is_part = summary.scope and not all(own.whole for own in summary.scope.parts.values())
+    return f"Covered{' in the part that was tested' if is_part else ''}: " + ", ".join(
         f"{s.covered}/{s.total} {name}"
         + ("" if s.reachable in (None, s.total) else f" ({s.reachable} can be reached)")
         for name, s in parts.items()

@@ -8,8 +8,10 @@ from rich.text import Text
 
 from botsim_core.analyze.compare import Comparison
 from botsim_core.api.finding import Finding, Line
+from botsim_core.api.scope import BehaviourChange
 from botsim_core.api.summary import Suggestion, Summary
 from botsim_core.report.cases import case_lines
+from botsim_core.report.changes import change_rows, change_title, scope_label
 from botsim_core.report.intent_text import trial_line
 from botsim_core.report.log_text import traffic_line
 from botsim_core.report.reliability import OCCASIONAL, pass_k_change, reliability_lines
@@ -33,7 +35,8 @@ from botsim_core.report.summary_text import (
 from botsim_core.text.words import counted, printable
 
 _COLOURS = {0: "green", 1: "red", 3: "yellow"}
-_SHOWN = 25
+_SIDES = {"before": "red", "now": "green"}
+_SHOWN, _CHANGES = 25, 10
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -67,6 +70,17 @@ def transcript_lines(transcript: Sequence[Line]) -> Iterator[Text]:
         yield Text.assemble((f"{line.speaker:>4}: ", "bold"), plain(text))
 
 
+def change_lines(changes: Sequence[BehaviourChange]) -> Iterator[Text]:
+    for change in changes[:_CHANGES]:
+        yield Text.assemble(("changed", "cyan"), plain(f"  {change_title(change)}", "bold"))
+        for label, text in change_rows(change):
+            lead = f"{label}:" if label else ""
+            yield Text.assemble((f"{lead:>9} ", "bold"), plain(text, _SIDES.get(label, "")))
+        yield Text()
+    if hidden := len(changes[_CHANGES:]):
+        yield plain(f"The report has {counted(hidden, 'more change')} of behaviour.\n", "dim")
+
+
 def _headline(words: str, code: int, reasons: Sequence[str]) -> Text:
     return Text.assemble(
         (f"{words}.", f"bold {_COLOURS[code]}"), *(plain(f" {r}") for r in reasons)
@@ -75,6 +89,7 @@ def _headline(words: str, code: int, reasons: Sequence[str]) -> Text:
 
 def summary_lines(summary: Summary, folder: Path) -> Iterator[Text]:
     """The verdict comes last, where the eye rests."""
+    yield from change_lines(summary.changes)
     shown = worst(summary.findings, _SHOWN)
     yield from finding_lines(shown)
     accepted = [finding for finding in summary.findings if finding.accepted is not None]
@@ -100,7 +115,7 @@ def summary_lines(summary: Summary, folder: Path) -> Iterator[Text]:
         name = f"  {label}:".ljust(max(map(len, rows)) + 4)
         yield Text.assemble(plain(name, _COLOURS[own.verdict.exit_code]), language_line(own))
     code = summary.verdict.exit_code
-    yield _headline(HEADLINES[code], code, summary.verdict.reasons)
+    yield _headline(HEADLINES[code] + scope_label(summary), code, summary.verdict.reasons)
 
 
 def suggestion_lines(suggestions: Sequence[Suggestion]) -> Iterator[Text]:

@@ -21,6 +21,7 @@ from botsim_core.api.intent_study import IntentStudy
 from botsim_core.api.log_figures import LogFigures
 from botsim_core.api.manifest import FORMAT, Manifest
 from botsim_core.api.ontology import Ontology
+from botsim_core.api.scope import Baseline, Scope
 from botsim_core.api.suite import Case
 from botsim_core.design.designfile import read_design
 from botsim_core.io.files import check_format, read_json
@@ -34,8 +35,21 @@ T = TypeVar("T")
 STAGES = {
     "parse": ("manifest.json", "design.json", "act_map.json", "ontology.json", "lint.json"),
     "paraphrase": ("paraphrases.jsonl",),
-    "goals": ("goals.jsonl", "unplanned.json", "intents.json", "log_figures.json", "cases.json"),
-    "simulate": ("episodes.jsonl", "started.txt", "reproductions.jsonl", "run_findings.json"),
+    "goals": (
+        "goals.jsonl",
+        "unplanned.json",
+        "intents.json",
+        "log_figures.json",
+        "cases.json",
+        "scope.json",
+    ),
+    "simulate": (
+        "episodes.jsonl",
+        "started.txt",
+        "reproductions.jsonl",
+        "run_findings.json",
+        "baseline.json",
+    ),
     "report": (
         "summary.json",
         "report.html",
@@ -146,6 +160,16 @@ class Run:
     def cases(self) -> tuple[Case, ...]:
         """The team's rules and tests, as they were when the goals were planned."""
         return self._record("cases.json", tuple[Case, ...]) if self.has("cases.json") else ()
+
+    @property
+    def scope(self) -> Scope | None:
+        """What is tested, unless that is simply the whole bot."""
+        return self._record("scope.json", Scope) if self.has("scope.json") else None
+
+    @property
+    def baseline(self) -> Baseline | None:
+        """What the base of `run.changed_since` did, once it has been asked."""
+        return self._record("baseline.json", Baseline) if self.has("baseline.json") else None
 
     def paraphrases(self) -> Iterator[Probe]:
         return self._lines("paraphrases.jsonl", Probe, strict=True)
