@@ -1,3 +1,4 @@
+from .analyze.blockers import Blocker as Blocker
 from .analyze.compare import Comparison as Comparison
 from .analyze.compare import compare_runs as compare_runs
 from .analyze.paths import find_paths as find_paths
@@ -183,6 +184,7 @@ from .io.vendor import Located as Located
 from .io.vendor import read_record as read_record
 from .io.yamlfile import YamlMap as YamlMap
 from .io.yamlfile import read_yaml as read_yaml
+from .lint import LINT_CHECKS as LINT_CHECKS
 from .lint.turns import DesignedTurn as DesignedTurn
 from .lint.turns import designed_turns as designed_turns
 from .pipeline.accepting import accept_findings as accept_findings
@@ -192,6 +194,7 @@ from .pipeline.chatting import Chat as Chat
 from .pipeline.fixes import write_fixes as write_fixes
 from .pipeline.installed import installed_components as installed_components
 from .pipeline.intents_alone import IntentReport as IntentReport
+from .pipeline.overlay_start import find_blockers as find_blockers
 from .pipeline.reading_tests import FoundTests as FoundTests
 from .plugins.hookspecs import hookimpl as hookimpl
 from .plugins.parser_options import load_parser_options as load_parser_options

@@ -13,12 +13,11 @@ from botsim_core.analyze.blockers import Blocker
 from botsim_core.api.errors import BotsimError
 from botsim_core.cli import options as o
 from botsim_core.cli.console import pipeline_for, show
-from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
 from botsim_core.io.files import read_text
 from botsim_core.io.settings import FILE, NO_FILE
 from botsim_core.pipeline.api import configured
-from botsim_core.pipeline.overlay_start import as_comments, expected_blockers, seen_blockers
+from botsim_core.pipeline.overlay_start import as_comments, expected_blockers, find_blockers
 from botsim_core.pipeline.parsing import open_export
 from botsim_core.runs.folder import Run
 from botsim_core.text.words import counted
@@ -80,13 +79,7 @@ def init(
             with open_export(source, settings, registry) as export:
                 if not Run(run).has("episodes.jsonl") or Run(run).design.name != export.design.name:
                     raise BotsimError(f"{run} holds no episodes of {export.design.name}.")
-                found: dict[tuple[str, str], Blocker] = {}
-                for played in map(Run(run).in_language, Run(run).languages):
-                    for blocker in seen_blockers(
-                        Graph(Index(played.design, export.overlay)), played
-                    ):
-                        found.setdefault((blocker.kind, blocker.name), blocker)
-        ranked = sorted(found.values(), key=lambda blocker: -blocker.opens)
+                ranked = find_blockers(Run(run), export.overlay)
         _add_start(Path(settings.run.overlay), export.index, ranked)
         return
     if Path(FILE).exists():

@@ -21,23 +21,25 @@ from botsim_core.lint.slots import slots_never_set
 from botsim_core.lint.subagents import subagent_faults
 from botsim_core.text.words import normalise
 
-CAUSES = (
-    "dangling_reference",
-    "dead_end",
-    "example_mismatch",
-    "impossible_condition",
-    "intent_confused",
-    "loop",
-    "missing_translation",
-    "no_retry",
-    "shadowed_route",
-    "slot_never_set",
-    "unfilled_placeholder",
-    "unreachable",
-    "unused_entity",
-    "unused_intent",
-    "unused_tool",
-)
+# The common checks of a design, by their causes, and what each finds.
+LINT_CHECKS = {
+    "dangling_reference": "A target, intent, entity or tool that does not exist.",
+    "dead_end": "A place with no way on.",
+    "example_mismatch": "An example that contradicts its tools.",
+    "impossible_condition": "A condition that can never hold.",
+    "intent_confused": "One training phrase in two intents.",
+    "loop": "A cycle that never waits for the user.",
+    "missing_translation": "What one language lacks and another has.",
+    "no_retry": "A question that gives no help after a wrong answer.",
+    "shadowed_route": "A way on that earlier ones always take first.",
+    "slot_never_set": "A condition on a value that nothing sets.",
+    "unfilled_placeholder": "A message that shows a value which nothing sets.",
+    "unreachable": "A part to which nothing leads.",
+    "unused_entity": "An entity that nothing uses.",
+    "unused_intent": "An intent that leads nowhere.",
+    "unused_tool": "A tool that nothing can call.",
+}
+CAUSES = tuple(LINT_CHECKS)
 # What a platform says about an unused intent or entity is likely to be the reason.
 _ORPHANS = ("unused_intent", "unused_entity")
 

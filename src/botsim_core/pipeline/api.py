@@ -103,6 +103,13 @@ class Pipeline:
         with self._holding(folder) as stages:
             sheet_words(stages.settings, stages.indexes, stages.run.manifest)
 
+    def tested_platform(self, folder: StrPath, against: StrPath | None = None) -> str:
+        """Return the platform whose client `run` takes by default: in a migration, the new one."""
+        run, new = Run(folder), None if against is None else Path(against)
+        settings, registry = configured(self, run)
+        old = registry.get("parser", run.manifest.platform)
+        return platform_under_test(old, new, settings, registry).name
+
     def goals(self, folder: StrPath, *, overwrite: bool = False) -> int:
         """Write `goals.jsonl`, and return how many it holds."""
         with self._holding(folder) as stages:

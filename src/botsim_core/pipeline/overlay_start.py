@@ -8,6 +8,7 @@ from botsim_core.analyze.blockers import Blocker, blockers
 from botsim_core.analyze.untested import UntestedParts
 from botsim_core.api.design import Call, Question
 from botsim_core.api.element import Element, Kind
+from botsim_core.api.overlay import Overlay
 from botsim_core.api.settings import Settings
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
@@ -60,6 +61,20 @@ def seen_blockers(graph: Graph, run: Run) -> list[Blocker]:
     mocked = _calls(graph.index).difference(manifest.live_calls) if manifest.takes_mocks else ()
     passed = {element for episode in run.episodes() for element in episode.covered}
     return blockers(graph, passed - stuck.keys(), stuck, mocked=mocked)
+
+
+def find_blockers(run: Run, overlay: Overlay) -> list[Blocker]:
+    """Return what needs the team's test data, the one that opens the most first.
+
+    A run that has conversations tells by those, in all its languages, and any other by its design.
+    """
+    if not run.has("episodes.jsonl"):
+        return expected_blockers(Graph(Index(run.design, overlay)), Settings())
+    found: dict[tuple[str, str], Blocker] = {}
+    for played in map(run.in_language, run.languages):
+        for blocker in seen_blockers(Graph(Index(played.design, overlay)), played):
+            found.setdefault((blocker.kind, blocker.name), blocker)
+    return sorted(found.values(), key=lambda blocker: -blocker.opens)
 
 
 def _is_opaque(index: Index, question: Question) -> bool:
