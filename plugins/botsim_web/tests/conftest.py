@@ -13,6 +13,7 @@ import uuid
 import zipfile
 from contextlib import ExitStack, chdir, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import psutil
 import pytest
@@ -263,8 +264,11 @@ class Bot(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Answer)
         self.url = f"http://127.0.0.1:{self.server_port}/chat"
+        self.reset()
+
+    def reset(self):
         self.heard, self.asked, self.budget = [], set(), None
-        self.closing, self.failing = "Here it is.", False
+        self.closing, self.failing, self.sizes = "Here it is.", False, "small|large"
         self.open = threading.Event()
 
     def offer(self, **options):
@@ -275,7 +279,7 @@ class Bot(ThreadingHTTPServer):
         self.open.set()
 
     def reply(self, session, text):
-        if session in self.asked and re.search("small|large", text.lower()):
+        if session in self.asked and re.search(self.sizes, text.lower()):
             self.asked.discard(session)
             return self.closing
         if session in self.asked or "tea" in text.lower():
@@ -306,8 +310,8 @@ class Answer(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture
-def bot():
+@contextmanager
+def serving_bot():
     with Bot() as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server
@@ -315,16 +319,22 @@ def bot():
         server.shutdown()
 
 
+@pytest.fixture
+def bot():
+    with serving_bot() as server:
+        yield server
+
+
 class Server:
     """`botsim web` in a process group of its own, as a terminal would start it."""
 
-    def __init__(self, folder, arguments):
+    def __init__(self, folder, arguments, env=None):
         self.log = folder / f"{uuid.uuid4().hex}.log"
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "botsim_core", "web", "--port", "0", *arguments],
                 cwd=folder,
-                env={**os.environ, "BOTSIM_WEB_TOKEN": TOKEN},
+                env={**(os.environ if env is None else env), "BOTSIM_WEB_TOKEN": TOKEN},
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
@@ -350,6 +360,16 @@ class Server:
     def family(self):
         return psutil.Process(self.process.pid).children(recursive=True)
 
+    def end(self):
+        self.session.close()
+        if self.process.poll() is None:
+            self.signal(signal.SIGKILL)
+
+    def check_log(self):
+        log = self.log.read_text()
+        assert "Traceback" not in log, log
+        assert TOKEN not in log
+
     def signal(self, number):
         os.killpg(self.process.pid, number)
         return self.process.wait(PATIENCE)
@@ -367,13 +387,9 @@ def serve(tmp_path):
 
     yield start
     for server in servers:
-        server.session.close()
-        if server.process.poll() is None:
-            server.signal(signal.SIGKILL)
+        server.end()
     for server in servers:
-        log = server.log.read_text()
-        assert "Traceback" not in log, log
-        assert TOKEN not in log
+        server.check_log()
 
 
 @pytest.fixture
@@ -402,3 +418,147 @@ def _demo_run(tmp_path_factory):
 def cli_run(_demo_run, tmp_path):
     """The folder of a run that was made on the command line."""
     return shutil.copytree(_demo_run, tmp_path / "made")
+
+
+class Visitor:
+    """Someone at a browser. BOTSIM_SCREENSHOTS names a folder for the pictures."""
+
+    # What a reader with no command line could not act on.
+    COMMANDS = re.compile(r"(?<![\w-])--[a-z]{3,}|botsim [a-z]+|\.toml|\b(run|gates)\.[a-z_]{4,}")
+
+    def __init__(self, context, server):
+        self.context, self.server, self.url, self.noise = context, server, server.url, []
+        context.set_default_timeout(PATIENCE * 1000)
+        context.on("request", self._requested)
+
+    def _requested(self, request):
+        if not request.url.startswith((self.url, "data:", "blob:")):
+            self.noise.append(request.url)
+
+    def open(self, path=""):
+        page = self.page = self.context.new_page()
+        self.main = page.get_by_test_id("stMain")
+        page.on("dialog", lambda dialog: (self.noise.append(dialog.message), dialog.dismiss()))
+        # A request that the page's policy stops is no request, and shows only here.
+        page.on("console", lambda m: "Content Security" in m.text and self.noise.append(m.text))
+        if page.goto(self.url + path).status == 401:
+            self.picture("sign-in")
+            page.get_by_label("Token").fill(TOKEN)
+            self.click("Sign in")
+
+    def settle(self):
+        self.page.wait_for_selector("[data-test-script-state=notRunning]")
+        self.page.locator("[data-stale=true]").first.wait_for(state="detached")
+        assert not self.page.get_by_test_id("stException").count()
+        assert not self.COMMANDS.search(text := self.main.inner_text()), text
+
+    def sees(self, text, picture=None):
+        self.main.get_by_text(text).locator("visible=true").first.wait_for()
+        self.settle()
+        if picture:
+            self.picture(picture)
+
+    def picture(self, name):
+        if folder := os.environ.get("BOTSIM_SCREENSHOTS"):
+            self.page.wait_for_timeout(700)
+            self.page.screenshot(path=Path(folder) / f"{name}.png")
+
+    def click(self, name, role="button", nth=0):
+        self.page.get_by_role(role, name=name).nth(nth).click()
+
+    def double_click(self, name):
+        self.page.get_by_role("button", name=name).first.dblclick(delay=40)
+
+    def fill(self, label, text):
+        field = self.main.get_by_label(label, exact=True).locator("visible=true")
+        field.fill(text)
+        field.blur()
+
+    def add_file(self, label, name, content):
+        field = self.page.get_by_test_id("stFileUploader").filter(has_text=label)
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        field.locator("input[type=file]").set_input_files(file)
+
+    def add_sheet(self, name, content):
+        self.add_file("Add a sheet", name, content)
+
+    def upload(self, name, content):
+        self.sees("The export: a zip")
+        self.add_file("The export: a zip", name, content)
+        self.sees(name)
+
+    def go(self, name):
+        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
+        self.main.get_by_role("heading", name=name.replace("Bots", "Test a"), level=1).wait_for()
+        self.settle()
+
+    def choose(self, label, option):
+        box = self.page.get_by_role("combobox", name=re.compile(f"(^|\\. ){re.escape(label)}$"))
+        box.first.click()
+        self.click(option, "option")
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.click(name)
+        self.downloaded = download.value.suggested_filename
+        return download.value.path()
+
+
+@pytest.fixture(scope="module")
+def _site(tmp_path_factory):
+    """One server, one deployed bot and one browser. Playwright's loop must not outlast a module."""
+    from playwright.sync_api import expect, sync_playwright
+
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not installed")
+    expect.set_options(timeout=PATIENCE * 1000)
+    folder = tmp_path_factory.mktemp("site")
+    env = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
+    env["STREAMLIT_BROWSER_GATHER_USAGE_STATS"] = "true"
+    with serving_bot() as bot, sync_playwright() as playwright:
+        config = {
+            "hosts": ["bots.example"],
+            "offers": [bot.offer(), bot.offer(local=False) | {"label": "deployed"}],
+            "settings": {"run": {"shrink": False, "timeout": 300}},
+        }
+        (folder / "web.toml").write_text(tomlkit.dumps(config))
+        server = Server(folder, ["--data", "data", "--config", "web.toml"], env)
+        try:
+            # Drawing through an emulated GPU would take most of the time.
+            browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+            size = {"width": 1440, "height": 900}
+            context = browser.new_context(viewport=size, reduced_motion="reduce")
+            server.bot = bot
+            yield Visitor(context, server.wait())
+        finally:
+            server.end()
+            expect.set_options(timeout=None)
+
+
+@pytest.fixture
+def site(_site):
+    """The shared server, with no bots. It offers `site.bot` as "kiosk" and as "deployed"."""
+    server = _site.server
+    server.bot.reset()
+    yield server
+    server.bot.release()
+    for run in server.api.get("/runs"):
+        for job in run["jobs"]:
+            path = f"/jobs/{job['id']}"
+            wait_until(lambda path=path: server.api.get(path)["state"] not in ("queued", "running"))
+    for project in server.api.get("/projects"):
+        server.api("DELETE", f"/projects/{project['id']}")
+    server.check_log()
+
+
+@pytest.fixture
+def admin(_site, site, request):
+    """A visitor of `site`. A request to any other address, or a dialog, fails the test."""
+    _site.open()
+    _site.sees("Test a chatbot", "start")
+    yield _site
+    _site.picture(request.node.name)
+    for page in _site.context.pages:
+        page.close()
+    noise, _site.noise[:] = list(_site.noise), []
+    assert noise == []

@@ -30,31 +30,12 @@ def errors(cli_run):
     return [finding["id"] for finding in findings if finding["severity"] == "error"]
 
 
-def test_every_run_follows_and_an_import_keeps_its_own(
-    api, botsim, cli_run, imported, errors, until, page
-):
-    *earlier, last = errors
-    overlay = f"--set=run.overlay={cli_run / 'own.toml'}"
-    (cli_run / "own.toml").touch()
-    assert botsim("accept", cli_run, *earlier, "--reason=Known.", overlay).code == 0
-    old, new = imported(2001), imported(2002)
-    assert (new["result"]["errors"], new["result"]["outdated"]) == (1, False)
-
-    def verdicts():
-        until(lambda: not any(run["result"]["outdated"] for run in api.get("/runs")))
-        return [(run["result"]["exit_code"], run["result"]["errors"]) for run in api.get("/runs")]
-
-    api.ended(api.post(f"/runs/{old['id']}/accept", findings=[last], reason="Known too."))
-    assert verdicts() == [(0, 0), (0, 0)]
-
-    # While the reports are being written, no page shows a verdict that no longer holds.
-    with api.service.store.lock:
-        path = f"/projects/{new['project_id']}/overlay"
-        api("PATCH", path, json={"remove": {"accepted": earlier[:1]}})
-        assert {*page(api, "history").app.dataframe[0].value["Verdict"]} == {"Being updated"}
-    assert "Run 2 · Failed" in page(api, "bots").text
-    api("DELETE", f"/runs/{old['id']}")
-    assert verdicts() == [(1, 1)]
+def test_no_page_shows_a_verdict_that_no_longer_holds(api, imported, errors, page):
+    api.service.jobs.updates.close()
+    run = imported(2001, errors)
+    api("PATCH", f"/projects/{run['project_id']}/overlay", json={"remove": {"accepted": errors}})
+    assert api.get(f"/runs/{run['id']}")["result"]["outdated"]
+    assert {*page(api, "history").app.dataframe[0].value["Verdict"]} == {"Being updated"}
 
 
 def test_an_import_applies_only_what_has_changed_since_the_last(api, imported, errors):

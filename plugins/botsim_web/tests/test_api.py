@@ -62,7 +62,7 @@ def test_the_stages_as_jobs_give_what_the_command_line_gives(api, cli_run):
     found = api.get(run)
     assert (found["stage"], found["number"], found["result"]["exit_code"]) == ("report", 1, 1)
     assert found["result"]["failed"] == expected.episodes["failed"]
-    assert "drop this run's episodes" in api.post(f"{run}/jobs", 409, kind="goals")["error"]
+    assert "drop this run's conversations" in api.post(f"{run}/jobs", 409, kind="goals")["error"]
 
     failed = api.get(f"{run}/episodes", outcome="failed", limit=2, offset=1)
     assert failed["total"] == expected.episodes["failed"]

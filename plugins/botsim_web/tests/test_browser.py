@@ -1,156 +1,110 @@
-"""The pages, in real Chromium. BOTSIM_SCREENSHOTS names a folder for a picture of each."""
+"""A bot admin's journeys through the pages, in real Chromium. They share one server."""
 
 import json
-import os
 import re
-import shutil
 import zipfile
-from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-PATIENCE = 180_000
-# Drawing through an emulated GPU would take most of the time.
-FLAGS = ["--disable-gpu"]
 MARKUP = (
     "<img src=/x onerror=alert(1)> **b** [a](/b) ![c](/d) :red[e] :smile: $f$ www.g.example \\N"
 )
+PHONE, DESKTOP = {"width": 390, "height": 800}, {"width": 1440, "height": 900}
+PAGES = ("Findings", "Fixes", "Analytics", "Transcripts", "Paths", "History", "Compare")
+# The kiosk's successor. It has lost the opening hours.
+SUCCESSOR = b"""\
+flowbot: 1
+name: New kiosk
+intents: [{name: tea, utterances: [some tea, tea please, a pot of tea]}]
+entities: [{name: cup, values: [small, large]}]
+slots: [{name: cup, entity: cup}]
+skills:
+  - name: tea
+    intent: tea
+    blocks:
+      - {name: ask, type: request, slot: cup, prompt: "What size?", next: serve}
+      - {name: serve, type: inform, message: Here it is., next: done}
+      - {name: done, type: end}
+"""
 
 
-class Visitor:
-    def __init__(self, browser, url):
-        self.url, self.noise = url, []
-        self.context = browser.new_context(
-            viewport={"width": 1440, "height": 900}, reduced_motion="reduce"
-        )
-        self.context.set_default_timeout(PATIENCE)
-        self.context.on("request", self._requested)
-        self.open()
-
-    def _requested(self, request):
-        if not request.url.startswith((self.url, "data:", "blob:")):
-            self.noise.append(request.url)
-
-    def open(self):
-        page = self.page = self.context.new_page()
-        self.main = page.get_by_test_id("stMain")
-        page.on("dialog", lambda dialog: (self.noise.append(dialog.message), dialog.dismiss()))
-        # A request that the page's policy stops is no request, and shows only here.
-        page.on("console", lambda m: "Content Security" in m.text and self.noise.append(m.text))
-        page.goto(self.url)
-
-    def settle(self):
-        self.page.wait_for_selector("[data-test-script-state=notRunning]")
-        expect(self.page.locator("[data-stale=true]")).to_have_count(0, timeout=PATIENCE)
-        assert not self.page.get_by_test_id("stException").count()
-
-    def sees(self, text, picture=None):
-        self.main.get_by_text(text).locator("visible=true").first.wait_for()
-        self.settle()
-        if picture:
-            self.picture(picture)
-
-    def picture(self, name):
-        if folder := os.environ.get("BOTSIM_SCREENSHOTS"):
-            self.page.wait_for_timeout(1000)
-            self.page.screenshot(path=Path(folder) / f"{name}.png")
-
-    def click(self, name, role="button", nth=0):
-        self.page.get_by_role(role, name=name).nth(nth).click()
-
-    def double_click(self, name):
-        self.page.get_by_role("button", name=name).first.dblclick(delay=40)
-
-    def add_sheet(self, name, content):
-        field = self.page.get_by_test_id("stFileUploader").filter(has_text="Add a sheet")
-        file = {"name": name, "mimeType": "text/csv", "buffer": content}
-        field.locator("input[type=file]").set_input_files(file)
-
-    def go(self, name):
-        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
-        self.main.get_by_role("heading", name=name.replace("Bots", "Test"), level=1).wait_for()
-        self.settle()
-
-    def choose(self, label, option):
-        self.main.get_by_role("combobox", name=label).first.click()
-        self.click(option, "option")
-
-    def upload(self, name, content):
-        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-        self.sees("The export: a zip")
-        field = self.page.get_by_test_id("stFileUploader").filter(has_text="The export: a zip")
-        field.locator("input[type=file]").set_input_files(file)
-        self.sees(name)
-
-    def download(self, name):
-        with self.page.expect_download() as download:
-            self.click(name)
-        return download.value.path()
+def played(site, **query):
+    return [run for run in site.api.get("/runs", **query) if run["number"]]
 
 
-@pytest.fixture
-def visit(request):
-    """Open a server's pages. A request to any other address, or a dialog, fails the test."""
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not installed")
-    visitors = []
-    with ExitStack() as stack:
-
-        def open_(server):
-            chromium = stack.enter_context(sync_playwright()).chromium
-            visitors.append(
-                Visitor(chromium.launch(executable_path=program, args=FLAGS), server.url)
-            )
-            return visitors[-1]
-
-        yield open_
-        for visitor in visitors:
-            visitor.picture(request.node.name)
-    assert [visitor.noise for visitor in visitors if visitor.noise] == []
+def overlay_of(site):
+    return site.api.get(f"/projects/{site.api.get('/projects')[0]['id']}/overlay")
 
 
-def test_from_an_upload_to_a_comparison(serve, visit, zipped, demo_files, monkeypatch, until):
-    monkeypatch.setenv("STREAMLIT_BROWSER_GATHER_USAGE_STATS", "true")
-    files, server = demo_files("dialogflow-cx"), serve(settings={"run": {"shrink": False}})
-    admin = visit(server)
-    admin.sees("Test a chatbot", "start")
+def test_from_an_upload_to_a_comparison(site, admin, zipped, demo_files, until):
+    files = demo_files("dialogflow-cx")
+    agent = json.loads(files["agent.json"]) | {"supportedLanguageCodes": ["es"]}
+    files["agent.json"] = json.dumps(agent).encode()
     admin.upload("bike-shop.zip", zipped(files))
     admin.double_click("Add the bot")
-    admin.sees("Save the values")
-    assert len(server.api.get("/projects")) == 1
-    admin.page.get_by_label("Answers, one a line").fill("HB1234\n\n HB5678 ")
+    admin.sees("The newest export: bike-shop.zip · no. 1")
+    admin.sees("Dead end", "review")
+    assert len(site.api.get("/projects")) == 1
+    assert "Pages" in admin.main.locator(".bs-tiles").inner_text()
+
+    admin.go("Test data")
+    admin.fill("Answers, one a line", "HB1234\n\n HB5678 ")
     admin.click("Save the values")
-    expect(admin.page.get_by_role("button", name="Reset")).to_be_enabled(timeout=PATIENCE)
-    admin.sees("Save the values", "review")
-    admin.click("Go on to the run")
+    expect(admin.page.get_by_role("button", name="Reset")).to_be_enabled()
+    admin.sees("Save the values", "values")
+    admin.click("Mock replies", "tab")
+    admin.choose("Name 1", "booking")
+    admin.fill("Value 1", "HB5678")
+    admin.fill("Parameters that it sets, one a line", "status = ready")
+    admin.click("Save the reply")
+    admin.sees('If "booking" is HB5678, it sets status = ready')
+    admin.fill("Parameters that it sets, one a line", "status = late")
+    admin.click("Save the reply")
+    admin.sees("In all other cases, it sets status = late", "mocks")
+    admin.click("Values", "tab")
+    admin.choose("Language", "es")
+    expect(admin.page.get_by_role("button", name="Reset")).to_be_disabled()
+    admin.fill("Answers, one a line", "HB0001")
+    admin.click("Save the values")
+    until(lambda: overlay_of(site)["languages"])
+    assert overlay_of(site)["languages"]["es"]["values"] == {"booking": ["HB0001"]}
+    assert overlay_of(site)["values"] == {"booking": ["HB1234", "HB5678"]}
+
+    admin.go("Run")
+    admin.choose("Languages", "en")
+    admin.page.keyboard.press("Escape")
     admin.sees("Start the run", "run")
     admin.double_click("Start the run")
     admin.sees("Run 1 is under way")
 
     # Closing the page stops nothing.
-    (first,) = until(lambda: [run for run in server.api.get("/runs") if run["number"]])
+    (first,) = until(lambda: played(site))
     admin.page.close()
-    server.api.ended(first["jobs"][-1])
+    site.api.ended(first["jobs"][-1])
     admin.open()
     admin.sees("Run 1 · Failed", "bots")
     admin.main.get_by_test_id("stButton").get_by_role("button", name="Open", exact=True).click()
     admin.sees("The shortest conversation", "findings")
+    for answer in ("What is broken", "Dead end", "The language es", "upload the new export"):
+        expect(admin.main.get_by_text(answer).first).to_be_in_viewport()
     row = admin.main.get_by_test_id("stHorizontalBlock").filter(has_text="Dead end").last
     row.get_by_role("button", name="Open").click()
-    admin.sees("Add a route from Rental/Details")
-    assert "For how many hours?" in admin.main.get_by_role("log").inner_text()
-    assert "stops at Rental/Details" in admin.download("Download the report").read_text()
+    admin.sees("For how many hours?")
+    expect(admin.main.locator(".bs-open")).to_contain_text("Dead end")
+    report = admin.download("Download the report").read_text()
+    assert "Rental/Details" in report
     admin.click("Open the full transcript")
     admin.sees("This turn goes wrong", "transcripts")
     assert "Dead end" in admin.main.locator(".bs-finding").inner_text()
-    admin.page.get_by_label("Words").fill("booking hb5678 ")
-    admin.page.keyboard.press("Enter")
-    expect(admin.main.locator("mark", has_text="HB5678").first).to_be_visible(timeout=PATIENCE)
+    admin.fill("Words", "ready hb5678 ")
+    expect(admin.main.locator("mark", has_text="HB5678").first).to_be_visible()
     admin.page.reload()
-    admin.sees("HB5678", "search")
-    expect(admin.page.get_by_label("Words")).to_have_value("booking hb5678 ")
+    admin.sees("HB5678 is ready", "search")
+    expect(admin.page.get_by_label("Words")).to_have_value("ready hb5678 ")
+
+    said = json.dumps(site.api.episodes(first["jobs"][-1]))
+    assert set(re.findall(r"(HB\d+) is (\w+)", said)) == {("HB5678", "ready"), ("HB1234", "still")}
 
     admin.go("Fixes")
     admin.click("Prepare the fixes")
@@ -159,154 +113,352 @@ def test_from_an_upload_to_a_comparison(serve, visit, zipped, demo_files, monkey
         mended = {n.removeprefix("import/"): fixes.read(n) for n in fixes.namelist()}
     assert b"Cargo" in mended["entityTypes/bike/entities/en.json"]
 
+    admin.go("Checks")
+    admin.sees("With findings in the last run", "checks")
+    admin.main.get_by_text("Number agreement", exact=True).click()
+    expect(admin.page.get_by_role("button", name="Switch all on")).to_be_enabled()
+
     admin.go("Bots")
     admin.upload("mended.zip", zipped({name: mended.get(name, old) for name, old in files.items()}))
-    admin.choose("It is", "A new version of bike-shop")
-    expect(admin.page.get_by_label("Name", exact=True)).to_be_disabled(timeout=PATIENCE)
+    admin.choose("It is", 'A new version of "bike-shop"')
+    expect(admin.page.get_by_label("Name", exact=True)).to_be_disabled()
     admin.click("Add the bot")
-    admin.sees("Save the values")
+    admin.sees("The newest export: mended.zip · no. 2")
     admin.click("Go on to the run")
-    admin.sees("Start the run")
+    admin.sees("Switched off under Checks: 1 check")
     admin.click("Start the run")
     admin.sees("Run 2 · ", "finished")
+    admin.go("Findings")
+    admin.sees('Checks that are switched off: "Number agreement"')
+    before, after = (site.api.get(f"/runs/{run['id']}/summary") for run in reversed(played(site)))
+    assert ["number_agreement" in own["checks"] for own in (before, after)] == [True, False]
+    assert list(after["languages"]) == ["en"]
     admin.go("Compare")
-    admin.sees("No regression", "compare")
-    admin.sees('The bot refused "Cargo"')
-    assert "Mended" in admin.main.get_by_role("tab", selected=True).inner_text()
-    admin.go("History")
-    admin.sees("bike-shop (dialogflow-cx)", "history")
+    admin.sees("Cargo", "compare")
+    assert "Fixed" in admin.main.get_by_role("tab", selected=True).inner_text()
     admin.go("Analytics")
     admin.sees("rental.start", "analytics")
-    # The grid would cut a share short, where every other place rounds it.
-    (second, _) = [run for run in server.api.get("/runs") if run["number"]]
-    intents = server.api.get(f"/runs/{second['id']}/summary")["metrics"]["all"]["intents"]
-    rates = [rate["value"] for own in intents.values() for rate in (own["passed"], own["f1"])]
-    cells = admin.main.get_by_role("gridcell", include_hidden=True)
-    expect(cells.first).to_be_attached(timeout=PATIENCE)
-    shown = {text.removesuffix("%").removesuffix(".0") for text in cells.all_text_contents()}
-    assert {f"{100 * rate:.1f}".removesuffix(".0") for rate in rates if rate} <= shown
     admin.click("Confusion", "tab")
     admin.sees("The user meant", "confusion")
     admin.click("Coverage", "tab")
-    admin.sees("What no conversation passed", "coverage")
+    admin.sees("Routes covered", "coverage")
     admin.go("Paths")
     admin.main.locator("svg").get_by_text("Rental/Details").wait_for()
     admin.sees("Rental/Details", "paths")
-    assert f"run={second['id']}" in admin.page.url
+    assert f"run={played(site)[0]['id']}" in admin.page.url
     admin.page.go_back()
     admin.sees("All conversations")
 
-    admin.go("Findings")
-    admin.sees("Run 2 of bike-shop")
-    admin.click("Accept it")
-    admin.page.get_by_label("Why may it stand?").fill("Goes with the next release.")
-    admin.click("Accept the finding")
-    admin.sees("Accepted (1)", "next-finding")
-    expect(admin.page.get_by_label("Why may it stand?")).to_be_hidden()
-    admin.click("Accepted (1)", "radio")
-    admin.sees("Goes with the next release.", "accepted")
+    # A value that a run has used goes once its box is emptied.
+    admin.go("Test data")
+    admin.fill("Answers, one a line", "")
+    admin.click("Save the values")
+    expect(admin.page.get_by_label("Answers, one a line")).to_have_value(re.compile("^(?!HB1234)."))
+    assert overlay_of(site)["values"] == {}
 
     # The bot is deleted elsewhere, and another is there to take its place.
     admin.go("Run")
-    other = server.api.project()
-    until(
-        lambda: (
-            not any(run["result"]["outdated"] for run in server.api.get("/runs") if run["result"])
-        )
-    )
-    server.api("DELETE", f"/projects/{first['project_id']}")
+    other = site.api.project()
+    site.api("DELETE", f"/projects/{first['project_id']}")
     admin.click("Start the run")
     admin.sees("has been deleted", "deleted")
-    assert server.api.get("/runs", project=other) == []
+    assert site.api.get("/runs", project=other) == []
 
 
-def test_signing_in_stopping_a_run_and_words_that_stay_text(serve, visit, bot, design, until):
+def test_stopping_a_deployed_bot_and_words_that_stay_text(site, admin, design, until):
+    bot, page = site.bot, admin.page
     design["transitions"][0]["actions"] = [{"texts": MARKUP.replace("\\", "")}]
     design["nodes"][1]["id"] = design["transitions"][1]["target"] = f'" {MARKUP}'
     design["transitions"][2]["source"] = f'" {MARKUP}'
+    design["nodes"][1]["questions"][0]["slot"] = MARKUP
+    design["nouns"] = dict.fromkeys(("node", "slot", "call", "entity", "intent"), MARKUP)
     bot.closing, bot.budget = f"=1+1 {MARKUP} \ud800", 6
-    server = serve(hosts=["bots.example"], offers=[bot.offer()], settings={"run": {"timeout": 300}})
-    admin = visit(server)
-    page = admin.page
-    admin.picture("sign-in")
-    page.get_by_label("Token").fill(server.token)
-    admin.click("Sign in")
     admin.upload("notes.txt", b"Not a bot.")
     admin.click("Add the bot")
-    admin.sees("notes.txt is in no format that an installed parser knows", "wrong-upload")
-    assert server.api.get("/projects") == []
+    admin.sees("is in no format", "wrong-upload")
+    assert site.api.get("/projects") == []
 
     admin.upload("kiosk.json", json.dumps(design).encode())
-    page.get_by_label("Name", exact=True).fill(MARKUP)
+    admin.fill("Name", MARKUP)
     admin.click("Add the bot")
-    admin.sees("Save the values")
-    admin.click("Acts", "tab")
-    page.get_by_label("Other wordings").fill("Which size?")
+    admin.click("Messages", "tab")
+    admin.fill("Other wordings, one a line", "Which size?")
     admin.click("Save the message")
-    overlay = f"/projects/{server.api.get('/projects')[0]['id']}/overlay"
-    until(lambda: list(server.api.get(overlay)["wordings"].values()) == [["Which size?"]])
-    admin.sees("Save the message", "acts")
-    admin.click("Paraphrases", "tab")
-    page.get_by_label("Your own").fill("what time do you open")
-    admin.click("Save the paraphrases")
-    until(lambda: server.api.get(overlay)["paraphrases"] == {"hours": ["what time do you open"]})
+    until(lambda: list(overlay_of(site)["wordings"].values()) == [["Which size?"]])
+    admin.sees("Save the message", "messages")
+    # An act is chosen, so none can be misspelt.
+    admin.main.get_by_role("combobox", name="What it does").fill("confrim")
+    page.get_by_text("No results").wait_for()
+    page.keyboard.press("Escape")
+    admin.click("Reworded phrases", "tab")
+    admin.fill("Your own, one a line", "what time do you open")
+    admin.click("Save the phrases")
+    until(lambda: overlay_of(site)["paraphrases"] == {"hours": ["what time do you open"]})
 
-    admin.sees("Save the paraphrases")
+    admin.sees("Save the phrases")
     admin.go("Run")
-    admin.choose("Client", "kiosk")
+    admin.click("Start the run")
+    admin.sees("needs a connection")
+    assert played(site) == []
+    admin.choose("Client", "deployed")
     admin.sees("Posts each message as JSON.")
     admin.add_sheet("wrong.csv", b"intent,text\ncoffee,an espresso\n")
-    admin.sees("the bot has no intent 'coffee'", "wrong-sheet")
+    admin.sees("coffee", "wrong-sheet")
     admin.add_sheet("said.csv", b"intent,text\ntea,any tea going\n")
     chosen = admin.main.get_by_role("combobox", name="Real users' words")
-    expect(chosen).to_have_value(re.compile("said.csv"), timeout=PATIENCE)
-    admin.sees("Start the run", "sheet")
+    expect(chosen).to_have_value(re.compile("said.csv"))
+    admin.settle()
     assert not page.get_by_test_id("stFileUploader").get_by_text("said.csv").count()
     admin.main.get_by_text("More settings").click()
-    admin.sees("Conversations at once")
+    expect(page.get_by_label("Conversations at once", exact=True)).to_have_attribute("min", "1")
+    admin.fill("Conversations at once", "2")
+    admin.sees("Conversations at once", "more-settings")
     admin.click("Start the run")
     admin.sees("Talking to the bot", "progress")
     expect(admin.main.get_by_text("Talking to the bot")).to_be_in_viewport()
-    until(lambda: len(bot.heard) > bot.budget)
+    until(lambda: len(bot.heard) == bot.budget + 2)
     admin.double_click("Cancel")
     admin.click("Cut them off")
     admin.sees("The run was cancelled.", "cancelled")
     bot.release()
-    admin.click("Resume")
-    admin.sees(" conversations.")
-    uploads = server.api.get(overlay.removesuffix("/overlay"))["uploads"]
+
+    # The next run keeps the sheet, and leaves the cancelled one its Resume.
+    expect(chosen).to_have_value(re.compile("said.csv"))
+    admin.fill("Limit on conversations", "3")
+    admin.fill("Tries of each conversation", "2")
+    admin.settle()
+    admin.click("Start the run")
+    admin.sees("Run 2 was limited")
+    admin.sees("gets some messages a second time", "earlier")
+    admin.click("Resume, and replay what was cut off")
+    admin.sees("Run 1 is under way")
+    second, first = played(site)
+    site.api.ended(first["jobs"][-1])
+    first = played(site)[1]
+    assert (first["cut_off"], first["result"]["unreached"]) == (0, 0)
+    assert first["utterances_id"] == second["utterances_id"] is not None
+    uploads = site.api.get(f"/projects/{first['project_id']}")["uploads"]
     assert [upload["name"] for upload in uploads] == ["said.csv", "kiosk.json"]
     assert "any tea going" in {message["text"] for message in bot.heard}
-    admin.go("Bots")
-    admin.go("Run")
-    expect(chosen).to_have_value(re.compile("said.csv"))
-    for name in ("Findings", "Fixes", "Analytics", "Transcripts", "Paths", "History", "Review"):
+
+    for name in (*PAGES, "Review", "Test data", "Checks"):
         admin.go(name)
+        if name == "Findings":
+            admin.sees("with several tries", "tries")
         if name == "Transcripts":
-            page.get_by_label("Words").fill("=1+1")
-            page.keyboard.press("Enter")
+            admin.fill("Words", "=1+1")
             admin.sees(f"=1+1 {MARKUP} \\ud800", "markup")
         if name == "Paths":
             admin.main.locator("svg").get_by_text(MARKUP[:70]).wait_for()
         assert not admin.main.locator("img, strong, .katex, a[href]:not([href^='#'])").count()
         assert not page.get_by_label("Download as CSV").count()
-    admin.go("Bots")
-    admin.sees(MARKUP)
-    admin.click("Try a demo", "tab")
-    admin.sees("planted faults", "demos")
-    admin.double_click("Open this demo")
-    admin.sees("Save the values")
-    assert len(server.api.get("/projects")) == 2
-    assert server.api.get("/projects")[0]["name"] == "design demo"
+
+    admin.go("Run")
+    admin.main.get_by_text("Delete a run, an export or a sheet").click()
+    for doomed, left in (("Run 2", 1), ("Sheet said.csv", 0)):
+        admin.choose("What to delete", doomed)
+        admin.sees("deleted with it")
+        admin.click("Delete it for good")
+        until(lambda left=left: len(played(site)) == left)
+        expect(admin.main.get_by_text("deleted with it")).to_be_hidden()
+        admin.settle()
 
     # Signing out in one tab ends the session in the other, and for whoever has copied the cookie.
     cookies = {cookie["name"]: cookie["value"] for cookie in admin.context.cookies()}
-    assert server.request("GET", "/", cookies=cookies).ok
+    assert site.request("GET", "/", cookies=cookies).ok
     admin.open()
-    admin.sees("Your bots", "signed-in")
+    admin.sees(MARKUP, "signed-in")
     admin.click("Sign out")
     admin.page.get_by_label("Token").wait_for()
-    assert server.request("GET", "/", cookies=cookies).status_code == 401
+    assert site.request("GET", "/", cookies=cookies).status_code == 401
     page.wait_for_selector(
         "[data-test-connection-state]:not([data-test-connection-state=CONNECTED])"
     )
+
+
+def test_giving_what_blocks_coverage_and_migrating(site, admin, design, until):
+    site.bot.sizes = "small|large|k-77"
+    site.api.project(design)
+    design["entities"][0] = {"id": "size"}
+    project = site.api.project(design)
+    admin.open("/run")
+    admin.choose("Client", "kiosk")
+    admin.sees("Posts each message as JSON.")
+    admin.click("Start the run")
+    admin.sees("Run 1 · ")
+    admin.click("See the findings")
+    admin.sees("No error so far", "blocked")
+    admin.click("Give the values")
+    admin.sees('Real values for the slot "size"', "blockers")
+    admin.click("Customers", "tab")
+    admin.fill("Answer for size", "K-77")
+    admin.click("Save the customer")
+    admin.sees("given", "customers")
+    assert overlay_of(site)["records"] == [{"size": "K-77"}]
+    run = site.api.ended(site.api.start(project))["run_id"]
+    assert site.api.get(f"/runs/{run}")["result"]["exit_code"] == 0
+    site.api("DELETE", f"/projects/{project}")
+
+    admin.open("/run")
+    admin.choose("Test that", "migration")
+    admin.sees("The export above is the old bot.")
+    admin.click("Start the run")
+    admin.sees("A migration needs the new bot")
+    admin.add_file("the new bot's export", "notes.txt", b"Not a bot.")
+    admin.sees("The file was not added")
+    admin.add_file("the new bot's export", "new.yaml", SUCCESSOR)
+    chosen = admin.main.get_by_role("combobox", name="The new bot")
+    expect(chosen).to_have_value(re.compile("new.yaml"))
+    admin.sees("Start the run", "migration")
+    admin.click("Start the run")
+    admin.sees("Failed (migration)")
+    admin.click("See the findings")
+    admin.sees("The old bot's tasks: 1 ", "migrated")
+    expect(admin.main.locator(".bs-open")).to_contain_text("Task lost")
+    assert site.api.get("/projects")[0]["settings"] == {}
+
+
+@pytest.fixture
+def imported(site, cli_run, zipped):
+    """Import the demo's run as of some year, with changes of its summary."""
+
+    def add(year, project=None, **changes):
+        for name, new in {"summary": changes, "manifest": {"created": f"{year}-01-01"}}.items():
+            path = cli_run / f"{name}.json"
+            path.write_text(json.dumps(json.loads(path.read_text()) | new))
+        return site.api.upload("/imports", "made.zip", zipped(cli_run), project=project)
+
+    return add
+
+
+def test_every_page_follows_the_acceptances(site, admin, botsim, cli_run, imported, zipped):
+    findings = json.loads((cli_run / "summary.json").read_text())["findings"]
+    errors = [finding["id"] for finding in findings if finding["severity"] == "error"]
+    (cli_run / "own.toml").touch()
+    overlay = f"--set=run.overlay={cli_run / 'own.toml'}"
+    assert botsim("accept", cli_run, *errors[2:], "--reason=Known.", overlay).code == 0
+    imported(2099)
+    path = cli_run / "manifest.json"
+    path.write_text(path.read_text().replace("2099", "2001"))
+    admin.click("Import a run", "tab")
+    admin.add_file("A zip of a run", "made.zip", zipped(cli_run))
+    admin.sees("made.zip")
+    admin.click("Import the run")
+    admin.sees("Run 2, 01 Jan 2001")
+
+    for left in ("Errors (1)", "on findings that you have accepted"):
+        admin.click("Accept it")
+        admin.page.get_by_label("Why may it stand?").fill("Goes with the next release.")
+        admin.click("Accept the finding")
+        admin.sees(left)
+        # The form must not stay open for the next finding.
+        expect(admin.page.get_by_label("Why may it stand?")).to_be_hidden()
+    admin.click(f"Accepted ({len(errors)})", "radio")
+    admin.sees("Take the acceptance back", "accepted")
+    admin.go("Bots")
+    admin.sees("Run 1 · Passed")
+    admin.page.go_back()
+    admin.click(f"Accepted ({len(errors)})", "radio")
+    admin.click("Take the acceptance back")
+    admin.sees("Errors (1)")
+    admin.go("Bots")
+    admin.sees("Run 1 · Failed")
+
+
+def test_the_numbers_agree_on_every_page_and_screen(site, admin, cli_run, imported):
+    page, summary = admin.page, json.loads((cli_run / "summary.json").read_text())
+    imported(2001, site.api.post("/projects", name="Other")["id"])
+    figures = summary["metrics"]["all"]
+    rate = figures["overall"]["passed"] | {"count": 17, "total": 30, "value": 17 / 30}
+    figures["overall"]["passed"], own = rate, next(iter(figures["intents"].values()))
+    figures["intents"] = {f"intent {n:02}": own | {"passed": rate} for n in range(18, 0, -1)}
+    seen = next(finding for finding in summary["findings"] if finding["episode"])
+    linted = seen | {"episode": None, "transcript": [], "suggestion": "Link it."}
+    warned = seen | {"severity": "warning", "count": 22, "suggestion": "Reword it."}
+    # As the first release wrote it: it names no finding, and counts no held-back phrase.
+    fix = {"kind": "mend", "element": seen["element"], "text": "Reword it.", "episodes": 20}
+    total = summary["episodes"]["total"]
+    counts = {"total": total, "passed": 17, "failed": total - 21, "warned": 2}
+    run = imported(
+        2002,
+        metrics=summary["metrics"],
+        findings=[linted, warned],
+        suggestions=[fix],
+        episodes=counts | {"inconclusive": 1, "error": 1},
+        verdict={"exit_code": 0, "reasons": [], "gates": []},
+        left_out=31,
+    )
+    page.reload()
+    admin.sees("Run 1 · Passed (limited)")
+    admin.go("Fixes")
+    words = re.findall(r"error|warning|Link it|Reword it|in \d+", admin.main.inner_text())
+    assert words[2:] == ["error", "Link it", "warning", "in 22", "Reword it"]
+    admin.download("Results as JSON")
+    assert admin.downloaded == f"Bike-shop-{run['project_id'][:4]}-run-1-summary.json"
+    admin.go("Compare")
+    admin.sees("it takes two to compare")
+    assert "egression" not in admin.main.inner_text()
+
+    def charted():
+        admin.sees("intent 18")
+        return re.findall(
+            r"intent \d+", " ".join(admin.main.locator("svg text").all_text_contents())
+        )
+
+    admin.go("Analytics")
+    first, *outcomes = admin.main.locator(".bs-tiles").first.locator("b").all_inner_texts()
+    assert sum(map(int, outcomes)) == int(first)
+    admin.sees("56.7%")
+    cell = admin.main.get_by_role("gridcell", name=re.compile(r"^56\.7"), include_hidden=True)
+    expect(cell.first).to_be_attached()
+    assert charted() == sorted(figures["intents"])
+    for view in ("Held-back phrases", "All conversations"):
+        admin.click(view, "radio")
+        admin.settle()
+    assert charted() == sorted(figures["intents"])
+    admin.go("History")
+    expect(cell.first).to_be_attached()
+    admin.choose("Of the bot", "Bike shop")
+    admin.main.get_by_text("A line for each intent").click()
+    assert charted() == sorted(figures["intents"])
+
+    # In the dark, on a phone.
+    page.emulate_media(color_scheme="dark")
+    page.set_viewport_size(PHONE)
+    page.goto(f"{site.url}/findings")
+    admin.sees("What to do next", "phone")
+    expect(page.locator(".stApp")).to_have_css("color-scheme", "dark")
+    expect(admin.main.locator(".bs-verdict > b")).to_have_css("color", "rgb(88, 201, 149)")
+    assert admin.main.evaluate("main => main.scrollWidth") == PHONE["width"]
+    page.goto(f"{site.url}/transcripts")
+    admin.sees("Click one to read it")
+    admin.main.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 90})
+    expect(admin.main.locator(".bs-open")).to_be_in_viewport(ratio=0.9)
+
+
+def test_the_demos_of_other_platforms(site, admin, demo_files):
+    for platform in ("agentforce", "clara", "dialogflow-es"):
+        demo_files(platform)
+    admin.click("Try a demo", "tab")
+    admin.sees("planted faults", "demos")
+    card = admin.main.get_by_test_id("stColumn").filter(has_text="Agentforce")
+    card.get_by_role("button").dblclick(delay=40)
+    admin.click("Go on to the run")
+    assert [project["name"] for project in site.api.get("/projects")] == ["agentforce demo"]
+    admin.click("Start the run")
+    admin.click("See the findings")
+    admin.sees("Only the export was read", "agentforce")
+    admin.go("Bots")
+    admin.upload("new.yaml", SUCCESSOR)
+    admin.choose("It is", "A new version")
+    expect(admin.page.get_by_label("Name", exact=True)).to_be_disabled()
+    admin.click("Add the bot")
+    admin.sees("Add it as a new bot")
+
+    few = {"run.episodes": 1}
+    for platform in ("clara", "dialogflow-es"):
+        project = site.api.post("/projects", demo=platform)["id"]
+        site.api.ended(site.api.start(project, settings=few))
+        admin.page.goto(f"{site.url}/paths?bot={project}")
+        admin.sees("Through", platform)
+        assert "no such path" not in admin.main.inner_text()

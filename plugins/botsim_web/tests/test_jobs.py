@@ -74,7 +74,7 @@ def test_what_was_cut_off_is_played_again_only_when_asked(api_with, bot, until, 
     assert (api.get(run)["cut_off"], api.get(run)["result"]["unreached"]) == (2, 2)
     api.post(f"/jobs/{done['id']}/resume", 409)
     text = page(api, "findings").text
-    assert "cut off during this conversation" in text
+    assert "cut off" in text
     assert "rerun_cut_off" not in text
     page(api, "running").click("Replay what was cut off")
     api.ended(api.get(run)["jobs"][-1])

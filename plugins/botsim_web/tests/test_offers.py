@@ -97,7 +97,7 @@ def test_no_option_of_an_installed_component_is_open(stranger, api_with):
                 status, _ = api.send("POST", f"/api/projects/{project}/runs", json=body)
                 assert status in (400, 403)
                 opened |= {f"{kind}.{option}"} if status == 400 else set()
-    assert opened <= {"parser.language", "parser.bot", "parser.version"}
+    assert opened <= {"parser.language", "parser.bot", "parser.version", "parser.rasa_version"}
     for client in installed_components()["client"]:
         assert "is not offered" in forbidden(api, project, {"client.name": client})
 

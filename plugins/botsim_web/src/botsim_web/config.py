@@ -12,7 +12,7 @@ from botsim_core import BotsimError, check_format, load_record, read_toml
 MEGABYTE = 1024 * 1024
 FORMAT = 1
 
-Kind: TypeAlias = Literal["parser", "client", "nlu", "nlg", "paraphraser"]
+Kind: TypeAlias = Literal["parser", "client", "nlu", "nlg", "paraphraser", "user", "embedder"]
 
 
 @frozen(kw_only=True)

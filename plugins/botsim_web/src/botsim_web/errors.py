@@ -18,7 +18,10 @@ class Conflict(BotsimError):
 
 
 def other_platform(what: str, platform: str, expected: str | None) -> str:
-    return f"{what} of the platform {platform}, and this bot is of {expected}. Add it as a new bot."
+    return (
+        f'{what} of the platform "{platform}", and this bot is of "{expected}". '
+        "Add it as a new bot."
+    )
 
 
 def explain(error: BotsimError) -> str:

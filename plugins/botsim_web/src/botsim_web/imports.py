@@ -32,7 +32,7 @@ def import_run(
         if missing := next((file for file in _NEEDED if not (path / file).is_file()), None):
             raise BotsimError(
                 f"{source} is not the folder of a reported run: it has no {missing}. Give the "
-                "folder that `botsim run` wrote, or a zip of it."
+                "whole folder of a finished run, or a zip of it."
             )
         created, reading = _checked(Run(path)), Reading(Run(path))
         accepted = acceptances.made_with(read_summary(Run(path)))
@@ -80,7 +80,7 @@ def _checked(run: Run) -> datetime:
         raise BotsimError(f"{run.folder / 'summary.json'}: episodes lacks the count of an outcome.")
     if counts["total"] != sum(1 for _ in run.episodes()):
         raise BotsimError(
-            f"{run.folder}: its summary and its episodes differ. Run `botsim report` on it first."
+            f"{run.folder}: its summary does not fit its conversations. Import a finished run."
         )
     try:
         return datetime.fromisoformat(run.manifest.created).astimezone(UTC)

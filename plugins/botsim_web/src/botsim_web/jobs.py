@@ -151,7 +151,7 @@ class Jobs:
         if kind not in _AFTERWARDS and row.origin == "import":
             raise Conflict("An imported run cannot be played again. Upload its export instead.")
         if kind not in (*TALKING, *_AFTERWARDS) and run.has("episodes.jsonl"):
-            raise Conflict(f"`{kind}` would drop this run's episodes. Start a new run.")
+            raise Conflict(f"`{kind}` would drop this run's conversations. Start a new run.")
         if kind == "simulate" and row.against_id:
             raise Conflict("A run against another export is played by the job `run`.")
         if kind in _NEEDS and not run.has(_NEEDS[kind][0]):

@@ -7,57 +7,40 @@ nothing tells which. So none is open until it is named.
 import os
 import re
 from collections.abc import Iterator, Mapping
+from operator import attrgetter
 from typing import Any, get_args
 
 import attrs
 from attrs import frozen
 
 from botsim_core import BotsimError, Demo, Pipeline, Platform, installed_components, name_hint
+from botsim_web.checks import switchable
 from botsim_web.config import Config, Kind, Offer
 from botsim_web.errors import Forbidden
+from botsim_web.fields import FIELDS
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 # The core's own, which need no model. It loads first, so no plugin can take these names.
-_BUILT_IN: dict[Kind, str] = {"nlu": "fuzzy", "nlg": "template", "paraphraser": "rules"}
+_BUILT_IN: dict[Kind, str] = {
+    "nlu": "fuzzy",
+    "nlg": "template",
+    "paraphraser": "rules",
+    "user": "agenda",
+}
+# What `allow_models` offers. A model that plays the user may be a paid service, so that is not.
+_MODELS: tuple[Kind, ...] = ("nlu", "nlg", "paraphraser", "embedder")
 # Options that only pick a part of the export.
 _PARTS = {
     "agentforce": ("bot", "version"),
+    "clara": ("language",),
     "dialogflow-cx": ("language",),
     "dialogflow-es": ("language",),
     "einstein": ("bot", "version"),
+    "original": ("language",),
+    "rasa": ("rasa_version",),
 }
-_WORD = re.compile(r"[\w-]{1,80}")
+_WORD = re.compile(r"[\w-]{1,80}|[0-9]{1,3}(\.[0-9]{1,3}){1,2}")
 _TEXT = 2000
-# Each setting that is open to all, with its highest value.
-_NUMBERS = {
-    "run.seed": 2**31,
-    "run.concurrency": 64,
-    "run.timeout": 300,
-    "run.repeats": 20,
-    "goals.values_per_question": 1000,
-    "goals.phrases_per_intent": 1000,
-    "goals.seeds_per_intent": 1000,
-    "goals.paraphrases_per_seed": 50,
-    "goals.eval_share": 1,
-    "goals.chains": 1000,
-    "gates.min_conclusive": 1,
-    "gates.max_untested": 1_000_000,
-    "gates.min_reachable_coverage": 1,
-    "gates.min_passed": 1,
-    "gates.max_intent_errors": 1,
-    "gates.min_node_coverage": 1,
-    "gates.min_intent_coverage": 1,
-    "gates.min_transition_coverage": 1,
-    "gates.max_warnings": 1_000_000,
-}
-# The lowest value of those that may not be 0.
-_LEAST = {
-    "run.concurrency": 1,
-    "run.episodes": 1,
-    "run.timeout": 0.001,
-    "goals.values_per_question": 1,
-}
-_SWITCHES = ("run.trace", "judge.rewords")
 
 
 @frozen(kw_only=True)
@@ -74,6 +57,11 @@ def pipeline_of(flags: Mapping[str, Any]) -> Pipeline:
     return Pipeline(config=os.devnull, settings=flags)
 
 
+def is_word(text: object) -> bool:
+    """Whether it is a name, a code or a version, and so no path or address."""
+    return isinstance(text, str) and bool(_WORD.fullmatch(text))
+
+
 def parts_chosen(platform: str, options: object) -> dict[str, str]:
     """Return those of a parser's options that any web user could have set."""
     given = options if isinstance(options, Mapping) else {}
@@ -86,7 +74,10 @@ class Offers:
 
     def __init__(self, config: Config) -> None:
         self.installed = installed_components()
-        self._numbers = {**_NUMBERS, "run.episodes": config.limits.episodes}
+        for kind in KINDS:
+            self.installed.setdefault(kind, {})
+        limited = attrs.evolve(FIELDS["run.episodes"], most=config.limits.episodes)
+        self._fields = FIELDS | {"run.episodes": limited}
         self._base = {
             f"{section}.{key}": value
             for section, table in config.settings.items()
@@ -94,16 +85,17 @@ class Offers:
         }
         if section := next((kind for kind in KINDS if kind in config.settings), None):
             raise BotsimError(f"settings.{section}: offer a component under [[offers]] instead.")
-        pipeline_of(self._base).read_settings()
+        self._defaults = pipeline_of(self._base).read_settings()
+        self.checks = list(switchable(self.installed, self._defaults.checks.disabled))
         self._standard = [
             *(Offer(kind="parser", name=n, open=_PARTS.get(n, ())) for n in self.platforms),
             *(Offer(kind=kind, name=name) for kind, name in _BUILT_IN.items()),
         ]
         models = [
             Offer(kind=kind, name=name)
-            for kind, own in _BUILT_IN.items()
+            for kind in _MODELS
             for name in self.installed[kind]
-            if config.allow_models and name != own
+            if config.allow_models and name != _BUILT_IN.get(kind)
         ]
         labels = [(offer.kind, offer.label or offer.name) for offer in config.offers]
         for offer, label in zip(config.offers, labels, strict=True):
@@ -166,6 +158,13 @@ class Offers:
                 "open": offer.open,
             }
 
+    def open_settings(self) -> dict[str, dict[str, Any]]:
+        """Describe the numbers and switches, each with the value that it has on this server."""
+        return {
+            key: attrs.asdict(field) | {"default": attrgetter(key)(self._defaults)}
+            for key, field in self._fields.items()
+        }
+
     def grant(self, settings: Mapping[str, Any], demo: str | None = None) -> Grant:
         """Check a user's dotted settings. `demo` names the platform whose demo they are for."""
         chosen = {
@@ -201,24 +200,36 @@ class Offers:
             + (name_hint(str(label), labels) if labels else "")
         )
 
+    def _switched_off(self, names: object) -> list[str]:
+        """What the operator has switched off stays so."""
+        if not isinstance(names, list) or not all(map(is_word, names)):
+            raise BotsimError("checks.disabled must be a list of the names of checks.")
+        known = [check["name"] for check in self.checks]
+        for name in names:
+            if name in self.installed["check"] and name not in known:
+                raise Forbidden(f"The check {name!r} cannot be switched off.")
+            if name not in known:
+                raise BotsimError(f"No check named {name!r} is installed. {name_hint(name, known)}")
+        return list(dict.fromkeys([*self._defaults.checks.disabled, *names]))
+
     def _value(self, key: str, value: Any, offer: Offer | None) -> Any:
-        if key in _SWITCHES:
-            if not isinstance(value, bool):
-                raise BotsimError(f"{key} must be true or false.")
+        if field := self._fields.get(key):
+            if field.kind == "switch":
+                if not isinstance(value, bool):
+                    raise BotsimError(f"{key} must be true or false.")
+            elif type(value) not in (int, float) or not field.least <= value <= field.most:
+                raise BotsimError(f"{key} must be a number from {field.least} to {field.most}.")
         elif key == "run.languages":
-            codes = value if isinstance(value, list) else [value]
-            if not all(isinstance(code, str) and _WORD.fullmatch(code) for code in codes):
+            if not all(map(is_word, value if isinstance(value, list) else [value])):
                 raise BotsimError(f"{key} must be a list of language codes.")
-        elif key in self._numbers:
-            least, most = _LEAST.get(key, 0), self._numbers[key]
-            if type(value) not in (int, float) or not least <= value <= most:
-                raise BotsimError(f"{key} must be a number from {least} to {most}.")
+        elif key == "checks.disabled":
+            return self._switched_off(value)
         elif offer is None:
             raise Forbidden(
                 f"{key!r:.80} cannot be set from the web, unless the operator opens it."
             )
         elif offer in self._standard:
-            if not isinstance(value, str) or not _WORD.fullmatch(value):
+            if not is_word(value):
                 raise BotsimError(f"{key} must be a name of letters, digits, _ and -.")
         elif not isinstance(value, str | int | float) or len(str(value)) > _TEXT:
             raise BotsimError(f"{key} must be a number, true, false, or text of {_TEXT} at most.")

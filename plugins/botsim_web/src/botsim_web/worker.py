@@ -20,9 +20,12 @@ from botsim_core import BotsimError, Pipeline, Run
 from botsim_web import tasks
 from botsim_web.errors import explain, other_platform
 from botsim_web.offers import pipeline_of
+from botsim_web.wording import report_for_the_app
 
 # In the folder of a prepared run: a copy of the overlay as it was then.
 PREPARED_WITH = "prepared.overlay.toml"
+# Also there: what needs test data, as far as the design tells.
+BLOCKERS = "blockers.json"
 
 
 @frozen(kw_only=True)
@@ -61,17 +64,18 @@ def main() -> None:
         scratch = Path.cwd()
         pipeline = evolve(pipeline_of(order.flags), progress=progress)
         pipeline = tasks.with_files(pipeline, order.tests, order.logs)
-        match order.kind:
-            case "read_tests":
-                tell(answer=tasks.read_tests(order, pipeline))
-            case "audit":
-                tasks.audit(order, pipeline)
-            case "study":
-                tasks.study(order, pipeline, scratch)
-            case "explore":
-                tasks.explore(order, pipeline)
-            case _:
-                _work(order, pipeline)
+        with report_for_the_app(Run(order.folder), pipeline):
+            match order.kind:
+                case "read_tests":
+                    tell(answer=tasks.read_tests(order, pipeline))
+                case "audit":
+                    tasks.audit(order, pipeline)
+                case "study":
+                    tasks.study(order, pipeline, scratch)
+                case "explore":
+                    tasks.explore(order, pipeline)
+                case _:
+                    _work(order, pipeline)
         tell(state="done")
     except BotsimError as error:
         tell(state="failed", error=explain(error))
@@ -101,12 +105,15 @@ def _work(order: Order, pipeline: Pipeline) -> None:
             _check_platform(run, source, order.platform)
             pipeline.check_utterances(run.folder)
             if order.kind == "check":
-                _check_client(run, against or source, order.flags)
+                tested = pipeline.tested_platform(run.folder, against)
+                _check_client(run, against or source, order.flags, tested)
         case "prepare":
             overlay = Path(order.flags["run.overlay"]).read_text("utf-8")
             pipeline.parse(source, run.folder, overwrite=True)
             _check_platform(run, source, order.platform)
             pipeline.paraphrase(run.folder)
+            found = core.find_blockers(run, core.read_overlay(Path(order.flags["run.overlay"])))
+            run.write(BLOCKERS, json.dumps([blocker._asdict() for blocker in found]))
             run.write(PREPARED_WITH, overlay)
         case "chat":
             _check_client(pipeline.parse(source, Path("read")), against or source, order.flags)
@@ -124,7 +131,8 @@ def _work(order: Order, pipeline: Pipeline) -> None:
             if not run.has("manifest.json"):
                 pipeline.parse(source, run.folder, overwrite=True)
             _check_platform(run, source, order.platform)
-            _check_client(run, against or source, order.flags)
+            tested = pipeline.tested_platform(run.folder, against)
+            _check_client(run, against or source, order.flags, tested)
             pipeline.run(source, run.folder, against=against, resume=True)
 
 
@@ -135,11 +143,14 @@ def _check_platform(run: Run, source: Path, expected: str | None) -> None:
         raise BotsimError(other_platform(f"{source.name} is an export", platform, expected))
 
 
-def _check_client(run: Run, source: Path, flags: Mapping[str, Any]) -> None:
-    """A client that the operator did not name must say that it stays on this machine."""
+def _check_client(run: Run, source: Path, flags: Mapping[str, Any], tested: str = "") -> None:
+    """A client that the operator did not name must say that it stays on this machine.
+
+    `tested` is the platform of `source`, which in a migration need not be that of the run.
+    """
     if "client.name" in flags:
         return
-    installed, name = core.installed_components(), run.manifest.platform
+    installed, name = core.installed_components(), tested or run.manifest.platform
     platform = installed["parser"][name]
     if isinstance(platform, core.Platform) and platform.client in installed["client"]:
         client = installed["client"][platform.client]
@@ -147,8 +158,9 @@ def _check_client(run: Run, source: Path, flags: Mapping[str, Any]) -> None:
         own = {k.removeprefix(prefix): v for k, v in flags.items() if k.startswith(prefix)}
         own.pop("name", None)
         try:
-            with core.open_source(source) as path:
-                context = core.Context(source=path, parser_options=own)
+            with core.open_source(source, platform.recognises) as path:
+                options = own if name == run.manifest.platform else {}
+                context = core.Context(source=path, parser_options=options)
                 if client.factory(
                     core.load_record({}, client.options, "client"), context
                 ).traits.local:
@@ -158,8 +170,8 @@ def _check_client(run: Run, source: Path, flags: Mapping[str, Any]) -> None:
             if "client." not in str(error):
                 raise
     raise BotsimError(
-        f"This {name} bot cannot run on the server by itself, so it needs a connection to a "
-        "deployed one. Choose one under Client, or ask the server's operator to offer one."
+        f'This bot of the platform "{name}" cannot run on the server, so it needs a connection to '
+        "a deployed one. Choose one under Client, or ask the server's operator to offer one."
     )
 
 

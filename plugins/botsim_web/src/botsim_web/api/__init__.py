@@ -15,8 +15,10 @@ from botsim_web.api import (
     exploring,
     intents,
     logs,
+    overlays,
     projects,
     results,
+    review,
     runs,
     side_runs,
     team_tests,
@@ -44,7 +46,8 @@ def describe(service: Service) -> Any:
 
 
 def endpoints() -> list[Endpoint]:
-    modules = (projects, runs, results, side_runs, team_tests, chats, logs, intents, exploring)
+    modules = [projects, overlays, runs, review, results]
+    modules += [side_runs, team_tests, chats, logs, intents, exploring]
     return [*route, *(endpoint for module in modules for endpoint in module.route)]
 
 

@@ -1,15 +1,14 @@
-"""Projects, with their uploads and overlays."""
+"""Projects, with their uploads."""
 
 from collections.abc import Mapping
-from difflib import get_close_matches
 from typing import Any, Literal
 
-from attrs import asdict, field, frozen
+from attrs import asdict, frozen
 from sqlalchemy import select
 from werkzeug.datastructures import FileStorage
 
-from botsim_core import BotsimError, Overlay, count_utterances, load_record, read_overlay
-from botsim_web import acceptances
+from botsim_core import BotsimError, count_utterances
+from botsim_web.api.overlays import takes_parameters
 from botsim_web.api.routing import Routes, Service, columns
 from botsim_web.db.tables import RUNS, Project, RunRow, Upload
 from botsim_web.errors import Conflict
@@ -18,9 +17,6 @@ from botsim_web.uploads import keep, receive
 route = Routes()
 
 _NAME = 100
-# The acts that BotSIM's own policy rules answer, and how like one a misspelling of it is.
-ACTS = ("request", "choice", "confirm", "retry", "request_intent", "challenge")
-_MISSPELT = 0.8
 
 
 @frozen(kw_only=True)
@@ -38,43 +34,7 @@ class ProjectChange:
 
 @frozen(kw_only=True)
 class UploadKind:
-    kind: Literal["export", "utterances"] = "export"
-
-
-@frozen(kw_only=True)
-class OverlayChange:
-    """By the overlay's own keys. Single entries change, so two editors lose nothing."""
-
-    # Entries for its tables. Null removes one.
-    set: Mapping[str, Mapping[str, Any]] = field(factory=dict)
-    # Items for its lists. An accepted finding is removed by its id.
-    add: Mapping[str, tuple[str, ...]] = field(factory=dict)
-    remove: Mapping[str, tuple[str, ...]] = field(factory=dict)
-
-    def apply(self, overlay: Overlay) -> Overlay:
-        data = asdict(overlay)
-        for key, entries in self.set.items():
-            merged = _part(data, key, dict) | dict(entries)
-            data[key] = {name: value for name, value in merged.items() if value is not None}
-        for key, items in self.remove.items():
-            old = _part(data, key, list | tuple)
-            data[key] = [i for i in old if (i["id"] if isinstance(i, dict) else i) not in items]
-        for key, items in self.add.items():
-            old = _part(data, key, list | tuple)
-            data[key] = [*old, *(item for item in dict.fromkeys(items) if item not in old)]
-        changed = load_record(data, Overlay, "The overlay")
-        for act in {*changed.acts.values()} - {*overlay.acts.values(), *ACTS}:
-            # An operator's own policy rule may wait for any other name.
-            if near := get_close_matches(act.lower(), ACTS, 1, _MISSPELT):
-                raise BotsimError(f"There is no act {act!r:.80}. Did you mean {near[0]!r}?")
-        return changed
-
-
-def _part(data: dict[str, Any], key: str, kind: Any) -> Any:
-    if not isinstance(data.get(key), kind):
-        known = ", ".join(name for name, value in data.items() if isinstance(value, kind))
-        raise BotsimError(f"{key!r:.80} cannot be changed in that way. These can: {known}.")
-    return data[key]
+    kind: Literal["export", "utterances", "successor"] = "export"
 
 
 def _name(text: str) -> str:
@@ -85,13 +45,24 @@ def _name(text: str) -> str:
 
 @route("GET", "/catalog")
 def catalog(service: Service) -> Any:
-    """List the platforms, the components that may and may not be chosen, and the limits."""
-    platforms = [
-        {"name": p.name, "summary": p.summary, "client": p.client, "demo": p.demo is not None}
-        for p in service.offers.platforms.values()
-    ]
-    components = list(service.offers.described())
-    return {"platforms": platforms, "components": components, "limits": asdict(service.limits)}
+    """List the platforms, the components, the open settings, the checks and the limits."""
+    offers = service.offers
+    return {
+        "platforms": [
+            {
+                "name": platform.name,
+                "summary": platform.summary,
+                "client": platform.client,
+                "demo": platform.demo is not None,
+                "parameters": takes_parameters(platform),
+            }
+            for platform in offers.platforms.values()
+        ],
+        "components": list(offers.described()),
+        "settings": offers.open_settings(),
+        "checks": offers.checks,
+        "limits": asdict(service.limits),
+    }
 
 
 @route("GET", "/projects")
@@ -145,7 +116,10 @@ def delete_project(service: Service, project: Project) -> None:
 
 @route("POST", "/projects/<project>/uploads", 201)
 def add_upload(service: Service, project: Project, query: UploadKind, file: FileStorage) -> Any:
-    """Upload an export, as a zip or a single file, or a sheet of real users' words."""
+    """Upload an export, as a zip or a single file, or a sheet of real users' words.
+
+    A `successor` is the export of the bot that replaces this one, and may be of any platform.
+    """
     with service.store.scratch_folder() as scratch:
         path = receive(file.stream, file.filename or "", scratch, service.limits)
         if query.kind == "utterances" and not count_utterances(path):
@@ -172,23 +146,3 @@ def delete_upload(service: Service, upload: Upload) -> None:
         for row in made:
             store.change(row, **{use: None for use in uses if getattr(row, use) == upload.id})
         store.remove(upload)
-
-
-@route("GET", "/projects/<project>/overlay")
-def get_overlay(service: Service, project: Project) -> Any:
-    """Get a project's corrections, as `botsim.overlay.toml` holds them."""
-    return asdict(read_overlay(service.store.overlay(project)))
-
-
-@route("PATCH", "/projects/<project>/overlay")
-def change_overlay(service: Service, project: Project, body: OverlayChange) -> Any:
-    """Change entries of the overlay. Jobs that start later use them.
-
-    `set` has entries for its tables, where null removes one. `add` and `remove` have items for its
-    lists. An accepted finding is removed by its id, and the bot's runs are then reported again.
-    """
-    if "accepted" in body.remove:
-        acceptances.adopt(service.store, project)
-    overlay = service.store.edit_overlay(project, body.apply)
-    service.jobs.updates.wake()
-    return asdict(overlay)

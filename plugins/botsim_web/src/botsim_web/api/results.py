@@ -1,24 +1,22 @@
 """What a run found. All of it comes from the core's reading of the run folder, but the trends."""
 
-from collections import defaultdict
 from typing import Any, Literal
 
-from attrs import asdict, evolve, field, fields, frozen
+from attrs import asdict, field, fields, frozen
 from attrs.filters import exclude
 from attrs.validators import ge, le
 from flask import Response, send_file
 from sqlalchemy import select
 
 import botsim_core as core
-from botsim_core import BotDesign, BotsimError, Episode, Finding, Line, Run
+from botsim_core import BotsimError, Episode, Finding, Line, Run
 from botsim_web import acceptances
-from botsim_web.api.projects import ACTS
 from botsim_web.api.routing import Routes, Service, columns
 from botsim_web.api.runs import DOWNLOADS
 from botsim_web.db.tables import Measure, Project, Result, RunRow
 from botsim_web.errors import Conflict, NotFound
 from botsim_web.results import MeasureName
-from botsim_web.worker import PREPARED_WITH
+from botsim_web.wording import reworded
 
 route = Routes()
 
@@ -41,6 +39,11 @@ class EpisodeFilter:
             any(word in line.text.casefold() for line in episode.transcript)
             for word in self.text.casefold().split()
         )
+
+
+@frozen(kw_only=True)
+class Wording:
+    for_pages: bool = False
 
 
 @frozen(kw_only=True)
@@ -71,83 +74,35 @@ class Trend:
     by_intent: bool = False
 
 
-def _having(service: Service, row: RunRow, name: str, what: str) -> Run:
+def having(service: Service, row: RunRow, name: str, what: str) -> Run:
     if not (run := service.store.run(row)).has(name):
         raise Conflict(f"This run has no {what} yet.")
     return run
 
 
 def _reported(service: Service, row: RunRow) -> Run:
-    return _having(service, row, "summary.json", "results")
+    return having(service, row, "summary.json", "results")
 
 
-def _findings(findings: tuple[Finding, ...]) -> list[dict[str, Any]]:
-    """Return them as `summary.json` holds them."""
+def findings_data(findings: tuple[Finding, ...], *, located: bool = True) -> list[dict[str, Any]]:
+    """Return them as `summary.json` holds them, and if `located` with a place that people read."""
     public = exclude("explains", "also", "trace", "seconds")
-    return [{"id": finding.id, **asdict(finding, filter=public)} for finding in findings]
-
-
-def _lint(run: Run) -> tuple[Finding, ...]:
-    """Return what lint found in each language, and what several share only once."""
-    if len(run.languages) == 1:
-        return run.lint
-    codes = defaultdict(list)
-    for code in run.languages:
-        for finding in run.in_language(code).lint:
-            codes[finding].append(code)
-    return tuple(evolve(finding, languages=tuple(own)) for finding, own in codes.items())
-
-
-def _nodes(design: BotDesign) -> dict[str, list[str]]:
-    """Return each node with the elements, as findings name them, that stand in it."""
-    routes = defaultdict(list)
-    for transition in design.transitions:
-        routes[transition.source].append(f"transition:{transition.id}")
-    nodes = {}
-    for node in design.nodes:
-        nodes[node.id] = [f"node:{node.id}", *routes[node.id]]
-        for question in node.questions:
-            nodes[node.id] += [f"question:{question.id}", *routes[question.id]]
-    return nodes
-
-
-@route("GET", "/runs/<run>/review")
-def get_review(service: Service, run: RunRow) -> Any:
-    """Get what the parse made of the export: its parts, acts, values, paraphrases and lint.
-
-    After the job `prepare`, `overlay` has the corrections that went into these.
-    """
-    folder = _having(service, run, "lint.json", "design")
-    design, ontology = folder.design, folder.ontology
-    questions = {question.slot: question for node in design.nodes for question in node.questions}
-    probes = folder.paraphrases() if folder.has("paraphrases.jsonl") else ()
-    designed = {message.act for message in core.Index(design).messages.values()}
-    used = folder.folder / PREPARED_WITH
-    return {
-        "bot": design.name,
-        "start": design.start,
-        "intents": [intent.id for intent in design.intents],
-        "nodes": _nodes(design),
-        "transitions": len(design.transitions),
-        "warnings": [{"message": w.message, "where": str(w.place)} for w in design.warnings],
-        "lint": _findings(_lint(folder)),
-        "acts": core.read_json(folder.folder / "act_map.json")["dialogs"],
-        "slots": {
-            slot: {"entity": q.entity, "values": [sample.text for sample in ontology.samples(q)]}
-            for slot, q in questions.items()
-        },
-        "entities": {name: [s.text for s in found] for name, found in ontology.entities.items()},
-        "paraphrases": [asdict(probe) for probe in probes],
-        "act_names": list(dict.fromkeys([*ACTS, *sorted(filter(None, designed))])),
-        "overlay": asdict(core.read_overlay(used)) if used.exists() else None,
-    }
+    return [
+        {"id": finding.id, **asdict(finding, filter=public)}
+        | ({"location": core.where_of(finding)} if located else {})
+        for finding in findings
+    ]
 
 
 @route("GET", "/runs/<run>/summary")
-def get_summary(service: Service, run: RunRow) -> Any:
-    """Get the verdict, findings, suggestions, coverage and metrics."""
+def get_summary(service: Service, run: RunRow, query: Wording) -> Any:
+    """Get the verdict, findings, suggestions, coverage and metrics.
+
+    With `for_pages`, its advice names the pages' fields in place of flags and settings.
+    """
     summary = core.read_summary(_reported(service, run))
-    return asdict(summary) | {"findings": _findings(summary.findings)}
+    summary = reworded(summary) if query.for_pages else summary
+    return asdict(summary) | {"findings": findings_data(summary.findings, located=query.for_pages)}
 
 
 @route("GET", "/runs/<run>/episodes")
@@ -164,7 +119,7 @@ def list_episodes(service: Service, run: RunRow, query: EpisodeFilter) -> Any:
 @route("GET", "/runs/<run>/paths")
 def list_paths(service: Service, run: RunRow, query: Stops) -> Any:
     """List the shortest ways through the design, by default from the start to an end."""
-    return core.find_paths(_having(service, run, "design.json", "design").design, **asdict(query))
+    return core.find_paths(having(service, run, "design.json", "design").design, **asdict(query))
 
 
 @route("POST", "/runs/<run>/accept", 202)
@@ -200,8 +155,8 @@ def compare(service: Service, query: Pair) -> Any:
     """Compare two runs: the findings that came and went, and each rate with its test."""
     rows = (service.store.get(RunRow, id) for id in (query.before, query.after))
     comparison = core.compare_runs(*(_reported(service, row) for row in rows))
-    groups = ("new", "mended", "unchanged", "untried")
-    return asdict(comparison) | {name: _findings(getattr(comparison, name)) for name in groups}
+    groups = ("new", "mended", "unchanged", "untried", "occasional")
+    return asdict(comparison) | {name: findings_data(getattr(comparison, name)) for name in groups}
 
 
 @route("GET", "/trends")

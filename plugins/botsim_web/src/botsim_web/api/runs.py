@@ -104,7 +104,8 @@ def create_run(service: Service, project: Project, body: NewRun) -> Any:
     """Make a run, by default of the newest export and with the project's settings.
 
     `export`, `against`, `utterances` and `logs` are ids of uploads. `settings` has the dotted keys
-    of `botsim.toml` that are open to web users. Nothing happens until a job is started.
+    of `botsim.toml` that are open to web users. With `run.migration`, `against` may be a successor.
+    Nothing happens until a job is started.
     """
     store = service.store
     settings = dict(project.settings if body.settings is None else body.settings)
@@ -122,11 +123,14 @@ def create_run(service: Service, project: Project, body: NewRun) -> Any:
             raise BotsimError(f"This bot has no {kind}{which}. Upload one first.")
 
         export = find("export", body.export)
-        planted = (u.id for u in uploads if u.kind == "against" and export.demo)
+        migrating = settings.get("run.migration") is True
+        planted = (u.id for u in uploads if u.kind == "against" and export.demo and not migrating)
+        is_successor = any((u.id, u.kind) == (body.against, "successor") for u in uploads)
+        other = "successor" if migrating and is_successor else "export"
         run = RunRow(
             project_id=project.id,
             export_id=export.id,
-            against_id=find("export", body.against).id if body.against else next(planted, None),
+            against_id=find(other, body.against).id if body.against else next(planted, None),
             utterances_id=find("utterances", body.utterances).id if body.utterances else None,
             settings=settings,
             inputs={"logs": logs, "tests": body.tests, "confirmed": body.confirmed},

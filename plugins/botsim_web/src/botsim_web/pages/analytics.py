@@ -3,27 +3,42 @@
 import altair as alt
 import streamlit as st
 
+from botsim_core import capital, outcome_label, plural
+from botsim_web.pages import overview
 from botsim_web.pages.context import PageContext
-from botsim_web.pages.look import OUTCOMES, Data, note, percent, show, table
+from botsim_web.pages.look import OUTCOMES, VERDICTS, Data, note, nouns_of, percent, show, table
 
-SPLITS = {"all": "All conversations", "dev": "Dev probes", "eval": "Eval probes"}
+SPLITS = {"all": "All conversations", "dev": "Practice phrases", "eval": "Held-back phrases"}
 RATES = {
     "passed": "Passed",
-    "completed": "Completed",
-    "intent_errors": "Intent errors",
-    "entity_errors": "Entity errors",
-    "other_errors": "Other errors",
+    "completed": "Reached their end",
+    "intent_errors": "Requests misunderstood",
+    "entity_errors": "Answers refused or misread",
+    "other_errors": "Other faults",
+}
+_OF_SPLIT = {
+    "dev": "These test phrases are used for the suggested fixes.",
+    "eval": "No fix is made from these test phrases, so they show whether your fixes really help.",
 }
 # More rows than this cannot be read in a chart. The tables have all.
 _CHARTED = 30
 # With more intents than this, the matrix leaves out those that were never missed.
 _FEW = 12
+_LISTED = 200
 _FALLBACK = "(fallback)"
 
 
 def page(context: PageContext) -> None:
     st.title("Analytics")
     _, summary = context.reported()
+    nouns, counts = nouns_of(summary), summary["episodes"]
+    outcomes = [(capital(outcome_label(name)), f"{counts[name]:,}", "") for name in OUTCOMES]
+    show("tiles", [("Conversations", f"{counts['total']:,}", ""), *outcomes])
+    if lines := overview.steadiness(summary):
+        show("points", "", lines)
+    if len(summary["languages"]) > 1:
+        rows = [_language_row(code, own) for code, own in summary["languages"].items()]
+        table(rows, shares=("Passed", "Coverage"))
     split = st.segmented_control(
         "Of",
         list(SPLITS),
@@ -33,23 +48,40 @@ def page(context: PageContext) -> None:
         label_visibility="collapsed",
     )
     section = summary["metrics"][split or "all"]
-    for column, (key, title) in zip(st.columns(len(RATES)), RATES.items(), strict=True):
-        rate = section["overall"][key]
-        told = "{count} of {total}. 95% interval: {low:.0%} to {high:.0%}.".format(**rate)
-        column.metric(title, percent(rate["count"], rate["total"]), help=told, border=True)
+    show("tiles", [_tile(title, section["overall"][key]) for key, title in RATES.items()])
+    told = f"The shares are of the conversations that were judged. {_OF_SPLIT.get(split, '')}"
     if section["estimated"]:
-        st.caption("A stand-in heard the paraphrases, so the intent figures are estimates.")
+        told += (
+            " BotSIM's own intent model heard the reworded phrases, and not your platform's, so "
+            "the figures on understanding are estimates."
+        )
+    st.caption(told)
     intents, confusion, entities, coverage = st.tabs(
-        ["Intents", "Confusion", "Entities", "Coverage"]
+        ["By intent", "Confusion", f"By {nouns['entity']}", "Coverage"]
     )
     with intents:
         _intents(section["intents"])
     with confusion:
         _confusion(section)
     with entities:
-        _entities(summary["metrics"]["entities"])
+        _entities(summary["metrics"]["entities"], nouns["entity"])
     with coverage:
-        _coverage(summary["coverage"])
+        _coverage(summary["coverage"], nouns)
+
+
+def _tile(title: str, rate: Data) -> tuple[str, str, str]:
+    return title, percent(rate["count"], rate["total"]), "{count:,} of {total:,}".format(**rate)
+
+
+def _language_row(code: str, own: Data) -> Data:
+    routes = own["coverage"]["transitions"]
+    return {
+        "Language": ", ".join([code, *own["locales"]]),
+        "Verdict": VERDICTS.get(own["verdict"]["exit_code"], "Unknown"),
+        "Conversations": own["episodes"]["total"],
+        "Passed": own["passed"]["value"],
+        "Coverage": routes["covered"] / routes["total"] if routes["total"] else None,
+    }
 
 
 def _intents(intents: dict[str, Data]) -> None:
@@ -60,12 +92,12 @@ def _intents(intents: dict[str, Data]) -> None:
     shares = {name: figures["passed"]["value"] for name, figures in intents.items()}
     worst = sorted(intents, key=lambda name: (shares[name] is None, shares[name], name))
     bars = [
-        {"Intent": name, "Outcome": outcome, "Conversations": count, "rank": rank}
+        {"Intent": name, "Outcome": outcome_label(outcome), "Conversations": count, "rank": rank}
         for name in worst[:_CHARTED]
         for rank, outcome in enumerate(OUTCOMES)
         if (count := intents[name]["episodes"][outcome])
     ]
-    colours = alt.Scale(domain=list(OUTCOMES), range=list(OUTCOMES.values()))
+    colours = alt.Scale(domain=list(map(outcome_label, OUTCOMES)), range=list(OUTCOMES.values()))
     chart = alt.Chart({"values": bars}, height=alt.Step(26)).mark_bar()
     st.altair_chart(
         chart.encode(
@@ -78,7 +110,7 @@ def _intents(intents: dict[str, Data]) -> None:
             tooltip=["Intent:N", "Outcome:N", "Conversations:Q"],
         )
     )
-    titles = RATES | {"precision": "Precision", "recall": "Recall", "f1": "F1"}
+    titles = RATES | {"recall": "Understood", "precision": "Right when chosen", "f1": "F1 score"}
     rows = [
         {"Intent": name, "Conversations": intents[name]["episodes"]["total"]}
         | {title: intents[name][key]["value"] for key, title in titles.items()}
@@ -90,20 +122,20 @@ def _intents(intents: dict[str, Data]) -> None:
 def _confusion(section: Data) -> None:
     matrix = section["confusion"]
     if not matrix:
-        note("No probe here was judged.")
+        note("No test phrase here was judged.")
         return
     missed = {name: sum(row.values()) - row.get(name, 0) for name, row in matrix.items()}
     kept = sorted(sorted(matrix, key=lambda name: -missed[name])[:_CHARTED])
     if len(kept) > _FEW:
         kept = [name for name in kept if missed[name]]
     if not kept:
-        note("Every probe was taken for the right intent.", "passed")
+        note("Every test phrase was taken for the right intent.", "passed")
         return
     cells = [
         {
             "Meant": meant,
             "Taken": taken or _FALLBACK,
-            "Probes": count,
+            "Phrases": count,
             "share": count / sum(matrix[meant].values()),
             "colour": OUTCOMES["passed" if taken == meant else "failed"],
         }
@@ -120,29 +152,32 @@ def _confusion(section: Data) -> None:
             axis=alt.Axis(labelAngle=-35, labelLimit=180, labelOverlap=False),
         ),
         y=alt.Y("Meant:N", sort=kept, title="The user meant", axis=alt.Axis(labelLimit=260)),
-        tooltip=["Meant:N", "Taken:N", "Probes:Q"],
+        tooltip=["Meant:N", "Taken:N", "Phrases:Q"],
     )
-    tiles = base.mark_rect(cornerRadius=3, stroke="white", strokeWidth=2).encode(
+    tiles = base.mark_rect(
+        cornerRadius=3,
+    ).encode(
         color=alt.Color("colour:N", scale=None),
         opacity=alt.Opacity(
             "share:Q", scale=alt.Scale(domain=[0, 1], range=[0.2, 0.6]), legend=None
         ),
     )
-    st.altair_chart(tiles + base.mark_text(color="#1b2330").encode(text="Probes:Q"))
+    ink = "#e6eaf0" if st.context.theme.type == "dark" else "#1b2330"
+    st.altair_chart(tiles + base.mark_text(color=ink).encode(text="Phrases:Q"))
     if len(kept) < len(matrix):
         st.caption(f"Only the intents that were missed most: {len(kept)} of {len(matrix)}.")
     for cluster in section["clusters"]:
-        note("Taken for each other: " + ", ".join(cluster), "warning")
+        note("Taken for each other: " + ", ".join(f'"{n}"' for n in cluster), "warning")
 
 
-def _entities(entities: dict[str, Data]) -> None:
+def _entities(entities: dict[str, Data], noun: str) -> None:
     if not entities:
         note("No value was given in this run.")
         return
-    st.caption("Of all the conversations in which a value of the entity was given.")
+    st.caption(f"Of all the conversations in which a value of the {noun} was given.")
     rows = [
         {
-            "Entity": name,
+            capital(noun): name,
             "Conversations": errors["missed"]["total"],
             "Refused": errors["missed"]["value"],
             "Taken wrongly": errors["wrong"]["value"],
@@ -152,10 +187,13 @@ def _entities(entities: dict[str, Data]) -> None:
     table(rows, shares=("Refused", "Taken wrongly"))
 
 
-def _coverage(coverage: Data) -> None:
-    for column, part in zip(st.columns(3), ("nodes", "intents", "transitions"), strict=True):
-        covered, total = coverage[part]["covered"], coverage[part]["total"]
-        column.progress(min(covered / (total or 1), 1.0), f"{covered} of {total} {part}")
+def _coverage(coverage: Data, nouns: dict[str, str]) -> None:
+    parts = {plural(nouns[part]): coverage[f"{part}s"] for part in ("node", "intent", "transition")}
+    shares = {name: s for name, s in (parts | coverage["subagents"]).items() if s["total"]}
+    rates = {name: {"count": s["covered"], "total": s["total"]} for name, s in shares.items()}
+    show("tiles", [_tile(f"{capital(name)} covered", rate) for name, rate in rates.items()])
     if uncovered := coverage["uncovered"]:
-        show("aside", "What no conversation passed, and why")
-        table([{"Part": u["element"], "Why": u["reason"], "Where": u["where"]} for u in uncovered])
+        show("aside", "What no conversation reached, and why")
+        show("rows", [(part["where"], capital(part["reason"])) for part in uncovered[:_LISTED]])
+    if len(uncovered) > _LISTED:
+        st.caption(f"These are the first {_LISTED} of {len(uncovered):,}. The report has more.")

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from botsim_web.fields import PARTS
 from botsim_web.pages.actions import action
 from botsim_web.pages.client import Refusal
 from botsim_web.pages.context import PageContext, label_of
@@ -17,8 +18,8 @@ _READING = "Reading the export…"
 def page(context: PageContext) -> None:
     context.heading(
         "Test a chatbot",
-        "Give BotSIM your bot's export. It plays simulated users through the whole design, and "
-        "tells you what broke, where, and how to mend it.",
+        "Give BotSIM your bot's export. It plays simulated users through all of it, and "
+        "tells you what broke, where, and how to fix it.",
     )
     upload, demo, earlier = st.tabs(["Upload an export", "Try a demo", "Import a run"])
     with upload:
@@ -41,8 +42,9 @@ def _upload(context: PageContext) -> None:
     known = left.selectbox(
         "It is",
         ["", *context.projects],
+        key="version-of",
         format_func=lambda id: (
-            f"A new version of {context.projects[id]['name']}" if id else "A new bot"
+            f'A new version of "{context.projects[id]["name"]}"' if id else "A new bot"
         ),
     )
     name = middle.text_input("Name", placeholder="From the file's name", disabled=bool(known))
@@ -52,7 +54,7 @@ def _upload(context: PageContext) -> None:
     chosen = {"parser.name": platform} if platform else {}
     options = parsers[platform]["open"] if platform else []
     for column, option in zip(st.columns(max(len(options), 3)), options, strict=False):
-        if value := column.text_input(f"parser.{option}", placeholder="The default").strip():
+        if value := column.text_input(PARTS.get(option, option), placeholder="The default").strip():
             chosen[f"parser.{option}"] = value
 
     def add() -> str:
@@ -82,7 +84,8 @@ def _add_export(context: PageContext, project: Data, file: Any, parser: dict[str
         settings = {k: v for k, v in settings.items() if not k.startswith("parser.")} | parser
     upload = api.upload(f"{path}/uploads", file)
     try:
-        context.prepare(project["id"], export=upload["id"], settings=settings)
+        whole = {key: value for key, value in settings.items() if key != "run.languages"}
+        context.prepare(project["id"], export=upload["id"], settings=whole)
     except Refusal:
         api.delete(f"/uploads/{upload['id']}")
         raise
@@ -112,7 +115,7 @@ def _add_demo(context: PageContext, platform: str) -> str:
 
 
 def _import(context: PageContext) -> None:
-    file = st.file_uploader("A zip of a folder that `botsim run` wrote")
+    file = st.file_uploader("A zip of a run's folder, such as one from your CI server")
     project = st.selectbox(
         "File it under",
         ["", *context.projects],

@@ -9,9 +9,9 @@ from flask import Flask
 from werkzeug.test import Client
 from werkzeug.wrappers import Response
 
+from botsim_web.wording import plain
+
 ACTIVE = ("queued", "running")
-# The core's advice for a conversation that was cut off. Here it is a button, and no setting.
-_SETTING = " (see run.rerun_cut_off)"
 
 
 class Refusal(Exception):
@@ -21,7 +21,7 @@ class Refusal(Exception):
 def _readable(value: Any) -> Any:
     """Spell out half a surrogate pair, which a bot can send and a page cannot hold."""
     if isinstance(value, str):
-        return value.encode(errors="backslashreplace").decode().replace(_SETTING, "")
+        return value.encode(errors="backslashreplace").decode()
     if isinstance(value, dict):
         return {_readable(key): _readable(item) for key, item in value.items()}
     return [_readable(item) for item in value] if isinstance(value, list) else value
@@ -40,7 +40,7 @@ class Api:
             f"/api{path}", method=method, headers=headers, buffered=True, **options
         ) as reply:
             if reply.status_code >= 400:
-                raise Refusal(_readable(json.loads(reply.data)["error"]))
+                raise Refusal(plain(_readable(json.loads(reply.data)["error"])))
             return reply
 
     def get(self, path: str, **query: Any) -> Any:
@@ -65,7 +65,7 @@ class Api:
     def wait(self, job: dict[str, Any]) -> dict[str, Any]:
         """Return a job once it has ended."""
         while job["state"] in ACTIVE:
-            time.sleep(0.2)
+            time.sleep(0.1)
             job = self.get(f"/jobs/{job['id']}")
         return job
 
@@ -73,4 +73,4 @@ class Api:
         """Wait for a job, and raise `Refusal` unless it succeeds."""
         job = self.wait(job)
         if job["state"] != "done":
-            raise Refusal(job["error"] or f"The job was {job['state']}. Try again.")
+            raise Refusal(plain(job["error"] or f"That was {job['state']}. Try again."))

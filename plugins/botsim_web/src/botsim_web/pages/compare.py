@@ -2,10 +2,17 @@
 
 import streamlit as st
 
-from botsim_web.pages.context import PageContext, label_of, reasons_of, warn_if_short
+from botsim_web.pages.context import PageContext, is_migration, label_of, reasons_of, warn_if_short
 from botsim_web.pages.look import Data, note, show, table
+from botsim_web.wording import plain
 
-_GROUPS = {"new": "New", "mended": "Mended", "unchanged": "Unchanged", "untried": "Not tried again"}
+_GROUPS = {
+    "new": "New",
+    "mended": "Fixed",
+    "unchanged": "Unchanged",
+    "untried": "Not tried again",
+    "occasional": "Come and go",
+}
 _VERDICTS = {0: "No regression", 1: "Regression", 3: "Inconclusive"}
 _SHOWN = 100
 
@@ -24,19 +31,20 @@ def page(context: PageContext) -> None:
     left, right = st.columns(2)
     # Another bot's run is there to be chosen, as it may be the same bot under another name.
     key = f"{context.bot}-{hash(tuple(by_id))}"
-    earlier = 1 if own > 1 else None
+    alike = (n for n in range(1, own) if is_migration(runs[n]) == is_migration(runs[0]))
+    earlier = next(alike, None)
     before = left.selectbox("Before", list(labels), earlier, labels.__getitem__, f"before-{key}")
     after = right.selectbox("After", list(labels), 0, labels.__getitem__, f"after-{key}")
     if before is None:
-        lone = "This bot has one run with results, and it takes two to compare."
+        lone = "This bot has one such run, and it takes two to compare."
         context.lack(lone, "run", "Go to Run")
     if before == after:
         note("Choose two different runs.")
         return
     pair = [context.up_to_date(by_id[id]) for id in (before, after)]
     comparison = context.api.get("/comparison", before=before, after=after)
-    code, reasons = comparison["exit_code"], comparison["reasons"]
-    reasons = reasons if code else ["No new error, no lost route, and no figure fell.", *reasons]
+    code, reasons = comparison["exit_code"], [plain(text) for text in comparison["reasons"]]
+    reasons = reasons if code else ["No new error, no less coverage, and no figure fell.", *reasons]
     show("verdict", _VERDICTS[code], code, reasons)
     for run in pair:
         warn_if_short(run)
@@ -46,17 +54,21 @@ def page(context: PageContext) -> None:
     left, right = st.columns([1, 1], gap="large")
     with left:
         st.subheader("Findings")
-        titles = [f"{title} ({len(comparison[name])})" for name, title in _GROUPS.items()]
-        first = next((t for t, name in zip(titles, _GROUPS, strict=True) if comparison[name]), None)
-        for tab, name in zip(st.tabs(titles, default=first), _GROUPS, strict=True):
+        groups = [name for name in _GROUPS if comparison[name] or name in ("new", "mended")]
+        titles = [f"{_GROUPS[name]} ({len(comparison[name])})" for name in groups]
+        first = next((t for t, name in zip(titles, groups, strict=True) if comparison[name]), None)
+        for tab, name in zip(st.tabs(titles, default=first), groups, strict=True):
             with tab:
                 found = comparison[name]
                 show("findings", found[:_SHOWN]) if found else st.caption("None.")
     with right:
         st.subheader("Figures")
         rows = [_row(change) for change in comparison["changes"]]
+        if pair := comparison["pass_k"]:
+            figure = f"Passes all {pair[1]['k']} tries"
+            rows.append({"Figure": figure, "Before": pair[0]["value"], "After": pair[1]["value"]})
         table(rows, shares=("Before", "After"))
-        st.caption("A change counts only when chance would rarely give it (p < 0.05).")
+        st.caption("A change counts only if chance would give it less than one time in 20.")
 
 
 def _row(change: Data) -> Data:

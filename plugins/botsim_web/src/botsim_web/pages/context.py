@@ -10,6 +10,7 @@ import streamlit as st
 
 from botsim_web.pages.client import ACTIVE, Api, Refusal
 from botsim_web.pages.look import VERDICTS, Data, counted, note, show, when
+from botsim_web.wording import RESUME, plain
 
 _TRIES = 2
 
@@ -25,7 +26,9 @@ def verdict_of(run: Data) -> str:
     if result["outdated"]:
         return "Being updated"
     word = VERDICTS.get(result["exit_code"], "Unknown")
-    return f"{word} (limited)" if result["left_out"] and not result["exit_code"] else word
+    notes = ["limited"] * bool(result["left_out"] and not result["exit_code"])
+    notes += ["migration"] * is_migration(run)
+    return f"{word} ({', '.join(notes)})" if notes else word
 
 
 def state_of(run: Data) -> str:
@@ -45,10 +48,14 @@ def has_more(run: Data) -> bool:
     return bool(job and (job["state"] != "done" or (run["result"] or {}).get("unfinished")))
 
 
+def is_migration(run: Data) -> bool:
+    return bool(run["settings"].get("run.migration"))
+
+
 def reasons_of(run: Data) -> list[str]:
     """Return the verdict's reasons, as they read with no command line."""
-    advice = " It can be resumed under Run." * (run["origin"] == "web")
-    return [reason.replace(" Use --resume.", advice) for reason in run["result"]["reasons"]]
+    reasons = map(plain, run["result"]["reasons"])
+    return [text if run["origin"] == "web" else text.replace(f" {RESUME}", "") for text in reasons]
 
 
 def warn_if_short(run: Data) -> None:
@@ -101,6 +108,16 @@ class PageContext:
         """The bot's runs and drafts, the newest first."""
         return list(self.api.get("/runs", project=self.project["id"]))
 
+    def reading_settings(self) -> Data:
+        """Return the bot's settings, less what would hide a part of its export."""
+        return {k: v for k, v in self.project["settings"].items() if k != "run.languages"}
+
+    def change_settings(self, changes: Data) -> None:
+        """Change some of the bot's settings, as they are now. None removes one."""
+        path = f"/projects/{self.bot}"
+        merged = self.api.get(path)["settings"] | changes
+        self.api.patch(path, settings={k: v for k, v in merged.items() if v is not None})
+
     def reported(self) -> tuple[Data, Data]:
         """Let the user choose among the runs with results. Return that run, and its summary."""
         runs = {run["id"]: run for run in self.runs if run["result"]}
@@ -115,9 +132,7 @@ class PageContext:
         runs[chosen] = self.up_to_date(runs[chosen])
         labels = {id: f"Run {run['number']} · {state_of(run)}" for id, run in runs.items()}
         self.switch("run", "Run", labels)
-        with st.sidebar:
-            show("aside", when(runs[chosen]["created_at"]))
-        return runs[chosen], self.api.get(f"/runs/{chosen}/summary")
+        return runs[chosen], self.api.get(f"/runs/{chosen}/summary", for_pages=True)
 
     def up_to_date(self, run: Data) -> Data:
         """Return a run once its result follows the bot's acceptances, out of turn if need be."""
@@ -136,7 +151,8 @@ class PageContext:
                     self.api.post(f"{path}/jobs", kind="report")
                 run = self.api.get(path)
         why = run["jobs"] and run["jobs"][-1]["error"]
-        note(f"This run is shown with earlier acceptances. {why or 'Try again later.'}", "warning")
+        why = plain(why or "Try again later.")
+        note(f"This run is shown with earlier acceptances. {why}", "warning")
         return run
 
     @staticmethod

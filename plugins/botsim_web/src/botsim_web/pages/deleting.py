@@ -9,7 +9,7 @@ from botsim_web.pages.client import ACTIVE, Api, Refusal
 from botsim_web.pages.context import PageContext, label_of
 from botsim_web.pages.look import Data, note, upload_labels
 
-_KINDS = {"export": "Export", "utterances": "Sheet"}
+_KINDS = {"export": "Export", "utterances": "Sheet", "successor": "The new bot's export"}
 
 
 def section(context: PageContext) -> None:
@@ -48,7 +48,7 @@ def _made_from(runs: list[Data], upload: str) -> list[Data]:
 
 def _delete(api: Api, runs: list[Data], upload: str | None) -> None:
     if any(job["state"] in ACTIVE for run in runs for job in run["jobs"]):
-        raise Refusal("A job is at work on it. Wait for that, or cancel it.")
+        raise Refusal("A run of it is under way. Wait for that, or cancel it.")
     for run in runs:
         api.delete(f"/runs/{run['id']}")
     if upload:

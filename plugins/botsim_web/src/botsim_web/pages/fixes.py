@@ -37,22 +37,25 @@ def download(context: PageContext, run: Data, name: str, label: str, **options: 
 def page(context: PageContext) -> None:
     context.heading("Fixes", "What to change: errors before warnings, and the most frequent first.")
     run, summary = context.reported()
-    suggestions = summary["suggestions"]
+    by_id = {finding["id"]: finding for finding in summary["findings"]}
+    suggestions = [_with_problem(suggestion, by_id) for suggestion in summary["suggestions"]]
     findings = [finding for finding in summary["findings"] if finding["accepted"] is None]
-    further = [s for s in suggestions if not any(_is_fix_of(s, f) for f in findings)]
+    # A run that an earlier release reported has suggestions that name no finding.
+    further = [s for s in suggestions if not s["findings"] and not _is_fix_of(s, findings)]
     left, right = st.columns([5, 2], gap="large")
     with left:
-        show("fixes", findings[:_SHOWN])
-        if len(findings) > _SHOWN:
-            st.caption(f"Findings lists all {len(findings)}.")
+        own = [suggestion for suggestion in suggestions if suggestion["findings"]]
+        show("suggestions", own[:_SHOWN]) if own else show("fixes", findings[:_SHOWN])
+        if len(own or findings) > _SHOWN:
+            st.caption(f"These are the first {_SHOWN}. Findings has all.")
         if further:
             st.subheader("Further suggestions")
-            st.caption("These also draw on misunderstandings that made no finding.")
+            st.caption("No finding calls for these, but they would help the bot to understand.")
             show("suggestions", further[:_SHOWN])
         if len(further) > _SHOWN:
             st.caption("The download lists all.")
         if not findings and not further:
-            note("This run has no finding to mend.")
+            note("This run has no finding to fix.")
             if run["result"]["exit_code"]:
                 note(" ".join(["It still did not pass.", *reasons_of(run)]), "warning")
     if suggestions:
@@ -67,7 +70,7 @@ def page(context: PageContext) -> None:
 def _package(context: PageContext, run: Data) -> None:
     st.subheader("Take them with you")
     st.caption(
-        "A zip with a sheet of the fixes that conversations led to, and the new phrases and "
+        "A zip with a sheet of the fixes, and the new phrases and "
         "synonyms in your platform's import format. Your export is never changed."
     )
     if "fixes.zip" in context.api.get(f"/runs/{run['id']}")["files"]:
@@ -83,8 +86,17 @@ def _package(context: PageContext, run: Data) -> None:
         st.rerun()
 
 
-def _is_fix_of(suggestion: Data, finding: Data) -> bool:
-    elements = (finding["element"], "")
-    return suggestion["text"] in finding["suggestion"] and (
-        suggestion["element"] in elements or bool(suggestion["phrases"])
+def _with_problem(suggestion: Data, findings: dict[str, Data]) -> Data:
+    first = next((findings[id] for id in suggestion["findings"] if id in findings), None)
+    if first is None:
+        return suggestion | {"cause": suggestion["kind"].replace("mend", "change")}
+    where = first["location"] if suggestion["where"] == first["where"] else suggestion["where"]
+    return suggestion | {"cause": first["cause"], "problem": first["message"], "where": where}
+
+
+def _is_fix_of(suggestion: Data, findings: list[Data]) -> bool:
+    return any(
+        suggestion["text"] in finding["suggestion"]
+        and (suggestion["element"] in (finding["element"], "") or suggestion["phrases"])
+        for finding in findings
     )

@@ -9,7 +9,9 @@ import streamlit as st
 from botsim_web.pages import (
     analytics,
     bots,
+    checks,
     compare,
+    data,
     findings,
     fixes,
     history,
@@ -28,6 +30,8 @@ _MENU = {
     "Test": [
         ("bots", "smart_toy", bots.page),
         ("review", "edit_note", review.page),
+        ("test-data", "database", data.page),
+        ("checks", "checklist", checks.page),
         ("run", "play_circle", running.page),
     ],
     "Results": [
@@ -51,8 +55,9 @@ def draw(api: Api, *, signed_in: bool) -> None:
     context = PageContext(api)
     for entries in _MENU.values():
         for name, icon, page in entries:
+            title = name.replace("-", " ").capitalize()
             context.pages[name] = st.Page(
-                partial(page, context), title=name.title(), icon=f":material/{icon}:", url_path=name
+                partial(page, context), title=title, icon=f":material/{icon}:", url_path=name
             )
     menu = {
         title: [context.pages[name] for name, *_ in entries] for title, entries in _MENU.items()

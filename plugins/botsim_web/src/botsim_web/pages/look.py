@@ -5,6 +5,7 @@ of a select box.
 """
 
 import re
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -12,10 +13,13 @@ from functools import cache
 from typing import Any, TypeAlias
 
 import streamlit as st
+from attrs import asdict
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from botsim_core import Nouns, capital, cause_label, outcome_label
 from botsim_web.pages.client import Refusal
+from botsim_web.wording import plain
 
 Data: TypeAlias = dict[str, Any]
 
@@ -35,6 +39,9 @@ def _parts() -> Any:
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     environment.filters["title_of"] = title_of
     environment.filters["with_hits"] = with_hits
+    environment.filters["plain"] = plain
+    environment.filters["cause"] = lambda cause: capital(cause_label(cause))
+    environment.filters["outcome"] = outcome_label
     return environment.get_template("parts.html").module
 
 
@@ -45,6 +52,27 @@ def show(part: str, *data: Any, **named: Any) -> None:
 
 def note(text: str, tone: str = "info") -> None:
     show("note", text, tone)
+
+
+def scroll_to(style: str) -> None:
+    """Bring what has this CSS class into view, if it is not. On a phone it lies far below."""
+    # The comment makes the script a new one at each drawing, so that it runs again.
+    st.html(
+        "<script class='bs-address'>setTimeout(() => "
+        f"document.querySelector('.{style}')?.scrollIntoView({{block: 'nearest'}}), 300)"
+        f" // {time.time()}</script>",
+        unsafe_allow_javascript=True,
+    )
+
+
+def nouns_of(data: Data) -> dict[str, str]:
+    """Return the platform's words for a bot's parts, safe for labels: an upload may set them."""
+    usual = {part: noun for part, noun in asdict(Nouns()).items() if noun and isinstance(noun, str)}
+    own = data["nouns"]
+    return {
+        part: own[part] if re.fullmatch(r"[A-Za-z][A-Za-z -]{0,29}", own[part]) else noun
+        for part, noun in usual.items()
+    }
 
 
 @contextmanager

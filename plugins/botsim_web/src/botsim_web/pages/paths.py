@@ -5,7 +5,7 @@ from itertools import pairwise
 import streamlit as st
 
 from botsim_web.pages.context import PageContext
-from botsim_web.pages.look import Data, note, show
+from botsim_web.pages.look import Data, note, nouns_of, show
 
 _END = "(end)"
 # More nodes than this make a drawing that nobody can read.
@@ -15,28 +15,29 @@ _ACROSS = 10
 
 
 def page(context: PageContext) -> None:
-    context.heading("Paths", "The shortest ways through the design, whatever the conditions.")
+    context.heading("Paths", "The shortest paths through the bot, and what the run found on them.")
     run, summary = context.reported()
     review = context.api.get(f"/runs/{run['id']}/review")
     nodes = list(review["nodes"])
+    noun = nouns_of(summary)["node"]
     columns = st.columns([3, 3, 3, 2])
     stops = {
         "source": columns[0].selectbox("From", nodes, None, placeholder="The start"),
-        "via": columns[1].selectbox("Through", nodes, None, placeholder="Any node"),
+        "via": columns[1].selectbox("Through", nodes, None, placeholder=f"Any {noun}"),
         "target": columns[2].selectbox("To", nodes, None, placeholder="The end of a task"),
     }
     limit = columns[3].number_input("At most", 1, 50, 10)
     if not (paths := context.api.get(f"/runs/{run['id']}/paths", **stops, limit=limit)):
         if any(stops.values()):
-            note("The design has no such way.")
+            note("The bot has no such path.")
         elif len(nodes) == 1:
-            note("This bot answers every message at the same place, so it has no ways to draw.")
+            note("This bot answers every message at the same place, so it has no paths to draw.")
         else:
-            note("No way leads from the start to the end of a task. Choose a node under To.")
+            note(f"No path leads to the end of a task. Choose any {noun} under To.")
         return
     with st.container(border=True, horizontal_alignment="center"):
         st.graphviz_chart(_drawing(paths, summary, review["nodes"]))
-    st.caption("Red: an error finding stands here. Green: visited. Grey: not visited.")
+    st.caption("Red has an error, green was reached, and grey was not.")
     show("paths", paths)
 
 

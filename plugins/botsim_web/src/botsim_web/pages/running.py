@@ -15,6 +15,7 @@ from botsim_web.pages.context import (
     warn_if_short,
 )
 from botsim_web.pages.look import Data, counted, note, refusals, show, upload_labels, when
+from botsim_web.wording import plain
 
 _STEPS = {
     "": "Reading the export",
@@ -95,11 +96,17 @@ def _outcome(context: PageContext, run: Data, job: Data) -> None:
         counts = [counted(result[key], key.removesuffix("s")) for key in ("errors", "warnings")]
         about = f"Run {run['number']} · {when(run['created_at'])} · {' and '.join(counts)}, in "
         about += f"{counted(result['episodes'], 'conversation')}."
-        show("verdict", state_of(run), result["exit_code"], reasons_of(run), about)
+        show(
+            "verdict",
+            state_of(run),
+            result["exit_code"],
+            reasons_of(run)[: bool(result["exit_code"])],
+            about,
+        )
         warn_if_short(run)
     else:
         show("aside", label_of(run))
-        text = job["error"] or _STOPPED.get(job["state"], "The run has no results.")
+        text = plain(job["error"] or _STOPPED.get(job["state"], "The run has no results."))
         note(text, "error" if job["state"] == "failed" else "warning")
     resuming.explain(run)
     with st.container(horizontal=True):

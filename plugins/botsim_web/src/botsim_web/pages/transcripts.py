@@ -2,26 +2,36 @@
 
 import streamlit as st
 
+from botsim_core import cause_label, outcome_label
 from botsim_web.pages.context import PageContext
-from botsim_web.pages.look import OUTCOMES, Data, counted, note, show, table
+from botsim_web.pages.look import OUTCOMES, Data, counted, note, scroll_to, show, table
 
-_PAGE = 200
-_WIDTHS = {"Outcome": 85, "The user began": 220, "Cause": 140, "Turns": 50}
+_PAGE, _FEW = 200, 10
+_WIDTHS = {"Outcome": 100, "The user began": 185, "Cause": 175, "Turns": 50}
 
 
 def page(context: PageContext) -> None:
     st.title("Transcripts")
-    run, summary = context.reported()
+    browser(context, *context.reported())
+
+
+def browser(context: PageContext, run: Data, summary: Data) -> None:
     path = f"/runs/{run['id']}/episodes"
 
     def forget() -> None:
         st.session_state.pop("episode", None)
 
+    def pick() -> None:
+        forget()
+        st.session_state["opened"] = True
+
     first, second, third = st.columns([1, 1, 2])
     outcomes = [outcome for outcome in OUTCOMES if summary["episodes"][outcome]]
     intents = list(summary["metrics"]["all"]["intents"])
     query = {
-        "outcome": first.selectbox("Outcome", outcomes, None, placeholder="Any", on_change=forget),
+        "outcome": first.selectbox(
+            "Outcome", outcomes, None, outcome_label, placeholder="Any", on_change=forget
+        ),
         "intent": second.selectbox("Intent", intents, None, placeholder="Any", on_change=forget),
         "text": third.text_input(
             "Words",
@@ -52,9 +62,9 @@ def page(context: PageContext) -> None:
         )["episodes"]
         picked = table(
             [_row(episode) for episode in episodes],
-            height=560,
+            height=560 if len(episodes) > _FEW else "auto",
             key=f"episodes-{run['id']}-{query}-{offset}",
-            on_select=forget,
+            on_select=pick,
             selection_mode="single-cell",
             column_config={name: st.column_config.Column(width=n) for name, n in _WIDTHS.items()},
         ).selection.cells
@@ -65,13 +75,15 @@ def page(context: PageContext) -> None:
         episode = next(iter(context.api.get(path, id=wanted)["episodes"]), episode)
     with right.container(border=True):
         show("episode", episode, str(query["text"]).split())
+    if st.session_state.pop("opened", False):
+        scroll_to("bs-open")
 
 
 def _row(episode: Data) -> Data:
     said = (line["text"] for line in episode["transcript"] if line["speaker"] == "user")
     return {
-        "Outcome": episode["outcome"],
+        "Outcome": outcome_label(episode["outcome"]),
         "The user began": next(said, ""),
-        "Cause": (episode["cause"] or "").replace("_", " "),
+        "Cause": cause_label(episode["cause"] or ""),
         "Turns": episode["turns"],
     }

@@ -1,0 +1,28 @@
+"""The checks that web users may switch off."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from botsim_core import LINT_CHECKS, Component, Platform
+
+# Every verdict rests on the first two. The others read a design, tests or logs, and mask those.
+_NEEDED = ("crashes", "conformance", "act-map", "tests", "agentforce-tests", "logs")
+
+
+def switchable(
+    installed: Mapping[str, Mapping[str, Component[Any]]], off: Collection[str]
+) -> Iterator[dict[str, Any]]:
+    """Describe each. One with no `platforms` holds for any bot. `off` are the operator's."""
+    common = {name: check.summary for name, check in installed["check"].items()} | LINT_CHECKS
+    platforms: dict[str, list[str]] = {name: [] for name in common if name not in _NEEDED}
+    for platform in installed["parser"].values():
+        for name in platform.checks if isinstance(platform, Platform) else ():
+            if name not in common:
+                platforms.setdefault(name, []).append(platform.name)
+    for name in sorted(platforms):
+        yield {
+            "name": name,
+            "summary": common.get(name, ""),
+            "platforms": platforms[name],
+            "locked": name in off,
+        }

@@ -1,0 +1,85 @@
+"""The page Checks: a switch for each. A bot's choice holds for all its later runs."""
+
+from collections import Counter
+
+import streamlit as st
+
+from botsim_core import capital, cause_label
+from botsim_web.pages.context import PageContext
+from botsim_web.pages.look import Data, counted, note, show
+
+KEY = "checks.disabled"
+_COLUMNS = 3
+
+
+def page(context: PageContext) -> None:
+    context.heading(
+        "Checks",
+        "Each looks for one kind of fault. A switch holds from the next run on. To silence one "
+        "finding, accept it under Findings. A crash, or a reply that departs from the export, is "
+        "always reported.",
+    )
+    platform, off = context.project["platform"], context.project["settings"].get(KEY, [])
+    checks = [
+        c for c in context.catalog["checks"] if not c["platforms"] or platform in c["platforms"]
+    ]
+    found = _found(context)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        words = st.text_input("Find a check", width=320).casefold().split()
+        st.button("Switch all on", disabled=not off, on_click=_store, args=(context, []))
+    on = sum(not check["locked"] and check["name"] not in off for check in checks)
+    show("aside", f"{on} of {counted(len(checks), 'check')} are on.")
+    shown = [
+        check
+        for check in checks
+        if all(
+            w in f"{check['name']} {title(check['name'])} {check['summary']}".casefold()
+            for w in words
+        )
+    ]
+    groups = {
+        "With findings in the last run": [c for c in shown if c["name"] in found],
+        "For any bot": [c for c in shown if c["name"] not in found and not c["platforms"]],
+        "For this platform": [c for c in shown if c["name"] not in found and c["platforms"]],
+    }
+    for heading, group in groups.items():
+        if group:
+            st.subheader(heading)
+        group.sort(key=lambda check: title(check["name"]))
+        for start in range(0, len(group), _COLUMNS):
+            for column, check in zip(st.columns(_COLUMNS), group[start:], strict=False):
+                with column.container(gap=None):
+                    _switch(context, check, check["name"] not in off, found[check["name"]])
+    if not shown:
+        note("No check matches.")
+
+
+def title(name: str) -> str:
+    return capital(cause_label(name.replace("-", "_")))
+
+
+def _found(context: PageContext) -> Counter[str]:
+    run = next((run for run in context.runs if run["result"]), None)
+    findings = context.api.get(f"/runs/{run['id']}/summary")["findings"] if run else ()
+    return Counter(finding["check"] or finding["cause"] for finding in findings)
+
+
+def _switch(context: PageContext, check: Data, is_on: bool, findings: int) -> None:
+    name = check["name"]
+    key = f"check-{context.bot}-{name}"
+    # Another tab may have switched it.
+    st.session_state[key] = is_on and not check["locked"]
+
+    def switched() -> None:
+        now = context.api.get(f"/projects/{context.bot}")["settings"].get(KEY, [])
+        others = [other for other in now if other != name]
+        _store(context, others if st.session_state[key] else [*others, name])
+
+    st.toggle(title(name), key=key, disabled=check["locked"], on_change=switched)
+    about = capital(check["summary"].removeprefix("Finds "))
+    about += f" {counted(findings, 'finding')}." * bool(findings)
+    show("aside", about + " The server's operator switched it off." * check["locked"])
+
+
+def _store(context: PageContext, off: list[str]) -> None:
+    context.change_settings({KEY: sorted(off) or None})
