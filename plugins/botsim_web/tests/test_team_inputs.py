@@ -170,3 +170,5 @@ def test_a_missing_plugin_is_named(api, page, monkeypatch):
         monkeypatch.delitem(api.service.offers.installed["check"], check)
     refusal = api.upload(f"/projects/{project}/logs", "a.csv", LOG.encode(), 409)
     assert "botsim-suites, which is not installed" in refusal["error"]
+    for name in ("team_tests", "logs", "intents"):
+        assert "is not installed on this server" in page(api, name).text

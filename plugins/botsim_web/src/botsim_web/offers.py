@@ -222,6 +222,11 @@ class Offers:
         elif key == "run.languages":
             if not all(map(is_word, value if isinstance(value, list) else [value])):
                 raise BotsimError(f"{key} must be a list of language codes.")
+        elif key == "policy.rules":
+            # Only by their names: a rule's own options stay closed.
+            if not isinstance(value, list) or not all(map(is_word, value)):
+                raise BotsimError(f"{key} must be a list of the names of policy rules.")
+            return list(dict.fromkeys([*self._defaults.policy.rules, *value]))
         elif key == "checks.disabled":
             return self._switched_off(value)
         elif offer is None:

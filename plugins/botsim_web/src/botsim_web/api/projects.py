@@ -61,6 +61,7 @@ def catalog(service: Service) -> Any:
         "components": list(offers.described()),
         "settings": offers.open_settings(),
         "checks": offers.checks,
+        "policy_rules": list(offers.installed.get("policy rule", ())),
         "limits": asdict(service.limits),
     }
 

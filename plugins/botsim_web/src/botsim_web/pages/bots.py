@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from botsim_web.fields import PARTS
+from botsim_web.pages import exploring
 from botsim_web.pages.actions import action
 from botsim_web.pages.client import Refusal
 from botsim_web.pages.context import PageContext, label_of
@@ -21,13 +22,17 @@ def page(context: PageContext) -> None:
         "Give BotSIM your bot's export. It plays simulated users through all of it, and "
         "tells you what broke, where, and how to fix it.",
     )
-    upload, demo, earlier = st.tabs(["Upload an export", "Try a demo", "Import a run"])
+    upload, demo, earlier, unknown = st.tabs(
+        ["Upload an export", "Try a demo", "Import a run", "No export?"]
+    )
     with upload:
         _upload(context)
     with demo:
         _demos(context)
     with earlier:
         _import(context)
+    with unknown:
+        exploring.new_bot(context)
     if context.projects:
         _bots(context)
 

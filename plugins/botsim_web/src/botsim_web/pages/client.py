@@ -60,7 +60,10 @@ class Api:
         return self._call("POST", path, query_string=query, data=form).json
 
     def download(self, run: str, name: str) -> bytes:
-        return self._call("GET", f"/runs/{run}/files/{name}").get_data()
+        return self.fetch(f"/runs/{run}/files/{name}")
+
+    def fetch(self, path: str, **query: Any) -> bytes:
+        return self._call("GET", path, query_string=query).get_data()
 
     def wait(self, job: dict[str, Any]) -> dict[str, Any]:
         """Return a job once it has ended."""

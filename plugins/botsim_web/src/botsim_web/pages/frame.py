@@ -9,15 +9,20 @@ import streamlit as st
 from botsim_web.pages import (
     analytics,
     bots,
+    chat,
     checks,
     compare,
     data,
+    exploring,
     findings,
     fixes,
     history,
+    intents,
+    logs,
     paths,
     review,
     running,
+    team_tests,
     transcripts,
 )
 from botsim_web.pages.actions import enter_page
@@ -29,10 +34,17 @@ _HERE = Path(__file__).parent
 _MENU = {
     "Test": [
         ("bots", "smart_toy", bots.page),
+        ("explore", "explore", exploring.page),
         ("review", "edit_note", review.page),
         ("test-data", "database", data.page),
         ("checks", "checklist", checks.page),
+        ("tests", "rule", team_tests.page),
+        ("chat", "chat", chat.page),
         ("run", "play_circle", running.page),
+    ],
+    "Real users": [
+        ("logs", "receipt_long", logs.page),
+        ("intents", "psychology", intents.page),
     ],
     "Results": [
         ("findings", "bug_report", findings.page),
@@ -56,8 +68,13 @@ def draw(api: Api, *, signed_in: bool) -> None:
     for entries in _MENU.values():
         for name, icon, page in entries:
             title = name.replace("-", " ").capitalize()
+            is_hidden = name == "explore" and not exploring.is_offered(context)
             context.pages[name] = st.Page(
-                partial(page, context), title=title, icon=f":material/{icon}:", url_path=name
+                partial(page, context),
+                title=title,
+                icon=f":material/{icon}:",
+                url_path=name,
+                visibility="hidden" if is_hidden else "visible",
             )
     menu = {
         title: [context.pages[name] for name, *_ in entries] for title, entries in _MENU.items()

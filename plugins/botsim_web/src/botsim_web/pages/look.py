@@ -34,7 +34,7 @@ VERDICTS = {0: "Passed", 1: "Failed", 3: "Inconclusive"}
 
 
 @cache
-def _parts() -> Any:
+def _parts(file: str) -> Any:
     loader = PackageLoader("botsim_web.pages", ".")
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     environment.filters["title_of"] = title_of
@@ -42,12 +42,13 @@ def _parts() -> Any:
     environment.filters["plain"] = plain
     environment.filters["cause"] = lambda cause: capital(cause_label(cause))
     environment.filters["outcome"] = outcome_label
-    return environment.get_template("parts.html").module
+    return environment.get_template(f"{file}.html").module
 
 
 def show(part: str, *data: Any, **named: Any) -> None:
-    """Draw a macro of `parts.html`."""
-    st.html(str(getattr(_parts(), part)(*data, **named)))
+    """Draw a macro of `parts.html` or, as `FILE.MACRO`, of another template."""
+    file, _, macro = part.rpartition(".")
+    st.html(str(getattr(_parts(file or "parts"), macro)(*data, **named)))
 
 
 def note(text: str, tone: str = "info") -> None:

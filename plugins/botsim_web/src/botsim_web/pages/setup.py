@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from botsim_web.pages import checks, kinds
+from botsim_web.pages import checks, kinds, team_inputs
 from botsim_web.pages.actions import action
 from botsim_web.pages.client import ACTIVE, Refusal
 from botsim_web.pages.context import PageContext, is_migration
@@ -45,7 +45,7 @@ def form(context: PageContext) -> None:
         with st.container():
             against = kinds.against_field(context, fields, kind, export)
         with right:
-            _client(context, fields, is_upload=bool(against))
+            client_field(context, fields, is_upload=bool(against))
         left, middle, right = st.columns(3)
         with left:
             fields.field("run.episodes", "None: as many as it takes")
@@ -59,6 +59,8 @@ def form(context: PageContext) -> None:
             if kind != kinds.MIGRATION:
                 sheet = sheet_field(context, export=export, settings=fields.settings)
         run = {"export": export, "against": against, "utterances": sheet}
+        with st.container():
+            inputs = team_inputs.run_fields(context, fields.settings)
         # It closes when a run starts, so that the progress above it comes into view.
         last = next((run["id"] for run in context.runs if run["number"]), "")
         with st.container(key=f"more-{last}"), st.expander("More settings", key=f"open-{last}"):
@@ -67,7 +69,7 @@ def form(context: PageContext) -> None:
             show("aside", f"Switched off under Checks: {counted(len(off), 'check')}.")
         if action(
             "Start the run",
-            partial(_start, context, fields.settings, run),
+            partial(_start, context, fields.settings, run, inputs),
             among=[context.bot, *(upload["id"] for upload in context.project["uploads"])],
             waiting="Starting the run…",
             type="primary",
@@ -76,7 +78,7 @@ def form(context: PageContext) -> None:
             st.rerun()
 
 
-def _client(context: PageContext, fields: Fields, *, is_upload: bool) -> None:
+def client_field(context: PageContext, fields: Fields, *, is_upload: bool = False) -> None:
     label, own = "Client", "The export, run on this server"
     if is_upload:
         st.selectbox(label, [own], disabled=True)
@@ -167,13 +169,13 @@ def sheet_field(context: PageContext, **run: Any) -> str | None:
         {"": "None", **sheets},
         next(fresh, last and last["utterances_id"]) or "",
         label="Real users' words",
-        adding="Add a sheet, with the columns `intent` and `text`",
+        adding="Add a sheet with the column `text`, and `intent` if you know it",
         check=lambda id: context.draft(context.project["id"], "parse", utterances=id, **run),
         help="Each row of the sheet is said to the bot, which must take it for the row's intent.",
     )
 
 
-def _start(context: PageContext, settings: Data, uploads: Data) -> None:
+def _start(context: PageContext, settings: Data, uploads: Data, inputs: Data) -> None:
     api, bot = context.api, context.project["id"]
     if settings.get("run.migration") and not (uploads["against"] or "client.name" in settings):
         raise Refusal("A migration needs the new bot. Add its export, or choose it under Client.")
@@ -187,5 +189,5 @@ def _start(context: PageContext, settings: Data, uploads: Data) -> None:
     kept = {key: value for key, value in settings.items() if key != "run.migration"}
     api.patch(f"/projects/{bot}", settings=kept)
     # A sheet that does not fit, or a missing client, must show before a run is left behind.
-    run = context.draft(bot, "check", settings=settings, **uploads)
+    run = context.draft(bot, "check", settings=settings, **uploads, **inputs)
     api.post(f"/runs/{run['id']}/jobs", kind="run")
