@@ -86,3 +86,14 @@ PARTS = {
     "language": "Language code",
     "rasa_version": "Rasa Pro release",
 }
+# The policy rules that `policy.rules` may name. Another might call a model or a service.
+HARD_USERS = {
+    "correction": "corrects an earlier answer",
+    "several_values": "gives two answers at once",
+    "out_of_order": "answers a later question first",
+    "digression": "asks something else in between",
+    "cancel": "cancels the task",
+    "human": "asks for a person",
+    "silence": "says nothing",
+    "sloppy": "types carelessly",
+}

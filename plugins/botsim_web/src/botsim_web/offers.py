@@ -17,7 +17,7 @@ from botsim_core import BotsimError, Demo, Pipeline, Platform, installed_compone
 from botsim_web.checks import switchable
 from botsim_web.config import Config, Kind, Offer
 from botsim_web.errors import Forbidden
-from botsim_web.fields import FIELDS
+from botsim_web.fields import FIELDS, HARD_USERS
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 # The core's own, which need no model. It loads first, so no plugin can take these names.
@@ -223,9 +223,11 @@ class Offers:
             if not all(map(is_word, value if isinstance(value, list) else [value])):
                 raise BotsimError(f"{key} must be a list of language codes.")
         elif key == "policy.rules":
-            # Only by their names: a rule's own options stay closed.
-            if not isinstance(value, list) or not all(map(is_word, value)):
-                raise BotsimError(f"{key} must be a list of the names of policy rules.")
+            if not isinstance(value, list) or any(str(name) not in HARD_USERS for name in value):
+                raise Forbidden(
+                    f"{key} must be a list of {', '.join(HARD_USERS)}. Only the server's operator "
+                    "can switch on another rule."
+                )
             return list(dict.fromkeys([*self._defaults.policy.rules, *value]))
         elif key == "checks.disabled":
             return self._switched_off(value)

@@ -2,19 +2,9 @@
 
 import streamlit as st
 
+from botsim_web.fields import HARD_USERS
 from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import Data, counted, upload_labels
-
-_USERS = {
-    "correction": "corrects an earlier answer",
-    "several_values": "gives two answers at once",
-    "out_of_order": "answers a later question first",
-    "digression": "asks something else in between",
-    "cancel": "cancels the task",
-    "human": "asks for a person",
-    "silence": "says nothing",
-    "sloppy": "types carelessly",
-}
 
 
 def logs_field(context: PageContext, label: str, help: str | None = None) -> list[str]:
@@ -41,19 +31,19 @@ def run_fields(context: PageContext, settings: Data) -> Data:
         "Real conversations to play again",
         "Up to 200 of them. The bot gets made-up addresses and numbers in place of the users' own.",
     )
-    if users := [name for name in _USERS if name in context.catalog["policy_rules"]]:
+    if users := [name for name in HARD_USERS if name in context.catalog["policy_rules"]]:
         saved = settings.pop("policy.rules", ())
         chosen = st.multiselect(
             "Also play a user who",
             users,
             [name for name in saved if name in users],
-            _USERS.__getitem__,
+            HARD_USERS.__getitem__,
             key=f"users-{context.bot}",
             placeholder="Only users who cooperate",
             help="Each gets up to 20 more conversations. A bot that ignores one gets a warning.",
         )
-        if rules := [*chosen, *(name for name in saved if name not in _USERS)]:
-            settings["policy.rules"] = rules
+        if chosen:
+            settings["policy.rules"] = chosen
     with st.container(horizontal=True, gap="medium"):
         if files := api.get(f"{path}/tests")["files"]:
             count = sum(len(file["cases"]) for file in files)
