@@ -83,7 +83,8 @@ def stand_in(word, page, botsim):
         shutil.make_archive(path.stem, "zip", export_of(page))
     elif word in EXPORTS:
         (shutil.copy if path.suffix else shutil.copytree)(export_of(page), path)
-    elif word == "origin/main":
+    elif word in ("origin/main", "$BASE"):
+        word = "origin/main"
         who = "-c user.name=Ann -c user.email=ann@example.com -c commit.gpgsign=false"
         for command in (
             "init",
