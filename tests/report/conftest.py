@@ -1,6 +1,6 @@
+import asyncio
 import json
 import shutil
-from contextlib import ExitStack
 
 import pytest
 
@@ -11,28 +11,43 @@ MARKUP = (
 CODES = "\x1b[2J\x1b]8;;x\x07\x00\r\x9b\u202e\uffff"
 
 
-@pytest.fixture
-def view():
-    """Open a run's report offline. Any console message, dialog or request fails the test."""
+@pytest.fixture(scope="module")
+def browser():
+    """One Chromium for a module, and the event loop that Playwright keeps running for it."""
     if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("Chromium is not installed")
     from playwright.sync_api import sync_playwright
 
-    noise = []
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=program)
+        loop = asyncio.get_running_loop()
+        # A run starts a loop of its own, so this one is set aside until a page is opened.
+        asyncio._set_running_loop(None)
+        yield chromium, loop
+        asyncio._set_running_loop(loop)
 
-    # Playwright keeps an event loop running, so it starts only once the run is over.
-    def show(folder, address="", **options):
-        browser = stack.enter_context(sync_playwright()).chromium.launch(executable_path=program)
-        page = browser.new_page(offline=True, viewport={"width": 1360, "height": 860}, **options)
+
+@pytest.fixture
+def view(browser):
+    """Open a run's report offline. Any console message, dialog or request fails the test."""
+    (chromium, loop), noise, pages = browser, [], []
+
+    def show(folder, address="", *, phone=False, **options):
+        asyncio._set_running_loop(loop)
+        size = {"width": 390, "height": 844} if phone else {"width": 1280, "height": 800}
+        page = chromium.new_page(offline=True, viewport=size, has_touch=phone, **options)
         page.on("console", lambda message: noise.append(message.text))
         page.on("pageerror", lambda error: noise.append(error))
         page.on("dialog", lambda dialog: (noise.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda r: r.is_navigation_request() or noise.append(r.url))
         page.goto(f"{(folder / 'report.html').as_uri()}#{address}")
+        pages.append(page)
         return page
 
-    with ExitStack() as stack:
-        yield show
+    yield show
+    for page in pages:
+        page.close()
+    asyncio._set_running_loop(None)
     assert noise == []
 
 

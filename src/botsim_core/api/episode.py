@@ -37,7 +37,7 @@ Doubt: TypeAlias = Literal[
 Loss: TypeAlias = Literal["not_tried", "cut_off", "worker_died"]
 LOSSES: dict[Loss, str] = {
     "not_tried": "not tried, as the bot was down: ",
-    "cut_off": "the run was cut off during this conversation (see run.rerun_cut_off)",
+    "cut_off": "the run was cut off during this conversation",
     "worker_died": "a worker died during this conversation: ",
 }
 

@@ -11,7 +11,7 @@ from botsim_core.api.client import NO_CLIENT
 from botsim_core.api.components import Component, Context, Demo, Platform
 from botsim_core.clients.options import HttpOptions, PythonOptions
 from botsim_core.plugins.hookspecs import hookimpl
-from botsim_core.plugins.options import FuzzyOptions
+from botsim_core.plugins.options import FuzzyOptions, HtmlOptions
 
 _DEMO = Demo(
     source=Path(__file__).parents[1] / "demo" / "design.json",
@@ -166,7 +166,8 @@ def botsim_reporters() -> Iterator[Component[Any]]:
     yield Component(
         name="html",
         summary="report.html, one file that works offline.",
-        factory=_plain("report.html:HtmlReporter"),
+        options=HtmlOptions,
+        factory=lambda options, _: _load("report.html:HtmlReporter")(app=options.app),
     )
     yield Component(
         name="junit",

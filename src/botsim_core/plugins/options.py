@@ -1,7 +1,14 @@
-"""The settings of the built-in NLU, kept apart so that listing them imports nothing heavy."""
+"""The settings of built-in components, kept apart so that listing them imports nothing heavy."""
 
 from attrs import field, frozen
 from attrs.validators import ge, le
+
+
+@frozen(kw_only=True)
+class HtmlOptions:
+    """With `app`, the reader has the web app, and no command line or run folder."""
+
+    app: bool = False
 
 
 @frozen(kw_only=True)

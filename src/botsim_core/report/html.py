@@ -12,28 +12,52 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from botsim_core.analyze.summary import finding_data
+from botsim_core.api.coverage import Uncovered
 from botsim_core.api.element import Kind
 from botsim_core.api.episode import OUTCOMES
+from botsim_core.api.finding import Finding
+from botsim_core.api.suite import CaseResult
 from botsim_core.api.summary import Summary
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
 from botsim_core.report.budget import displayed, page_json, within
 from botsim_core.report.cases import case_lines, case_notes
+from botsim_core.report.changes import scope_label
+from botsim_core.report.checks import check_rows, switched_off
+from botsim_core.report.first_screen import next_steps, verdict_reasons
+from botsim_core.report.gaps import lacks_of, mocked_calls, subagent_rows
 from botsim_core.report.intent_text import trial_line, unlabelled_line
 from botsim_core.report.log_text import TROUBLES
 from botsim_core.report.maps import graph_data, neighbours
 from botsim_core.report.reliability import reliability_lines
-from botsim_core.report.summary_text import HEADLINES, has_design, languages_of, repeats_line
+from botsim_core.report.summary_text import (
+    HEADLINES,
+    has_design,
+    languages_of,
+    reach_of,
+    repeats_line,
+    where_of,
+)
 from botsim_core.report.transcripts import TranscriptSelection
 from botsim_core.runs.folder import Run
+from botsim_core.text import words
+from botsim_core.text.labels import cause_label, outcome_label
+from botsim_core.text.words import capital, plural, readable
 
-_SCRIPTS = "parts health intents confusion utterances layout graph paths transcripts router".split()
+_SCRIPTS = (
+    "parts search health intents confusion utterances layout graph paths transcripts router".split()
+)
 # The room for each list, in bytes.
 _FINDINGS, _LIST = 800_000, 300_000
 _PHRASES = 100
+_SCRIPTED = ("intents", "confusion", "utterances", "graph", "paths", "transcripts")
+_NOUNS = ("node", "transition", "dialog")
 
 
 class HtmlReporter:
+    def __init__(self, *, app: bool = False) -> None:
+        self.app = app
+
     def report(self, run: Run, summary: Summary) -> None:
         script = _script()
         # Only this script may run, whatever a bot's text holds.
@@ -44,7 +68,16 @@ class HtmlReporter:
             .generate(
                 summary=summary,
                 manifest=run.manifest,
-                headline=HEADLINES[summary.verdict.exit_code],
+                app=self.app,
+                nouns=summary.nouns,
+                headline=HEADLINES[summary.verdict.exit_code] + scope_label(summary),
+                reasons=verdict_reasons(summary),
+                views=_views(summary),
+                scripted=_SCRIPTED,
+                kinds=_kinds(summary),
+                outcome_notes=[],
+                checks=check_rows(run.manifest, summary),
+                switched_off=switched_off(run.manifest),
                 headlines=HEADLINES,
                 languages=languages_of(summary),
                 outcomes=OUTCOMES,
@@ -56,7 +89,7 @@ class HtmlReporter:
                 has_design=has_design(summary),
                 script=Markup(script),
                 digest=digest,
-                **_content(run, summary),
+                **_content(run, summary, app=self.app),
             )
         )
         run.write("report.html", page)
@@ -74,6 +107,14 @@ def _environment() -> Environment:
         finalize=lambda value: value if isinstance(value, Markup) else displayed(value),
     )
     environment.filters["parameter"] = lambda text: quote(displayed(text), safe="")
+    environment.filters |= {
+        "capital": capital,
+        "plural": plural,
+        "cause": cause_label,
+        "outcome": outcome_label,
+        "quoted": words.quote,
+        "readable": readable,
+    }
     return environment
 
 
@@ -83,35 +124,83 @@ def _script() -> str:
     return "\n".join(['"use strict";', *parts])
 
 
-def _content(run: Run, summary: Summary) -> dict[str, Any]:
+def _views(summary: Summary) -> dict[str, str]:
+    """Return the title of each view that has something to show."""
+    is_designed = has_design(summary) and not summary.migration
+    has_phrases = is_designed and bool(summary.metrics.all.confusion)
+    views = {
+        "overview": "Overview",
+        "findings": "Findings",
+        "fixes": "Fixes",
+        "changes": summary.scope and summary.scope.changed_since and "Changes",
+        "tests": summary.suite and ("Migration" if summary.migration else "Rules and tests"),
+        "logs": summary.logs and "Real conversations",
+        "unlabelled": summary.unlabelled and "Unlabelled words",
+        "coverage": has_design(summary) and "Coverage",
+        "checks": "Checks",
+        "intents": is_designed and "Intents",
+        "confusion": has_phrases and "Confusion",
+        "utterances": has_phrases and "Utterances",
+        "graph": has_design(summary) and "Graph",
+        "paths": has_design(summary) and "Paths",
+        "transcripts": "Transcripts",
+    }
+    return {name: str(title) for name, title in views.items() if title}
+
+
+def _kinds(summary: Summary) -> dict[str, str]:
+    return {kind: kind.removesuffix("s") for kind in ("subagents", *summary.coverage.subagents)}
+
+
+def _worst_cases(summary: Summary) -> list[CaseResult]:
+    order = ("failed", "untested", "skipped", "passed")
+    return sorted(summary.suite.cases if summary.suite else (), key=lambda c: order.index(c.state))
+
+
+def _content(run: Run, summary: Summary, *, app: bool) -> dict[str, Any]:
     design, graph = run.design, Graph(Index(run.design))
     node_of = graph.node_of
     selection = TranscriptSelection(run, summary)
-    findings = within(
-        _FINDINGS,
-        (
-            finding_data(finding)
-            | {"transcript": selection.lines_of(finding), "repeats": repeats_line(finding)}
-            | {"language": selection.language_of(finding)}
-            | {"node": node_of[finding.element].id if finding.element in node_of else None}
-            for finding in summary.findings
-        ),
-    )
+    names, lacks = graph.index.names, lacks_of(run, graph, summary)
+
+    def shown(finding: Finding) -> dict[str, Any]:
+        element = finding.element
+        return finding_data(finding) | {
+            "where": where_of(finding),
+            "title": capital(cause_label(finding.cause)),
+            "part": names.of(element) if graph.index.part(element) else "",
+            "transcript": selection.lines_of(finding),
+            "repeats": repeats_line(finding),
+            "language": selection.language_of(finding),
+            "node": node_of[element].id if element in node_of else None,
+        }
+
+    def gap(own: Uncovered) -> dict[str, str]:
+        return {"name": names.of(own.element), "where": readable(own.where), "reason": own.reason}
+
+    findings = within(_FINDINGS, map(shown, summary.findings))
+    titles = {finding["id"]: finding["title"] for finding in findings}
     suggestions = within(
         _LIST,
         (
             asdict(s)
             | {"phrases": s.phrases[:_PHRASES], "total": len(s.phrases), "tried": trial_line(s)}
+            | {"reach": reach_of(s), "links": {n: titles[n] for n in s.findings if n in titles}}
             for s in summary.suggestions
         ),
     )
     probes = within(2 * _LIST, selection.probes)
     phrases = within(_LIST // 2, map(asdict, run.intent_study.phrases))
-    brief = ("id", "cause", "severity", "element", "node", "count", "accepted")
+    brief = ("id", "title", "part", "severity", "element", "node", "count", "accepted")
     data = {
+        "nouns": {
+            kind: [own, plural(own)] for kind in _NOUNS if (own := getattr(summary.nouns, kind))
+        },
+        "outcomes": {outcome: outcome_label(outcome) for outcome in OUTCOMES},
+        "app": app,
         "metrics": asdict(summary.metrics),
         "findings": [{key: finding[key] for key in brief} for finding in findings],
-        "suggestions": [[s["element"], s["text"], s["episodes"], s["tried"]] for s in suggestions],
+        "suggestions": [[s["element"], s["text"], s["reach"], s["tried"]] for s in suggestions],
         "graph": graph_data(graph, summary),
         "transcripts": selection.transcripts,
         "probes": probes,
@@ -133,16 +222,24 @@ def _content(run: Run, summary: Summary) -> dict[str, Any]:
         "visits": {kind: within(_LIST // 6, rows) for kind, rows in visits.items()},
         "findings": findings,
         "suggestions": suggestions,
-        "uncovered": within(_LIST, map(asdict, summary.coverage.uncovered)),
+        "uncovered": within(_LIST, map(gap, summary.coverage.uncovered)),
+        "untested": within(_LIST // 6, map(gap, summary.coverage.untested)),
+        "steps": list(next_steps(summary, lacks)),
+        "lacks": lacks,
+        "mocked": mocked_calls(graph.index, run.manifest),
+        "subagents": within(_LIST // 2, subagent_rows(graph.index, summary)),
+        "known": within(_LIST, map(shown, summary.known)),
+        "changes": within(_LIST, map(asdict, summary.changes)),
+        "cases": within(_LIST, map(asdict, _worst_cases(summary))),
         "uncovered_in": {
             code: within(
                 _LIST // len(summary.languages),
-                (asdict(g) for g in own.coverage.uncovered if g.element in summary.coverage.visits),
+                (gap(g) for g in own.coverage.uncovered if g.element in summary.coverage.visits),
             )
             for code, own in summary.languages.items()
             if own.episodes["total"]
         },
-        "unparsed": within(_LIST, ([w.message, str(w.place)] for w in design.warnings)),
+        "unparsed": within(_LIST, ([w.message, readable(str(w.place))] for w in design.warnings)),
         "unparsed_total": len(design.warnings),
         "left_out": selection.left_out,
         "data": Markup(page_json(data)),

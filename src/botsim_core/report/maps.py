@@ -7,13 +7,14 @@ from heapq import nlargest
 from typing import Any
 
 from botsim_core.analyze.paths import END, Link, routes_of
-from botsim_core.api.design import Expr, Node, Say, Transition, flatten
+from botsim_core.api.design import NO_INPUT, NO_MATCH, Expr, Node, Say, Transition, flatten
 from botsim_core.api.summary import Summary
 from botsim_core.design.graph import Graph
-from botsim_core.design.operators import describe
-from botsim_core.text.words import shorten, words
+from botsim_core.design.names import Names
+from botsim_core.text.words import readable, shorten, words
 
 _POINTS, _NEIGHBOURS, _COMMON = 900, 10, 90
+_EVENTS: dict[str | None, str] = {NO_MATCH: "not understood", NO_INPUT: "silence"}
 
 
 def graph_data(graph: Graph, summary: Summary) -> dict[str, Any]:
@@ -29,11 +30,11 @@ def graph_data(graph: Graph, summary: Summary) -> dict[str, Any]:
         assert link.transition is not None
         numbers = {"needs": link.needs, **link.effect._asdict()}
         given = {key: sorted(own) for key, own in numbers.items() if own}
-        when = _when(link.transition)
+        when = _when(link.transition, graph.index.names)
         return {"to": link.to, "when": when, **given, **state(link.transition.element)}
 
     nodes = [
-        {"id": n.id, "dialog": n.dialog, "implicit": n.implicit, "where": str(n.place)}
+        {"id": n.id, "dialog": n.dialog, "implicit": n.implicit, "where": readable(str(n.place))}
         | {"says": _first_words(n), "direct": direct[n.id], "detours": detours[n.id]}
         | ({"meets": sorted(meets[n.id])} if meets[n.id] else {})
         | state(n.element)
@@ -49,11 +50,12 @@ def _first_words(node: Node) -> str:
     return shorten(next((a.texts[0] for a in actions if isinstance(a, Say) and a.texts), ""), 240)
 
 
-def _when(transition: Transition) -> str:
+def _when(transition: Transition, names: Names) -> str:
     term = transition.condition
     tests = term.args if isinstance(term, Expr) and term.op == "and" else (term,)
-    parts = (describe(test) for test in tests if test is not True and test != Expr("answered"))
-    return shorten(", ".join(filter(None, [transition.intent or transition.event, *parts])), 160)
+    parts = (names.condition(t).strip("`") for t in tests if t not in (True, Expr("answered")))
+    trigger = transition.intent or _EVENTS.get(transition.event, transition.event)
+    return shorten(", ".join(filter(None, [trigger, *parts])), 160)
 
 
 def neighbours(texts: Sequence[dict[str, Any]]) -> list[list[tuple[int, float]]]:

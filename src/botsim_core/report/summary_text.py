@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from botsim_core.analyze.compare import Change
 from botsim_core.api.client import NO_CLIENT
-from botsim_core.api.episode import OUTCOMES
+from botsim_core.api.episode import LOSSES, OUTCOMES
 from botsim_core.api.finding import Finding
 from botsim_core.api.summary import LanguageSummary, Suggestion, Summary
 from botsim_core.report.cases import case_notes
@@ -96,6 +96,11 @@ def side_notes(summary: Summary) -> dict[str, list[str]]:
         title = f"Stumbles that may be BotSIM's own, and are no findings: {count}"
         result[title] = [f"{e.cause} x{e.count}: {shorten(e.detail, 200)}" for e in estimates[:5]]
     return result | intent_notes(summary) | (log_notes(summary.logs) if summary.logs else {})
+
+
+def cut_off(summary: Summary) -> int:
+    """Count the conversations with a live bot that were lost when the run was stopped."""
+    return sum(own.count for own in summary.undecided if own.detail.startswith(LOSSES["cut_off"]))
 
 
 def has_design(summary: Summary) -> bool:

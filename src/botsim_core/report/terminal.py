@@ -19,6 +19,7 @@ from botsim_core.report.summary_text import (
     COMPARED,
     HEADLINES,
     coverage_line,
+    cut_off,
     episodes_line,
     has_design,
     in_languages,
@@ -102,6 +103,11 @@ def summary_lines(summary: Summary, folder: Path) -> Iterator[Text]:
         yield plain(title, "bold")
         yield from (plain(f"  {item}", "dim") for item in items)
         yield Text()
+    if count := cut_off(summary):
+        yield plain(
+            f"To play again the {counted(count, 'conversation')} that the run cut off, add "
+            "--resume --set run.rerun_cut_off=true. The bot may then do their work twice.\n"
+        )
     if (given := summary.verdict.next_input) and given.lines:
         yield plain(f"To test more, add to {given.file}:", "bold")
         yield plain(f"{given.lines}\n")

@@ -13,6 +13,7 @@ from botsim_core.api.finding import Finding, Line
 from botsim_core.api.summary import Summary
 from botsim_core.report.budget import SizeBudget, displayed, within
 from botsim_core.runs.folder import Run
+from botsim_core.text.labels import cause_label
 
 _FAULTY, _PASSED, _PROBES = 1500, 1500, 1500
 _BYTES = 3_000_000
@@ -61,7 +62,7 @@ class TranscriptSelection:
             "id": episode.id,
             "language": self._findings.language_of(episode),
             "outcome": episode.outcome,
-            "cause": episode.cause,
+            "cause": episode.cause and cause_label(episode.cause),
             "intent": episode.intent,
             "split": episode.probe.split if episode.probe else None,
             "taken": episode.taken,

@@ -12,7 +12,7 @@ VIEWS.set("confusion", (parameters) => {
     h("p.note", "Each row is what the user meant, and each column what the bot took it for. Shades are shares of the row."),
     h("div.controls", splitSwitch("confusion", parameters)),
   ];
-  if (!rows.size) return [top, h("p.card", "No probe was judged here.")];
+  if (!rows.size) return [top, h("p.card", "No test phrase was judged here.")];
 
   const errors = new Map([...rows.keys()].map((name) => [name, 0]));
   for (const [meant, row] of rows) {

@@ -28,13 +28,13 @@ function coverageOf(nodes) {
 }
 
 function nodeVertex(node) {
-  const state = node.findings[0]?.cause ?? (node.real ? counted(node.real, "real user") : node.reason ? "not covered" : counted(node.visits, "episode"));
+  const state = node.findings[0]?.title.toLowerCase() ?? (node.real ? counted(node.real, "real user") : node.reason ? "not covered" : counted(node.visits, "conversation"));
   return { label: clipped(shortName(node), 36), under: state, tone: toneOf([node]), node };
 }
 
 function flowVertex(flow, outside) {
   const nodes = FLOWS.get(flow);
-  const under = outside ? "another flow" : coverageOf(nodes) && `${coverageOf(nodes)} nodes covered`;
+  const under = outside ? `another ${FLOW[0]}` : coverageOf(nodes) && `${coverageOf(nodes)} ${NODE[1]} covered`;
   return { label: clipped(flowName(flow), 36), under, tone: outside ? "" : toneOf(nodes), flow };
 }
 
@@ -91,7 +91,7 @@ function graphOfFlows() {
   }
   const vertexOf = (node) => [`flow ${node.dialog}`, flowVertex(node.dialog)];
   const vertices = picture(NODES.values(), vertexOf, (from, to) => depths.get(to.dialog) > depths.get(from.dialog));
-  return { vertices, sideways: true, note: "The shortest ways from the start to each flow. Choose a flow to see its nodes." };
+  return { vertices, sideways: true, note: `The shortest paths from the start to each ${FLOW[0]}. Choose one to see its ${NODE[1]}.` };
 }
 
 // Keep the first link that reaches each node. The others go to their node's `more`.
@@ -121,13 +121,13 @@ function graphOf(flow, chosen) {
   function vertexOf(node) {
     if (shown.has(node)) return [`node ${node.id}`, nodeVertex(node)];
     if (exits.size <= EXITS_MOST) return [`flow ${node.dialog}`, flowVertex(node.dialog, true)];
-    return ["others", { label: "Other flows", under: counted(exits.size, "flow"), tone: "" }];
+    return ["others", { label: `Other ${FLOW[1]}`, under: counted(exits.size, ...FLOW), tone: "" }];
   }
   const vertices = picture(shown, vertexOf, (_, to) => shown.has(to) || to.dialog !== centre.dialog);
   const tangled = edgesOf(vertices).length > Math.max(TANGLED, vertices.length);
   if (tangled) untangle(vertices);
-  const part = `These are the ${shown.size} of ${members.length} nodes that lie nearest to ${shortName(centre)}. Find a node to see those around it.`;
-  const thinned = "Only the shortest way to each node is drawn. Choose a node to see its other routes.";
+  const part = `These are the ${shown.size} of ${members.length} ${NODE[1]} that lie nearest to "${shortName(centre)}". Find another to see those around it.`;
+  const thinned = `Only the shortest path to each ${NODE[0]} is drawn. Choose one to see its other ${ROUTE[1]}.`;
   return { vertices, sideways: false, note: [shown.size < members.length && part, tangled && thinned].filter(Boolean).join(" ") };
 }
 
@@ -184,13 +184,13 @@ function nodePanel(node) {
       "tr",
       h("td", route.when || "then"),
       h("td", NODES.has(route.to) ? link("graph", { node: route.to }, route.to) : (route.to ?? "(stays here)")),
-      h("td", route.reason ? h("small", `Not covered: ${route.reason}`) : counted(route.visits, "episode")),
+      h("td", route.reason ? h("small", `Not covered: ${route.reason}`) : counted(route.visits, "conversation")),
     );
   const routes = (groups) => groups.length > 0 && table(["When", "It goes to", "Taken in"], routesIn(groups).map(row));
   const links = [link("transcripts", { node: node.id }, "Its transcripts"), link("paths", { to: node.id }, "Paths to it")];
   const facts = h(
     "div.card",
-    h("header", h("b", node.id), h("code", node.where), h("span.aside", counted(node.visits, "episode"))),
+    h("header", h("b", node.id), h("code", node.where), h("span.aside", counted(node.visits, "conversation"))),
     node.says && h("p", `“${node.says}”`),
     node.reason && h("p", `Not covered: ${node.reason}.`),
     h("div.list", node.findings.map(findingLink)),
@@ -200,17 +200,30 @@ function nodePanel(node) {
   return [facts, routes(node.direct), detours];
 }
 
+// The node that some letters stand for: by its whole name, its own name, or any part of that.
+function nodeNamed(text) {
+  const [wanted, nodes] = [text.trim().toLowerCase(), [...NODES.values()].sort((a, b) => a.implicit - b.implicit || a.id.length - b.id.length)];
+  const tests = [(id) => id === wanted, (_, own) => own === wanted, (_, own) => own.startsWith(wanted), (id) => holdsAll(id, termsOf(wanted))];
+  return tests.map((test) => nodes.find((node) => test(node.id.toLowerCase(), shortName(node).toLowerCase()))).find(Boolean)?.id;
+}
+
 // A field that completes the names of nodes. `onchange` gets a node's id, or null once it is emptied.
 function nodeField(label, value, onchange, placeholder = "") {
   const list = `nodes-${label.replaceAll(" ", "-")}`;
   const input = h("input", { type: "search", list, value, placeholder, "aria-label": label });
+  const problem = h("span.bad", { role: "status" });
   input.oninput = () => {
-    const known = !input.value || NODES.has(input.value);
-    input.setCustomValidity(known ? "" : "No node has this name. Choose one from the list.");
-    if (known) onchange(input.value || null);
+    fill(problem);
+    if (!input.value || NODES.has(input.value)) onchange(input.value || null);
   };
-  input.onchange = () => input.reportValidity();
-  return h("label", label, " ", input, h("datalist", { id: list }, [...NODES.keys()].map((id) => h("option", { value: id }))));
+  input.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    const found = ["", placeholder].includes(input.value.trim()) && !NODES.has(input.value) ? "" : nodeNamed(input.value);
+    if (found == null) return fill(problem, `No ${NODE[0]} has such a name.`);
+    input.value = found;
+    input.oninput();
+  };
+  return [h("label", label, " ", input, h("datalist", { id: list }, [...NODES.keys()].map((id) => h("option", { value: id })))), problem];
 }
 
 VIEWS.set("graph", (parameters) => {
@@ -222,6 +235,7 @@ VIEWS.set("graph", (parameters) => {
     if (!node) return (location.hash = address("graph", { flow }));
     mark(node);
     fill(panel, nodePanel(node));
+    panel.firstChild.scrollIntoView({ block: "nearest" });
     remember("graph", { node: node.id });
   });
   const canvas = h("div.card.scroll.canvas", { tabindex: 0 }, svg);
@@ -243,10 +257,10 @@ VIEWS.set("graph", (parameters) => {
 
   const entry = (name, nodes, label) =>
     h("a", { href: address("graph", { flow: name }), "aria-current": name === flow, title: label }, h(`i.dot.${toneOf(nodes)}`), h("span", label), h("span.aside", coverageOf(nodes)));
-  const menu = [entry(null, [...NODES.values()], "All flows"), FLOWS.size > 1 && [...FLOWS].map(([name, nodes]) => entry(name, nodes, flowName(name)))];
+  const menu = [entry(null, [...NODES.values()], `All ${FLOW[1]}`), FLOWS.size > 1 && [...FLOWS].map(([name, nodes]) => entry(name, nodes, flowName(name)))];
   const controls = h(
     "div.controls",
-    nodeField("Find a node", null, (node) => node && (location.hash = address("graph", { node }))),
+    nodeField("Find", null, (node) => node && (location.hash = address("graph", { node })), `${capital(NODE[0])} by name`),
     h("button", { onclick: () => zoom(scale * 1.25), "aria-label": "Zoom in" }, "+"),
     h("button", { onclick: () => zoom(scale / 1.25), "aria-label": "Zoom out" }, "−"),
     h("button", { onclick: () => zoom(fitting()) }, "Fit"),

@@ -1,6 +1,6 @@
 // Intent health: a stand-in's estimate for each intent, and the map of the training phrases.
 
-const ESTIMATE = "A stand-in classifier made these estimates from the training phrases alone. The platform's own model may do better or worse.";
+const ESTIMATE = "BotSIM's own intent model made these estimates from the training phrases alone. Your platform's model may do better or worse.";
 
 const expected = ({ expected_error, low, high }) => [percent(expected_error, 0), " ", h("small", `${percent(low, 0)}–${percent(high, 0)}`)];
 const rivalLinks = (health) => health.confused_with.map((name) => h("div", link("intents", { name }, breakable(name))));
@@ -18,14 +18,14 @@ function healthOverview() {
       h("td.why", healthReasons(health)),
     ),
   );
-  const list = table(["Intent", h("th.n", "Expected errors"), h("th.n", "Phrases"), "Confused with", "Why"], rows);
+  const list = table(["Intent", h("th.n", "Requests misunderstood"), h("th.n", "Phrases"), "Confused with", "Why"], rows);
   list.classList.replace("full", "short");
   return [
     h("h2", "Which intents will fail with real users ", h("span.tag", "estimate")),
     h("p.note", `${ESTIMATE} The weakest come first, and ranges are 95% intervals.`),
     list,
     h("h2", "The training phrases"),
-    h("p.note", "Phrases with similar words lie close, and colours are intents. A cross is a phrase that the stand-in gets wrong when it is trained without it."),
+    h("p.note", "Phrases with similar words lie close, and colours are intents. A cross is a phrase that the model gets wrong when it is trained without it."),
     textMap(DATA.phrases, DATA.phraseNeighbours, undefined, (points) => phraseTable(points)),
   ];
 }
@@ -39,7 +39,7 @@ function healthCards(name) {
   return DATA.health.filter((health) => health.intent === name).map((health) =>
     h(
       "div.card",
-      h("p", h("b", `Expected errors with real users${health.language && ` in ${health.language}`}: `), expected(health), " ", h("span.tag", "estimate")),
+      h("p", h("b", `Requests of real users that will be misunderstood${health.language && ` in ${health.language}`}: `), expected(health), " ", h("span.tag", "estimate")),
       healthReasons(health),
       h("p.note", ESTIMATE),
     ),

@@ -2,10 +2,10 @@
 
 const INTENT_COLUMNS = {
   passed: "Passed",
-  completed: "Completed",
-  intent_errors: "Intent errors",
-  entity_errors: "Entity errors",
-  other_errors: "Other errors",
+  completed: "Tasks finished",
+  intent_errors: "Requests misunderstood",
+  entity_errors: "Answers refused or misread",
+  other_errors: "Other faults",
   precision: "Precision",
   recall: "Recall",
   f1: "F1",
@@ -30,7 +30,7 @@ function intentTable(parameters) {
     h(
       "tr.stacked",
       h("th", { scope: "row" }, link("intents", { name, split: parameters.split }, breakable(name))),
-      h("td", bar(figures.episodes), h("small", counted(figures.episodes.total, "episode"))),
+      h("td", bar(figures.episodes), h("small", counted(figures.episodes.total, "conversation"))),
       Object.keys(INTENT_COLUMNS).map((column) => h("td.n", rate(figures[column]))),
     ),
   );
@@ -38,9 +38,9 @@ function intentTable(parameters) {
     heading("Intents"),
     healthOverview(),
     h("h2", "In this run's conversations"),
-    h("p.note", "The worst come first. A column's title sorts by it. Ranges are 95% intervals."),
+    h("p.note", "The worst come first. A column's title sorts by it. Ranges are 95% intervals. Recall is the share of an intent's test phrases that were understood, precision how often the bot was right when it chose the intent, and F1 combines the two."),
     h("div.controls", splitSwitch("intents", parameters)),
-    rows.length ? table(["Intent", "Outcomes", ...titles], rows) : h("p.card", "No episode here is about an intent."),
+    rows.length ? table(["Intent", "Outcomes", ...titles], rows) : h("p.card", "No conversation here is about an intent."),
   ];
 }
 
@@ -53,7 +53,7 @@ function intentPage(parameters) {
     healthCards(name),
     h("div.controls", splitSwitch("intents", parameters), link("transcripts", { intent: name, split }, "Its transcripts")),
   ];
-  if (!Object.hasOwn(intents, name)) return [top, h("p.card", "No episode here is about this intent.")];
+  if (!Object.hasOwn(intents, name)) return [top, h("p.card", "No conversation here is about this intent.")];
   const figures = intents[name];
   const { episodes, latency } = figures;
   const tiles = Object.entries(INTENT_COLUMNS).map(([column, title]) => tile(title, rate(figures[column])));
@@ -65,12 +65,12 @@ function intentPage(parameters) {
   const outcomes = h(
     "div.card",
     h("div.tall", bar(episodes)),
-    h("p.legend", OUTCOMES.map((outcome) => episodes[outcome] > 0 && key(outcome, `${episodes[outcome]} ${outcome}`))),
-    h("p.note", `${figures.turns} turns an episode.`, latency && ` A reply takes ${Number((latency.p50 * 1000).toPrecision(2))} ms.`),
+    h("p.legend", OUTCOMES.map((outcome) => episodes[outcome] > 0 && key(outcome, `${episodes[outcome]} ${DATA.outcomes[outcome]}`))),
+    h("p.note", `${figures.turns} turns in a conversation, on average.`, latency && ` A reply takes ${Number((latency.p50 * 1000).toPrecision(2))} ms.`),
   );
   const taken = Object.hasOwn(confusion, name) && takenAs(name, confusion[name], split);
   const found = findings.length ? h("ul.card.list", findings.map(findingLink)) : h("p.card", "None.");
-  const mends = fixes.map(([, text, count, tried]) => h("p.card", text, " ", h("small", count > 0 && `Mends ${counted(count, "episode")}. `, tried)));
+  const mends = fixes.map(([, text, reach, tried]) => h("p.card", text, " ", h("small", `${capital(reach)}. `, tried)));
   return [
     top,
     h("div.tiles", tiles.slice(0, 5)),
@@ -80,7 +80,7 @@ function intentPage(parameters) {
       h("div", h("h2", "Outcomes"), outcomes, taken),
       h("div", h("h2", "Findings"), found, mends.length > 0 && [h("h2", "Fixes"), mends]),
     ),
-    misses.length > 0 && [h("h2", "Probes that it missed"), probeTable(misses, figures.recall.total - figures.recall.count)],
+    misses.length > 0 && [h("h2", "Test phrases that were misunderstood"), probeTable(misses, figures.recall.total - figures.recall.count)],
   ];
 }
 
@@ -94,7 +94,7 @@ function takenAs(name, row, split) {
       h("td.n", count),
     ),
   );
-  return [h("h2", "What the bot took its probes for"), h("div.card", h("table.plain", rows))];
+  return [h("h2", "What the bot took its test phrases for"), h("div.card", h("table.plain", rows))];
 }
 
 // Paraphrases of one training phrase stand together.
@@ -106,9 +106,9 @@ function probeTable(probes, total = probes.length) {
       h("td", { dir: "auto" }, probe.text),
       h(probe.taken === probe.intent ? "td" : "td.bad", probe.taken || "(fallback)"),
       h("td", h("small", probe.seed ? `rewords “${probe.seed}”` : origin(probe))),
-      h("td", probe.split),
+      h("td", h("small", SPLITS[probe.split])),
     ),
   );
-  const more = total > probes.length && h("p.note", `${total - probes.length} more are in episodes.jsonl.`);
-  return [table(["The user said", "Taken for", "Source", "Split"], rows), more];
+  const more = total > probes.length && h("p.note", `${total - probes.length} more are ${DATA.app ? "in the app, under Transcripts" : "in episodes.jsonl"}.`);
+  return [table(["The user said", "Taken for", "Source", "Set"], rows), more];
 }

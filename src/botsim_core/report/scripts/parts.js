@@ -41,14 +41,19 @@ function remember(view, parameters) {
 
 const link = (view, parameters, ...content) => h("a", { href: address(view, parameters) }, content);
 const heading = (text) => h("h1", { tabindex: -1 }, text);
-const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+const counted = (n, noun, plural = `${noun}s`) => `${n.toLocaleString("en")} ${n === 1 ? noun : plural}`;
+const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+// The platform's own words, each in the singular and the plural.
+const { node: NODE, transition: ROUTE, dialog: FLOW } = DATA.nouns;
+const SPLITS = { dev: "Practice phrases", eval: "Held-back phrases" };
 const clipped = (text, most) => (text.length > most ? `${text.slice(0, most / 3)}…${text.slice((-2 * most) / 3 + 1)}` : text);
 const tile = (name, ...value) => h("div", h("span", name), h("strong", value));
 const key = (tone, text) => h("span", h(`i.${tone}`), text);
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const mean = (values) => sum(values) / values.length;
 const median = (values) => quantile(values, 0.5);
-const percent = (share, digits) => `${Number((100 * share).toFixed(digits))}%`;
+// A half is rounded to the even digit, as in Python, which writes the other figures of the page.
+const percent = (share, digits) => `${(100 * share).toLocaleString("en", { maximumFractionDigits: digits, roundingMode: "halfEven" })}%`;
 
 function quantile(values, share) {
   const [sorted, place] = [[...values].sort((a, b) => a - b), share * (values.length - 1)];
@@ -66,7 +71,7 @@ function rate({ count, total, low, high }) {
 
 function bar(counts) {
   const present = OUTCOMES.filter((name) => counts[name]);
-  const label = (name) => `${counts[name]} ${name}`;
+  const label = (name) => `${counts[name]} ${DATA.outcomes[name]}`;
   return h(
     "span.bar",
     { role: "img", "aria-label": present.map(label).join(", ") },
@@ -75,8 +80,8 @@ function bar(counts) {
 }
 
 // `onchange` gets the chosen name, or null for the first option.
-function picker(label, anything, names, chosen, onchange) {
-  const options = names.map((name) => h("option", { value: name, selected: name === chosen }, name));
+function picker(label, anything, names, chosen, onchange, titles = {}) {
+  const options = names.map((name) => h("option", { value: name, selected: name === chosen }, Object.hasOwn(titles, name) ? titles[name] : name));
   const select = h("select", h("option", { value: "" }, anything), options);
   select.setAttribute("aria-label", label);
   select.onchange = () => onchange(select.value || null);
@@ -86,16 +91,17 @@ function picker(label, anything, names, chosen, onchange) {
 const sectionOf = (parameters) => DATA.metrics[["dev", "eval"].includes(parameters.split) ? parameters.split : "all"];
 
 function splitSwitch(view, parameters) {
-  const choices = [[undefined, "All"], ["dev", "Dev"], ["eval", "Eval"]].map(([split, label]) =>
+  const choices = [[undefined, "All"], ...Object.entries(SPLITS)].map(([split, label]) =>
     h("a", { href: address(view, { ...parameters, split }), "aria-current": split === parameters.split }, label),
   );
-  const estimate = [h("span.tag", "estimate"), " A stand-in classifier heard these, not the platform's own."];
-  return [h("span.switch", choices), sectionOf(parameters).estimated && h("span.note", estimate)];
+  const estimate = [h("span.tag", "estimate"), " BotSIM's own intent model sorted these phrases, not your platform's."];
+  const about = { dev: "Fixes are made from these.", eval: "No fix is made from these, so they measure your fixes." }[parameters.split];
+  return [h("span.switch", choices), typeof about === "string" && h("span.note", about), sectionOf(parameters).estimated && h("span.note", estimate)];
 }
 
 function findingLink(finding) {
   const label = finding.accepted == null ? finding.severity : "accepted";
-  const anchor = h("a", { href: `#finding-${finding.id}` }, `${finding.cause} at ${finding.element.replace(":", " ")}`);
+  const anchor = h("a", { href: `#finding-${finding.id}` }, finding.title, finding.part && `, at ${finding.part}`);
   return h("li", h(`span.tag.is-${label}`, label), anchor);
 }
 

@@ -125,7 +125,7 @@ VIEWS.set("paths", (parameters) => {
     const { paths, doubtful } = pathsThrough([from ?? DATA.graph.start, ...(via ? [via] : []), to ?? DATA.graph.end]);
     const doubt = doubtful && h("p.note", "Each of these needs a value that nothing on the way sets. A user can take it only if a webhook or the caller sets that value.");
     const count = paths.length < PATHS_SHOWN ? counted(paths.length, "path") : `The ${PATHS_SHOWN} shortest paths`;
-    fill(results, paths.length ? [h("h2", count), doubt, paths.map((path) => pathCard(from ?? DATA.graph.start, path))] : h("p.card", "No path leads there. Choose another node to go to."));
+    fill(results, paths.length ? [h("h2", count), doubt, paths.map((path) => pathCard(from ?? DATA.graph.start, path))] : h("p.card", `No path leads there. Choose another ${NODE[0]} to go to.`));
     remember("paths", state);
   }
 
@@ -135,7 +135,7 @@ VIEWS.set("paths", (parameters) => {
   update(ends || state.to ? {} : { to: example() });
   return [
     heading("Paths"),
-    h("p.note", "The shortest ways that the design allows. A route that needs a context or a flag comes after the part that sets it, and the topic changes only where it must. Nodes have the colours of the graph."),
+    h("p.note", `The shortest paths that the design allows. What needs a context or a flag comes after the part that sets it, and the topic changes only where it must. ${capital(NODE[1])} have the colours of the graph.`),
     h(
       "div.controls",
       nodeField("From", state.from, (from) => update({ from }), DATA.graph.start),

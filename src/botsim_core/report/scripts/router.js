@@ -1,25 +1,19 @@
 // Shows the view that the address names, so that every view can be linked to and gone back to.
 
-const findingSearch = document.getElementById("finding-search");
-
-function filterFindings() {
-  for (const finding of document.querySelectorAll("#findings details")) {
-    finding.hidden = !finding.textContent.toLowerCase().includes(findingSearch.value.toLowerCase());
-  }
-}
-
 function route(event) {
   const [name, query] = location.hash.slice(1).split("?");
+  const parameters = Object.fromEntries(new URLSearchParams(query));
   const target = document.getElementById(VIEWS.has(name) ? "view" : name);
   const section = target?.closest("section") ?? document.getElementById("overview");
   for (const other of document.querySelectorAll("main > *")) other.hidden = other !== section;
-  if (VIEWS.has(name)) fill(section, VIEWS.get(name)(Object.fromEntries(new URLSearchParams(query))));
+  if (VIEWS.has(name)) fill(section, VIEWS.get(name)(parameters));
+  if (section.id === "findings") searchFindings(parameters);
   for (const anchor of document.querySelectorAll("nav a")) {
     anchor.ariaCurrent = anchor.hash === `#${VIEWS.has(name) ? name : section.id}` ? "page" : null;
+    // On a phone the views stand in one row, which scrolls.
+    if (anchor.ariaCurrent) anchor.parentNode.scrollLeft = anchor.offsetLeft - (innerWidth - anchor.offsetWidth) / 2;
   }
   if (target instanceof HTMLDetailsElement) {
-    findingSearch.value = "";
-    filterFindings();
     target.open = true;
     target.scrollIntoView();
     target.querySelector("summary").focus();
@@ -30,6 +24,5 @@ function route(event) {
 }
 
 document.documentElement.classList.add("live");
-findingSearch.oninput = filterFindings;
 addEventListener("hashchange", route);
 route();

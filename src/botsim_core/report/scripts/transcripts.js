@@ -11,9 +11,14 @@ const FILTERS = {
   node: (transcript, value) => transcript.nodes.includes(value),
   search: (transcript, value) => {
     transcript.text ??= [transcript.id, transcript.cause, ...transcript.lines.map((line) => line.text)].join("\n").toLowerCase();
-    return transcript.text.includes(value.toLowerCase());
+    return holdsAll(transcript.text, termsOf(value));
   },
 };
+
+function filterTitle(name, value) {
+  const titles = { split: SPLITS[value], finding: FINDINGS.get(value)?.title, taken: `Taken for ${value || "the fallback"}` };
+  return typeof titles[name] === "string" ? titles[name] : value;
+}
 
 function chat(transcript) {
   const spoken = { dir: "auto", lang: transcript.language };
@@ -28,7 +33,7 @@ function chat(transcript) {
   const intent = transcript.intent && link("intents", { name: transcript.intent }, transcript.intent);
   return h(
     "div.card",
-    h("header", h(`span.tag.${transcript.outcome}`, transcript.outcome), h("b", transcript.id), h("code", transcript.cause), h("span.aside", intent)),
+    h("header", h(`span.tag.${transcript.outcome}`, DATA.outcomes[transcript.outcome]), transcript.cause && h("b", capital(transcript.cause)), h("code", transcript.id), h("span.aside", intent)),
     transcript.detail && h("p.note", transcript.detail),
     h("ol.chat", lines),
     h("div.list", transcript.findings.filter((id) => FINDINGS.has(id)).map((id) => findingLink(FINDINGS.get(id)))),
@@ -39,23 +44,44 @@ VIEWS.set("transcripts", (parameters) => {
   const state = { ...parameters };
   const count = h("span.note", { "aria-live": "polite" });
   const menu = h("div.card.menu.scroll.full");
-  const reader = h("div");
+  const reader = h("div.reader", { tabindex: -1, role: "region", "aria-label": "The chosen transcript" });
+  const current = () => menu.querySelector("[aria-current]");
+
+  // Only the chosen entry is a stop for Tab, which so goes on to the links of its transcript.
+  function choose(element, transcript) {
+    current()?.setAttribute("tabindex", -1);
+    current()?.removeAttribute("aria-current");
+    element?.setAttribute("tabindex", 0);
+    element?.setAttribute("aria-current", true);
+    fill(reader, transcript && [h("button.back", { onclick: back }, "↑ Back to the list"), chat(transcript)]);
+    for (const line of reader.querySelectorAll(".chat p")) markHits(line, termsOf(state.search));
+  }
+
+  function back() {
+    menu.scrollIntoView();
+    current().focus();
+  }
 
   function entry(transcript) {
     const opening = transcript.lines.find((line) => line.speaker === "user") ?? transcript.lines[0];
     const element = h(
       "a",
-      { href: address("transcripts", { ...state, id: transcript.id }) },
-      h(`i.dot.${transcript.outcome}`, { role: "img", "aria-label": transcript.outcome }),
+      { href: address("transcripts", { ...state, id: transcript.id }), tabindex: -1 },
+      h(`i.dot.${transcript.outcome}`, { role: "img", "aria-label": DATA.outcomes[transcript.outcome] }),
       h("span", { dir: "auto", lang: transcript.language }, opening?.text),
-      h("span.aside", transcript.id),
+      h("span.aside", transcript.intent),
     );
-    element.onfocus = element.onclick = (event) => {
+    element.onfocus = () => {
+      if (element !== current()) choose(element, transcript);
+      remember("transcripts", Object.assign(state, { id: transcript.id }));
+    };
+    element.onclick = (event) => {
       event.preventDefault();
-      menu.querySelector("[aria-current]")?.removeAttribute("aria-current");
-      element.setAttribute("aria-current", true);
-      fill(reader, chat(transcript));
-      remember("transcripts", { ...state, id: transcript.id });
+      element.onfocus();
+      // On a narrow screen the transcript stands below the list.
+      if (reader.offsetLeft > menu.offsetLeft) return;
+      reader.focus({ preventScroll: true });
+      reader.scrollIntoView();
     };
     return element;
   }
@@ -70,9 +96,8 @@ VIEWS.set("transcripts", (parameters) => {
       update({}, entries.length + LISTED);
       menu.children[entries.length].focus();
     }
-    fill(menu, entries.length ? entries : h("p.note", "Nothing matches."), found.length > entries.length && h("button", { onclick: more }, "Show more"));
-    entries[at]?.setAttribute("aria-current", true);
-    fill(reader, found[at] && chat(found[at]));
+    fill(menu, entries.length ? entries : h("p.note", DATA.transcripts.length ? "No transcript matches." : "No conversation was held."), found.length > entries.length && h("button", { onclick: more }, "Show more"));
+    choose(entries[at], found[at]);
     fill(count, counted(found.length, "transcript"));
     remember("transcripts", state);
   }
@@ -87,7 +112,7 @@ VIEWS.set("transcripts", (parameters) => {
   const intents = [...new Set(DATA.transcripts.map((transcript) => transcript.intent).filter(Boolean))].sort();
   const languages = [...new Set(DATA.transcripts.map((transcript) => transcript.language))].sort();
   const chips = ["split", "taken", "finding", "node"].filter((name) => state[name] != null).map((name) => {
-    const chip = h("button", { title: "Remove this filter" }, `${name}: ${clipped(state[name], 18) || "(fallback)"} ×`);
+    const chip = h("button", { title: "Remove this filter" }, `${clipped(filterTitle(name, state[name]), 30)} ×`);
     chip.onclick = () => {
       chip.remove();
       update({ [name]: null });
@@ -101,7 +126,7 @@ VIEWS.set("transcripts", (parameters) => {
     h(
       "div.controls",
       h("label", "Search ", search),
-      picker("Outcome", "Any", OUTCOMES, state.outcome, (outcome) => update({ outcome })),
+      picker("Outcome", "Any", OUTCOMES, state.outcome, (outcome) => update({ outcome }), DATA.outcomes),
       picker("Intent", "Any", intents, state.intent, (intent) => update({ intent })),
       languages.length > 1 && picker("Language", "Any", languages, state.language, (language) => update({ language })),
       chips,

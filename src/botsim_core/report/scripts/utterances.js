@@ -127,18 +127,18 @@ function textMap(texts, neighbours, chosen, listed, onchoose) {
   choose(chosen);
   return [
     h("div.controls", picker("Intent", "All", intents, chosen, choose)),
-    h("div.card", svg, intents.length <= MAP_COLOURS.length && h("p.legend", intents.map(swatch))),
+    h("div.card.scroll", svg, intents.length <= MAP_COLOURS.length && h("p.legend", intents.map(swatch))),
     list,
   ];
 }
 
 VIEWS.set("utterances", (parameters) => {
   const [shown, judged] = [DATA.neighbours.length, DATA.metrics.all.overall.recall.total];
-  if (!shown) return [heading("Utterances"), h("p.card", "No probe was judged.")];
-  const sample = shown < judged ? `${shown} of ${counted(judged, "probe")}, with more than their share of misses` : counted(judged, "probe");
+  if (!shown) return [heading("Utterances"), h("p.card", "No test phrase was judged.")];
+  const sample = shown < judged ? `${shown} of ${counted(judged, "test phrase")}, with more than their share of misses` : counted(judged, "test phrase");
   return [
     heading("Utterances"),
-    h("p.note", `${sample}. Those with similar words lie close, and colours are intents. A cross was missed or confused.`),
+    h("p.note", `${sample}. Those with similar words lie close, and colours are intents. A cross is one that was misunderstood.`),
     textMap(DATA.probes, DATA.neighbours, parameters.intent, (points) => probeTable(points), (intent) => remember("utterances", { intent })),
   ];
 });
