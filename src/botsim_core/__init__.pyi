@@ -5,6 +5,7 @@ from .analyze.paths import find_paths as find_paths
 from .analyze.summary import read_summary as read_summary
 from .api.check import ConversationCheck as ConversationCheck
 from .api.check import DesignCheck as DesignCheck
+from .api.check import OpinionCheck as OpinionCheck
 from .api.check import RunCheck as RunCheck
 from .api.check import Variant as Variant
 from .api.check import VariantCheck as VariantCheck
@@ -71,6 +72,14 @@ from .api.goal_source import GoalMaterial as GoalMaterial
 from .api.goal_source import GoalSource as GoalSource
 from .api.language import Found as Found
 from .api.language import Language as Language
+from .api.llm import LLMSettings as LLMSettings
+from .api.llm import ModelChoice as ModelChoice
+from .api.llm import ModelError as ModelError
+from .api.llm import OverBudget as OverBudget
+from .api.llm import TokenMeter as TokenMeter
+from .api.llm import Tokens as Tokens
+from .api.llm import TokenSummary as TokenSummary
+from .api.llm import as_stored as as_stored
 from .api.log_figures import LogFigures as LogFigures
 from .api.logs import LogSource as LogSource
 from .api.logs import RecordingCheck as RecordingCheck
@@ -126,7 +135,10 @@ from .api.suite import SuiteSummary as SuiteSummary
 from .api.suite import Talk as Talk
 from .api.suite import Ways as Ways
 from .api.summary import Summary as Summary
+from .api.user import Brief as Brief
 from .api.user import GiveUp as GiveUp
+from .api.user import HeldView as HeldView
+from .api.user import Refusal as Refusal
 from .api.user import User as User
 from .api.user import UserView as UserView
 from .clients.deadline import time_limit as time_limit
@@ -177,6 +189,7 @@ from .io.files import read_text as read_text
 from .io.files import read_toml as read_toml
 from .io.records import load_record as load_record
 from .io.records import name_hint as name_hint
+from .io.settings import read_assignments as read_assignments
 from .io.tables import read_table as read_table
 from .io.utterance_sheets import count_utterances as count_utterances
 from .io.utterance_sheets import read_utterances as read_utterances

@@ -19,7 +19,7 @@ from botsim_core.pipeline.stages import Stages
 # command line as far as the work itself, by which time their settings are checked.
 ONLY_PARSED = re.compile(
     r"client\.(url|webhook_url|agent)=|executor\.address=|paraphraser\.name=t5|--watch"
-    r"|^(dialogflow export|neural|web)\b"
+    r"|user\.name=llm|^(dialogflow export|llm|neural|web)\b"
 )
 RUN_ELSEWHERE = {"docs/plugin-tutorial.md"}
 # A page's bot is the Dialogflow ES demo, the quickest, unless the page's path has one of these.

@@ -26,6 +26,7 @@ class CaseResults:
         self.cases = cases
         self.index = index
         self._failed: set[str] = set()
+        self._warned: set[str] = set()
         self._held: set[str] = set()
         self._doubts: dict[str, str] = {}
         # The cases that had conversations of their own: why one was lost, or "" if any was not.
@@ -37,6 +38,7 @@ class CaseResults:
         if not self.cases:
             return
         self._failed.update(f.element for f in episode.faults if f.severity == "error")
+        self._warned.update(f.element for f in episode.faults if f.opinion)
         for case, doubt in episode.cases.items():
             if not doubt:
                 self._held.add(case)
@@ -63,7 +65,8 @@ class CaseResults:
         doubt = self._doubts.get(case.id) or self._own.get(case.id)
         if doubt or case.id not in self._held:
             return "untested", doubt or case.reason or "it was not played"
-        return "passed", ""
+        warned = "it is no gate, so a model's opinion that it is broken is only a warning"
+        return "passed", warned if case.id in self._warned else ""
 
 
 def is_test(case: str) -> bool:

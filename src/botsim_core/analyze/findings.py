@@ -288,6 +288,7 @@ class Findings:
             also=tuple(others),
             key="wish" if fault.wish else "",
             check=fault.check,
+            opinion=fault.opinion,
         )
 
 

@@ -37,6 +37,7 @@ class RunProgress:
     pending_checks: Sequence[str] = ()
     # What the team's own rules and tests add.
     case_gates: Sequence[Gate] = ()
+    model_gates: Sequence[Gate] = ()
     not_tested: Sequence[str] = ()
     health: Sequence[IntentHealth] = ()
     next_input: Callable[[], NextInput | None] = lambda: None
@@ -56,7 +57,7 @@ def decide(
     # A run that was cut off, or whose bot was down, has said so, and needs nothing but resuming.
     whole = not progress.untried and _was_played(metrics, progress)
     extent = list(_coverage_gates(gates, metrics, coverage)) if whole else []
-    checked = (*finding_gates(gates, findings), *evidence, *extent, *shares)
+    checked = (*finding_gates(gates, findings), *progress.model_gates, *evidence, *extent, *shares)
     checked += tuple(health_gates(gates, progress.health))
     checked += tuple(progress.case_gates) if whole else ()
     lacking = whole and any(gate.state != "holds" for gate in (*evidence, *extent))

@@ -17,6 +17,7 @@ from botsim_core.analyze.log_verdict import audit_verdict, with_logs
 from botsim_core.analyze.merged_findings import MergedFindings
 from botsim_core.analyze.metrics import MetricsCollector
 from botsim_core.analyze.migration import MigrationResults, migration_verdict
+from botsim_core.analyze.model_use import ModelFailures, token_summary
 from botsim_core.analyze.next_input import next_input
 from botsim_core.analyze.not_tested import not_tested
 from botsim_core.analyze.old_findings import with_symptoms
@@ -73,6 +74,7 @@ def summarise(run: Run, graphs: Mapping[str, Graph], overlay: Overlay, gates: Ga
         languages={c: language_summary(p.summary, locales.get(c, ())) for c, p in parts.items()},
         other_languages=others,
         suite=suite,
+        tokens=token_summary(run),
         verdict=summary.verdict if manifest.migration else with_skipped(summary.verdict, suite),
     )
     summary = with_scope(with_logs(summary, run, gates), scope, run.baseline)
@@ -96,6 +98,7 @@ def _analyse(run: Run, graph: Graph, findings: Findings, gates: Gates) -> Analys
         # Each case must be judged, and it does not matter how many conversations that took.
         gates = attrs.evolve(gates, min_conclusive=0)
     study, probes = run.intent_study, UsableProbes()
+    models = ModelFailures()
     turns = retries = 0
     unplayed = list(manifest.unplayed_utterances)
     untried: Counter[str] = Counter()
@@ -107,6 +110,7 @@ def _analyse(run: Run, graph: Graph, findings: Findings, gates: Gates) -> Analys
         cases.add(episode)
         probes.add(episode)
         tried.add(episode)
+        models.add(episode)
         if (probe := episode.probe) and probe.source == "real" and episode.taken is None:
             unplayed.append(f"{quote(probe.text)}: {episode.detail or episode.cause}")
         turns += episode.turns
@@ -131,6 +135,7 @@ def _analyse(run: Run, graph: Graph, findings: Findings, gates: Gates) -> Analys
         untried=untried,
         pending_checks=manifest.pending_checks,
         health=[h for h in study.health if part is None or Kind.INTENT.of(h.intent) in part],
+        model_gates=list(models.gates(audit=manifest.audit)),
         case_gates=list(case_gates(gates, cases.results())),
         not_tested=list(
             not_tested(index, manifest, coverage, len(unplayed), counts["inconclusive"])

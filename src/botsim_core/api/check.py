@@ -10,6 +10,7 @@ from botsim_core.api.design import BotDesign
 from botsim_core.api.episode import Episode, Fault
 from botsim_core.api.finding import Finding, Line
 from botsim_core.api.goal import Goal
+from botsim_core.api.suite import Case, CaseJudgement
 
 
 @runtime_checkable
@@ -29,6 +30,23 @@ class ConversationCheck(Protocol):
         self, goal: Goal, transcript: Sequence[Line]
     ) -> Iterable[Fault] | AsyncIterable[Fault] | Awaitable[Iterable[Fault]]:
         """Return what the bot did wrong, each with the `line` that shows it. It may be async."""
+        ...
+
+
+@runtime_checkable
+class OpinionCheck(Protocol):
+    """Has a language model read each finished conversation, after all other checks.
+
+    It can add a fault, and take none away. A `ModelError` leaves the conversation inconclusive.
+    """
+
+    def opinions(
+        self, goal: Goal, transcript: Sequence[Line], rules: Sequence[Case]
+    ) -> AsyncIterable[Fault | CaseJudgement]:
+        """Yield faults that name their `opinion`, and what came of the `rules` in plain words.
+
+        The transcript is masked as it will be stored. A fault's `observed` must stand in its line.
+        """
         ...
 
 

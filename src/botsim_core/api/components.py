@@ -10,6 +10,7 @@ from attrs import field, frozen
 
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.language import Language
+from botsim_core.api.llm import LLMSettings, TokenMeter
 
 if TYPE_CHECKING:
     from botsim_core.api.design import BotDesign
@@ -38,6 +39,8 @@ class Context:
             reading of it.
         tests: For checks and clients: the paths of `run.tests`, by their names in messages.
         locales: For checks: those that add nothing to the design's language, and count as it.
+        llm, meter: For those that use a language model: the section `[llm]`, and what counts the
+            command's tokens.
     """
 
     seed: int = 0
@@ -49,6 +52,8 @@ class Context:
     language: Language | None = None
     tests: Mapping[str, Path] = field(factory=dict)
     locales: tuple[str, ...] = ()
+    llm: LLMSettings = field(factory=LLMSettings)
+    meter: TokenMeter = field(factory=TokenMeter, eq=False)
 
     def require_source(self) -> Path:
         """Return `source` to a client that cannot do without it, or raise `BotsimError`."""
@@ -61,13 +66,15 @@ class Context:
 class Component(Generic[T_co]):
     """A named way to do one job. `factory(options, context)` builds it, and imports what is heavy.
 
-    `options` is an attrs class, filled from the component's section of the settings.
+    `options` is an attrs class, filled from the component's section of the settings. A check
+    that is `opt_in` runs only if `checks.enabled` names it, or it has a section.
     """
 
     name: str
     summary: str
     factory: Callable[[Any, Context], T_co]
     options: type = NoOptions
+    opt_in: bool = False
 
 
 @frozen(kw_only=True)

@@ -7,6 +7,7 @@ from attrs import field, frozen
 
 from botsim_core.api.finding import Line, Severity
 from botsim_core.api.goal import Goal, Probe, Wish
+from botsim_core.api.llm import ModelFailure, Tokens
 from botsim_core.api.log_figures import Change
 
 Outcome: TypeAlias = Literal["passed", "failed", "warned", "inconclusive", "error"]
@@ -67,6 +68,7 @@ class Fault:
             is that.
         check: The name of the plugin's check that found it. The core sets this.
         where: The finding's place, if that is not the element's place in the export.
+        opinion: The language model whose opinion it is. `observed` then quotes its line.
     """
 
     cause: str
@@ -88,6 +90,7 @@ class Fault:
     wish: Wish | None = None
     check: str = ""
     where: str = ""
+    opinion: str = ""
 
 
 @frozen(kw_only=True)
@@ -141,6 +144,9 @@ class Episode:
         source, change: For a real conversation: its place in the logs and, if it was played again,
             where it now goes differently.
         try_of, try_number: As in its goal.
+        tokens: What language models cost in it.
+        model_failure: Why a model could not do its part, whatever the outcome.
+        refused_turns: The messages of a model's user that left the goal, and so were not sent.
     """
 
     id: str
@@ -174,6 +180,9 @@ class Episode:
     change: Change | None = None
     try_of: str = ""
     try_number: int = 1
+    tokens: Tokens | None = field(default=None, eq=False)
+    model_failure: ModelFailure | None = None
+    refused_turns: int = 0
 
     @property
     def crashed(self) -> bool:

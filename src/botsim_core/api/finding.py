@@ -56,6 +56,7 @@ class Finding:
         conversations: With logs: the real conversations that pass its place or, in an audit, show
             it.
         place: The file and the line at which it stands. The core sets it, where a file is known.
+        opinion: The language model whose opinion it is, if it rests on one.
     """
 
     cause: str
@@ -81,6 +82,7 @@ class Finding:
     languages: tuple[str, ...] = ()
     conversations: int = 0
     place: Place | None = field(default=None, eq=False)
+    opinion: str = ""
 
     @classmethod
     def at(

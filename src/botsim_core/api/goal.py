@@ -126,6 +126,7 @@ class Goal:
         task: In a migration: what to play against the new bot, in place of the agenda.
         try_of, try_number: For one of several tries: the id of the goal that was planned, and which
             try it is. The core sets these as it plays the goal.
+        persona: The manner in which a held user words its acts. With none, it says them as planned.
     """
 
     id: str
@@ -157,6 +158,7 @@ class Goal:
     task: Task | None = None
     try_of: str = ""
     try_number: int = 1
+    persona: str = ""
 
 
 def nth_try(goal: Goal, number: int) -> Goal:

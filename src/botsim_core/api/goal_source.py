@@ -21,6 +21,7 @@ class GoalMaterial:
         habits: For each chosen `Habit`, the places at which it wants a conversation.
         planned: For a check: the planner's goals that cover the design, from which it may derive
             variants. Those of paraphrases, real users' words and habits are not among them.
+            For a user: the sources' goals that pursue a task, and try no exact words.
         part: What is to be tested, if not the whole bot. Goals that pass none of it are dropped.
     """
 

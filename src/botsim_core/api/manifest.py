@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from attrs import field, frozen
 
+from botsim_core.api.llm import Tokens
+
 
 @frozen(kw_only=True)
 class RunLanguage:
@@ -46,6 +48,7 @@ class Manifest:
         audit: Its episodes are real conversations, and it has no goals.
         migration: Its goals are the tasks of `source`, to be played against that bot's successor.
         against_platform: The platform of `against`, if that is another than `platform`.
+        tokens: What language models have cost, over all commands on this folder.
     """
 
     format: int
@@ -78,6 +81,7 @@ class Manifest:
     audit: bool = False
     migration: bool = False
     against_platform: str = ""
+    tokens: Tokens | None = None
 
     def locales_of(self, code: str) -> tuple[str, ...]:
         """Return the locales that are tested with one of the run's languages."""

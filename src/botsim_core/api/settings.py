@@ -6,6 +6,8 @@ from typing import Any
 from attrs import field, frozen
 from attrs.validators import ge, gt, le, optional
 
+from botsim_core.api.llm import LLMSettings
+
 FORMAT = 1
 DEFAULT_RULES = ("agenda", "retry", "confirm", "choice", "request", "inform")
 MOST_TRIES = 100
@@ -94,10 +96,12 @@ class CheckSettings:
     """The section `[checks]`.
 
     Attributes:
+        enabled: The checks to run of those that run only when they are chosen.
         options: A table of options for each check that has any.
     """
 
     disabled: tuple[str, ...] = ()
+    enabled: tuple[str, ...] = ()
     options: Mapping[str, Mapping[str, Any]] = field(factory=dict)
 
 
@@ -179,6 +183,7 @@ class Settings:
     paraphraser: Choice = Choice()
     embedder: Choice = Choice()
     executor: Choice = Choice()
+    llm: LLMSettings = field(factory=LLMSettings)
     policy: PolicySettings = PolicySettings()
     goals: GoalSettings = GoalSettings()
     judge: JudgeSettings = JudgeSettings()

@@ -25,6 +25,8 @@ class Case:
         reason: Why it is untested if no conversation puts it to the test.
         digest: Changes with what it says, so that no run is resumed with another version.
         needs: In a migration: the cases with which it stands or falls.
+        in_words: A rule that only an `OpinionCheck` can judge.
+        gate: To break such a rule is an error, and no mere warning.
     """
 
     id: str
@@ -34,6 +36,8 @@ class Case:
     reason: str = ""
     digest: str = ""
     needs: tuple[str, ...] = ()
+    in_words: str = ""
+    gate: bool = False
 
 
 @frozen(kw_only=True)
@@ -123,11 +127,12 @@ class Talk(Protocol):
         ...
 
     async def simulate(
-        self, until: Collection[str] = (), answers: Mapping[str, str] | None = None
+        self, until: Collection[str] = (), answers: Mapping[str, str] | None = None, goal: str = ""
     ) -> str:
         """Let the simulated user go on, to the end of the task or to one of the elements `until`.
 
-        It gives the `answers` for their slots. Return why it did not get there, or "".
+        It gives the `answers` for their slots, and pursues the `goal` if one is given in free
+        words. Return why it did not get there, or "".
         """
         ...
 

@@ -8,6 +8,7 @@ from attrs import field, frozen
 from botsim_core.api.coverage import Coverage
 from botsim_core.api.finding import Finding, Severity
 from botsim_core.api.intents import FixTrial, IntentHealth, UnlabelledWords
+from botsim_core.api.llm import TokenSummary
 from botsim_core.api.log_figures import LogFigures
 from botsim_core.api.manifest import FORMAT
 from botsim_core.api.metrics import Metrics, Rate
@@ -176,6 +177,7 @@ class Summary:
             are not among `findings`.
         changes: Where the bot answers otherwise than that base.
         nouns: What the platform calls its parts.
+        tokens: What language models have cost, if any was used.
     """
 
     format: int = FORMAT
@@ -218,3 +220,4 @@ class Summary:
     known: tuple[Finding, ...] = ()
     changes: tuple[BehaviourChange, ...] = ()
     nouns: Nouns = field(factory=Nouns)
+    tokens: TokenSummary | None = None

@@ -1,9 +1,9 @@
 """What plays the user, and what it sees of the conversation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
-from attrs import frozen
+from attrs import field, frozen
 
 from botsim_core.api.client import BotTurn
 from botsim_core.api.design import Question
@@ -16,6 +16,32 @@ class GiveUp:
     """The user cannot go on. The episode is inconclusive, unless the bot was already at fault."""
 
     reason: str
+
+
+@frozen(kw_only=True)
+class Refusal:
+    """A message that the core did not send, and why, in words for a model. None: it stopped."""
+
+    text: str | None
+    reason: str
+
+
+@frozen(kw_only=True)
+class Brief:
+    """What a held user is to do in one turn.
+
+    Attributes:
+        act: The planned act to put into its own words. None: it decides what to say.
+        aim, facts: What it has come for, in words, and by slot the values that it may give.
+        may_stop: It decides, too, when the conversation is over.
+        refused: Its earlier attempts at this turn.
+    """
+
+    act: UserAct | None
+    aim: str = ""
+    facts: Mapping[str, str] = field(factory=dict)
+    may_stop: bool = False
+    refused: tuple[Refusal, ...] = ()
 
 
 class UserView(Protocol):
@@ -61,8 +87,21 @@ class UserView(Protocol):
         ...
 
 
+class HeldView(UserView, Protocol):
+    """What a held user sees."""
+
+    @property
+    def brief(self) -> Brief:
+        """Its task in this turn."""
+        ...
+
+
 class User(Protocol):
-    """Plays the user in many conversations at once, so it keeps no state of its own."""
+    """Plays the user in many conversations at once, so it keeps no state of its own.
+
+    One that has the attribute `attempts` is held to its goal. The core then asks it only for
+    words, with a `HeldView`, and up to that many times in a turn.
+    """
 
     async def respond(self, view: UserView) -> UserAct | GiveUp | None:
         """Return the next act, with its text, or None once the goal is reached."""

@@ -32,7 +32,8 @@ def nlu_eval(
     settings, registry = configured(Pipeline(config=config, settings=given))
     bots = [read_labelled(path) for path in files]
     name = settings.nlu.name or "fuzzy"
-    built = registry.build("nlu", name, settings.nlu.options, Context(seed=settings.run.seed))
+    context = Context(seed=settings.run.seed, llm=settings.llm)
+    built = registry.build("nlu", name, settings.nlu.options, context)
     with registry.blaming("nlu", name):
         scores = asyncio.run(score(built, bots))
     shares = {

@@ -137,6 +137,8 @@ def _structure(data: Mapping[str, Any], where: str) -> Settings:
             own["options"] = {k: own.pop(k) for k, v in section.items() if isinstance(v, dict)}
         if isinstance(names := own.get(key := _NAME_LISTS.get(name, "")), str):
             own[key] = names.replace(",", " ").split()
+        if name == "checks" and isinstance(own.get("enabled"), str):
+            own["enabled"] = own["enabled"].replace(",", " ").split()
         shaped[name] = own
     return load_record(shaped, Settings, where)
 

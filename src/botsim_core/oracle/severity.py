@@ -64,6 +64,9 @@ class SeverityRules:
             return None
         if self._unpromised:
             return "unpromised"
+        # A model's words may say more than its guard can see. The plan's own are played too.
+        if self.state.is_improvised and not self._is_seen(fault, exchange):
+            return "generated"
         if self._may_be_misread(fault, exchange):
             return "prompted"
         if fault.cause in ENTITY_CAUSES and not fault.unseen:

@@ -256,6 +256,7 @@ def _loaded(pipeline: Pipeline, run: Run | None) -> tuple[Settings, Registry]:
     settings = load_settings(_config(pipeline), pipeline.settings, stored=stored)
     registry = Registry.discover(settings.plugins.disabled)
     check_choices(settings, registry)
+    registry.meter.budget = settings.llm.budget
     return settings, registry
 
 
@@ -336,6 +337,7 @@ def _check_unchanged(
         "number of tries": tries(manifest.settings) != tries(now),
         "kind": manifest.migration != settings.run.migration,
         "user": manifest.settings.get("user") != now.get("user"),
+        "language model": _model(manifest.settings) != _model(now),
         "export under test": against is not None and manifest.against != str(against.resolve()),
     }
     if what := next((name for name, differs in changed.items() if differs), None):
@@ -343,6 +345,10 @@ def _check_unchanged(
             f"{run.folder} cannot be resumed, since this command changes its {what}. "
             "Start a new run."
         )
+
+
+def _model(settings: Mapping[str, Any]) -> Any:
+    return settings.get("llm", {}).get("model")
 
 
 def _has_other_design(run: Run, export: Export) -> bool:

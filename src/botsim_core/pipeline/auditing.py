@@ -10,7 +10,7 @@ from pathlib import Path
 from attrs import evolve
 
 from botsim_core.analyze.cases import is_test
-from botsim_core.api.check import ConversationCheck, RunCheck
+from botsim_core.api.check import ConversationCheck, OpinionCheck, RunCheck
 from botsim_core.api.design import BotDesign, Node
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.finding import Finding
@@ -30,13 +30,14 @@ from botsim_core.pipeline.languages import named_languages
 from botsim_core.pipeline.logs import LogPass
 from botsim_core.pipeline.parsing import open_export
 from botsim_core.pipeline.stages import Progress, Stages
+from botsim_core.pipeline.tokens import noted
 from botsim_core.plugins.choosing import build_checks, context_of
 from botsim_core.plugins.registry import Registry
 from botsim_core.runs.folder import Run, clear, json_line, write_json
 from botsim_core.simulate.recorded.judge import log_source
 from botsim_core.text.language_codes import is_code
 
-_JUDGING = (ConversationCheck, RunCheck, RecordingCheck, LogSource, SuiteCheck)
+_JUDGING = (ConversationCheck, OpinionCheck, RunCheck, RecordingCheck, LogSource, SuiteCheck)
 _UNTESTED = "no real conversation could have broken it"
 
 
@@ -116,7 +117,7 @@ def _judge(stages: Stages, *, design: bool) -> None:
     run.write("episodes.jsonl", map(json_line, logs.episodes()))
     # A scripted test needs a bot to talk to.
     cases = cases_of(logs.checks[logs.first])
-    rules = [evolve(case, reason=_UNTESTED) for case in cases if not is_test(case.id)]
+    rules = [c if c.in_words else evolve(c, reason=_UNTESTED) for c in cases if not is_test(c.id)]
     if rules:
         write_json(run, "cases.json", rules)
     figures = evolve(logs.counter.result(), unplayed_tests=len(cases) - len(rules))
@@ -133,6 +134,7 @@ def _judge(stages: Stages, *, design: bool) -> None:
     manifest = evolve(
         run.manifest,
         audit=True,
+        tokens=noted(run.manifest.tokens, stages.registry.meter),
         state="finished",
         checks=(*["conformance"] * design, "crashes", *names),
         simulation_seconds=round(time.perf_counter() - began, 3),

@@ -73,7 +73,7 @@ class Chat:
         """Add a test that expects these replies to a file. With no turns, only check the file."""
         registry, settings = self._export.registry, self._settings
         context = context_of(self._export.index, settings)
-        for component in registry.of_kind("check"):
+        for component in (each for each in registry.of_kind("check") if not each.opt_in):
             options = settings.checks.options.get(component.name, {})
             check = registry.build("check", component.name, options, context)
             if isinstance(check, SuiteCheck) and is_general_suite(check):

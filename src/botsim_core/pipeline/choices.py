@@ -34,7 +34,7 @@ def check_choices(settings: Settings, registry: Registry) -> None:
     for kind, names, options in (
         ("policy rule", settings.policy.rules, settings.policy.options),
         ("goal source", settings.goals.sources, settings.goals.options),
-        ("check", (), settings.checks.options),
+        ("check", settings.checks.enabled, settings.checks.options),
         ("reporter", settings.report.formats, settings.report.options),
     ):
         for name in (*names, *options):

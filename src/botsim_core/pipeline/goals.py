@@ -7,7 +7,7 @@ from attrs import evolve
 
 from botsim_core.api.components import Context
 from botsim_core.api.errors import BotsimError
-from botsim_core.api.goal import Goal
+from botsim_core.api.goal import FOLLOW_UP, REQUEST, Goal
 from botsim_core.api.goal_source import GoalMaterial, GoalSource
 from botsim_core.api.settings import Settings
 from botsim_core.api.suite import SuiteCheck, Ways
@@ -18,6 +18,14 @@ from botsim_core.generate.unplanned import unplanned, unplayable
 from botsim_core.generate.ways import PlannedWays
 from botsim_core.plugins.choosing import build_checks, loose_check
 from botsim_core.plugins.registry import Registry
+
+_TASKS = 5000
+
+
+def _is_task(goal: Goal) -> bool:
+    exact = goal.probe or goal.strict or goal.trial or goal.habit or goal.absurd or goal.trapped
+    kinds = {act.kind if act.promised else "" for act in goal.agenda}
+    return bool(kinds) and not exact and kinds <= {"intent", "inform", REQUEST, FOLLOW_UP}
 
 
 class GoalSupply:
@@ -43,6 +51,12 @@ class GoalSupply:
         for name, check in checks.items():
             if isinstance(check, GoalSource):
                 self.sources["check", name] = check
+        if settings.user.name:
+            user = registry.build("user", settings.user.name, settings.user.options, context)
+            if isinstance(user, GoalSource):
+                self.sources["user", settings.user.name] = user
+        # The goals so far that a user's own may copy. Those that test exact words are left out.
+        self._tasks: list[Goal] = []
         self._planned = [s for s in self.sources.values() if isinstance(s, PlannedGoals)]
         self._ids: set[str] = set()
         self.suites = {n: check for n, check in checks.items() if isinstance(check, SuiteCheck)}
@@ -74,11 +88,15 @@ class GoalSupply:
         if kind == "check":
             planned = [goal for source in self._planned for goal in source.covering]
             material = evolve(material, planned=planned)
+        elif kind == "user":
+            material = evolve(material, planned=tuple(self._tasks))
         with self.registry.blaming(*key):
             goals = (source := self.sources[key]).goals(material)
             if material.part and source not in self._planned:
                 goals = within(material.part, self._design, goals)
             for goal in goals:
+                if kind == "goal source" and len(self._tasks) < _TASKS and _is_task(goal):
+                    self._tasks.append(goal)
                 if goal.id in self._ids:
                     raise BotsimError(f"The {kind} {name!r} gave a second goal {goal.id!r}.")
                 self._ids.add(goal.id)

@@ -57,6 +57,8 @@ class Journal(ExitStack):
                 yield from (line[:-1] for line in file if line.endswith("\n"))
 
     def _stands(self, episode: Episode) -> bool:
+        if episode.model_failure and episode.outcome != "failed":
+            return bool(episode.turns) and not self._may_rerun
         if episode.outcome != "error":
             return True
         if episode.undelivered or episode.loss == "not_tried":

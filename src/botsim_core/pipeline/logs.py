@@ -17,6 +17,7 @@ from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import Episode
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.goal import Goal
+from botsim_core.api.llm import masking
 from botsim_core.api.logs import LogSource
 from botsim_core.api.ontology import Ontology
 from botsim_core.api.recording import BrokenRow, Recording
@@ -24,6 +25,7 @@ from botsim_core.api.settings import Settings
 from botsim_core.design.index import Index
 from botsim_core.generate.interleaving import interleave
 from botsim_core.io.threads import run_aside
+from botsim_core.pipeline.tokens import announce
 from botsim_core.plugins.choosing import build_checks, context_of
 from botsim_core.plugins.registry import Registry
 from botsim_core.simulate.context import RunContext
@@ -88,8 +90,11 @@ class LogPass:
         # Hashes, since a long log has very many.
         self._ids: set[int] = set()
 
+    def _all(self) -> Iterator[Recording | BrokenRow]:
+        yield from self.source.read_logs(self.paths)
+
     def _batches(self) -> Iterator[list[Recording]]:
-        items = iter(self.source.read_logs(self.paths))
+        items = self._all()
         while batch := list(islice(items, _BATCH)):
             for row in batch:
                 if isinstance(row, BrokenRow):
@@ -110,6 +115,10 @@ class LogPass:
 
     def episodes(self) -> Iterator[Episode]:
         """Judge each conversation."""
+        judge = self.judges[self.first]
+        recordings = (r for r in self._all() if isinstance(r, Recording))
+        goals = (Goal(id=r.id, kind="log", agenda=(), logged=r) for r in recordings)
+        announce(judge.models.checks.values(), goals, judge.models.rules, judge.registry.meter)
         with _loop() as run:
             for batch in self._batches():
                 yield from run(self._judged(batch))
@@ -156,7 +165,8 @@ class LogPass:
         for recording in batch:
             code = self._code(recording.language)
             judge = self.judges[code or self.first]
-            followed, mask = await judge.follower.follow(recording), judge.source.mask(recording)
+            with masking(mask := judge.source.mask(recording)):
+                followed = await judge.follower.follow(recording)
             troubles = list(judge.source.troubles(recording, followed.places, followed.misses))
             path = self.counter.add(recording, followed, troubles, mask)
             said = tuple(turn.text for turn in recording.turns if turn.text)

@@ -49,12 +49,14 @@ from botsim_core.pipeline.reproductions import reproduce
 from botsim_core.pipeline.revising import revise_goals
 from botsim_core.pipeline.run_checks import LATE, check_run
 from botsim_core.pipeline.simulators import may_take_language, open_simulator
+from botsim_core.pipeline.tokens import ModelWatch, announce, check_same_readers, noted
 from botsim_core.pipeline.trials import play_trials, trials_of
 from botsim_core.pipeline.tries import Tries
 from botsim_core.pipeline.variants import Variants
 from botsim_core.plugins.choosing import context_of
 from botsim_core.plugins.registry import Registry
 from botsim_core.runs.folder import Run, clear, count_goals, digest_of, json_line, write_json
+from botsim_core.simulate.opinions import Readers
 from botsim_core.simulate.runner import Runner
 
 # Is told the stage, how many of its items are done, and how many there are (0: not known).
@@ -107,7 +109,8 @@ class Stages:
         if manifest.settings.get("client", {}).get("name") == self.settings.client.name:
             lacking = (key for key in manifest.withheld if key not in self.settings.client.options)
             withheld += tuple(lacking)
-        manifest = evolve(manifest, settings=stored, withheld=withheld, **changes)
+        tokens = noted(manifest.tokens, self.registry.meter)
+        manifest = evolve(manifest, settings=stored, withheld=withheld, tokens=tokens, **changes)
         write_json(self.run, "manifest.json", manifest)
 
     def parse(self, export: Export, against: Path | None = None, platform: str = "") -> None:
@@ -312,6 +315,9 @@ class Stages:
                     f"The check {min(changed)!r} would judge only a part of the episodes in "
                     f"{run.folder}, so it cannot be resumed like this. Start a new run."
                 )
+            readers = Readers(checks, simulator.codes)
+            if resume and manifest.checks:
+                check_same_readers(manifest, self.settings, readers.checks)
             name, traits = executor_name(self.settings), simulator.traits
             executor = registry.build(
                 "executor", name, self.settings.executor.options, self._context
@@ -361,7 +367,9 @@ class Stages:
                     store=lambda seconds: self._note(simulation_seconds=seconds),
                     progress=lambda done: self.progress("simulate", done, total),
                 )
-                variants = Variants()
+                variants, watch = Variants(), ModelWatch(clock.log)
+                open_ = filter(journal.is_open, tries.in_rounds(lambda: goals_in(run, played)))
+                announce(simulator.components, open_, readers.rules, registry.meter)
                 try:
                     trials = trials_of(simulator, goals_in(run, played), journal)
                     try:
@@ -377,11 +385,14 @@ class Stages:
                         }
                         for episode in tried.values():
                             clock.log.record(episode)
-                    noted = variants.noting(tries.in_rounds(lambda: goals_in(self.run, played)))
-                    goals = variants.alone(journal.pending(g for g in noted if g.id not in tried))
+                    each = variants.noting(tries.in_rounds(lambda: goals_in(self.run, played)))
+                    goals = variants.alone(journal.pending(g for g in each if g.id not in tried))
                     with registry.blaming("executor", name) if plugged else nullcontext():
-                        executor.run(simulator, goals, variants.watching(clock.log))
-                    variants.play_companies(simulator, clock.log)
+                        executor.run(
+                            simulator, watch.until_stopped(goals), variants.watching(watch.log)
+                        )
+                    if not watch.stopped:
+                        variants.play_companies(simulator, clock.log)
                 except BaseException:
                     if self.started:
                         with suppress(BotsimError):
@@ -397,6 +408,8 @@ class Stages:
             self.progress("reproduce", 0, 0)
             if journal.any_failed and (found := list(reproduce(target, simulator, self.indexes))):
                 target.write("reproductions.jsonl", map(json_line, found))
+            if registry.meter.total:
+                self._note()
 
     def _after_playing(self, simulator: Runner) -> None:
         """Is called once every conversation has been judged."""

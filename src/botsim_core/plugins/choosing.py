@@ -5,6 +5,7 @@ from pathlib import Path
 
 from attrs import evolve
 
+from botsim_core.api.check import OpinionCheck
 from botsim_core.api.components import Context
 from botsim_core.api.design import BotDesign
 from botsim_core.api.errors import BotsimError, PluginError
@@ -35,7 +36,12 @@ def context_of(
     design, overlay, language = index.design, index.overlay, index.language
     tests = tests or named_tests(settings)
     return Context(
-        seed=settings.run.seed, design=design, overlay=overlay, language=language, tests=tests
+        seed=settings.run.seed,
+        design=design,
+        overlay=overlay,
+        language=language,
+        tests=tests,
+        llm=settings.llm,
     )
 
 
@@ -48,14 +54,15 @@ def build_checks(
             f"The plugin {broken.package} is broken, and a verdict without it might be wrong: "
             f"{broken.error}. Mend it, or list it under plugins.disabled."
         )
-    names = (component.name for component in registry.of_kind("check"))
+    chosen = (*settings.checks.enabled, *settings.checks.options)
+    names = (c.name for c in registry.of_kind("check") if not c.opt_in or c.name in chosen)
     checks = {
         name: registry.build("check", name, settings.checks.options.get(name, {}), context)
         for name in names
         if name not in settings.checks.disabled
     }
     for name, check in list(checks.items()):
-        if isinstance(check, SuiteCheck) or any(hasattr(check, method) for method in _METHODS):
+        if isinstance(check, SuiteCheck | OpinionCheck) or any(hasattr(check, m) for m in _METHODS):
             continue
         if any(hasattr(check, method) for method in _LOG_METHODS):
             if not (audit or (settings.run.logs and hasattr(check, "read_logs"))):

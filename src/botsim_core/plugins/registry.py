@@ -15,6 +15,7 @@ from attrs import frozen
 
 from botsim_core.api.components import Command, Component, Context, NoOptions, Platform
 from botsim_core.api.errors import BotsimError, PluginError
+from botsim_core.api.llm import TokenMeter
 from botsim_core.plugins import hookspecs
 from botsim_core.plugins.compatibility import CORE, check_api
 
@@ -68,6 +69,8 @@ class Registry:
         self.disabled: list[str] = []
         # For each name under `plugins.disabled` that no plugin has, a hint.
         self.unmatched: dict[str, str] = {}
+        # All that is built from here shares one budget.
+        self.meter = TokenMeter()
 
     @classmethod
     def discover(cls, disabled: Iterable[str] | None = None) -> Registry:
@@ -185,6 +188,8 @@ class Registry:
     def build(self, kind: str, name: str, values: Mapping[str, Any], context: Context) -> Any:
         """Build a component. What goes wrong inside its factory is blamed on its package."""
         options = self.options(kind, name, values)
+        # To copy a client's context would count as reading its export.
+        context = context if kind == "client" else attrs.evolve(context, meter=self.meter)
         with self.blaming(kind, name):
             return self.get(kind, name).factory(options, context)
 

@@ -25,6 +25,7 @@ from botsim_core.report.summary_text import (
     repeats_line,
     side_notes,
     subject_line,
+    token_lines,
     trend,
     where_of,
     worst,
@@ -84,6 +85,7 @@ def _summary(summary: Summary) -> Iterator[str]:
     yield f"{_literal(subject_line(summary)) if summary.audit or summary.migration else tested}\n"
     yield from (f"- {_literal(reason)}" for reason in summary.verdict.reasons)
     yield f"- {episodes_line(summary)}"
+    yield from (f"- {line}" for line in token_lines(summary))
     yield from (f"- {line}" for line in (*case_lines(summary), *reliability_lines(summary)))
     yield f"- {coverage_line(summary)}\n" if has_design(summary) and not summary.migration else ""
     if (given := summary.verdict.next_input) and given.lines:

@@ -129,6 +129,16 @@ def episodes_line(summary: Summary) -> str:
     return f"Episodes: {summary.episodes['total']} ({counts}), {summary.turns} turns{retried}"
 
 
+def token_lines(summary: Summary) -> list[str]:
+    if (tokens := summary.tokens) is None:
+        return []
+    total, count = tokens.total, tokens.conversations
+    line = f"Tokens: {total.spent:,} ({total.prompt:,} in prompts, {total.reply:,} in replies)"
+    line += f", and {total.cached:,} more from the cache" if total.cached else ""
+    each = f". {counted(count, 'conversation')} took {tokens.per_conversation:,} each"
+    return [line + (each if count else "")]
+
+
 def coverage_line(summary: Summary) -> str:
     parts = {name: getattr(summary.coverage, name) for name in ("nodes", "intents", "transitions")}
     if driven := summary.coverage.subagents:

@@ -29,6 +29,7 @@ from botsim_core.report.summary_text import (
     repeats_line,
     side_notes,
     subject_line,
+    token_lines,
     trend,
     where_of,
     worst,
@@ -116,6 +117,7 @@ def summary_lines(summary: Summary, folder: Path) -> Iterator[Text]:
     if has_design(summary) and not summary.migration:
         yield plain(coverage_line(summary))
     yield from map(plain, (*case_lines(summary), *reliability_lines(summary)))
+    yield from map(plain, token_lines(summary))
     rows = languages_of(summary)
     for label, own in rows.items():
         name = f"  {label}:".ljust(max(map(len, rows)) + 4)

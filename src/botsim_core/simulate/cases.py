@@ -13,6 +13,7 @@ from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import Episode, Fault
 from botsim_core.api.errors import BotsimError, TransportError
 from botsim_core.api.goal import Answer, Goal, UserAct
+from botsim_core.api.llm import ModelError
 from botsim_core.api.suite import CaseJudgement, PlayedTurn, SuiteCheck
 from botsim_core.api.user import GiveUp, User
 from botsim_core.simulate.dialog import obstacle, worded
@@ -106,27 +107,31 @@ class _Talk:
         return await self.hear(await self.channel.send(act.text))
 
     async def simulate(
-        self, until: Collection[str] = (), answers: Mapping[str, str] | None = None
+        self, until: Collection[str] = (), answers: Mapping[str, str] | None = None, goal: str = ""
     ) -> str:
-        state, goal, answers = self.state, self.state.goal, answers or {}
+        state, whole, answers = self.state, self.state.goal, answers or {}
         if self._is_at(until):
             return ""
-        agenda = tuple(self._answering(act, answers) for act in self._way(until))
-        state.goal = evolve(goal, agenda=agenda, record={**goal.record, **answers})
+        if goal:
+            state.goal = evolve(whole, agenda=(), text=goal, record=answers)
+        else:
+            agenda = tuple(self._answering(act, answers) for act in self._way(until))
+            state.goal = evolve(whole, agenda=agenda, record={**whole.record, **answers})
         state.memory.clear()
         try:
             return await self._go_on(until)
         finally:
-            state.goal = goal
+            state.goal = whole
 
     async def _go_on(self, until: Collection[str]) -> str:
         state = self.state
         while not self._is_at(until):
-            if state.tracker.lost:
+            # A user with a free goal needs no design to tell it what the bot wants.
+            if state.tracker.lost and not state.goal.text:
                 last = " ".join(self.turns[-1].reply.messages)
                 return f"the design does not explain the reply {quote(last)}"
             act = state.nudge if self._waiting else None
-            if act is None and not state.is_over:
+            if act is None and not (state.turn.ended if state.goal.text else state.is_over):
                 answer = await self.user.respond(state)
                 if isinstance(answer, GiveUp):
                     return answer.reason
@@ -194,6 +199,9 @@ async def play_case(
             await channel.close()
     except _TooMuch as error:
         found = CaseJudgement(case=goal.case, doubt=str(error))
+    except ModelError as error:
+        ending = state.lose_model(error)
+        found = CaseJudgement(case=goal.case, doubt=ending.reason)
     except TransportError as error:
         ending, found = error, _cut_short(state, talk.suite.checks[goal.check], error)
     talk.suite.own += [(goal.check, found)] if found else []

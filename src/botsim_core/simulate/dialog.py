@@ -7,6 +7,7 @@ from attrs import evolve
 from botsim_core.api.episode import Episode
 from botsim_core.api.errors import PluginError, TransportError
 from botsim_core.api.goal import UserAct
+from botsim_core.api.llm import ModelError
 from botsim_core.api.user import GiveUp, User
 from botsim_core.simulate.dialog_state import DialogState
 from botsim_core.simulate.late_messages import whole_reply
@@ -30,6 +31,8 @@ async def play(
             await channel.close()
     except TransportError as error:
         ending = error
+    except ModelError as error:
+        ending = state.lose_model(error)
     judgements = [await observer.conclude(ending) for observer in observers]
     return episode_of(state, channel, ending, judgements)
 

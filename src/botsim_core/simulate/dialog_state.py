@@ -10,9 +10,12 @@ from botsim_core.api.client import BotTurn, Mock
 from botsim_core.api.design import Question
 from botsim_core.api.finding import Line
 from botsim_core.api.goal import Answer, Goal, UserAct
+from botsim_core.api.llm import ModelError, ModelFailure
+from botsim_core.api.user import Brief, GiveUp
 from botsim_core.simulate.context import RunContext
+from botsim_core.simulate.opinions import detail_of
 from botsim_core.simulate.tracking.expectations import Expectation
-from botsim_core.simulate.tracking.interpretation import Interpretation
+from botsim_core.simulate.tracking.interpretation import Interpretation, Unproved
 from botsim_core.simulate.tracking.loose import LooseTracker
 from botsim_core.simulate.tracking.stimuli import OPENING
 from botsim_core.simulate.tracking.subagents import SubagentTracker
@@ -21,6 +24,7 @@ from botsim_core.simulate.transcript import Transcript
 from botsim_core.symbolic.state import State
 
 _NUDGES = 2
+_NO_BRIEF = Brief(act=None)
 # Stands in where the language has no word to let a bot go on.
 _WORDLESS = "..."
 
@@ -57,6 +61,18 @@ class DialogState:
         self.calls: dict[str, set[str]] = {}
         # The goal's probe has had its reply, and the bot seems to have taken its intent.
         self.probed = self.taken = False
+        # For a held user: its task, its refused attempts, and whether words of its own were sent.
+        self.brief = _NO_BRIEF
+        self.refused_turns = 0
+        self.is_improvised = False
+        # Why a model's part keeps the conversation from passing, whatever the observers find.
+        self.unproved: Unproved | None = None
+        self.model_failure: ModelFailure | None = None
+
+    def lose_model(self, error: ModelError) -> GiveUp:
+        """Note that a language model has failed, and return the ending that this makes."""
+        self.model_failure, self.unproved = error.cause, Unproved(error.cause, detail_of(error))
+        return GiveUp(reason=self.unproved.detail)
 
     def _new_tracker(self) -> Tracker:
         context = self.context

@@ -41,6 +41,8 @@ class Job:
     run_id: str
     # For one of several workers: its part of the client's limits.
     share: WorkerShare | None = None
+    # For a worker too: its part of `llm.budget`.
+    budget: int = 0
     translations: tuple[Translation, ...] = ()
     # For a worker with a disk of its own: where it has the files of `Context.tests`.
     tests: Mapping[str, Path] | None = None

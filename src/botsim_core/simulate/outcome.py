@@ -46,7 +46,11 @@ def episode_of(
     """Write a finished conversation down. Every fault of every judgement is kept."""
     goal, wished = state.goal, state.tracker.expectation is not None
     error = ending if isinstance(ending, TransportError) else None
+    if state.unproved:
+        judgements = [Judgement(unproved=state.unproved), *judgements]
     outcome, cause, detail = outcome_of(judgements, error.detail if error else None)
+    if state.unproved and not detail:
+        detail = state.unproved.detail
     if goal.habit and not wished and not detail:
         detail = f"the habit {goal.habit} had no occasion to show"
     if goal.absurd and not detail:
@@ -80,7 +84,9 @@ def episode_of(
         gateway=error is not None and error.crashed and error.gateway,
         language=state.context.index.design.language,
         case=goal.case,
-        cases=next((j.cases for j in judgements if j.cases), {}),
+        cases={case: doubt for j in judgements for case, doubt in (j.cases or {}).items()},
+        model_failure=state.model_failure,
+        refused_turns=state.refused_turns,
     )
 
 

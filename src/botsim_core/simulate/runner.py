@@ -17,6 +17,7 @@ from botsim_core.api.episode import Episode
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.executor import Log
 from botsim_core.api.goal import Goal
+from botsim_core.api.llm import ModelError, Tokens, counting
 from botsim_core.api.settings import DEFAULT_RULES
 from botsim_core.api.user import User
 from botsim_core.clients.plain import PlainClient
@@ -41,10 +42,12 @@ from botsim_core.simulate.checks import observer_makers, subagent_observers
 from botsim_core.simulate.context import RunContext
 from botsim_core.simulate.dialog import play
 from botsim_core.simulate.dialog_state import DialogState
+from botsim_core.simulate.holding import held
 from botsim_core.simulate.job import Job
 from botsim_core.simulate.masking import Mask, MaskedClient
 from botsim_core.simulate.migration.play import TaskPlayer
 from botsim_core.simulate.migration.reading import Reader
+from botsim_core.simulate.opinions import detail_of
 from botsim_core.simulate.outage import Outage
 from botsim_core.simulate.rechecking import Rechecker
 from botsim_core.simulate.recorded.judge import RecordingJudge
@@ -88,15 +91,16 @@ class Runner:
             for name in dict.fromkeys((*settings.policy.rules, *DEFAULT_RULES))
         ]
         user = settings.user
-        self.user: User = self._build("user", user.name or "agenda", user.options, context)
+        self.user: User = held(self._build("user", user.name or "agenda", user.options, context))
         self.checks = build_checks(settings, registry, context)
         if settings.run.migration:
             # The others hold a bot to the words and routes of the design, which is not its own.
             self.checks = {"crashes": self.checks["crashes"]}
         self._names += (("check", name, check) for name, check in self.checks.items())
-        self._observers = list(observer_makers(self.checks))
+        self.codes = (job.design.language, *job.locales)
+        self._observers = list(observer_makers(self.checks, self.codes))
         others = {name: check for name, check in self.checks.items() if name != "conformance"}
-        self._case_observers = list(observer_makers(others)) if context.tests else []
+        self._case_observers = list(observer_makers(others, self.codes)) if context.tests else []
         if self.index.subagents:
             self._case_observers += subagent_observers(self.checks)
         if first is not None and first._serves_all:
@@ -129,6 +133,11 @@ class Runner:
             own.design.language: Runner(job.translated(own), registry, self)
             for own in job.translations
         }
+
+    @property
+    def components(self) -> list[object]:
+        """All that was built for its own language."""
+        return [built for _, _, built in self._names]
 
     def in_language(self, code: str) -> "Runner":
         return self.translations.get(code, self)
@@ -244,7 +253,13 @@ class Runner:
         """Play a goal in a new conversation. Each `attempt` seeds the bot anew, not the user."""
         if other := self.translations.get(goal.language):
             return await other.play(goal, transport, attempt=attempt, channel=channel)
-        episode = await self._play(goal, transport, attempt, channel)
+        with counting() as tokens:
+            try:
+                episode = await self._play(goal, transport, attempt, channel)
+            except ModelError as error:
+                episode = _lost_with_model(goal, error)
+        if tokens:
+            episode = evolve(episode, tokens=sum(tokens, Tokens()))
         if goal.try_of:
             return evolve(episode, id=goal.id, try_of=goal.try_of, try_number=goal.try_number)
         return episode
@@ -344,6 +359,23 @@ class Runner:
             if type(built).__module__ in modules:
                 return self.registry.blame(kind, name, error)
         return error
+
+
+def _lost_with_model(goal: Goal, error: ModelError) -> Episode:
+    """Return the episode of a replay or a migration's task, which a model's NLU has cut short."""
+    return Episode(
+        id=goal.id,
+        outcome="inconclusive",
+        cause=error.cause,
+        transcript=(),
+        kind=goal.kind,
+        detail=detail_of(error),
+        # The bot has had a message, so a live one does not get it again unasked.
+        turns=1,
+        language=goal.language,
+        case=goal.case,
+        model_failure=error.cause,
+    )
 
 
 async def at_once(count: int, work: Callable[[], Coroutine[Any, Any, None]]) -> None:

@@ -1,6 +1,12 @@
 """Checks of a check, by the runs that it takes part in."""
 
-from botsim_core.api.check import ConversationCheck, DesignCheck, RunCheck, VariantCheck
+from botsim_core.api.check import (
+    ConversationCheck,
+    DesignCheck,
+    OpinionCheck,
+    RunCheck,
+    VariantCheck,
+)
 from botsim_core.api.episode import Episode, Fault
 from botsim_core.api.finding import Finding
 from botsim_core.api.logs import LogSource, RecordingCheck
@@ -13,7 +19,7 @@ from botsim_core.testing.subject import Subject, dotted, require
 
 
 def _flags(subject: Subject) -> dict[str, object]:
-    return dotted(f"checks.{subject.name}", subject.options)
+    return {"checks.enabled": [subject.name], **dotted(f"checks.{subject.name}", subject.options)}
 
 
 def reading(subject: Subject) -> None:
@@ -21,7 +27,7 @@ def reading(subject: Subject) -> None:
     kinds = (DesignCheck, ConversationCheck, RunCheck, VariantCheck, LooseCheck, TurnCheck)
     of_logs = (LogSource, RecordingCheck)
     require(
-        isinstance(subject.build(subject.context()), (*kinds, *of_logs, SuiteCheck)),
+        isinstance(subject.build(subject.context()), (*kinds, *of_logs, SuiteCheck, OpinionCheck)),
         "It has no method that the core calls, so it could never find anything.",
         "Give it `check_design`, `check_conversation` or `check_run`.",
     )

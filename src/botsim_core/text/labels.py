@@ -26,6 +26,9 @@ _CAUSES = {
     "not_shown": "not seen to work",
     "unconfirmed": "not confirmed by exploring",
     "transport": "connection lost",
+    "off_goal": "the model's user strayed",
+    "model_failed": "the language model failed",
+    "token_budget": "out of tokens",
 }
 
 

@@ -41,6 +41,8 @@ class WorkerSlot:
     failed_starts: int = 0
     goals: dict[str, Goal] = field(factory=dict)
     asked_at: float = 0.0
+    # What is left of its share of `llm.budget`.
+    tokens: int = 0
 
 
 def distribute(
@@ -108,6 +110,9 @@ class Dispatcher:
             concurrency = max(concurrency, workers)
         size = min(workers, concurrency)
         self.seats = [WorkerSlot(WorkerShare(number, size, concurrency)) for number in range(size)]
+        meter = self.simulator.registry.meter
+        for seat in self.seats:
+            seat.tokens = (meter.budget - meter.total.spent) // size
         try:
             for seat in self.seats if self.waiting else ():
                 self._fill(seat)
@@ -134,7 +139,8 @@ class Dispatcher:
             self.last_failure = str(error)
             return
         job = self.order.job
-        job = evolve(job, share=seat.share, run_id=f"{job.run_id}-{next(self.hires)}")
+        run_id = f"{job.run_id}-{next(self.hires)}"
+        job = evolve(job, share=seat.share, run_id=run_id, budget=seat.tokens)
         self._ask(seat, pickle.dumps(evolve(self.order, job=job)))
 
     def _ask(self, seat: WorkerSlot, request: bytes) -> None:
@@ -167,6 +173,9 @@ class Dispatcher:
         episodes = report.episodes
         for episode in episodes:
             del seat.goals[episode.id]
+            if episode.tokens:
+                seat.tokens -= episode.tokens.spent
+                self.simulator.registry.meter.add(episode.tokens)
             self.log.record(episode)
             self.outage.add(episode)
         if (

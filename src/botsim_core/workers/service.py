@@ -57,7 +57,9 @@ class Service:
             self._unpack(order)
             threading.Thread(target=self._watch_start, daemon=True).start()
             job = order.job
-            simulator = Runner(job, Registry.discover(job.settings.plugins.disabled))
+            registry = Registry.discover(job.settings.plugins.disabled)
+            registry.meter.budget = job.budget
+            simulator = Runner(job, registry)
             simulator.within_loop(lambda transport: self._play(simulator, transport))
         except asyncio.CancelledError:
             pass

@@ -20,7 +20,8 @@ from botsim_suites.scripts.steps import json_data, read_test
 _YAML = (".yaml", ".yml")
 _LISTS = ("rules", "tests", "convos")
 _KEY = re.compile(
-    r"\b(rules|tests|stories|convos|test_cases|never|never_twice|always|within|expect)[\"']? *:"
+    r"\b(rules|tests|stories|convos|test_cases|never|never_twice|always|within|in_words|expect)"
+    r"[\"']? *:"
 )
 # Files that hold tests in a form that BotSIM does not read.
 _UNREAD = {".convo.csv": "Botium's CSV", ".xlsx": "Botium's Excel", ".xlsm": "Botium's Excel"}
@@ -52,6 +53,8 @@ class Suite:
         self._are_named = named
         self.bot = bot
         self.rules: list[Rule] = []
+        # The rules in plain words, which are left to a language model.
+        self.in_words: list[Case] = []
         self.files: set[Path] = set()
         self._scripts: list[Script] = []
         self._read: set[Path] = set()
@@ -61,6 +64,10 @@ class Suite:
         self.files |= self._libraries.files
         self._check_names()
         self.tests = dict(self._named())
+
+    @property
+    def _size(self) -> int:
+        return len(self._scripts) + len(self.rules) + len(self.in_words)
 
     def _add(self, name: str, path: Path) -> None:
         if not path.exists():
@@ -76,7 +83,7 @@ class Suite:
 
     def _add_file(self, path: Path, label: str, root: Path | None) -> bool:
         """Tell whether it holds tests. It has a `root` if it was found in a folder."""
-        name, count = path.name.lower(), len(self._scripts) + len(self.rules)
+        name, count = path.name.lower(), self._size
         named = root is None and self._are_named
         if name.endswith(".convo.txt") and (named or not files.is_skipped(path)):
             library = self._libraries.of(path, root or path.parent, alone=root is None)
@@ -90,7 +97,7 @@ class Suite:
             self._add_yaml(path, label, named=named)
         elif name.endswith(".json"):
             self._add_json(path, label, named=named)
-        return len(self._scripts) + len(self.rules) > count
+        return self._size > count
 
     def _unread(self, path: Path, label: str, kind: str) -> None:
         self._scripts.append(unrunnable(path.stem, label, f"{kind} format is not read"))
@@ -137,14 +144,33 @@ class Suite:
                         f"{label}:{item.line}: the bot has no language {language!r}. It has "
                         f"{', '.join(self.bot.offered)}."
                     )
-                if key == "rules":
+                if key == "rules" and ("in_words" in item or "gate" in item):
+                    self.in_words.append(self._plain_rule(item, label, language, _digest(content)))
+                elif key == "rules":
                     self.rules.append(read_rule(item, label, language, _digest(content), self.bot))
                 else:
                     self._scripts.append(read_test(item, label, language, content, self.bot))
 
+    def _plain_rule(self, data: YamlMap, file: str, language: str, digest: str) -> Case:
+        where, name = f"{file}:{data.line}", str(data["name"])
+        if "in_words" not in data:
+            raise BotsimError(f"{where}: only a rule with `in_words` takes `gate`.")
+        if odd := sorted(data.keys() - {"name", "language", "in_words", "gate"}):
+            raise BotsimError(f"{where}: a rule with `in_words` takes no `{odd[0]}`.")
+        return Case(
+            id=f"rule:{name}",
+            name=name,
+            where=where,
+            languages=(self.bot.code(language) or language,) if "language" in data else (),
+            reason='no model found a conversation that it bears on. It needs the check "reader"',
+            digest=digest,
+            in_words=data["in_words"],
+            gate=data.get("gate", False),
+        )
+
     def _check_names(self) -> None:
         places: dict[str, str] = {}
-        for case in (rule.case for rule in self.rules):
+        for case in (*(rule.case for rule in self.rules), *self.in_words):
             if case.id in places:
                 raise BotsimError(
                     f"{case.where}: there is a rule {case.name!r} already, at {places[case.id]}."
@@ -173,11 +199,12 @@ class Suite:
             yield key, (case, script)
 
     def cases(self) -> Sequence[Case]:
-        return [*(rule.case for rule in self.rules), *(case for case, _ in self.tests.values())]
+        rules = (rule.case for rule in self.rules)
+        return [*rules, *self.in_words, *(case for case, _ in self.tests.values())]
 
 
 def _looks_ours(item: object) -> bool:
-    keys = ("when", "never", "always", "never_twice", "within", "steps")
+    keys = ("when", "never", "always", "never_twice", "within", "in_words", "steps")
     return isinstance(item, dict) and "name" in item and any(key in item for key in keys)
 
 

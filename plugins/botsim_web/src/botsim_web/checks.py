@@ -13,7 +13,7 @@ def switchable(
     installed: Mapping[str, Mapping[str, Component[Any]]], off: Collection[str]
 ) -> Iterator[dict[str, Any]]:
     """Describe each. One with no `platforms` holds for any bot. `off` are the operator's."""
-    common = {name: check.summary for name, check in installed["check"].items()} | LINT_CHECKS
+    common = {n: c.summary for n, c in installed["check"].items() if not c.opt_in} | LINT_CHECKS
     platforms: dict[str, list[str]] = {name: [] for name in common if name not in _NEEDED}
     for platform in installed["parser"].values():
         for name in platform.checks if isinstance(platform, Platform) else ():

@@ -94,8 +94,8 @@ class Offers:
         models = [
             Offer(kind=kind, name=name)
             for kind in _MODELS
-            for name in self.installed[kind]
-            if config.allow_models and name != _BUILT_IN.get(kind)
+            for name, component in self.installed[kind].items()
+            if config.allow_models and name != _BUILT_IN.get(kind) and not component.opt_in
         ]
         labels = [(offer.kind, offer.label or offer.name) for offer in config.offers]
         for offer, label in zip(config.offers, labels, strict=True):

@@ -14,6 +14,7 @@ from botsim_core.api.episode import Episode, Fault
 from botsim_core.api.errors import BotsimError, PluginError
 from botsim_core.api.finding import Line
 from botsim_core.api.goal import Goal
+from botsim_core.api.llm import ModelError, Tokens, counting, masking
 from botsim_core.api.logs import LogSource, RecordingCheck
 from botsim_core.api.recording import RecordedTurn, Recording
 from botsim_core.api.suite import CaseJudgement, PlayedTurn, SuiteCheck
@@ -21,6 +22,7 @@ from botsim_core.plugins.registry import Registry
 from botsim_core.simulate.context import RunContext
 from botsim_core.simulate.matching.gaps import raw_placeholders
 from botsim_core.simulate.observer import Judgement, TurnCheck
+from botsim_core.simulate.opinions import Readers, detail_of
 from botsim_core.simulate.outcome import outcome_of
 from botsim_core.simulate.recorded.following import Followed, Follower, has_reply
 from botsim_core.simulate.recorded.privacy import Mask, masked_fault, masked_line
@@ -83,12 +85,27 @@ class RecordingJudge:
         others = {name: check for name, check in checks.items() if name not in self._suites}
         self._readers = {n: c for n, c in others.items() if isinstance(c, ConversationCheck)}
         self._auditors = {n: c for n, c in checks.items() if isinstance(c, RecordingCheck)}
+        self.models = Readers(checks, [context.index.design.language])
 
     async def judge(self, goal: Goal, recording: Recording, *, foreign: bool = False) -> Judged:
         """A `foreign` one is in a language that neither the design nor the checks are in."""
-        turns, mask = recording.turns, self.source.mask(recording)
+        mask = self.source.mask(recording)
+        with masking(mask), counting() as tokens:
+            judged = await self._judge(goal, recording, mask, foreign=foreign)
+        if tokens:
+            return judged._replace(episode=evolve(judged.episode, tokens=sum(tokens, Tokens())))
+        return judged
+
+    async def _judge(
+        self, goal: Goal, recording: Recording, mask: Mask, *, foreign: bool
+    ) -> Judged:
+        turns, failure = recording.turns, None
         lines, starts = _lines_of(turns)
-        followed = await self.follower.follow(evolve(recording, turns=()) if foreign else recording)
+        try:
+            own_turns = () if foreign else turns
+            followed = await self.follower.follow(evolve(recording, turns=own_turns))
+        except ModelError as error:
+            followed, failure = Followed([""] * len(turns), [""] * len(turns)), error
         if foreign:
             detail = f"the audit lacks its language, {recording.language}"
             blank = [""] * len(turns)
@@ -107,9 +124,19 @@ class RecordingJudge:
             faults += (
                 [_doubted(evolve(case.fault, check=name), recording.gap)] if case.fault else []
             )
+        if self.models.checks and not (foreign or failure):
+            shown = [masked_line(line, mask, keep_trace=True) for line in lines]
+            opinions, judged, failure = await self.models.read(goal, shown)
+            placed_all = (
+                self._placed(f, f.check, lines, starts, followed.places) for f in opinions
+            )
+            faults += (_doubted(fault, recording.gap) for fault in placed_all)
+            cases |= judged
         faults = [masked_fault(fault, mask) for fault in sorted(faults, key=attrgetter("line"))]
         unproved = followed.unproved
-        if recording.gap:
+        if failure:
+            unproved = Unproved(failure.cause, detail_of(failure))
+        elif recording.gap:
             unproved = Unproved("incomplete", recording.gap)
         elif not any(has_reply(turn.reply) for turn in turns):
             unproved = Unproved("incomplete", "the log has no reply of the bot")
@@ -124,7 +151,8 @@ class RecordingJudge:
             kind="log",
             intent=next(filter(None, followed.intents), None),
             faults=tuple(faults),
-            detail=mask(detail),
+            detail=mask(detail_of(failure) if failure else detail),
+            model_failure=failure.cause if failure else None,
             covered=tuple(sorted(followed.covered)),
             turns=sum(turn.text is not None for turn in turns),
             seconds=round(sum(turn.seconds for turn in turns), 6),

@@ -18,6 +18,7 @@ from botsim_suites.scripts.play import Play, Script
 @frozen(kw_only=True)
 class Simulation:
     intent: str = ""
+    goal: str = ""
     # The place as the file names it, and its elements.
     target: str = ""
     until: tuple[str, ...] = ()
@@ -41,7 +42,7 @@ class OwnSteps:
     steps: tuple[ScriptStep, ...]
 
     async def play(self, play: Play) -> None:
-        first = 0
+        first, by_model = 0, False
         for step in self.steps:
             if step.user is not None or step.simulate:
                 first = len(play.talk.turns)
@@ -50,7 +51,8 @@ class OwnSteps:
             elif step.simulate:
                 await _simulate(step.simulate, play)
             try:
-                _check(step, play, min(first, len(play.talk.turns) - 1))
+                by_model |= bool(step.simulate and step.simulate.goal)
+                _check(step, play, by_model, min(first, len(play.talk.turns) - 1))
             except Undecided as error:
                 play.stop(str(error))
 
@@ -60,7 +62,7 @@ async def _simulate(wanted: Simulation, play: Play) -> None:
         play.stop(f"the design does not tell where {wanted.target} is")
     if wanted.intent:
         await play.request(wanted.intent)
-    if reason := await play.talk.simulate(wanted.until, wanted.answers):
+    if reason := await play.talk.simulate(wanted.until, wanted.answers, wanted.goal):
         aim = f"get to {wanted.target}" if wanted.until else "finish the task"
         play.stop(f"the simulated user could not {aim}: {reason}")
     said = [turn.said or "" for turn in play.talk.turns]
@@ -71,7 +73,7 @@ async def _simulate(wanted: Simulation, play: Play) -> None:
         play.confirm()
 
 
-def _check(step: ScriptStep, play: Play, first: int) -> None:
+def _check(step: ScriptStep, play: Play, by_model: bool, first: int) -> None:
     """Where the simulated user took several turns, any of them may hold an event."""
     steps, tells = steps_of(play.talk.turns), play.talk.traits.tells_buttons
     moments = [Moment(steps, n, tells_buttons=tells) for n in range(first, len(steps))]
@@ -81,7 +83,10 @@ def _check(step: ScriptStep, play: Play, first: int) -> None:
         if event.intent and Event(intent=event.intent).holds(last):
             play.heard_rightly()
     for event, truth in zip(step.expect, truths, strict=True):
-        if truth is False:
+        if truth is False and by_model:
+            # What must never happen is the bot's doing, whatever the user said. This may not be.
+            play.doubt(f"it expects that {event}, which the model's user did not bring about")
+        elif truth is False:
             fits = (play.bot.might_say(p, partial(has_phrase, phrase=p)) for p in event.says)
             has_words = Event(says=event.says).holds(last)
             play.reads_slots(event.slots if has_words else ())
@@ -112,12 +117,15 @@ def read_test(data: YamlMap, file: str, language: str, content: str, bot: Bot) -
     """Read what the schema has passed."""
     steps = tuple(_step(step, file, bot) for step in data["steps"])
     where, first = f"{file}:{data.line}", next((s for s in steps if s.simulate), None)
-    if not any(step.expect or step.never for step in steps):
+    # A free goal may serve only to put the rules to the test.
+    if not any(s.expect or s.never or (s.simulate and s.simulate.goal) for s in steps):
         raise BotsimError(f"{where}: the test has no `expect` and no `never`, so it cannot fail.")
     acting = next((step for step in steps if step.simulate or step.user is not None), None)
     opening = first.simulate if first and first is acting else None
-    if first and opening and not (opening.intent or opening.target):
-        raise BotsimError(f"{first.where}: the first `simulate` needs an `intent` or an `until`.")
+    if first and opening and not (opening.intent or opening.target or opening.goal):
+        raise BotsimError(
+            f"{first.where}: the first `simulate` needs an `intent` or an `until`, or a `goal`."
+        )
 
     def plan(ways: Ways) -> Goal | None:
         """Only a user who sets out by itself keeps to the plan. The others need just its mocks."""
@@ -178,10 +186,11 @@ def _simulation(data: Mapping[str, Any], where: str, bot: Bot) -> Simulation:
             bot.name("node", target, where)
     return Simulation(
         intent=bot.name("intent", _text(data["intent"]), where) if "intent" in data else "",
+        goal=data.get("goal", ""),
         target=target,
         until=tuple(until),
         answers={
-            bot.name("slot", str(slot), where): _text(text)
+            str(slot) if "goal" in data else bot.name("slot", str(slot), where): _text(text)
             for slot, text in data.get("answers", {}).items()
         },
     )

@@ -1,0 +1,1 @@
+"""A language model as user, NLU, NLG, paraphraser and second reader."""
