@@ -8,7 +8,7 @@ from botsim_core.analyze.advice import part_of
 from botsim_core.analyze.evidence import Evidence
 from botsim_core.analyze.phrase_fixes import phrase_fixes
 from botsim_core.analyze.value_fixes import value_fixes
-from botsim_core.api.design import Assign, Call, Expr, Question
+from botsim_core.api.design import Expr, Question
 from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import INTENT_CAUSES, Fault
 from botsim_core.api.summary import Suggestion
@@ -81,11 +81,7 @@ def _cases(index: Index, question: Question, evidence: Evidence) -> Iterator[str
 
 
 def _misspelt_slot(index: Index, fault: Fault) -> str:
-    slots = set(index.user_slots)
-    for _, action in index.each_action():
-        slots.update([action.slot] if isinstance(action, Assign) else ())
-        slots.update(action.sets if isinstance(action, Call) else ())
-    name = fault.subject
+    slots, name = index.set_slots, fault.subject
     near = process.extractOne(name, sorted(slots), scorer=fuzz.ratio, score_cutoff=_ALIKE)
     if near is None or name in slots:
         return ""

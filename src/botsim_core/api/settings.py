@@ -48,7 +48,7 @@ class RunSettings:
     seed: int = 0
     episodes: int | None = field(default=None, validator=optional(ge(1)))
     concurrency: int = field(default=16, validator=ge(1))
-    workers: int = field(default=1, validator=ge(1))
+    workers: int = field(default=0, validator=ge(0))
     trace: bool = True
     keep_traces: bool = False
     timeout: float = field(default=30.0, validator=gt(0))

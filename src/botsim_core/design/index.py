@@ -244,6 +244,13 @@ class Index:
         return frozenset((*requested, *answered))
 
     @cached_property
+    def set_slots(self) -> frozenset[str]:
+        """The slots that a user, an action or a call can fill."""
+        actions = [action for _, action in self.each_action()]
+        assigned = (action.slot for action in actions if isinstance(action, Assign))
+        return self.user_slots.union(assigned, *(a.sets for a in actions if isinstance(a, Call)))
+
+    @cached_property
     def quiet_assigns(self) -> dict[str, list[tuple[Transition, Assign]]]:
         """By node, what its routes that lead nowhere set, of the slots that only actions set."""
         heard = self.user_slots.union(

@@ -18,8 +18,9 @@ from botsim_core.generate.hints import slot_topics
 from botsim_core.generate.pattern_values import pattern_values
 from botsim_core.generate.slot_uses import SlotUses
 from botsim_core.generate.system_values import system_values
-from botsim_core.symbolic.solver import CHAIN, Solver, between, boundaries
+from botsim_core.symbolic.solver import Solver, between, boundaries
 from botsim_core.symbolic.state import State
+from botsim_core.symbolic.switches import CHAIN
 from botsim_core.symbolic.unknowns import (
     Fact,
     Unknown,
@@ -202,7 +203,8 @@ class PlannerDomain:
         if system == "email":
             # A condition may name a part of an address. The domain stays a reserved one.
             texts += [f"sam{t}.example.com" if "@" in t else f"{t}@example.com" for t in texts]
-        for text in dict.fromkeys(texts):
+        refused = {show(f.other) for f in facts if f.op == "eq" and not f.truth}
+        for text in dict.fromkeys(text for text in texts if text not in refused):
             whole_only = system in ("integer", "digits") and not text.lstrip("-").isdigit()
             value = None if whole_only or not text.strip() else vocabulary.value_of(text)
             if value is not None and satisfies(self.index, value, facts):

@@ -91,10 +91,10 @@ class Moves:
                 continue
             if event == NO_INPUT and handlers:
                 yield Move(Stimulus("no_input", text=""), (UserAct(kind="silence"),))
-            elif event == NO_MATCH and (question or handlers) and self._nonsense(question):
-                yield self.refusal(*self._nonsense(question))
+            elif event == NO_MATCH and (question or handlers) and self.nonsense(question):
+                yield self.refusal(*self.nonsense(question))
 
-    def _nonsense(self, question: Question | None) -> Sequence[str]:
+    def nonsense(self, question: Question | None) -> Sequence[str]:
         """Return words that the bot must refuse. It may rightly pick a value out of a message."""
         if question is None:
             return NONSENSE

@@ -1,33 +1,34 @@
 """Searching the design for conversations that reach each part of it.
 
 The search never lists all paths. It keeps a state only if something about it is new: the place,
-or the value of a slot that some condition reads. What that misses is then aimed at one by one.
+or the value of a slot that some condition reads. It stops when that no longer finds anything, and
+what it has missed is aimed at one by one.
 """
 
-import heapq
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import count
 
-from botsim_core.api.design import Assign, Expr, If, Term
+from botsim_core.api.design import Assign, Expr, If, Node, Question, Term, Transition
 from botsim_core.api.element import Element
 from botsim_core.design.graph import Graph, closure
 from botsim_core.design.index import Index
 from botsim_core.design.operators import slots_read
+from botsim_core.generate.frontier import Frontier
 from botsim_core.generate.moves import Move, Moves
 from botsim_core.generate.search_nodes import Expander, SearchNode, Target
+from botsim_core.generate.starting_points import StartingPoints
 from botsim_core.generate.targeted_search import TargetedSearch, open_routes
 from botsim_core.io.collector import collector_paused
 from botsim_core.symbolic.executor import SymbolicExecutor
 
 # Paths to walk in one round: a base, and more for each node and transition.
 _BASE, _PER_PART = 2500, 10
-# How often one round takes each branch, and how many states it keeps at one place.
-_BRANCH_LIMIT, _STATES = 12, 24
+# A round ends once this many paths in a row have found nothing.
+_PATIENCE = 1500
+# How often one round takes each branch.
+_BRANCH_LIMIT = 12
 # How often an intent that is in scope at many places is tried, once its routes there are covered.
 _SHARED_TRIES = 6
-# Points to remember at each node, and for each slot, from which a targeted search can start.
-_BASES = 12
 
 
 class Search:
@@ -41,6 +42,11 @@ class Search:
         self.best: dict[Target, SearchNode] = {}
         # How many of those targets are elements of the design.
         self._elements = 0
+        # How often a target was reached for the first time, or more surely than before.
+        self._finds = 0
+        # By group of open routes: the points from which it was last aimed at.
+        self._tried: dict[Hashable, object] = {}
+        self._in_scope: dict[Hashable, list[tuple[str, Transition]]] = {}
         # The best point at which each question is open.
         self.asked: dict[str, SearchNode] = {}
         self._inputs = _slot_inputs(self.index)
@@ -50,10 +56,7 @@ class Search:
         )
         self.tested |= self._slots_behind(Expr("slot", slot) for slot in self._inputs[""])
         self.budget = _BASE + _PER_PART * (len(self.index.nodes) + len(self.index.transitions))
-        self._at_node: dict[str, dict[Hashable, SearchNode]] = defaultdict(dict)
-        self._with_value: dict[str, dict[str, SearchNode]] = defaultdict(dict)
-        # The slots for which more points are wanted.
-        self._with_room = set(self.tested)
+        self._passed = StartingPoints(self.tested)
         # The points from which a user makes the first request.
         self.beginnings: list[SearchNode] = []
         # What users who greet can reach, once the search goes on with those who do not.
@@ -72,11 +75,7 @@ class Search:
         for point in starts:
             self.best.update(dict.fromkeys(point.targets(), point))
         self._search(self.beginnings)
-        self._greeted = {target for target, point in self.best.items() if not point.uncertainty}
-        known = self._elements
-        self._round(starts, set(), self.tested, self.budget * 2)
-        if self._elements > known:
-            self._search_open_routes(set())
+        self._search_ungreeted(starts)
 
     def _after_greeting(self, starts: list[SearchNode]) -> Iterator[SearchNode]:
         """One phrase serves, as probes try the others. A broken greeting would hide all else."""
@@ -90,10 +89,26 @@ class Search:
         """Search by place, aim at what was missed, then search by the values at each place."""
         for point in starts:
             self._record(point)
-        seen: set[Hashable] = set()
-        self._round(starts, seen, set(), self.budget * 2)
-        self._search_open_routes(seen)
-        self._round(starts, set(), self.tested, self.budget)
+        frontier = Frontier()
+        self._round(frontier, starts, self.budget * 2)
+        self._search_open_routes(frontier)
+        self._round(frontier, frontier.by_values(self.tested), self.budget)
+
+    def _search_ungreeted(self, starts: list[SearchNode]) -> None:
+        self._greeted = {target for target, point in self.best.items() if not point.uncertainty}
+        known = self._elements
+        self._round(Frontier(self.tested), starts, self.budget * 2, every_place=False)
+        # What lies further on can differ only by the slots that the greeting sets.
+        before, after = (set(p[0].values(self.tested)) for p in (starts, self.beginnings))
+        greeting_sets = {slot for slot, _ in before ^ after}
+        for routes in open_routes(self.moves, self.best, self._passed.nodes).values():
+            targeted = TargetedSearch(self.graph, self.executor, self.moves, routes)
+            if (slots := self._slots_behind(targeted.conditions)) & greeting_sets:
+                for point in targeted.run(starts, slots):
+                    self._record(point)
+        if self._elements > known:
+            self._tried.clear()
+            self._search_open_routes(Frontier())
 
     def _slots_behind(self, terms: Iterable[Term]) -> set[str]:
         """Return the slots that these terms read, and those that flow into them."""
@@ -101,68 +116,72 @@ class Search:
         return closure(read, lambda slot: self._inputs[slot])
 
     def _round(
-        self, starts: list[SearchNode], seen: set[Hashable], slots: set[str], budget: int
+        self, frontier: Frontier, starts: list[SearchNode], budget: int, *, every_place: bool = True
     ) -> int:
-        """Search outwards, likely and sure points first. Return what is left of the budget."""
-        expander, order = Expander(self.executor, self.moves, budget, _BRANCH_LIMIT), count()
-        heap = sorted((0, point.uncertainty, point.cost, next(order), point) for point in starts)
-        kept: dict[Hashable, int] = defaultdict(int)
+        """Search outwards until that stops finding anything. Return what is left of the budget.
+
+        With `every_place`, it goes on for as long as there is a place where it has not been.
+        """
+        expander = Expander(self.executor, self.moves, budget, _BRANCH_LIMIT)
         tries: Counter[Hashable] = Counter()
-        while heap and expander.left > 0:
-            visits, *_, point = heapq.heappop(heap)
-            place = point.place
-            if kept[place] >= _STATES or not point.goes_on:
-                continue
-            if visits < kept[place]:
-                # Places that have been searched less go first, so that depth is never starved.
-                heapq.heappush(
-                    heap, (kept[place], point.uncertainty, point.cost, next(order), point)
-                )
-                continue
-            values = dict(point.values(slots)) if slots else {}
-            features = {(place, f) for f in (point.callers, frozenset(values), *values.items())}
-            if features <= seen:
-                continue
-            seen |= features
-            kept[place] += 1
-            for move in self._moves(point, tries):
+        finds, found_at = self._finds, 0
+        for point, visits in frontier.points(starts):
+            is_tired = expander.spent - found_at > _PATIENCE and (visits or not every_place)
+            if is_tired or expander.left <= 0:
+                break
+            for move in self._moves(point, tries, passing=visits > 0 and not frontier.slots):
                 for new in expander.follow(point, move):
                     self._record(new)
-                    heapq.heappush(
-                        heap, (kept[new.place], new.uncertainty, new.cost, next(order), new)
-                    )
+                    frontier.add(new)
+            if self._finds > finds:
+                finds, found_at = self._finds, expander.spent
         return expander.left
 
-    def _moves(self, point: SearchNode, tries: Counter[Hashable]) -> Iterator[Move | None]:
+    def _moves(
+        self, point: SearchNode, tries: Counter[Hashable], *, passing: bool
+    ) -> Iterator[Move | None]:
+        """A user who is only `passing` on behalf of another caller says each intent in one way."""
         state = point.state
         node, question = self.index.nodes[state.node], state.question
         yield self.moves.answer(state, point.depth)
-        scope = self.index.scope(node, question)
-        for intent in self.index.intents_at(node, question):
-            first = next(h.intents[intent][0] for h in scope if intent in h.intents)
+        # After a miss that changed nothing, a request goes as it would have gone before.
+        is_unchanged = state.misses[1] and not point.path.writes
+        for intent, first in () if is_unchanged else self._routes_at(node, question):
             if first.source not in (node.id, question and question.id):
                 tries[first.id] += 1
                 if tries[first.id] > _SHARED_TRIES:
                     continue
-            yield from self.moves.requests(intent, question)
+            yield from self.moves.requests(intent, question)[: 1 if passing else None]
         yield from self.moves.misses(state)
 
-    def _search_open_routes(self, seen: set[Hashable]) -> None:
+    def _routes_at(self, node: Node, question: Question | None) -> list[tuple[str, Transition]]:
+        """Return each intent in scope, with the nearest route that takes it."""
+        if (key := (node.id, question and question.id)) not in self._in_scope:
+            scope = self.index.scope(node, question)
+            self._in_scope[key] = [
+                (intent, next(h.intents[intent][0] for h in scope if intent in h.intents))
+                for intent in self.index.intents_at(node, question)
+            ]
+        return self._in_scope[key]
+
+    def _search_open_routes(self, frontier: Frontier) -> None:
         """Aim at the routes that are left. What one opens up is searched in turn."""
-        budget, tried = self.budget * 4, Counter[Hashable]()
+        budget, tries = self.budget * 4, Counter[Hashable]()
         while budget > 0:
             known = self._elements
-            for group, routes in open_routes(self.index, self.best).items():
-                if budget <= 0 or tried[group] == 2:
+            for group, routes in open_routes(self.moves, self.best, self._passed.nodes).items():
+                if budget <= 0 or tries[group] == 2:
                     continue
-                tried[group] += 1
                 targeted = TargetedSearch(self.graph, self.executor, self.moves, routes)
                 slots = self._slots_behind(targeted.conditions)
-                # Of points that are as near, those with a value that the routes test go first.
-                bases = [s for slot in sorted(slots) for s in self._with_value[slot].values()]
-                bases += [s for node in targeted.nodes for s in self._at_node[node].values()]
+                bases = self._passed.near(targeted.nodes, slots)
+                near = targeted.nearest(bases), len(routes)
+                if self._tried.get(group) == near:
+                    continue
+                self._tried[group] = near
+                tries[group] += 1
                 novel = [point for point in targeted.run(bases, slots) if self._record(point)]
-                budget = self._round(novel, seen, set(), budget - targeted.cost)
+                budget = self._round(frontier, novel, budget - targeted.cost)
             if self._elements == known:
                 return
 
@@ -176,6 +195,7 @@ class Search:
                 continue
             if (other := self.best.get(target)) is None or rank < other.rank:
                 self.best[target] = point
+                self._finds += other is None or point.uncertainty < other.uncertainty
                 if other is None and isinstance(target, Element):
                     self._elements += 1
         question = point.state.question
@@ -184,13 +204,7 @@ class Search:
         if question and (question.id not in self.asked or rank < self.asked[question.id].rank):
             self.asked[question.id] = point
         if point.goes_on:
-            here = self._at_node[point.state.node]
-            if len(here) < _BASES:
-                here.setdefault((point.place, point.callers, point.uncertainty), point)
-            for slot, value in point.values(self._with_room):
-                self._with_value[slot].setdefault(value, point)
-                if len(self._with_value[slot]) == _BASES:
-                    self._with_room.remove(slot)
+            self._passed.add(point)
         return self._elements + len(self.asked) > known
 
     def _improves_on_greeted(self, point: SearchNode) -> bool:

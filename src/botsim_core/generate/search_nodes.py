@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
+from itertools import islice
 from typing import TypeAlias
 
 from botsim_core.api.element import Kind
 from botsim_core.generate.moves import Move, Moves
-from botsim_core.symbolic.executor import SymbolicExecutor
+from botsim_core.symbolic.executor import MAX_PATHS, SymbolicExecutor
 from botsim_core.symbolic.state import Path
 from botsim_core.symbolic.unknowns import Unknown
 
@@ -70,7 +71,7 @@ class SearchNode:
     def callers(self) -> Hashable:
         return tuple([frame.node for frame in self.state.stack[-2:]])
 
-    def values(self, slots: set[str]) -> Iterator[tuple[str, str]]:
+    def values(self, slots: Collection[str]) -> Iterator[tuple[str, str]]:
         """Yield each of these slots that is set, with what is known of its value."""
         held = self.state.slots
         for slot in filter(slots.__contains__, held):
@@ -133,6 +134,8 @@ class Expander:
         now: dict[Hashable, int] = defaultdict(int)
         opening = point.requests <= (self.moves.index.design.greeting is not None)
 
+        most = MAX_PATHS + len(self.executor.solver.switches)
+
         def wanted(branch: Hashable) -> bool:
             if now[branch] == _BREADTH or self._taken[branch] == self.branch_limit:
                 self.skipped_paths = True
@@ -141,7 +144,7 @@ class Expander:
             self._taken[branch] += 1
             return True
 
-        for path in self.executor.step(point.state, move.stimulus, wanted):
+        for path, _ in islice(self.executor.paths(point.state, move.stimulus, wanted), most):
             self.spent += 1 + path.effort // _EFFORT
             if self.moves.plausibility.mixes_records(path):
                 continue

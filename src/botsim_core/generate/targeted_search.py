@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import count, islice
 
-from botsim_core.api.design import NO_INPUT, NO_MATCH, Expr, Term, Transition
+from botsim_core.api.design import NO_INPUT, NO_MATCH, Expr, Node, Term, Transition
 from botsim_core.api.element import Kind
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
@@ -22,6 +22,8 @@ _BRANCH_LIMIT = 8
 _MOVES = 40
 # States to keep at one place: enough for a counter to run up.
 _STATES = 12
+# About as many starting points as the budget suffices for.
+_NEAREST = 40
 # Elements to measure the distance from. More would make large designs quadratic.
 _HORIZON = 1500
 # In links: the way from beyond the horizon, and what it costs to bring no new value, or to stay.
@@ -29,19 +31,22 @@ _FAR, _NO_NEW_VALUE, _STAYING = 60, 30, 3
 
 
 def open_routes(
-    index: Index, best: Mapping[Target, SearchNode]
+    moves: Moves, best: Mapping[Target, SearchNode], waited: Iterable[str]
 ) -> dict[Hashable, list[Transition]]:
     """Group the routes that are not surely taken by their source and by the slots that they test.
 
-    One whose source was not reached must wait for the route that leads there.
+    One whose source was not reached must wait for the route that leads there, and a handler of
+    nonsense or silence until the bot has `waited` at a node where it is in force.
     """
+    index = moves.index
     reached = [node for node in index.design.nodes if node.element in best]
-    waiting = {
+    waiting = [node for node in reached if not _moves_on(index, node, True)]
+    hearing = {
         source
-        for node in reached
-        if not any(t.condition is True and not t.stays for t in index.routes(node))
+        for node in waiting
         for source in (node.id, *node.shares, *node.inherits, *(q.id for q in node.questions))
     }
+    handlers = {route.id for node in waited for route in _miss_handlers(moves, index.nodes[node])}
     passed = {source for node in reached for source in (node.id, *node.shares)}
     result: dict[Hashable, list[Transition]] = defaultdict(list)
     for route in index.design.transitions:
@@ -49,11 +54,38 @@ def open_routes(
         if route.implicit or (point is not None and not point.uncertainty):
             continue
         intent = index.intents.get(route.intent or "")
-        said = route.event in (NO_MATCH, NO_INPUT) or bool(intent and intent.utterances)
-        plain = route.intent is None and route.event is None
-        if (said and route.source in waiting) or (plain and route.source in passed):
+        said = bool(intent and intent.utterances) and route.source in hearing
+        plain = route.intent is None and route.event is None and route.source in passed
+        if said or plain or route.id in handlers:
             result[route.source, frozenset(slots_read(route.condition))].append(route)
     return result
+
+
+def _moves_on(index: Index, node: Node, condition: Term) -> bool:
+    return any(t.condition == condition and not t.stays for t in index.routes(node))
+
+
+def _miss_handlers(moves: Moves, node: Node) -> Iterator[Transition]:
+    """Yield the handlers that nonsense or silence can set off at a node: none nearer takes all."""
+    index = moves.index
+    is_form = node.questions and _moves_on(index, node, Expr("answered"))
+    for question in node.questions if is_form else (None, *node.questions):
+        sources = (question.id, node.id) if question else (node.id, *node.shares, *node.inherits)
+        for event in (NO_INPUT, NO_MATCH) if moves.nonsense(question) else (NO_INPUT,):
+            own = (index.handlers[s].events.get(event, []) for s in sources if s in index.handlers)
+            yield from _in_a_row(list(own))
+
+
+def _in_a_row(scope: list[list[Transition]]) -> Iterator[Transition]:
+    """Yield the handlers that can answer the first miss, the second, and so on until one leaves."""
+    most = max((t.attempt or 0 for own in scope for t in own), default=0)
+    for attempt in range(1, most + 2):
+        for handler in (t for own in scope for n in (attempt, None) for t in own if t.attempt == n):
+            yield handler
+            if handler.condition is True:
+                if not handler.stays:
+                    return
+                break
 
 
 class TargetedSearch:
@@ -72,6 +104,7 @@ class TargetedSearch:
         found = ((element, depth) for depth, layer in layers for element in layer)
         self.distance: dict[str, int] = dict(islice(found, _HORIZON))
         self.nodes = Kind.NODE.names(self.distance)
+        self._node_distance = {node: self.distance[Kind.NODE.of(node)] for node in self.nodes}
         # Whether a route is taken hangs on its own condition, and on what stands before it.
         self.conditions: list[Term] = [route.condition for route in routes]
         source = routes[0].source
@@ -85,6 +118,12 @@ class TargetedSearch:
         """In paths. Weighing moves counts only here, or many intents would end it at once."""
         return self.expander.spent + self._moves_rated // _MOVES
 
+    def nearest(self, bases: Iterable[SearchNode]) -> list[SearchNode]:
+        """Return the points with which a search begins. From the same, it goes the same way."""
+        return heapq.nsmallest(
+            _NEAREST, bases, key=lambda p: self._estimate(p.state) + _FAR * p.uncertainty
+        )
+
     def run(self, bases: Iterable[SearchNode], slots: set[str]) -> Iterator[SearchNode]:
         """Yield each point that is come to. `slots` are all that flow into the conditions."""
         order, expander = count(), self.expander
@@ -95,8 +134,9 @@ class TargetedSearch:
         def offer(point: SearchNode) -> None:
             """A new value that the routes themselves test, such as a counter's, goes first."""
             place = (point.place, point.callers, point.uncertainty)
-            if (key := (place, frozenset(point.values(slots)))) not in seen:
-                news = {(place, value) for value in (None, *point.values(self._read))}
+            values = frozenset(point.values(slots))
+            if (key := (place, values)) not in seen:
+                news = {(place, None), *((place, v) for v in values if v[0] in self._read)}
                 cost = self._estimate(point.state) + _FAR * point.uncertainty
                 if news <= seen:
                     cost += _NO_NEW_VALUE
@@ -125,8 +165,10 @@ class TargetedSearch:
     def _estimate(self, state: State, element: str = "") -> int:
         """Estimate the way to go, straight there or back through a caller."""
         element = element or Kind.NODE.of(state.node)
-        callers = (self.distance.get(Kind.NODE.of(frame.node), _FAR) for frame in state.stack)
-        back = self.graph.distance_to_end.get(element, _FAR) + min(callers, default=_FAR)
+        nearest = _FAR
+        for frame in state.stack:
+            nearest = min(nearest, self._node_distance.get(frame.node, _FAR))
+        back = self.graph.distance_to_end.get(element, _FAR) + nearest
         return min(self.distance.get(element, back), back)
 
     def _options(self, point: SearchNode) -> Iterator[tuple[int, Move]]:

@@ -18,7 +18,8 @@ from botsim_core.plugins.registry import Registry
 
 
 def executor_name(settings: Settings) -> str:
-    return settings.executor.name or ("processes" if settings.run.workers > 1 else "in-process")
+    by_number = {0: "spare-cores", 1: "in-process"}
+    return settings.executor.name or by_number.get(settings.run.workers, "processes")
 
 
 def check_choices(settings: Settings, registry: Registry) -> None:

@@ -37,6 +37,8 @@ def open_simulator(
     if manifest.against_platform:
         # The options of the old export's parser mean nothing to the new one's client.
         settings = evolve(settings, parser=Choice())
+    if settings.executor.name and not settings.run.workers:
+        settings = evolve(settings, run=evolve(settings.run, workers=1))
     first, *further = (
         Translation(
             design=index.design,

@@ -199,6 +199,11 @@ def botsim_executors() -> Iterator[Component[Any]]:
         factory=_plain("simulate.executor:InProcess"),
     )
     yield Component(
+        name="spare-cores",
+        summary="Plays in this process. In a long run on an emulator, the other cores help.",
+        factory=_plain("workers.spare_cores:SpareCores"),
+    )
+    yield Component(
         name="processes",
         summary="Shares the goals among run.workers processes on this machine.",
         factory=_plain("workers.dispatch:Processes"),

@@ -21,8 +21,10 @@ from botsim_core.design.operators import (
 )
 from botsim_core.symbolic.solver import Solver
 from botsim_core.symbolic.state import Path
+from botsim_core.symbolic.switches import Switch
 from botsim_core.symbolic.unknowns import (
     Fact,
+    Facts,
     SlotValue,
     Unknown,
     holds,
@@ -135,6 +137,21 @@ class Evaluation:
         option = options[self.choose(2, value.path) if lists == 2 else 0]
         self._learn(value, Fact("eq", option, True))
         return option
+
+    def routes_to_skip(self, switch: Switch, at: int) -> int:
+        """Settle which route of a switch holds, from number `at` on. If none, go to its last."""
+        value, last = self.held(switch.slot).value, len(switch.constants) - 1
+        if not isinstance(value, Unknown):
+            number = switch.number_for(value)
+            return (last if number is None or number < at else number) - at
+        if not self.solver.controls(value):
+            return 0
+        cases = self.solver.cases(value, self.state.facts.get(value, ()), switch, at)
+        if not cases:
+            return 0
+        number, facts = cases[self.choose(len(cases), (switch, at)) if cases[1:] else 0]
+        self._narrow(value, facts)
+        return number - at
 
     def fill(self, value: Any) -> None:
         """Have a mock supply a value that is shown, and leave which one to later conditions."""
@@ -303,11 +320,15 @@ class Evaluation:
             self.path.guessed |= not self.solver.controls(unknown) or not ways
             truth = self._branch() if due is None else due
             facts = ways.get(truth) or with_fact(known, Fact(op, other, truth))
-        if self.planning and unknown.origin == "user" and len(ways) > 1:
-            is_unusual = self.solver.is_unusual
+        if facts is not known:
+            self._narrow(unknown, facts, by_choice=len(ways) > 1)
+        return truth
+
+    def _narrow(self, unknown: Unknown, facts: Facts, *, by_choice: bool = True) -> None:
+        if by_choice and self.planning and unknown.origin == "user":
+            is_unusual, known = self.solver.is_unusual, self.state.facts.get(unknown, ())
             self.path.unusual += is_unusual(unknown, facts) and not is_unusual(unknown, known)
         self.state.facts = {**self.state.facts, unknown: facts}
-        return truth
 
     def _branch(self) -> bool:
         """Choose the result of a test that can go both ways."""

@@ -12,11 +12,9 @@ from botsim_core.api.client import Mock
 from botsim_core.api.design import Term
 from botsim_core.design.index import Index
 from botsim_core.design.operators import ORDERINGS, as_number, whole
+from botsim_core.symbolic.switches import CHAIN, Switch, switches
 from botsim_core.symbolic.unknowns import Fact, Facts, Unknown, satisfies, with_fact
 from botsim_core.text.words import show
-
-# More facts than this come from a chain of routes that all test one slot.
-CHAIN = 8
 
 
 class Domain(Protocol):
@@ -45,6 +43,9 @@ class Solver:
         self.planning = planning
         # When planning: by call, the team's replies, each after its condition.
         self.replies: Mapping[str, Sequence[tuple[Term, Mock]]] = {}
+        # When planning: the switch of each route that is in one, with its number there.
+        self.switches = switches(index) if planning else {}
+        self._cases: dict[Hashable, tuple[Facts, list[tuple[int, Facts]]]] = {}
         self._options: dict[Hashable, list[Any]] = {}
         self._outcomes: dict[Hashable, tuple[Facts, dict[bool, Facts]]] = {}
 
@@ -81,6 +82,25 @@ class Solver:
             # Holding on to `known` keeps its id from being used again.
             self._outcomes[key] = known, self._decide(unknown, known, op, other)
         return self._outcomes[key][1]
+
+    def cases(
+        self, unknown: Unknown, known: Facts, switch: Switch, at: int
+    ) -> list[tuple[int, Facts]]:
+        """Return each route of a switch that can hold, from number `at` on, with the facts then.
+
+        Where none need hold, that case has the number of the last route.
+        """
+        key = (unknown.origin, unknown.source, unknown.path, id(known), switch, at)
+        if key not in self._cases:
+            refused = {show(fact.other) for fact in known if fact.op == "eq" and not fact.truth}
+            left = [
+                (n, c) for n, c in enumerate(switch.constants[at:], at) if show(c) not in refused
+            ]
+            cases = [(n, with_fact(known, Fact("eq", constant, True))) for n, constant in left]
+            none = (*known, *(Fact("eq", constant, False) for _, constant in left))
+            cases.append((len(switch.constants) - 1, none))
+            self._cases[key] = known, [case for case in cases if self.options(unknown, case[1])]
+        return self._cases[key][1]
 
     def _decide(self, unknown: Unknown, known: Facts, op: str, other: Any) -> dict[bool, Facts]:
         both = Fact(op, other, True), Fact(op, other, False)

@@ -167,17 +167,20 @@ class Turn(Evaluation):
             self.path.problem = Problem("not_emulated", node.element)
             return None
         routes = self.index.routes(node)
-        for number in range(start, len(routes) + 1):
+        number = start
+        while number <= len(routes):
             if self.event is not None and (handler := self._for_event(node)):
                 self.reprompted = handler.source in self.index.questions
                 return self._take(handler, number)
             if number == len(routes) or self.path.problem:
                 break
-            route = routes[number]
+            if switch := self.solver.switches.get(routes[number].id):
+                number += self.routes_to_skip(*switch)
+            route, number = routes[number], number + 1
             if not self.planning and route.stays and self._forget_assigned(route):
                 continue
             holds = self.is_true(route.condition, route.id) != (route.id == self.negated)
-            if holds and (going := self._take(route, number + 1)):
+            if holds and (going := self._take(route, number)):
                 return going
         return None
 

@@ -71,7 +71,7 @@ class Processes:
         distribute(simulator, goals, log, workers=simulator.settings.run.workers)
 
 
-def _dismiss(workers: Iterable[Worker]) -> None:
+def dismiss(workers: Iterable[Worker]) -> None:
     """A worker on a machine that has gone silent never confirms its end."""
     for closed in wait([spawn(worker.close) for worker in workers], _CLOSING_SECONDS).done:
         closed.result()
@@ -120,7 +120,7 @@ class Dispatcher:
                 while self._has_goals() or any(seat.goals for seat in self.seats):
                     self._listen()
         finally:
-            _dismiss(seat.worker for seat in self.seats if seat.worker)
+            dismiss(seat.worker for seat in self.seats if seat.worker)
         if self.stop.asked:
             raise KeyboardInterrupt
         self.outage.give_up((*self.suspects, *self.waiting), self.log.record)
@@ -218,7 +218,7 @@ class Dispatcher:
     def _lose(self, seat: WorkerSlot, why: str) -> None:
         assert seat.worker is not None
         # Its share of the limits is free only once it is gone.
-        _dismiss([seat.worker])
+        dismiss([seat.worker])
         self.last_failure = why
         seat.failed_starts += not seat.ready
         if self.local and not self._is_on_trial(seat):

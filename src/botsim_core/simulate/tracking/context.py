@@ -11,6 +11,7 @@ from botsim_core.simulate.matching.markup import Markup
 from botsim_core.simulate.matching.messages import MessageMatcher
 from botsim_core.simulate.matching.values import ValueChecker
 from botsim_core.simulate.tracking.hypotheses import Hypothesis
+from botsim_core.simulate.tracking.known_turns import KnownTurns
 from botsim_core.symbolic.executor import SymbolicExecutor
 from botsim_core.text.words import words
 
@@ -38,6 +39,7 @@ class TrackingContext:
         self.matcher = MessageMatcher(index, nlu)
         self.markup = Markup(index, self.matcher, traits)
         self.aligner = Aligner(self.matcher, ValueChecker(index))
+        self.known_turns = KnownTurns(index)
 
     @cached_property
     def ungreeted(self) -> list[Hypothesis]:

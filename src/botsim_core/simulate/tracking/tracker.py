@@ -19,10 +19,10 @@ from botsim_core.simulate.tracking.interpretation import (
     Interpretation,
     Unproved,
 )
+from botsim_core.simulate.tracking.known_turns import RecallingExecutor
 from botsim_core.simulate.tracking.misrecognition import Exchange, explain, rival
 from botsim_core.simulate.tracking.renaming import without_new_names
 from botsim_core.simulate.tracking.stimuli import OPENING, stimuli
-from botsim_core.symbolic.executor import SymbolicExecutor
 from botsim_core.symbolic.state import DueMessage, State
 from botsim_core.text.words import has_question_mark
 
@@ -60,7 +60,7 @@ class Tracker(ABC):
     def __init__(self, context: TrackingContext, mocks: Mapping[str, Sequence[Mock]]) -> None:
         self.context = context
         self.index = context.index
-        self.executor = SymbolicExecutor(context.index, mocks=mocks)
+        self.executor = RecallingExecutor(context.index, mocks, context.known_turns)
         start = self.index.design.start
         self.hypotheses = [Hypothesis(State(start, start))]
         self.history: list[Exchange] = []
