@@ -1,6 +1,7 @@
 """Carrying a planned conversation on to its end."""
 
 import heapq
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from itertools import count
 
@@ -12,6 +13,8 @@ from botsim_core.generate.search_nodes import Expander, SearchNode
 # Paths that one conversation may walk. Once searches in vain have used up the run's reserve, it
 # gets the least, and some for each link that lies between it and an end.
 _MOST, _LEAST, _PER_LINK = 400, 20, 2
+# The reserve at first, and what each search that finds an end adds to it.
+_RESERVE, _EARNED = 8000, 20
 _BRANCH_LIMIT = 2
 # A user who was asked something answers it, unless that leads nowhere.
 _DETOUR = 1000
@@ -23,8 +26,10 @@ class PlanCompleter:
 
     def __init__(self, search: Search) -> None:
         self.search = search
-        self._reserve = 2 * search.budget
+        self._reserve = _RESERVE
         self._known: dict[SearchNode, tuple[SearchNode, bool]] = {}
+        # By place, the searches in a row that have run out of paths.
+        self._failures: Counter[Hashable] = Counter()
 
     def complete(self, point: SearchNode) -> tuple[SearchNode, bool]:
         """Go on to a designed end, else to a place of rest, else to the fault that is in the way.
@@ -32,18 +37,28 @@ class PlanCompleter:
         The flag tells that every way on leads back to a question already answered.
         """
         if point not in self._known:
-            far = self.search.graph.distance_to_end.get(Kind.NODE.of(point.state.node), 0)
-            budget = _MOST if self._reserve > 0 else min(_LEAST + _PER_LINK * far, _MOST)
+            budget = self._budget(point)
             # Where a yes leads too far to follow, the shortest way out will do.
             for contrary in (_DETOUR, 0):
                 expander = Expander(self.search.executor, self.search.moves, budget, _BRANCH_LIMIT)
                 self._known[point] = _complete(self.search, point, expander, contrary)
                 if _is_end(self.search, self._known[point][0]):
+                    self._reserve = max(self._reserve, 0) + _EARNED
+                    del self._failures[point.place]
                     break
                 self._reserve -= expander.spent
                 if expander.left > 0:
                     break
+                self._failures[point.place] += 1
         return self._known[point]
+
+    def _budget(self, point: SearchNode) -> int:
+        if self._reserve >= _MOST:
+            return _MOST
+        if self._failures[point.place] > 1:
+            return 1
+        far = self.search.graph.distance_to_end.get(Kind.NODE.of(point.state.node), 0)
+        return min(_LEAST + _PER_LINK * far, _MOST)
 
 
 def _complete(

@@ -9,7 +9,7 @@ from botsim_core.api.design import NO_INPUT, NO_MATCH, Expr, Node, Term, Transit
 from botsim_core.api.element import Kind
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
-from botsim_core.design.operators import slots_read
+from botsim_core.design.operators import ORDERINGS, slots_read
 from botsim_core.generate.moves import Move, Moves
 from botsim_core.generate.search_nodes import Expander, SearchNode, Target
 from botsim_core.symbolic.executor import SymbolicExecutor
@@ -48,6 +48,8 @@ def open_routes(
     }
     handlers = {route.id for node in waited for route in _miss_handlers(moves, index.nodes[node])}
     passed = {source for node in reached for source in (node.id, *node.shares)}
+    mocked = (mock.slots for replies in moves.solver.replies.values() for _, mock in replies)
+    settable = index.set_slots.union(*mocked)
     result: dict[Hashable, list[Transition]] = defaultdict(list)
     for route in index.design.transitions:
         point = best.get(route.element)
@@ -56,9 +58,19 @@ def open_routes(
         intent = index.intents.get(route.intent or "")
         said = bool(intent and intent.utterances) and route.source in hearing
         plain = route.intent is None and route.event is None and route.source in passed
-        if said or plain or route.id in handlers:
+        if (said or plain or route.id in handlers) and not _needs_other(route.condition, settable):
             result[route.source, frozenset(slots_read(route.condition))].append(route)
     return result
+
+
+def _needs_other(condition: Term, slots: frozenset[str]) -> bool:
+    """Tell whether a condition holds only with a value in a slot that is none of these."""
+    match condition:
+        case Expr("and", parts):
+            return any(_needs_other(part, slots) for part in parts)
+        case Expr(op, (Expr("slot", (slot,)), str() | int() | float())):
+            return slot not in slots and (op == "eq" or op in ORDERINGS)
+    return False
 
 
 def _moves_on(index: Index, node: Node, condition: Term) -> bool:

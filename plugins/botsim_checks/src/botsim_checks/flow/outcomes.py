@@ -39,7 +39,7 @@ class SameOutcome(FlowCheck):
             yield from self._of_answers(survey, node)
 
     def _of_answers(self, survey: Survey, node: Node) -> Iterator[Finding]:
-        routes = [route for route in survey.index.routes(node) if not route.stays]
+        routes = [t for t in survey.index.routes(node) if not t.stays] if node.questions else []
         tested = {slot for route in routes for slot in slots_read(route.condition)}
         for question in node.questions:
             if (
