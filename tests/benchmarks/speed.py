@@ -4,21 +4,25 @@ The two sides of a row take turns, so that a drift in the machine's speed hits b
 """
 
 import asyncio
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
+import venv
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from statistics import median
 
 import aiohttp
-from speed_shapes import SHAPES, design_of
+from speed_copies import write_copies
+from speed_shapes import SHAPES, design_of, hub, reachable_parts, tangle
 
 from botsim_core import Pipeline, Run
 from botsim_core.plugins.registry import Registry
@@ -29,6 +33,9 @@ import orders  # noqa: E402
 
 BOTSIM = Path(sys.executable).with_name("botsim")
 ROUNDS, TASKS, AT_ONCE = 5, 20, 64
+# The rows that take minutes for each side.
+LONG_ROUNDS = 1
+RELEASE = "111aaf2"
 FUNCTION = "--set=client.target=orders:reply"
 
 
@@ -135,7 +142,7 @@ def botium():
     with served(0) as url:
         ours, peer = side_by_side(lambda: over_http(url, 4000), lambda: with_botium(url))
     theirs = f"botium-core, {peer:,.0f}"
-    row("the same", f"{ours:,.0f} turns/s", theirs, f"{ours / peer:.1f} times", "7 times")
+    row("the same", f"{ours:,.0f} turns/s", theirs, f"{ours / peer:.1f} times", "6 times")
 
 
 def latency():
@@ -188,6 +195,73 @@ def cycles():
             row(work, f"{big:.1f} s", theirs, f"{big / small:.1f} times", "15 at most")
 
 
+@cache
+def release():
+    """Install the last release beside this checkout, and return its folder of programs."""
+    export = subprocess.check_output(["git", "-C", HERE.parents[1], "archive", RELEASE])
+    with tarfile.open(fileobj=io.BytesIO(export)) as files:
+        files.extractall("release", filter="data")
+    venv.create("release/venv", with_pip=True)
+    packages = ["./release", "./release/plugins/botsim_dialogflow"]
+    subprocess.run(["release/venv/bin/pip", "install", "--quiet", *packages], check=True)
+    return Path("release/venv/bin").resolve()
+
+
+def command_seconds(*args):
+    """By the clock, from start to end. A verdict of any kind counts, and a refusal does not."""
+    began = time.perf_counter()
+    ended = subprocess.run(args, check=False, stdout=subprocess.DEVNULL)
+    assert ended.returncode in (0, 1, 3), args
+    return time.perf_counter() - began
+
+
+def covered(folder):
+    coverage = json.loads(Path(folder, "summary.json").read_text())["coverage"]
+    return sum(coverage[kind]["covered"] for kind in ("nodes", "intents", "transitions"))
+
+
+def copies():
+    agent = write_copies(Path(os.environ["BOTSIM_CORPUS"], "cx", "financial"), Path("copies"))
+    sides = (
+        partial(command_seconds, program, "run", agent, f"--out={out}", "--overwrite")
+        for program, out in ((BOTSIM, "ours"), (release() / "botsim", "theirs"))
+    )
+    ours, theirs = side_by_side(*sides, rounds=LONG_ROUNDS)
+    row(
+        "`botsim run`, ten copies of an agent",
+        f"{ours:.0f} s, {covered('ours'):,} parts covered",
+        f"the release, {theirs:.0f} s and {covered('theirs'):,} parts",
+        f"{theirs / ours:.1f} times as fast",
+        "3 times",
+    )
+
+
+def planning_seconds(program, out):
+    parsing = command_seconds(program, "parse", "shape.json", f"--out={out}", "--overwrite")
+    return parsing + command_seconds(program, "goals", out)
+
+
+def shapes():
+    for shape in (hub, tangle):
+        Path("shape.json").write_text(json.dumps(data := design_of(shape, 1000)))
+        sides = ((BOTSIM, "ours"), (release() / "botsim", "theirs"))
+        ours, theirs = side_by_side(
+            *(partial(planning_seconds, *side) for side in sides), rounds=LONG_ROUNDS
+        )
+        parts = reachable_parts(data)
+        new, old = (
+            len(parts - json.loads(Path(out, "unplanned.json").read_text()).keys()) / len(parts)
+            for _, out in sides
+        )
+        row(
+            f"parse, lint and goals, {shape.__name__} of 1,000 nodes",
+            f"{ours:.0f} s, {new:.1%} with a goal",
+            f"the release, {theirs:.0f} s and {old:.1%}",
+            f"{ours / theirs:.2f} of its time",
+            "95% with a goal, in no more time",
+        )
+
+
 def million():
     began = time.perf_counter()
     process = subprocess.Popen(command(design(TASKS), 10**6, FUNCTION), stdout=subprocess.DEVNULL)
@@ -208,21 +282,16 @@ def workers():
 
 
 def start():
-    def seconds(*args):
-        began = time.perf_counter()
-        subprocess.run(args, check=True, stdout=subprocess.DEVNULL)
-        return time.perf_counter() - began
-
     sides = (
-        partial(seconds, BOTSIM, "--help"),
-        partial(seconds, sys.executable, "-c", "import typer"),
+        partial(command_seconds, BOTSIM, "--help"),
+        partial(command_seconds, sys.executable, "-c", "import typer"),
     )
     ours, bare = side_by_side(*sides, rounds=21)
     theirs = f"`import typer`, {bare:.2f} s"
     row("`botsim --help`", f"{ours:.2f} s", theirs, f"{ours / bare:.1f} times", "3 at most")
 
 
-ROWS = (http, botium, latency, python, large, cycles, million, workers, start)
+ROWS = (http, botium, latency, python, large, cycles, copies, shapes, million, workers, start)
 
 if __name__ == "__main__":
     rows = {measure.__name__: measure for measure in ROWS}

@@ -1,6 +1,10 @@
 """Designs of any size, in the shapes that are hard on graph algorithms."""
 
 import random
+from collections import defaultdict
+
+from botsim_core import Kind
+from botsim_core.design.graph import closure
 
 
 def ask(n):
@@ -67,6 +71,28 @@ def design_of(shape, size):
             for n, (source, target, fields) in enumerate(routes)
         ],
     }
+
+
+def reachable_parts(design):
+    """Return the nodes and routes of a hub or a tangle that may be passed, by a count of its own.
+
+    It leaves out a route on a slot that no question fills, or whose value an earlier route of its
+    node takes, and what only such routes lead to. So it errs towards too many.
+    """
+    asked = {q["slot"] for node in design["nodes"] for q in node.get("questions", ())}
+    routes, above = defaultdict(list), {}
+    for route in design["transitions"]:
+        source, test = route["source"], route.get("condition", True)
+        test = test[-1] if test is not True and test[0] == "and" else test
+        if test is not True:
+            op, (_, slot), number = test
+            if slot not in asked or number > above.get(source, number):
+                continue
+            above |= {source: number} if op == "gt" else {}
+        routes[source].append(route)
+    nodes = closure([design["start"]], lambda node: [route["target"] for route in routes[node]])
+    taken = (route["id"] for node in nodes for route in routes[node])
+    return {*map(Kind.NODE.of, nodes), *map(Kind.TRANSITION.of, taken)}
 
 
 SHAPES = (ring, forms, hub, tangle)

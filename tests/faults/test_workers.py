@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import threading
+from concurrent.futures import wait
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,8 @@ import pytest
 from rig import is_gone, summary, transcripts, until, workers_of
 
 from botsim_core.plugins.registry import Registry
-from botsim_core.workers import dispatch
+from botsim_core.workers import dispatch, spare_cores
+from botsim_core.workers.process import WorkerProcess
 
 DEMOS = {p.name: p.demo for p in Registry.discover().of_kind("parser") if p.demo}
 
@@ -163,3 +165,52 @@ def test_workers_that_cannot_start_get_one_message(botsim, rig, monkeypatch):
     result = botsim(*rig.command("--workers=2"))
     assert result.code == 2
     assert "No worker could be started: it ended with status 1" in result.err
+
+
+@pytest.fixture
+def helped(monkeypatch):
+    """Count a short run as long, and hold this process back until its worker has reported."""
+    reports = []
+    serve = spare_cores._Helper.serve
+
+    def serving(helper, goals, log):
+        if len(reports) < 2 and helper._reply is not None:
+            wait([helper._reply])
+            reports.append(len(helper.goals))
+        serve(helper, goals, log)
+
+    monkeypatch.setattr(spare_cores, "GOALS_PER_WORKER", 50)
+    monkeypatch.setattr(spare_cores, "cores", lambda: 2)
+    monkeypatch.setattr(spare_cores._Helper, "serve", serving)
+    return reports
+
+
+TRAVEL = ("run", DEMOS["flowbot"].source, "--episodes", 200, "--set=run.shrink=false")
+
+
+@pytest.mark.parametrize("dies", [False, True])
+def test_a_spare_core_changes_no_result_whatever_becomes_of_its_worker(
+    botsim, helped, monkeypatch, dies
+):
+    botsim(*TRAVEL, "--out", "one", "--workers", 1)
+    assert not helped
+    exchange, requests = WorkerProcess.exchange, []
+
+    def exchanging(worker, request):
+        requests.append(request)
+        if dies and len(requests) == 2:
+            worker._process.kill()
+        return exchange(worker, request)
+
+    monkeypatch.setattr(WorkerProcess, "exchange", exchanging)
+    botsim(*TRAVEL, "--out", "two")
+
+    assert helped == [0, 100]
+    assert transcripts("one") == transcripts("two")
+    assert summary("one")["findings"] == summary("two")["findings"]
+    assert not workers_of(os.getpid())
+
+
+def test_no_spare_core_gets_a_copy_of_the_teams_own_bot(botsim, rig, helped):
+    assert botsim(*rig.command(local=True, episodes=60)).code == 0
+    assert not helped

@@ -298,3 +298,44 @@ def test_an_ending_handler_whose_own_call_fails_ends_the_conversation(plan):
     planned = plan([page("form")], routes)
     assert planned.gaps == {}
     assert max(map(len, planned.replies("book"))) == 2
+
+
+def switch(cases, asks=(("code", "count"),), actions=()):
+    tests = (["eq", slot("code"), case] for case in cases)
+    routes = [ending(f"case{n}", "ask", test) for n, test in enumerate(tests)]
+    return [page("ask", *actions, asks=asks)], routes
+
+
+def test_each_of_hundreds_of_routes_on_one_answer_gets_its_own_value(plan):
+    nodes, routes = switch(range(1, 451))
+
+    planned = plan(nodes, [*routes, ending("other", "ask", ["answered"])])
+
+    assert planned.gaps == {}
+    given = {int(answers["code"]) for answers in planned.answers() if "code" in answers}
+    assert given > set(range(1, 451))
+
+
+def test_routes_on_one_result_are_reached_but_for_one_that_an_equal_value_shadows(plan):
+    lookup = {"call": "lookup", "sets": ["code"]}
+    nodes, routes = switch([*range(12), "3"], asks=(), actions=[lookup])
+
+    planned = plan(nodes, routes)
+
+    assert list(planned.gaps) == ["transition:case12"]
+    codes = {str(mocks[0]["slots"].get("code")) for mocks in planned.replies("lookup")}
+    assert codes >= set(map(str, range(12)))
+
+
+def test_the_routes_after_one_that_changes_the_slot_see_its_new_value(plan):
+    nodes, routes = switch(range(12), asks=(), actions=[{"slot": "code", "value": 2}])
+    routes[2] = route(
+        "case2", "ask", None, {"slot": "code", "value": 9}, condition=routes[2]["condition"]
+    )
+
+    planned = plan(nodes, routes)
+
+    assert {f"transition:case{n}" for n in range(12)} - planned.gaps.keys() == {
+        "transition:case2",
+        "transition:case9",
+    }

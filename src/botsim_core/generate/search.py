@@ -25,6 +25,8 @@ from botsim_core.symbolic.executor import SymbolicExecutor
 _BASE, _PER_PART = 2500, 10
 # A round ends once this many paths in a row have found nothing.
 _PATIENCE = 1500
+# After this many targeted searches in a row have failed, the next ones are brief.
+_IN_VAIN = 20
 # How often one round takes each branch.
 _BRANCH_LIMIT = 12
 # How often an intent that is in scope at many places is tried, once its routes there are covered.
@@ -166,7 +168,7 @@ class Search:
 
     def _search_open_routes(self, frontier: Frontier) -> None:
         """Aim at the routes that are left. What one opens up is searched in turn."""
-        budget, tries = self.budget * 4, Counter[Hashable]()
+        budget, tries, in_vain = self.budget * 4, Counter[Hashable](), 0
         while budget > 0:
             known = self._elements
             for group, routes in open_routes(self.moves, self.best, self._passed.nodes).items():
@@ -180,7 +182,9 @@ class Search:
                     continue
                 self._tried[group] = near
                 tries[group] += 1
-                novel = [point for point in targeted.run(bases, slots) if self._record(point)]
+                points = targeted.run(bases, slots, brief=in_vain >= _IN_VAIN)
+                novel = [point for point in points if self._record(point)]
+                in_vain = in_vain + 1 if len(targeted.wanted) == len(routes) else 0
                 budget = self._round(frontier, novel, budget - targeted.cost)
             if self._elements == known:
                 return

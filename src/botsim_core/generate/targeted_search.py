@@ -15,8 +15,8 @@ from botsim_core.generate.search_nodes import Expander, SearchNode, Target
 from botsim_core.symbolic.executor import SymbolicExecutor
 from botsim_core.symbolic.state import State
 
-# Paths to walk for one group of routes, since the last success.
-_BUDGET = 300
+# Paths to walk for one group of routes, since the last success, and in a brief search.
+_BUDGET, _BRIEF = 300, 40
 _BRANCH_LIMIT = 8
 # To weigh this many moves costs as much as to walk one path.
 _MOVES = 40
@@ -136,9 +136,12 @@ class TargetedSearch:
             _NEAREST, bases, key=lambda p: self._estimate(p.state) + _FAR * p.uncertainty
         )
 
-    def run(self, bases: Iterable[SearchNode], slots: set[str]) -> Iterator[SearchNode]:
+    def run(
+        self, bases: Iterable[SearchNode], slots: set[str], *, brief: bool = False
+    ) -> Iterator[SearchNode]:
         """Yield each point that is come to. `slots` are all that flow into the conditions."""
         order, expander = count(), self.expander
+        expander.budget = _BRIEF if brief else _BUDGET
         heap: list[tuple[int, int, SearchNode, Move | None]] = []
         seen: set[Hashable] = set()
         kept: Counter[Hashable] = Counter()

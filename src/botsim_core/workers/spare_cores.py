@@ -13,7 +13,6 @@ from attrs import evolve
 from botsim_core.api.executor import Log, Simulator
 from botsim_core.api.goal import Goal
 from botsim_core.io.threads import spawn
-from botsim_core.plugins.registry import Registry
 from botsim_core.simulate.job import Job
 from botsim_core.simulate.runner import Runner
 from botsim_core.workers.dispatch import dismiss
@@ -37,11 +36,10 @@ class SpareCores:
             return
         goals = iter(goals)
         first = deque(islice(goals, GOALS_PER_WORKER * min(cores() - 1, _MOST_WORKERS)))
-        wanted = len(first) // GOALS_PER_WORKER
         helpers: list[_Helper] = []
         try:
             with suppress(OSError):
-                for number in range(wanted if wanted and _is_installed(simulator) else 0):
+                for number in range(len(first) // GOALS_PER_WORKER):
                     helpers.append(_Helper(simulator.job, number))
             simulator.run(_own(chain(first, goals), helpers, log), log)
         finally:
@@ -58,13 +56,6 @@ def _may_share(simulator: Runner) -> bool:
     is_limited = traits.concurrency is not None or traits.rate is not None
     has_models = any(choice.name for choice in (settings.user, settings.nlu, settings.nlg))
     return traits.local and traits.emulated and not is_limited and not has_models
-
-
-def _is_installed(simulator: Runner) -> bool:
-    """A worker would lack a plugin that the calling program added, and so judge otherwise."""
-    registries = simulator.registry, Registry.discover(simulator.settings.plugins.disabled)
-    ours, theirs = ({key: e.package for key, e in r.entries.items()} for r in registries)
-    return ours == theirs
 
 
 class _Helper:
