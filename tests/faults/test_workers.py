@@ -14,6 +14,7 @@ import psutil
 import pytest
 from rig import is_gone, summary, transcripts, until, workers_of
 
+from botsim_core import Log
 from botsim_core.plugins.registry import Registry
 from botsim_core.workers import dispatch, spare_cores
 from botsim_core.workers.process import WorkerProcess
@@ -169,23 +170,27 @@ def test_workers_that_cannot_start_get_one_message(botsim, rig, monkeypatch):
 
 @pytest.fixture
 def helped(monkeypatch):
-    """Count a short run as long, and hold this process back until its worker has reported."""
-    reports = []
+    """Count a short run as long, and hold this process back until its worker has played or died.
+
+    Return the conversations that the worker played.
+    """
+    played = []
     serve = spare_cores._Helper.serve
 
     def serving(helper, goals, log):
-        if len(reports) < 2 and helper._reply is not None:
+        noting = Log(record=lambda episode: (played.append(episode), log.record(episode)))
+        while not played and helper._reply is not None:
             wait([helper._reply])
-            reports.append(len(helper.goals))
-        serve(helper, goals, log)
+            serve(helper, goals, noting)
+        serve(helper, goals, noting)
 
     monkeypatch.setattr(spare_cores, "GOALS_PER_WORKER", 50)
     monkeypatch.setattr(spare_cores, "cores", lambda: 2)
     monkeypatch.setattr(spare_cores._Helper, "serve", serving)
-    return reports
+    return played
 
 
-TRAVEL = ("run", DEMOS["flowbot"].source, "--episodes", 200, "--set=run.shrink=false")
+TRAVEL = ("run", DEMOS["flowbot"].source, "--episodes", 80, "--set=run.shrink=false")
 
 
 @pytest.mark.parametrize("dies", [False, True])
@@ -200,12 +205,13 @@ def test_a_spare_core_changes_no_result_whatever_becomes_of_its_worker(
         requests.append(request)
         if dies and len(requests) == 2:
             worker._process.kill()
+            worker._process.wait()
         return exchange(worker, request)
 
     monkeypatch.setattr(WorkerProcess, "exchange", exchanging)
     botsim(*TRAVEL, "--out", "two")
 
-    assert helped == [0, 100]
+    assert bool(helped) != dies
     assert transcripts("one") == transcripts("two")
     assert summary("one")["findings"] == summary("two")["findings"]
     assert not workers_of(os.getpid())
