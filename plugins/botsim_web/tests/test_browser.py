@@ -591,5 +591,9 @@ def test_a_bot_with_no_export_is_explored_and_then_tested(admin, site):
     admin.click("Test against this design")
     site.bot.sizes = "huge"
     admin.click("Start the run")
-    admin.sees("See the findings")
+    admin.click("See the findings")
     assert site.api.get("/runs")[0]["result"]["exit_code"] == 1
+    admin.click("Keep it as a test")
+    admin.sees("It fails until this is fixed")
+    admin.go("Tests")
+    admin.sees("Test in findings.yaml")

@@ -14,6 +14,7 @@ from botsim_core.api.nouns import Nouns
 from botsim_core.api.settings import Settings
 from botsim_core.api.summary import Summary
 from botsim_core.design.designfile import design_data
+from botsim_core.design.index import Index
 from botsim_core.io.archives import open_source
 from botsim_core.io.records import to_json
 from botsim_core.io.settings import FILE, load_settings, storable
@@ -36,6 +37,7 @@ from botsim_core.pipeline.parsing import Export, open_export
 from botsim_core.pipeline.scoping import ScopedStages, check_watchable
 from botsim_core.pipeline.stages import Progress, Stages
 from botsim_core.pipeline.versions import History, holder_of
+from botsim_core.plugins.choosing import general_suite
 from botsim_core.plugins.registry import Registry
 from botsim_core.runs.folder import Run, is_run
 
@@ -243,6 +245,14 @@ class Pipeline:
         from botsim_core.pipeline.reading_tests import read_tests
 
         return read_tests(*configured(self), None if source is None else Path(source))
+
+    def save_finding(self, folder: StrPath, finding: str, path: StrPath) -> str:
+        """Add to a file a test that fails until a finding is fixed, and return the test's name."""
+        run = Run(folder)
+        suite = general_suite(Index(run.design), *configured(self))
+        if (save := getattr(suite, "save_finding", None)) is None:
+            raise BotsimError("The installed plugin for tests cannot make one of a finding.")
+        return str(save(run, finding, Path(path)))
 
     @contextmanager
     def chat(self, source: StrPath) -> Iterator[Chat]:

@@ -5,15 +5,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from botsim_core.api.client import Session
-from botsim_core.api.errors import BotsimError
 from botsim_core.api.ontology import Ontology
-from botsim_core.api.suite import PlayedTurn, SuiteCheck
+from botsim_core.api.suite import PlayedTurn
 from botsim_core.io.threads import in_thread
 from botsim_core.pipeline.choices import with_client
 from botsim_core.pipeline.languages import settings_in
 from botsim_core.pipeline.parsing import Export
-from botsim_core.plugins.choosing import context_of
-from botsim_core.plugins.suites import is_general_suite
+from botsim_core.plugins.choosing import general_suite
 from botsim_core.simulate.job import Job
 from botsim_core.simulate.runner import Runner
 from botsim_core.simulate.transport import Channel, Transport
@@ -71,11 +69,5 @@ class Chat:
 
     def save(self, path: Path, turns: Sequence[PlayedTurn]) -> None:
         """Add a test that expects these replies to a file. With no turns, only check the file."""
-        registry, settings = self._export.registry, self._settings
-        context = context_of(self._export.index, settings)
-        for component in (each for each in registry.of_kind("check") if not each.opt_in):
-            options = settings.checks.options.get(component.name, {})
-            check = registry.build("check", component.name, options, context)
-            if isinstance(check, SuiteCheck) and is_general_suite(check):
-                return check.save_test(path, turns)
-        raise BotsimError("Saving a test needs the plugin botsim-suites, which is not installed.")
+        suite = general_suite(self._export.index, self._settings, self._export.registry)
+        suite.save_test(path, turns)

@@ -16,7 +16,7 @@ from botsim_core.api.settings import Settings
 from botsim_core.api.suite import SuiteCheck
 from botsim_core.design.index import Index
 from botsim_core.plugins.registry import Registry
-from botsim_core.plugins.suites import idle_suites
+from botsim_core.plugins.suites import idle_suites, is_general_suite
 from botsim_core.text.english import unplugged
 
 _METHODS = ("check_design", "check_conversation", "check_run", "goals", "judge", "observer")
@@ -78,6 +78,17 @@ def build_checks(
     return {
         name: check for name, check in checks.items() if loose or not isinstance(check, LooseCheck)
     }
+
+
+def general_suite(index: Index, settings: Settings, registry: Registry) -> SuiteCheck:
+    """Return the check that writes tests, even if it is switched off."""
+    context = context_of(index, settings)
+    for component in (each for each in registry.of_kind("check") if not each.opt_in):
+        options = settings.checks.options.get(component.name, {})
+        check = registry.build("check", component.name, options, context)
+        if isinstance(check, SuiteCheck) and is_general_suite(check):
+            return check
+    raise BotsimError("Saving a test needs the plugin botsim-suites, which is not installed.")
 
 
 def loose_check(design: BotDesign, checks: Mapping[str, object]) -> LooseCheck | None:

@@ -71,3 +71,8 @@ class TeamTests:
         from botsim_suites.scripts.saving import save_chat
 
         save_chat(path, turns, Bot(self.context, self.options.language))
+
+    def save_finding(self, run: botsim.Run, finding: str, path: Path) -> str:
+        from botsim_suites.scripts.saving import save_finding
+
+        return save_finding(run, finding, path)

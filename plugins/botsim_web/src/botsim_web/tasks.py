@@ -167,20 +167,14 @@ def chat(order: "Order", pipeline: Pipeline) -> None:
 def read_tests(order: "Order", pipeline: Pipeline) -> dict[str, Any]:
     """Return what each file in use holds. A fault in one of the files `changed` is raised.
 
-    With `turns`, they are first added to that one file as a test.
+    The option `added` first adds a test to that one file.
     """
     changed = order.options["changed"]
-    if turns := order.options.get("turns"):
-        assert order.source is not None and order.tests is not None
-        played = [
-            PlayedTurn(
-                line=0, said=t["said"], reply=BotTurn(messages=t["messages"], buttons=t["buttons"])
-            )
-            for t in turns
-        ]
-        plain = evolve(pipeline, settings={**pipeline.settings, "run.tests": []})
-        with plain.chat(order.source) as own:
-            own.save(saved := Path(_TESTS, changed[0]), played)
+    if added := order.options["added"]:
+        assert order.tests is not None
+        # The other files may not fit, and are not needed for this.
+        alone = evolve(pipeline, settings={**pipeline.settings, "run.tests": []})
+        _add_test(alone, order.source, added, saved := Path(_TESTS, changed[0]))
         shutil.copyfile(saved, Path(order.tests, changed[0]))
     root, contents = Path(_TESTS).resolve(), dict[str, Any]()
     while True:
@@ -213,3 +207,19 @@ def read_tests(order: "Order", pipeline: Pipeline) -> dict[str, Any]:
             keys = ("id", "name", "where", "reason", "digest")
             contents[name]["cases"].append({key: getattr(case, key) for key in keys})
     return contents
+
+
+def _add_test(pipeline: Pipeline, source: str | None, added: dict[str, Any], path: Path) -> None:
+    """It is made of a `finding` in a run's `folder`, or of a chat's `turns`."""
+    if "finding" in added:
+        pipeline.save_finding(added["folder"], added["finding"], path)
+        return
+    assert source is not None
+    turns = [
+        PlayedTurn(
+            line=0, said=t["said"], reply=BotTurn(messages=t["messages"], buttons=t["buttons"])
+        )
+        for t in added["turns"]
+    ]
+    with pipeline.chat(source) as chat:
+        chat.save(path, turns)

@@ -12,7 +12,6 @@ from botsim_web.api.routing import Routes, Service
 from botsim_web.db.tables import ACTIVE, Project, RunRow, Upload
 from botsim_web.errors import Conflict
 from botsim_web.tasks import CHAT, mailbox
-from botsim_web.team_tests import TeamTests, checked_name, version_of
 
 route = Routes()
 
@@ -94,17 +93,11 @@ def save_chat(service: Service, run: RunRow, body: Target) -> Any:
     if not any(turn["said"] for turn in turns):
         raise BotsimError("There is nothing to save, as the bot has answered no message yet.")
     export = store.get(Upload, run.export_id) if run.export_id else None
-    tests, name = TeamTests(store, run.project), checked_name(body.file)
-    with store.lock:
-        path = tests.folder / name
-        content, version = path.read_bytes() if path.is_file() else b"", version_of(path)
-    team_tests.change(
+    return team_tests.add_test(
         service,
         run.project,
-        {name: content},
-        {name: version},
+        body.file,
         export=export or side_runs.export_of(service, run.project, None),
         settings=side_runs.only(run.settings, "parser.", "run.languages"),
-        turns=turns,
+        added={"turns": turns},
     )
-    return {"file": name, "name": tests.contents()[name]["cases"][-1]["name"]}

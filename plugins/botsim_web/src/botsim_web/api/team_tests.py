@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from botsim_web import inputs
 from botsim_web.api.routing import Routes, Service
 from botsim_web.api.side_runs import only, upload_of
 from botsim_web.db.tables import Project, RunRow, Upload
+from botsim_web.errors import Conflict
 from botsim_web.team_tests import Contents, TeamTests, checked_name, files_of, version_of
 from botsim_web.uploads import receive
 from botsim_web.worker import Order
@@ -46,6 +47,12 @@ class Text:
     version: str = ""
 
 
+@frozen(kw_only=True)
+class KeptFinding:
+    finding: str
+    file: str = "findings.yaml"
+
+
 def change(
     service: Service,
     project: Project,
@@ -54,7 +61,7 @@ def change(
     *,
     export: Upload | None = None,
     settings: Mapping[str, Any] | None = None,
-    turns: Sequence[Any] = (),
+    added: Mapping[str, Any] | None = None,
 ) -> list[str]:
     """Keep those of the files that fit the export, which by default is the newest."""
     inputs.require(service.offers, "tests")
@@ -70,11 +77,21 @@ def change(
             source=str(store.file(export)) if export else None,
             flags=flags,
             tests=str(folder),
-            options={"changed": list(files), "turns": turns},
+            options={"changed": list(files), "added": added},
         )
         return dict(service.jobs.ask(order, grant, "The rules and tests"))
 
     return TeamTests(store, project).change(files, read, versions)
+
+
+def add_test(service: Service, project: Project, file: str, **options: Any) -> dict[str, str]:
+    """Have the test that is `added` put at the end of a file, which need not exist yet."""
+    tests, name = TeamTests(service.store, project), checked_name(file)
+    with service.store.lock:
+        path = tests.folder / name
+        content, version = path.read_bytes() if path.is_file() else b"", version_of(path)
+    change(service, project, {name: content}, {name: version}, **options)
+    return {"file": name, "name": tests.contents()[name]["cases"][-1]["name"]}
 
 
 def _none_in(name: str) -> BotsimError:
@@ -160,6 +177,15 @@ def write_test_text(service: Service, project: Project, body: Text) -> Any:
     if not change(service, project, {name: body.text.encode()}, {name: body.version}):
         raise _none_in(name)
     return get_test_text(service, project, Named(name=name))
+
+
+@route("POST", "/runs/<run>/tests", 201)
+def save_finding(service: Service, run: RunRow, body: KeptFinding) -> Any:
+    """Add a finding's shortest conversation to a `file`, as a test that fails until it is fixed."""
+    if not (run.result and run.number):
+        raise Conflict("Only a finding of a finished run can become a test.")
+    added = {"folder": str(service.store.folder(run)), "finding": body.finding}
+    return add_test(service, run.project, body.file, added=added)
 
 
 @route("POST", "/projects/<project>/tests/check")

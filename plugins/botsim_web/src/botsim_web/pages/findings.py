@@ -9,6 +9,7 @@ from botsim_web.pages.actions import action
 from botsim_web.pages.context import PageContext
 from botsim_web.pages.fixes import download
 from botsim_web.pages.look import Data, refusals, scroll_to, show
+from botsim_web.pages.team_tests import keep_finding
 
 _PAGE = 20
 _GROUPS = {"error": "Errors", "warning": "Warnings", "accepted": "Accepted"}
@@ -95,6 +96,7 @@ def _detail(context: PageContext, run: Data, finding: Data) -> None:
                 if accepted:
                     api.post(f"/runs/{run['id']}/accept", findings=[id], reason=reason)
                     st.rerun()
+        keep_finding(context, run, finding)
     if right:
         with right:
             st.caption("The shortest conversation that shows it")

@@ -79,6 +79,22 @@ def page(context: PageContext) -> None:
             _upload(context, path)
 
 
+def keep_finding(context: PageContext, run: Data, finding: Data) -> None:
+    """Draw the button that makes a test of a run's finding, if one can be made."""
+    is_played = run["number"] and finding["episode"] and not finding["element"].startswith("test:")
+    if not is_played or context.api.get("/features")["tests"]:
+        return
+    kept: dict[Any, str] = st.session_state.setdefault("findings-kept", {})
+    if (key := (run["id"], finding["id"])) in kept:
+        note(f'Saved as the test "{kept[key]}". It fails until this is fixed.', "passed")
+        return
+    work = partial(context.api.post, f"/runs/{run['id']}/tests", finding=finding["id"])
+    help = "Every later run then plays this conversation."
+    if test := action("Keep it as a test", work, name=str(key), waiting="Saving…", help=help):
+        kept[key] = test["name"]
+        st.rerun()
+
+
 def _tell(place: str, text: str) -> NoReturn:
     st.session_state[f"told-{place}"] = text
     st.rerun()
