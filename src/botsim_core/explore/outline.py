@@ -123,7 +123,7 @@ def _trigger(design: BotDesign, way: Transition) -> str:
     if way.intent:
         return some(u.text for i in design.intents if i.id == way.intent for u in i.utterances)
     if way.event:
-        return f"(miss {way.attempt})" if way.attempt else "(a miss)"
+        return f"(anything else, try {way.attempt})" if way.attempt else "(anything else)"
     tests = (term for term in subterms(way.condition) if term.op == "eq")
     if named := some(str(term.args[1]) for term in tests):
         return named

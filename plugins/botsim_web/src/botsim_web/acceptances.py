@@ -44,8 +44,8 @@ def is_outdated(result: Result, wanted: str | None) -> bool:
     """Whether a result was made with other acceptances than those whose digest is `wanted`."""
     if wanted in (None, result.acceptances):
         return False
-    # With none to apply and none applied, it does not matter what it was made with.
-    return bool(wanted or result.accepted or result.acceptances == UNKNOWN)
+    # The first release did not note what it was made with, which matters only if there were any.
+    return bool(wanted or result.accepted or result.acceptances)
 
 
 def made_with(summary: Summary) -> tuple[Accepted, ...]:

@@ -15,6 +15,7 @@ from attrs import asdict, evolve
 import botsim_core as core
 from botsim_core import BotsimError, BotTurn, Pipeline, PlayedTurn, Run
 from botsim_web.errors import explain
+from botsim_web.wording import plain
 
 if TYPE_CHECKING:
     from botsim_web.worker import Order
@@ -72,7 +73,7 @@ def study(order: "Order", pipeline: Pipeline, scratch: Path) -> None:
 
 def pack_fixes(out: Path, note: str) -> None:
     out.mkdir(exist_ok=True)
-    note = note.replace(f"{out}{os.sep}", "")
+    note = "\n".join(map(plain, note.replace(f"{out}{os.sep}", "").splitlines()))
     (out / "README.txt").write_text(note + "\n", encoding="utf-8", errors="replace")
     shutil.make_archive(str(out), "zip", out)
 

@@ -82,7 +82,11 @@ def _conversation(context: PageContext, id: str, chat: Data) -> None:
         note(plain(chat["error"]), "error")
     elif state == "ended":
         by_bot = turns and turns[-1]["ended"]
-        note("The bot has ended the conversation." if by_bot else "This conversation is over.")
+        note(
+            "The bot has ended the conversation."
+            if by_bot
+            else "This chat is over. You can start a new one."
+        )
     if state != "ended":
         field = f"message-{id}"
         # It stays enabled while the bot replies, or it would lose the focus at each turn.

@@ -19,6 +19,10 @@ def _told(intent: str) -> str:
     return _SPECIAL.get(intent, intent)
 
 
+def _named(intent: str) -> str:
+    return f'"{intent}"' if _told(intent) == intent else _told(intent)
+
+
 def _words(row: Data) -> Data:
     return {"text": row["text"], "language": row["language"]}
 
@@ -79,12 +83,12 @@ def _row(context: PageContext, row: Data, given: str | None, intents: list[str],
             label(options.get(chosen, NEW_INTENT + chosen))
 
     with text:
-        show("team.guess", row, _told(row["guess"]) if row["guess"] else "")
+        show("team.guess", row, _named(row["guess"]) if row["guess"] else "")
     if given is not None:
         with right:
             show("team.tag", "Confirmed", "passed")
         with other.container(horizontal=True, vertical_alignment="center", wrap=False):
-            show("aside", _told(given))
+            show("aside", _named(given))
             undo = partial(_change, context, remove=[_words(row)])
             st.button("Undo", key=f"undo-{key}", type="tertiary", on_click=undo)
         return
@@ -120,7 +124,7 @@ def confirmed(context: PageContext, labels: list[Data]) -> None:
         ]
         for label in found[:_LISTED]:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                show("team.label", label, _told(label["intent"]))
+                show("team.label", label, _named(label["intent"]))
                 st.button(
                     "Take back",
                     key=f"back-{hash((label['text'], label['language']))}",

@@ -85,7 +85,7 @@ def _health(study: Data) -> None:
         "aside",
         f"The share of each intent's requests that will be misunderstood, {mean:.0%} on average. "
         "BotSIM's own intent model estimates it from the training phrases, and your platform's may "
-        "do better or worse. Work on the first ones first.",
+        "do better or worse. Begin at the top.",
     )
     start = 0
     if len(health) > _SHOWN:

@@ -123,7 +123,7 @@ def _results(context: PageContext, audits: dict[str, Data]) -> None:
     troubles = {title: f"{logs['troubles'].get(kind, 0):,}" for kind, title in _TROUBLES.items()}
     side_jobs.figures({"Conversations": f"{logs['conversations']:,}", **troubles})
     views: dict[str, Callable[[], None]] = {
-        "Findings": lambda: findings.listing(context, audit, summary),
+        "Findings": lambda: _findings(context, audit, summary),
         "Where users had trouble": lambda: _trouble(logs),
         "Real paths": lambda: _paths(summary),
         "Conversations": lambda: transcripts.browser(context, audit, summary),
@@ -139,6 +139,13 @@ def _results(context: PageContext, audits: dict[str, Data]) -> None:
         warning = "Its results are deleted. The logs stay."
         if side_jobs.delete_button(context, "Delete this audit", warning, f"/runs/{id}", id):
             st.rerun()
+
+
+def _findings(context: PageContext, audit: Data, summary: Data) -> None:
+    if not summary["findings"]:
+        note("The audit found no fault in these conversations.")
+    # What was accepted in a run need not show in any log.
+    findings.listing(context, audit, summary | {"unmatched": []})
 
 
 def _trouble(logs: Data) -> None:
