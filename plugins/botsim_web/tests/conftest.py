@@ -300,8 +300,14 @@ class Answer(BaseHTTPRequestHandler):
                 self.send_error(503)
                 return
             bot.open.wait()
-        body = json.dumps({"messages": [bot.reply(said["session"], said["text"])]}).encode()
+        if self.path.endswith("/completions"):
+            text = bot.reply(said["user"], said["messages"][-1]["content"])
+            reply = {"choices": [{"index": 0, "message": {"role": "assistant", "content": text}}]}
+        else:
+            reply = {"messages": [bot.reply(said["session"], said["text"])]}
+        body = json.dumps(reply).encode()
         self.send_response(200)
+        self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
@@ -470,6 +476,7 @@ class Visitor:
         self.page.get_by_role("button", name=name).first.dblclick(delay=40)
 
     def fill(self, label, text):
+        self.settle()
         field = self.main.get_by_label(label, exact=True).locator("visible=true")
         field.fill(text)
         field.blur()

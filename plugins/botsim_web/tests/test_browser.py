@@ -66,7 +66,7 @@ def test_from_an_upload_to_a_comparison(site, admin, zipped, demo_files, until):
     admin.go("Test data")
     admin.fill("Answers, one a line", "HB1234\n\n HB5678 ")
     admin.click("Save the values")
-    expect(admin.page.get_by_role("button", name="Reset")).to_be_enabled()
+    expect(admin.page.get_by_role("button", name="Reset").first).to_be_enabled()
     admin.sees("Save the values", "values")
     admin.click("Mock replies", "tab")
     admin.choose("Name 1", "booking")
@@ -79,7 +79,7 @@ def test_from_an_upload_to_a_comparison(site, admin, zipped, demo_files, until):
     admin.sees("In all other cases, it sets status = late", "mocks")
     admin.click("Values", "tab")
     admin.choose("Language", "es")
-    expect(admin.page.get_by_role("button", name="Reset")).to_be_disabled()
+    expect(admin.page.get_by_role("button", name="Reset").first).to_be_disabled()
     admin.fill("Answers, one a line", "HB0001")
     admin.click("Save the values")
     until(lambda: overlay_of(site)["languages"])
@@ -106,7 +106,7 @@ def test_from_an_upload_to_a_comparison(site, admin, zipped, demo_files, until):
     row = admin.main.get_by_test_id("stHorizontalBlock").filter(has_text="Dead end").last
     row.get_by_role("button", name="Open").click()
     admin.sees("For how many hours?")
-    expect(admin.main.locator(".bs-open")).to_contain_text("Dead end")
+    expect(admin.main.locator(".bs-open").first).to_contain_text("Dead end")
     report = admin.download("Download the report").read_text()
     assert "Rental/Details" in report
     admin.click("Open the full transcript")
@@ -168,7 +168,9 @@ def test_from_an_upload_to_a_comparison(site, admin, zipped, demo_files, until):
     admin.go("Test data")
     admin.fill("Answers, one a line", "")
     admin.click("Save the values")
-    expect(admin.page.get_by_label("Answers, one a line")).to_have_value(re.compile("^(?!HB1234)."))
+    expect(admin.page.get_by_label("Answers, one a line").first).to_have_value(
+        re.compile("^(?!HB1234).")
+    )
     assert overlay_of(site)["values"] == {}
 
     # The bot is deleted elsewhere, and another is there to take its place.
@@ -296,7 +298,7 @@ def test_giving_what_blocks_coverage_and_migrating(site, admin, design, until):
     site.api.project(design)
     design["entities"][0] = {"id": "size"}
     project = site.api.project(design)
-    admin.open("/run")
+    admin.page.goto(f"{site.url}/run")
     admin.choose("Client", "kiosk")
     admin.sees("Posts each message as JSON.")
     admin.click("Start the run")
@@ -314,7 +316,7 @@ def test_giving_what_blocks_coverage_and_migrating(site, admin, design, until):
     assert site.api.get(f"/runs/{run}")["result"]["exit_code"] == 0
     site.api("DELETE", f"/projects/{project}")
 
-    admin.open("/run")
+    admin.page.goto(f"{site.url}/run")
     admin.choose("Test that", "migration")
     admin.sees("The export above is the old bot.")
     admin.click("Start the run")
@@ -329,7 +331,7 @@ def test_giving_what_blocks_coverage_and_migrating(site, admin, design, until):
     admin.sees("Failed (migration)")
     admin.click("See the findings")
     admin.sees("The old bot's tasks: 1 ", "migrated")
-    expect(admin.main.locator(".bs-open")).to_contain_text("Task lost")
+    expect(admin.main.locator(".bs-open").first).to_contain_text("Task lost")
     assert site.api.get("/projects")[0]["settings"] == {}
 
 
@@ -367,7 +369,7 @@ def test_every_page_follows_the_acceptances(site, admin, botsim, cli_run, import
         admin.click("Accept the finding")
         admin.sees(left)
         # The form must not stay open for the next finding.
-        expect(admin.page.get_by_label("Why may it stand?")).to_be_hidden()
+        expect(admin.page.get_by_label("Why may it stand?").first).to_be_hidden()
     admin.click(f"Accepted ({len(errors)})", "radio")
     admin.sees("Take the acceptance back", "accepted")
     admin.go("Bots")
@@ -448,7 +450,7 @@ def test_the_numbers_agree_on_every_page_and_screen(site, admin, cli_run, import
     page.goto(f"{site.url}/transcripts")
     admin.sees("Click one to read it")
     admin.main.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 90})
-    expect(admin.main.locator(".bs-open")).to_be_in_viewport(ratio=0.9)
+    expect(admin.main.locator(".bs-open").first).to_be_in_viewport(ratio=0.9)
 
 
 def test_the_demos_of_other_platforms(site, admin, demo_files):
@@ -460,8 +462,14 @@ def test_the_demos_of_other_platforms(site, admin, demo_files):
     card.get_by_role("button").dblclick(delay=40)
     admin.click("Go on to the run")
     assert [project["name"] for project in site.api.get("/projects")] == ["agentforce demo"]
+    admin.fill("Only these parts", "bokings")
+    admin.click("Start the run")
+    admin.sees("Did you mean")
+    assert played(site) == []
+    admin.fill("Only these parts", "bookings")
     admin.click("Start the run")
     admin.click("See the findings")
+    admin.sees('All of the bot but "bookings"')
     admin.sees("Only the export was read", "agentforce")
     admin.go("Bots")
     admin.upload("new.yaml", SUCCESSOR)

@@ -81,6 +81,8 @@ def test_settings_that_name_something_are_refused(api, bot):
         {"policy.rules": "agenda"},
         {"report.formats": "html"},
         {"plugins.disabled": "botsim-core"},
+        {"checks.logs.mask": "false"},
+        {"run.changed_since": "main"},
         {" run.seed": 1},
     ]:
         assert "operator" in forbidden(api, project, settings)
@@ -135,6 +137,30 @@ def test_a_platforms_own_client_must_be_local(stranger, api):
     job = api.start(api.project(b"x", "bot.spy"))
     assert "ask the server's operator" in api.ended(job, "failed")["error"]
     assert not (stranger / "called").exists()
+
+
+def test_so_must_that_of_a_migrations_new_bot(stranger, api, demo_files):
+    demo_files("flowbot")
+    project = api.post("/projects", demo="flowbot")["id"]
+    new = api.upload(f"/projects/{project}/uploads", "bot.spy", b"x", kind="successor")["id"]
+    api.post(f"/projects/{project}/runs", 400, against=new)
+    job = api.start(project, against=new, settings={"run.migration": True})
+    assert '"spy" cannot run on the server' in api.ended(job, "failed")["error"]
+    assert not (stranger / "called").exists()
+
+
+def test_users_switch_off_any_check_that_no_verdict_rests_on(api_with):
+    api = api_with(settings={"checks": {"disabled": ["loop"]}})
+    checks = {check["name"]: check["locked"] for check in api.get("/catalog")["checks"]}
+    assert [name for name, locked in checks.items() if locked] == ["loop"]
+    api.service.offers.check({"checks.disabled": list(checks)})
+    flags = api.service.offers.grant({"checks.disabled": ["dead_end"]}).flags
+    assert flags["checks.disabled"] == ["loop", "dead_end"]
+    project = api.project()
+    for name in installed_components()["check"].keys() & {"crashes", "conformance", "logs"}:
+        assert "cannot be switched off" in forbidden(api, project, {"checks.disabled": [name]})
+    wrong = {"checks.disabled": ["dead_ent"]}
+    assert "'dead_end'" in api.post(f"/projects/{project}/runs", 400, settings=wrong)["error"]
 
 
 def test_a_name_in_an_export_cannot_put_a_fix_outside(stranger, api, cli_run, zipped, tmp_path):
@@ -210,7 +236,11 @@ def test_an_offer_reaches_the_bot_and_keeps_its_secrets(api_with, bot, monkeypat
     project, chosen = api.project(), {"client.name": "kiosk"}
     assert "operator opens it" in forbidden(api, project, chosen | {"client.url": bot.url})
     assert "variable" in forbidden(api, project, chosen | {"client.opening": "${KIOSK_KEY}"})
+    # Test data is said as it was typed, and can cite no variable.
+    data = {"set": {"values": {"size": ["small ${KIOSK_KEY}"]}}}
+    api("PATCH", f"/projects/{project}/overlay", json=data)
     job = api.ended(api.start(project, settings=chosen | {"client.opening": "hello"}))
+    assert any("small ${KIOSK_KEY}" in message["text"] for message in bot.heard)
     assert len(api.episodes(job)) == 3
     first = bot.heard[0]
     assert first["text"] == "hello"
@@ -221,6 +251,24 @@ def test_an_offer_reaches_the_bot_and_keeps_its_secrets(api_with, bot, monkeypat
     api.get(f"/runs/{job['run_id']}/files/manifest.json", 404)
     files = [path for path in api.service.store.root.rglob("*") if path.is_file()]
     assert not [path for path in files if b"hidden-in" in path.read_bytes()]
+
+
+def test_a_protocols_client_can_be_offered(api_with, bot, monkeypatch):
+    if "openai" not in installed_components()["client"]:
+        pytest.skip("botsim-protocols is not installed")
+    monkeypatch.setenv("BOT_KEY", "hidden-in-variable")
+    options = {
+        "url": bot.url,
+        "model": "kiosk",
+        "key_env": "BOT_KEY",
+        "body": {"user": "{session}"},
+    }
+    api = api_with(
+        offers=[{"kind": "client", "name": "openai", "options": options, "env": ["BOT_KEY"]}]
+    )
+    job = api.start(api.project(), settings={"client.name": "openai", "run.episodes": 2})
+    assert {episode["outcome"] for episode in api.episodes(api.ended(job))} == {"passed"}
+    assert bot.heard[0]["headers"]["Authorization"] == "Bearer hidden-in-variable"
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,14 @@ def test_a_short_run_says_what_it_left_out(pages):
     assert "Resume" not in read("running").buttons
 
 
+def test_a_run_of_a_part_is_no_plain_pass_and_no_point_of_a_trend(pages):
+    passed = {"exit_code": 0, "reasons": [], "gates": []}
+    read = pages(verdict=passed, scope={"only": {"rent": ["intent:rent"]}})
+    assert "Run 2 · Passed (part of the bot)" in read("bots").text
+    spec = json.loads(read("history").app.get("vega_lite_chart")[0].proto.spec)
+    assert [point["Run"] for point in spec["data"]["values"]] == [1]
+
+
 def test_a_bot_that_went_down_is_told_of_and_can_be_resumed(pages):
     read = pages(
         untried=5, verdict={"exit_code": 3, "reasons": [f"{DOWN} Use --resume."], "gates": []}

@@ -229,6 +229,10 @@ class Offers:
                     "can switch on another rule."
                 )
             return list(dict.fromkeys([*self._defaults.policy.rules, *value]))
+        elif key == "run.only":
+            is_texts = isinstance(value, list) and all(isinstance(name, str) for name in value)
+            if not is_texts or len("".join(value)) > _TEXT:
+                raise BotsimError(f"{key} must be a list of names, of {_TEXT} characters at most.")
         elif key == "checks.disabled":
             return self._switched_off(value)
         elif offer is None:

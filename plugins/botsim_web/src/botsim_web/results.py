@@ -72,6 +72,7 @@ def _head(summary: Summary, run: Run) -> dict[str, Any]:
         **{key: getattr(summary, key) for key in "bot platform client emulated left_out".split()},
         **{key: counts[key] for key in ("passed", "failed", "warned", "inconclusive")},
         "unfinished": summary.partial or summary.untried > 0 or refused,
+        "scope": summary.scope and ("changes" if summary.scope.changed_since else "part"),
         "exit_code": summary.verdict.exit_code,
         "reasons": reasons,
         "errors": open_.count("error"),

@@ -51,6 +51,7 @@ _PHRASES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"Go on with --resume and a higher --budget": "Explore further, with more messages",
     r"Go on with --resume\.": "Explore further to go on.",
     r"--utterances\b": "the sheet of real users' words",
+    r"--only\b|\brun\.only\b": '"Only these parts"',
     r"--tries\b": "tries of each conversation",
     r"Use --platform ([\w-]+)\.": lambda m: f'Add it as a new bot, with the platform "{m[1]}".',
     r"`botsim remediate[^`]*`": "The download under Fixes",

@@ -107,6 +107,9 @@ def _work(order: Order, pipeline: Pipeline) -> None:
             if order.kind == "check":
                 tested = pipeline.tested_platform(run.folder, against)
                 _check_client(run, against or source, order.flags, tested)
+                # Only planning tells whether a name means any part of the bot.
+                if order.flags.get("run.only"):
+                    pipeline.goals(run.folder)
         case "prepare":
             overlay = Path(order.flags["run.overlay"]).read_text("utf-8")
             pipeline.parse(source, run.folder, overwrite=True)

@@ -210,6 +210,8 @@ class Result(Row):
     unfinished: Mapped[bool]
     # Goals for which `run.episodes` left no room.
     left_out: Mapped[int]
+    # `part` or `changes`, if it was not the whole bot that was tested.
+    scope: Mapped[str | None]
     exit_code: Mapped[int]
     reasons: Mapped[list[str]]
     # Findings that were not accepted, and those that were.

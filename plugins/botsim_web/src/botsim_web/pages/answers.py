@@ -24,6 +24,8 @@ def values(editor: Corrections) -> None:
     st.caption(
         "The answers that users will give. Put in your own where the bot needs real ones, such "
         "as order numbers that exist."
+        + " Codes and names of the default language hold here too."
+        * bool(editor.language)
     )
     kinds = dict.fromkeys(review["arguments"], f"input of a {nouns['tool']}")
     kinds |= dict.fromkeys(review["entities"], nouns["entity"])

@@ -31,7 +31,7 @@ def page(context: PageContext) -> None:
     left, right = st.columns(2)
     # Another bot's run is there to be chosen, as it may be the same bot under another name.
     key = f"{context.bot}-{hash(tuple(by_id))}"
-    alike = (n for n in range(1, own) if is_migration(runs[n]) == is_migration(runs[0]))
+    alike = (n for n in range(1, own) if _kind(runs[n]) == _kind(runs[0]))
     earlier = next(alike, None)
     before = left.selectbox("Before", list(labels), earlier, labels.__getitem__, f"before-{key}")
     after = right.selectbox("After", list(labels), 0, labels.__getitem__, f"after-{key}")
@@ -69,6 +69,11 @@ def page(context: PageContext) -> None:
             rows.append({"Figure": figure, "Before": pair[0]["value"], "After": pair[1]["value"]})
         table(rows, shares=("Before", "After"))
         st.caption("A change counts only if chance would give it less than one time in 20.")
+
+
+def _kind(run: Data) -> tuple[object, ...]:
+    """Runs of different kinds hold other conversations, and seldom compare."""
+    return is_migration(run), run["result"]["scope"], run["settings"].get("run.only")
 
 
 def _row(change: Data) -> Data:

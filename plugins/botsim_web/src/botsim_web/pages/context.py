@@ -13,6 +13,7 @@ from botsim_web.pages.look import VERDICTS, Data, counted, note, show, when
 from botsim_web.wording import RESUME, plain
 
 _TRIES = 2
+_SCOPES = {"part": "part of the bot", "changes": "changes only"}
 
 
 def talking_job(run: Data) -> Data | None:
@@ -27,6 +28,7 @@ def verdict_of(run: Data) -> str:
         return "Being updated"
     word = VERDICTS.get(result["exit_code"], "Unknown")
     notes = ["limited"] * bool(result["left_out"] and not result["exit_code"])
+    notes += [_SCOPES[result["scope"]]] if result["scope"] else []
     notes += ["migration"] * is_migration(run)
     return f"{word} ({', '.join(notes)})" if notes else word
 
@@ -50,6 +52,11 @@ def has_more(run: Data) -> bool:
 
 def is_migration(run: Data) -> bool:
     return bool(run["settings"].get("run.migration"))
+
+
+def is_of_whole_bot(run: Data) -> bool:
+    """Whether its figures are those of this bot, and of all of it."""
+    return not is_migration(run) and not (run["result"] or {}).get("scope")
 
 
 def reasons_of(run: Data) -> list[str]:

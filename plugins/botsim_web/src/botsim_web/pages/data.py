@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from botsim_web.pages import answers, mocks
-from botsim_web.pages.context import PageContext, is_migration
+from botsim_web.pages.context import PageContext, is_of_whole_bot
 from botsim_web.pages.corrections import Corrections
 from botsim_web.pages.look import Data, counted, note, refusals, scroll_to, show
 
@@ -51,7 +51,7 @@ def _blockers(editor: Corrections) -> tuple[str, list[Data]]:
     played = (r for r in context.runs if r["result"] and r["export_id"] == editor.export)
     # What a run left out was not blocked by anything.
     whole = (r for r in played if not r["result"]["left_out"] and not r["result"]["unfinished"])
-    if run := next((run for run in whole if not is_migration(run)), None):
+    if run := next((run for run in whole if is_of_whole_bot(run)), None):
         key = f"{run['id']}-{run['result']['episodes']}"
         if st.session_state.get("blockers", [None])[0] != key:
             st.session_state["blockers"] = key, context.api.get(f"/runs/{run['id']}/blockers")

@@ -8,7 +8,7 @@ import streamlit as st
 from botsim_web.pages import resuming
 from botsim_web.pages.actions import action
 from botsim_web.pages.analytics import RATES, SPLITS
-from botsim_web.pages.context import PageContext, is_migration, state_of
+from botsim_web.pages.context import PageContext, is_of_whole_bot, state_of
 from botsim_web.pages.look import Data, note, percent, refusals, table, when
 
 _MEASURES = RATES | {"f1": "Understanding (F1 score)", "transitions_covered": "Coverage"}
@@ -39,8 +39,7 @@ def page(context: PageContext) -> None:
     points = context.api.get(
         "/trends", measure=measure, split=split, project=project, by_intent=by_intent
     )
-    # A migration tests another bot than the line stands for.
-    apart = {run["id"] for run in runs if is_migration(run)}
+    apart = {run["id"] for run in runs if not is_of_whole_bot(run)}
     points = [point for point in points if point["run_id"] not in apart]
     _trend([p for p in points if platform in (None, p["platform"])], measure)
     _runs(

@@ -11,7 +11,7 @@ PLAIN, REGRESSION, MIGRATION = "plain", "regression", "migration"
 _TITLES = {
     PLAIN: "The bot does what its export says",
     REGRESSION: "Another version still does the same",
-    MIGRATION: "A new bot has kept its tasks (migration)",
+    MIGRATION: "The new bot has kept its tasks (migration)",
 }
 
 

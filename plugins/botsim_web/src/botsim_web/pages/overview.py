@@ -75,7 +75,7 @@ def _broken(summary: Data, errors: list[Data], warnings: int) -> tuple[str, list
     """A run that tested too little must not say that nothing is broken."""
     sure = summary["verdict"]["exit_code"] == 0
     lead = counted(len(errors), "error") if errors else "No error" + " so far" * (not sure)
-    lead += f" and {counted(warnings, 'warning')}." if warnings else "."
+    lead += f". {counted(warnings, 'warning')}." if warnings else "."
     kinds = Counter(capital(cause_label(finding["cause"])) for finding in errors).most_common()
     points = [f"{kind} ({count})" if count > 1 else kind for kind, count in kinds[:_FIRST]]
     if rest := kinds[_FIRST:]:
@@ -84,6 +84,8 @@ def _broken(summary: Data, errors: list[Data], warnings: int) -> tuple[str, list
         verdicts = {code: own["verdict"]["exit_code"] for code, own in summary["languages"].items()}
         told = (f"{code} {VERDICTS.get(n, 'unknown').lower()}" for code, n in verdicts.items())
         points.append(f"By language: {', '.join(told)}")
+    if known := summary["known"]:
+        points.append(f"{counted(len(known), 'older finding')}, which this run does not count")
     return lead, [*points, *_cases(summary), *steadiness(summary)[:1]]
 
 
@@ -102,10 +104,10 @@ def steadiness(summary: Data) -> list[str]:
     """Say what came of the conversations that were tried several times."""
     if not (own := summary["reliability"]):
         return []
-    lines = [
-        f"Of {counted(own['goals'], 'conversation')} with several tries, {own['always']:,} always "
-        f"passed, {own['sometimes']:,} sometimes and {own['never']:,} never"
-    ]
+    counts = {f"{how} passed": own[how] for how in ("always", "sometimes", "never")}
+    counts["could not be judged"] = own["goals"] - sum(counts.values())
+    told = ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)
+    lines = [f"Of {counted(own['goals'], 'conversation')} with several tries, {told}"]
     for rate in {rate["k"]: rate for rate in (*own["pass_k"][:1], *own["pass_k"][-1:])}.values():
         what = "one try passes" if rate["k"] == 1 else f"all {rate['k']} tries pass"
         share = "{value:.1%} (likely {low:.0%} to {high:.0%})".format(**rate)
@@ -115,6 +117,9 @@ def steadiness(summary: Data) -> list[str]:
 
 def _gaps(context: PageContext, run: Data, summary: Data) -> list[str]:
     gaps = ["The rest of the run, which stopped early"] * bool(run["result"]["unfinished"])
+    if scope := summary["scope"]:
+        named = ", ".join(f'"{pattern}"' for pattern in scope["only"])
+        gaps.append(f"All of the bot but {'what has changed' if scope['changed_since'] else named}")
     gaps += [capital(item) for item in summary["verdict"]["not_tested"]]
     locked = [check["name"] for check in context.catalog["checks"] if check["locked"]]
     off = [*run["settings"].get(checks.KEY, ()), *(n for n in locked if n not in summary["checks"])]
@@ -172,6 +177,8 @@ def _next(context: PageContext, run: Data, summary: Data, errors: int, warnings:
         step("See what the verdict lacks, change that, and run again.", "Go to Run", "run")
     elif run["result"]["left_out"]:
         step("Run again with no limit, so that the pass covers all.", "Go to Run", "run")
+    elif summary["scope"]:
+        step("Run the whole bot, so that the pass covers all.", "Go to Run", "run")
     elif warnings:
         step("Read the warnings, and fix or accept each.", "See the fixes", "fixes")
     else:

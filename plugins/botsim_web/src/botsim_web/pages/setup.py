@@ -46,13 +46,16 @@ def form(context: PageContext) -> None:
             against = kinds.against_field(context, fields, kind, export)
         with right:
             client_field(context, fields, is_upload=bool(against))
-        left, middle, right = st.columns(3)
-        with left:
-            fields.field("run.episodes", "None: as many as it takes")
-        with middle:
+        codes = _languages_of(context, export)
+        columns = st.columns(4 if len(codes) > 1 else 3)
+        with columns[0]:
+            fields.field("run.episodes", "None")
+        with columns[1]:
             fields.field("run.tries", "1")
-        with right:
-            _languages(context, fields, export)
+        with columns[2]:
+            _parts(context, fields, disabled=kind == kinds.MIGRATION)
+        with columns[-1]:
+            _languages(context, fields, codes)
         sheet = None
         with st.container():
             # A migration takes its conversations from the old export alone.
@@ -94,8 +97,20 @@ def client_field(context: PageContext, fields: Fields, *, is_upload: bool = Fals
         show("aside", "To test a deployed bot, ask the server's operator to offer it here.")
 
 
-def _languages(context: PageContext, fields: Fields, export: str) -> None:
-    if not (codes := _languages_of(context, export)):
+def _parts(context: PageContext, fields: Fields, *, disabled: bool) -> None:
+    text = st.text_input(
+        "Only these parts",
+        key=f"only-{context.bot}",
+        placeholder="The whole bot",
+        help="Names of flows, pages, dialogs or intents, with commas between. `*` is any text.",
+        disabled=disabled,
+    )
+    names = [name.strip() for name in text.split(",") if name.strip()]
+    fields.keep("run.only", [] if disabled else names, [])
+
+
+def _languages(context: PageContext, fields: Fields, codes: list[str]) -> None:
+    if not codes:
         return
     saved = fields.saved.get("run.languages", [])
     wanted = {code.casefold() for code in ([saved] if isinstance(saved, str) else saved)}
@@ -112,8 +127,9 @@ def _languages_of(context: PageContext, export: str) -> list[str]:
     api, known = context.api, st.session_state.setdefault("languages", {})
     if export not in known:
         read = next((r for r in context.runs if r["stage"] and r["export_id"] == export), None)
-        with suppress(Refusal), st.spinner("Reading the export…"):
-            known[export] = []
+        known[export] = []
+        # No call of Streamlit's, at which a click could stop this half done.
+        with suppress(Refusal):
             draft = read or context.draft(
                 context.project["id"], "parse", export=export, settings=context.reading_settings()
             )
@@ -185,8 +201,8 @@ def _start(context: PageContext, settings: Data, uploads: Data, inputs: Data) ->
         jobs = (job for job in run["jobs"] if job["kind"] in ("check", "run"))
         if same and run["settings"] == settings and any(job["state"] in ACTIVE for job in jobs):
             raise Refusal("A run with these very settings is under way.")
-    # All of the bot's work starts from its settings, and only this run is a migration.
-    kept = {key: value for key, value in settings.items() if key != "run.migration"}
+    # All of the bot's work starts from its settings, and these are for this run alone.
+    kept = {k: v for k, v in settings.items() if k not in ("run.migration", "run.only")}
     api.patch(f"/projects/{bot}", settings=kept)
     # A sheet that does not fit, or a missing client, must show before a run is left behind.
     run = context.draft(bot, "check", settings=settings, **uploads, **inputs)

@@ -1,4 +1,4 @@
-"""A result's acceptances, a run's cut-off conversations and inputs, and confirmed labels."""
+"""A result's acceptances and scope, a run's cut-off conversations and inputs, and labels."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -13,6 +13,7 @@ def upgrade() -> None:
     # Only the run folders can tell, so the server fills these in.
     op.add_column("results", sa.Column("acceptances", sa.Text))
     op.add_column("runs", sa.Column("cut_off", sa.BigInteger))
+    op.add_column("results", sa.Column("scope", sa.Text))
     op.add_column("runs", sa.Column("inputs", sa.JSON))
     op.add_column("uploads", sa.Column("speakers", sa.JSON))
     op.create_table(
@@ -33,5 +34,6 @@ def downgrade() -> None:
     op.drop_table("labels")
     op.drop_column("uploads", "speakers")
     op.drop_column("runs", "inputs")
+    op.drop_column("results", "scope")
     op.drop_column("runs", "cut_off")
     op.drop_column("results", "acceptances")
