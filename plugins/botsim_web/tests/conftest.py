@@ -526,7 +526,10 @@ def _site(tmp_path_factory):
         config = {
             "hosts": ["bots.example"],
             "offers": [bot.offer(), bot.offer(local=False) | {"label": "deployed"}],
-            "settings": {"run": {"shrink": False, "timeout": 300}},
+            "settings": {
+                "run": {"shrink": False, "timeout": 300},
+                "goals": {"chains": 2, "seeds_per_intent": 1},
+            },
         }
         (folder / "web.toml").write_text(tomlkit.dumps(config))
         server = Server(folder, ["--data", "data", "--config", "web.toml"], env)

@@ -318,7 +318,7 @@ def test_giving_what_blocks_coverage_and_migrating(site, admin, design, until):
 
     admin.page.goto(f"{site.url}/run")
     admin.choose("Test that", "migration")
-    admin.sees("The export above is the old bot.")
+    admin.sees("The new bot may be on another platform")
     admin.click("Start the run")
     admin.sees("A migration needs the new bot")
     admin.add_file("the new bot's export", "notes.txt", b"Not a bot.")

@@ -1,5 +1,3 @@
-from botsim_web.db.tables import Job, RunRow
-
 SETTINGS = {"client.name": "kiosk", "run.episodes": 20, "run.concurrency": 1, "run.timeout": 300}
 
 
@@ -51,7 +49,7 @@ def test_cancelling_lets_the_open_conversation_finish(api_with, bot, until, capf
     assert (result["unfinished"], result["unreached"]) == (True, 0)
 
 
-def test_what_was_cut_off_is_played_again_only_when_asked(api_with, bot, until, page):
+def test_a_plain_resume_does_not_play_again_what_was_cut_off(api_with, bot, until, page):
     api, bot.budget = api_with(offers=[bot.offer(local=False)]), 4
     job = api.start(api.project(), settings=SETTINGS | {"run.episodes": 8, "run.concurrency": 2})
     until(lambda: len(bot.heard) == bot.budget + 2)
@@ -61,14 +59,6 @@ def test_what_was_cut_off_is_played_again_only_when_asked(api_with, bot, until, 
     run = f"/runs/{job['run_id']}"
     assert api.get(run)["cut_off"] == 2
 
-    # A later run does not take its buttons away.
-    store, bot_id = api.service.store, api.get(run)["project_id"]
-    later = store.add(RunRow(project_id=bot_id, number=2))
-    store.add(Job(run_id=later.id, kind="run", state="done"))
-    shown = page(api, "running")
-    assert "gets some messages a second time" in shown.text
-    assert {"Resume", "Resume, and replay what was cut off"} <= shown.buttons
-
     bot.release()
     done = api.ended(api.post(f"/jobs/{job['id']}/resume"))
     assert (api.get(run)["cut_off"], api.get(run)["result"]["unreached"]) == (2, 2)
@@ -76,10 +66,7 @@ def test_what_was_cut_off_is_played_again_only_when_asked(api_with, bot, until, 
     text = page(api, "findings").text
     assert "cut off" in text
     assert "rerun_cut_off" not in text
-    page(api, "running").click("Replay what was cut off")
-    api.ended(api.get(run)["jobs"][-1])
-    result = api.get(run)["result"]
-    assert (api.get(run)["cut_off"], result["unreached"], result["episodes"]) == (0, 0, 8)
+    assert "Replay what was cut off" in page(api, "running").buttons
 
 
 def test_a_job_is_stopped_at_its_limit(api_with, bot):

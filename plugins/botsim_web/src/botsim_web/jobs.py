@@ -27,20 +27,32 @@ from botsim_web.updates import Updates
 from botsim_web.worker import Order
 
 JobKind: TypeAlias = Literal[
-    "run", "check", "prepare", "parse", "paraphrase", "goals", "simulate", "report", "fixes"
+    "run",
+    "check",
+    "prepare",
+    "parse",
+    "paraphrase",
+    "goals",
+    "simulate",
+    "report",
+    "fixes",
+    "html",
+    "blockers",
 ]
 
 log = logging.getLogger(__name__)
 
 TALKING = ("run", "simulate")
-_AFTERWARDS = ("report", "fixes")
+_AFTERWARDS = ("report", "fixes", "html")
 # The file that a job starts from, and the job that writes it.
 _NEEDS = {
     "paraphrase": ("lint.json", "parse"),
     "goals": ("lint.json", "parse"),
+    "blockers": ("lint.json", "parse"),
     "simulate": ("goals.jsonl", "goals"),
     "report": ("episodes.jsonl", "simulate"),
     "fixes": ("summary.json", "report"),
+    "html": ("summary.json", "report"),
 }
 # By the state that a job is to end in: the seconds that its open conversations have to finish, and
 # those that it then has for its partial report.

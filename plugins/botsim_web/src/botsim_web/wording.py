@@ -38,6 +38,7 @@ _PHRASES: dict[str, str | Callable[[re.Match[str]], str]] = {
         f"under {_TABLES[m[1]]}"
     ),
     r"\S*botsim\.overlay\.toml: (\w)": lambda m: m[1].upper(),
+    r"\bgates\.max_warnings allows\b": "the run's settings allow",
     r"([Tt])he overlay(?: file)?\b": lambda m: f"{m[1]}he bot's corrections",
     r"Use --resume\.": RESUME,
     r"without --episodes": f"without {_LIMIT}",
@@ -157,12 +158,12 @@ def report_for_the_app(run: Run, pipeline: Pipeline) -> Iterator[None]:
     finally:
         if written() not in (None, before) and run.has("report.html"):
             with suppress(BotsimError):
-                _write_report(run, core.read_summary(run), pipeline)
+                if (own := reworded(summary := core.read_summary(run))) != summary:
+                    write_report(run, own, pipeline)
 
 
-def _write_report(run: Run, summary: Summary, pipeline: Pipeline) -> None:
-    if (own := reworded(summary)) != summary:
-        html = core.installed_components()["reporter"]["html"]
-        given = pipeline.read_settings(run.folder).report.options.get("html", {})
-        options: Any = core.load_record(given, html.options, "report.html")
-        html.factory(options, core.Context()).report(run, own)
+def write_report(run: Run, summary: Summary, pipeline: Pipeline) -> None:
+    html = core.installed_components()["reporter"]["html"]
+    given = pipeline.read_settings(run.folder).report.options.get("html", {})
+    options: Any = core.load_record(given, html.options, "report.html")
+    html.factory(options, core.Context()).report(run, summary)

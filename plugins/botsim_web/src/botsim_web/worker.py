@@ -20,11 +20,11 @@ from botsim_core import BotsimError, Pipeline, Run
 from botsim_web import tasks
 from botsim_web.errors import explain, other_platform
 from botsim_web.offers import pipeline_of
-from botsim_web.wording import report_for_the_app
+from botsim_web.wording import report_for_the_app, reworded, write_report
 
 # In the folder of a prepared run: a copy of the overlay as it was then.
 PREPARED_WITH = "prepared.overlay.toml"
-# Also there: what needs test data, as far as the design tells.
+# What needs test data, as far as the design tells.
 BLOCKERS = "blockers.json"
 
 
@@ -98,6 +98,9 @@ def _work(order: Order, pipeline: Pipeline) -> None:
     if order.kind == "report":
         pipeline.report(run.folder)
         return
+    if order.kind == "html":
+        write_report(run, reworded(core.read_summary(run)), pipeline)
+        return
     assert source is not None
     match order.kind:
         case "parse" | "check":
@@ -115,12 +118,13 @@ def _work(order: Order, pipeline: Pipeline) -> None:
             pipeline.parse(source, run.folder, overwrite=True)
             _check_platform(run, source, order.platform)
             pipeline.paraphrase(run.folder)
-            found = core.find_blockers(run, core.read_overlay(Path(order.flags["run.overlay"])))
-            run.write(BLOCKERS, json.dumps([blocker._asdict() for blocker in found]))
             run.write(PREPARED_WITH, overlay)
         case "chat":
             _check_client(pipeline.parse(source, Path("read")), against or source, order.flags)
             tasks.chat(order, pipeline)
+        case "blockers":
+            found = core.find_blockers(run, core.read_overlay(Path(order.flags["run.overlay"])))
+            run.write(BLOCKERS, json.dumps([blocker._asdict() for blocker in found]))
         case "paraphrase":
             pipeline.paraphrase(run.folder)
         case "goals":

@@ -123,12 +123,13 @@ def change_overlay(service: Service, project: Project, body: OverlayChange) -> A
 def list_blockers(service: Service, run: RunRow) -> Any:
     """List the slots and calls that need test data, the one that opens the most parts first.
 
-    A run that was played tells by its conversations, and one that was prepared by its design.
+    A run that was played tells by its conversations, and any other by its design, after the job
+    `blockers`.
     """
     folder = service.store.run(run)
     if folder.has("episodes.jsonl"):
         overlay = core.read_overlay(service.store.overlay(run.project))
         return [blocker._asdict() for blocker in core.find_blockers(folder, overlay)]
     if not folder.has(BLOCKERS):
-        raise Conflict("This run has been neither prepared nor played.")
+        raise Conflict("This run was not played, so it needs the job `blockers` first.")
     return core.read_json(folder.folder / BLOCKERS)

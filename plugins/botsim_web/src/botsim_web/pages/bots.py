@@ -9,7 +9,7 @@ from botsim_web.fields import PARTS
 from botsim_web.pages import exploring
 from botsim_web.pages.actions import action
 from botsim_web.pages.client import Refusal
-from botsim_web.pages.context import PageContext, label_of
+from botsim_web.pages.context import PageContext, label_of, reading_settings
 from botsim_web.pages.look import Data, refusals, show
 
 _COLUMNS = 3
@@ -89,8 +89,7 @@ def _add_export(context: PageContext, project: Data, file: Any, parser: dict[str
         settings = {k: v for k, v in settings.items() if not k.startswith("parser.")} | parser
     upload = api.upload(f"{path}/uploads", file)
     try:
-        whole = {key: value for key, value in settings.items() if key != "run.languages"}
-        context.prepare(project["id"], export=upload["id"], settings=whole)
+        context.prepare(project["id"], export=upload["id"], settings=reading_settings(settings))
     except Refusal:
         api.delete(f"/uploads/{upload['id']}")
         raise

@@ -1,10 +1,12 @@
 """The page Checks: a switch for each. A bot's choice holds for all its later runs."""
 
 from collections import Counter
+from collections.abc import Callable
 
 import streamlit as st
 
 from botsim_core import capital, cause_label
+from botsim_web.pages.client import Refusal
 from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import Data, counted, note, show
 
@@ -24,9 +26,13 @@ def page(context: PageContext) -> None:
         c for c in context.catalog["checks"] if not c["platforms"] or platform in c["platforms"]
     ]
     found = _found(context)
+    if refused := st.session_state.pop("refused", None):
+        note(f"That was not saved. {refused}", "error")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         words = st.text_input("Find a check", width=320).casefold().split()
-        st.button("Switch all on", disabled=not off, on_click=_store, args=(context, []))
+        st.button(
+            "Switch all on", disabled=not off, on_click=_store, args=(context, lambda _: set())
+        )
     on = sum(not check["locked"] and check["name"] not in off for check in checks)
     show("aside", f"{on} of {counted(len(checks), 'check')} are on.")
     shown = [
@@ -71,9 +77,7 @@ def _switch(context: PageContext, check: Data, is_on: bool, findings: int) -> No
     st.session_state[key] = is_on and not check["locked"]
 
     def switched() -> None:
-        now = context.api.get(f"/projects/{context.bot}")["settings"].get(KEY, [])
-        others = [other for other in now if other != name]
-        _store(context, others if st.session_state[key] else [*others, name])
+        _store(context, lambda off: off - {name} if st.session_state[key] else off | {name})
 
     st.toggle(title(name), key=key, disabled=check["locked"], on_change=switched)
     about = capital(check["summary"].removeprefix("Finds "))
@@ -81,5 +85,12 @@ def _switch(context: PageContext, check: Data, is_on: bool, findings: int) -> No
     show("aside", about + " The server's operator switched it off." * check["locked"])
 
 
-def _store(context: PageContext, off: list[str]) -> None:
-    context.change_settings({KEY: sorted(off) or None})
+def _store(context: PageContext, change: Callable[[set[str]], set[str]]) -> None:
+    """Start from what is stored, since a quick second click comes before the page is drawn."""
+    path = f"/projects/{context.bot}"
+    try:
+        settings = context.api.get(path)["settings"]
+        off = sorted(change(set(settings.pop(KEY, ()))))
+        context.api.patch(path, settings=settings | ({KEY: off} if off else {}))
+    except Refusal as refusal:
+        st.session_state["refused"] = str(refusal)

@@ -13,6 +13,7 @@ from botsim_web.pages.look import VERDICTS, Data, counted, note, show, when
 from botsim_web.wording import RESUME, plain
 
 _TRIES = 2
+_READING = ("parser.", "paraphraser.", "goals.", "checks.", "run.seed")
 _SCOPES = {"part": "part of the bot", "changes": "changes only"}
 
 
@@ -48,6 +49,11 @@ def has_more(run: Data) -> bool:
     """Whether a plain resume would play anything."""
     job = talking_job(run)
     return bool(job and (job["state"] != "done" or (run["result"] or {}).get("unfinished")))
+
+
+def reading_settings(settings: Data) -> Data:
+    """Return those that bear on how an export is read. It is read in all its languages."""
+    return {key: value for key, value in settings.items() if key.startswith(_READING)}
 
 
 def is_migration(run: Data) -> bool:
@@ -114,16 +120,6 @@ class PageContext:
     def runs(self) -> list[Data]:
         """The bot's runs and drafts, the newest first."""
         return list(self.api.get("/runs", project=self.project["id"]))
-
-    def reading_settings(self) -> Data:
-        """Return the bot's settings, less what would hide a part of its export."""
-        return {k: v for k, v in self.project["settings"].items() if k != "run.languages"}
-
-    def change_settings(self, changes: Data) -> None:
-        """Change some of the bot's settings, as they are now. None removes one."""
-        path = f"/projects/{self.bot}"
-        merged = self.api.get(path)["settings"] | changes
-        self.api.patch(path, settings={k: v for k, v in merged.items() if v is not None})
 
     def reported(self) -> tuple[Data, Data]:
         """Let the user choose among the runs with results. Return that run, and its summary."""
@@ -211,8 +207,8 @@ class PageContext:
         """Read a project's export into a new draft, and drop the drafts that this replaces."""
         api, draft = self.api, self.draft(project, "prepare", **run)
         for old in api.get("/runs", project=project):
-            ours = [(job["kind"], job["state"] in ACTIVE) for job in old["jobs"]]
-            if old["created_at"] < draft["created_at"] and ours == [("prepare", False)]:
+            is_ours = {job["kind"] for job in old["jobs"]} - {"blockers"} == {"prepare"}
+            if old["created_at"] < draft["created_at"] and is_ours and is_idle(old):
                 with suppress(Refusal):
                     api.delete(f"/runs/{old['id']}")
         return draft

@@ -4,11 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from botsim_web.pages.context import PageContext, is_idle
+from botsim_web.pages.context import PageContext, reading_settings
 from botsim_web.pages.look import Data, lines_of, nouns_of, upload_labels
 
-# The settings that bear on what these pages show.
-_SHAPING = ("parser.", "paraphraser.", "goals.", "checks.", "run.seed", "run.languages")
 _TABLES = ("values", "acts", "wordings", "templates", "paraphrases")
 _LISTS = ("dropped_paraphrases", "records", "mocks")
 _EMPTY: Data = {"values": {}, "templates": {}, "paraphrases": {}, "records": []}
@@ -29,7 +27,10 @@ class Corrections:
         waiting, choice = st.container(), st.container()
         if again or not (found := self._draft()):
             with waiting, st.spinner("Reading the export…"):
-                run = {"export": self.export, "settings": context.reading_settings()}
+                run = {
+                    "export": self.export,
+                    "settings": reading_settings(context.project["settings"]),
+                }
                 id = context.prepare(context.project["id"], **run)["id"]
             found = id, api.get(f"/runs/{id}/review")
         self.draft, self.review = found
@@ -47,18 +48,24 @@ class Corrections:
 
     def _draft(self) -> tuple[str, Data] | None:
         """Return what was read of the export, unless it would show what no longer holds."""
-
-        def shaping(settings: Data) -> Data:
-            return {key: value for key, value in settings.items() if key.startswith(_SHAPING)}
-
         context = self.context
-        wanted = shaping(context.reading_settings())
+        wanted = reading_settings(context.project["settings"])
         for run in context.runs:
             # A run that was played has been parsed again since it was prepared.
-            is_draft = run["stage"] and not run["number"] and is_idle(run)
-            if is_draft and run["export_id"] == self.export and shaping(run["settings"]) == wanted:
+            jobs = [(job["kind"], job["state"]) for job in run["jobs"]]
+            is_draft = not run["number"] and ("prepare", "done") in jobs
+            if (
+                is_draft
+                and run["export_id"] == self.export
+                and reading_settings(run["settings"]) == wanted
+            ):
                 review = dict(context.api.get(f"/runs/{run['id']}/review"))
-                if review["overlay"] and _still_holds(review["overlay"], self.overlay):
+                is_narrowed = "run.languages" in run["settings"]
+                if (
+                    review["overlay"]
+                    and not is_narrowed
+                    and _still_holds(review["overlay"], self.overlay)
+                ):
                     return run["id"], review
         return None
 

@@ -1,11 +1,13 @@
 """The page Test data. It begins with what keeps parts of the bot untested."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import streamlit as st
 
 from botsim_web.pages import answers, mocks
+from botsim_web.pages.client import Refusal
 from botsim_web.pages.context import PageContext, is_of_whole_bot
 from botsim_web.pages.corrections import Corrections
 from botsim_web.pages.look import Data, counted, note, refusals, scroll_to, show
@@ -21,9 +23,11 @@ def page(context: PageContext) -> None:
         "where made-up ones cannot get through.",
     )
     editor = Corrections(context)
-    source, blockers = _blockers(editor)
-    with st.container(border=bool(blockers)):
-        _needs(editor, source, blockers)
+    blockers: list[Data] = []
+    with st.container(), refusals():
+        source, blockers = _blockers(editor)
+        with st.container(border=bool(blockers)):
+            _needs(editor, source, blockers)
     slots = [blocker["name"] for blocker in blockers if blocker["kind"] == "slot"]
     calls = {blocker["name"]: blocker["slots"] for blocker in blockers if blocker["kind"] == "call"}
     views: dict[str, Callable[[Corrections], None]] = {
@@ -56,7 +60,15 @@ def _blockers(editor: Corrections) -> tuple[str, list[Data]]:
         if st.session_state.get("blockers", [None])[0] != key:
             st.session_state["blockers"] = key, context.api.get(f"/runs/{run['id']}/blockers")
         return f"run {run['number']}", st.session_state["blockers"][1]
-    return "the export", context.api.get(f"/runs/{editor.draft}/blockers")
+    api, path = context.api, f"/runs/{editor.draft}"
+    with suppress(Refusal):
+        return "the export", api.get(f"{path}/blockers")
+    with st.spinner("Looking for what needs test data…"):
+        # An earlier drawing, or another tab, may have been faster.
+        with suppress(Refusal):
+            api.post(f"{path}/jobs", kind="blockers")
+        api.finish(api.get(path)["jobs"][-1])
+    return "the export", api.get(f"{path}/blockers")
 
 
 def _needs(editor: Corrections, source: str, blockers: list[Data]) -> None:

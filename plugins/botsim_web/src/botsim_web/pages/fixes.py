@@ -1,12 +1,14 @@
 """The suggested changes, and everything that can be downloaded."""
 
 import re
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from botsim_web.pages.actions import action
+from botsim_web.pages.client import Api, Refusal
 from botsim_web.pages.context import PageContext, reasons_of
 from botsim_web.pages.look import Data, note, refusals, show
 
@@ -25,13 +27,24 @@ def download(context: PageContext, run: Data, name: str, label: str, **options: 
         bot = "-".join(re.findall(r"\w+", run["project_name"]))[:40]
         st.download_button(
             label,
-            partial(context.api.download, run["id"], name),
+            partial(_content, context.api, run["id"], name),
             file_name=f"{bot or 'bot'}-{run['project_id'][:4]}-run-{run['number']}-{name}",
             mime="application/octet-stream",
             on_click="ignore",
             icon=":material/download:",
             **options,
         )
+
+
+def _content(api: Api, id: str, name: str) -> bytes:
+    """An imported report was written for the command line, so it is first written anew."""
+    run = api.get(f"/runs/{id}")
+    is_ours = any((job["kind"], job["state"]) == ("html", "done") for job in run["jobs"])
+    if name == "report.html" and run["origin"] == "import" and not is_ours:
+        # If the run is busy, the report that it has is better than none.
+        with suppress(Refusal):
+            api.finish(api.post(f"/runs/{id}/jobs", kind="html"))
+    return api.download(id, name)
 
 
 def page(context: PageContext) -> None:

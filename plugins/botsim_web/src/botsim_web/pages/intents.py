@@ -6,7 +6,7 @@ import streamlit as st
 
 from botsim_web.pages import confirming, setup, side_jobs, team_inputs
 from botsim_web.pages.actions import action
-from botsim_web.pages.context import PageContext
+from botsim_web.pages.context import PageContext, reading_settings
 from botsim_web.pages.look import Data, counted, note, refusals, show, upload_labels, when
 
 _SHOWN = 50
@@ -29,7 +29,7 @@ def page(context: PageContext) -> None:
     with st.expander("A new study", not studies, key=f"study-{last}"):
         chosen = {
             "utterances": setup.sheet_field(
-                context, export=export, settings=context.reading_settings()
+                context, export=export, settings=reading_settings(context.project["settings"])
             ),
             "logs": team_inputs.logs_field(context, "Logs, for the requests in them"),
         }

@@ -30,6 +30,18 @@ def kind_field(context: PageContext) -> str:
     return st.selectbox("Test that", kinds, kinds.index(chosen), _TITLES.__getitem__, key)
 
 
+def export_field(context: PageContext, kind: str) -> str:
+    """The newest is what a run tests, so it is an earlier one that another version is held to."""
+    exports, last = upload_labels(context.project, "export"), last_run(context)
+    ids = list(exports)
+    chosen = ids[kind == REGRESSION]
+    if kind == MIGRATION and last and is_migration(last):
+        chosen = last["export_id"]
+    label = {PLAIN: "Export", REGRESSION: "The export to keep to", MIGRATION: "The old bot"}[kind]
+    key = f"export-{context.bot}-{kind}-{hash(tuple(ids))}"
+    return st.selectbox(label, ids, ids.index(chosen), exports.__getitem__, key)
+
+
 def against_field(context: PageContext, fields: Fields, kind: str, export: str) -> str | None:
     """Return the upload that is to run in the export's place. None is the bot under Client."""
     fields.keep("run.migration", kind == MIGRATION, False)
@@ -37,14 +49,12 @@ def against_field(context: PageContext, fields: Fields, kind: str, export: str) 
     others = {id: label for id, label in exports.items() if id != export}
     if kind == REGRESSION:
         key = f"against-{context.bot}-{hash(tuple(others))}"
-        version = st.selectbox("The version to run", list(others), 0, others.__getitem__, key)
-        show("aside", "It must keep to the export that is chosen above, usually the older one.")
-        return version
+        return st.selectbox("The version to run", list(others), 0, others.__getitem__, key)
     if kind != MIGRATION:
         return None
     show(
         "aside",
-        "The export above is the old bot. The new one may be on another platform, and ask in "
+        "The new bot may be on another platform, and ask in "
         "another order and in other words. It must still do each task, and keep each rule.",
     )
     successors = upload_labels(context.project, "successor")

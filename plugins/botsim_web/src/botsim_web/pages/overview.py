@@ -122,7 +122,7 @@ def _gaps(context: PageContext, run: Data, summary: Data) -> list[str]:
         gaps.append(f"All of the bot but {'what has changed' if scope['changed_since'] else named}")
     gaps += [capital(item) for item in summary["verdict"]["not_tested"]]
     locked = [check["name"] for check in context.catalog["checks"] if check["locked"]]
-    off = [*run["settings"].get(checks.KEY, ()), *(n for n in locked if n not in summary["checks"])]
+    off = [*run["settings"].get(checks.KEY, ()), *(locked if run["origin"] == "web" else ())]
     if off and not summary["migration"]:
         names = ", ".join(f'"{checks.title(name)}"' for name in dict.fromkeys(off))
         gaps.append(f"Checks that are switched off: {names}")

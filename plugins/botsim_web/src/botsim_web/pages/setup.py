@@ -9,7 +9,7 @@ import streamlit as st
 from botsim_web.pages import checks, kinds, team_inputs
 from botsim_web.pages.actions import action
 from botsim_web.pages.client import ACTIVE, Refusal
-from botsim_web.pages.context import PageContext, is_migration
+from botsim_web.pages.context import PageContext, is_migration, reading_settings
 from botsim_web.pages.fields import Fields
 from botsim_web.pages.look import Data, counted, show, upload_labels
 from botsim_web.pages.uploading import chosen_upload
@@ -32,16 +32,15 @@ _COLUMNS = 4
 
 
 def form(context: PageContext) -> None:
-    exports = upload_labels(context.project, "export")
-    if not exports:
+    if not upload_labels(context.project, "export"):
         context.lack("This bot has no export yet.", "bots", "Upload an export")
     fields = Fields(context)
     with st.container(border=True):
         left, middle, right = st.columns(3)
-        key = f"export-{context.bot}-{hash(tuple(exports))}"
-        export = left.selectbox("Export", list(exports), 0, exports.__getitem__, key)
-        with middle:
+        with left:
             kind = kinds.kind_field(context)
+        with middle:
+            export = kinds.export_field(context, kind)
         with st.container():
             against = kinds.against_field(context, fields, kind, export)
         with right:
@@ -131,7 +130,10 @@ def _languages_of(context: PageContext, export: str) -> list[str]:
         # No call of Streamlit's, at which a click could stop this half done.
         with suppress(Refusal):
             draft = read or context.draft(
-                context.project["id"], "parse", export=export, settings=context.reading_settings()
+                context.project["id"],
+                "parse",
+                export=export,
+                settings=reading_settings(context.project["settings"]),
             )
             known[export] = api.get(f"/runs/{draft['id']}/languages")
             if not read:
