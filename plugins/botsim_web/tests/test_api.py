@@ -97,7 +97,8 @@ def test_corrections_and_real_users_words_reach_the_bot(api_with, bot):
         "set": {
             "values": {"size": ["large"]},
             "templates": {"inform.size": ["make it {value}"]},
-            "paraphrases": {"tea": ["gimme tea"]},
+            # What a user types is said as it is, and can cite no variable.
+            "paraphrases": {"tea": ["gimme ${PATH} tea"]},
             "wordings": {"Here it is.": ["Enjoy!"]},
         }
     }
@@ -108,7 +109,7 @@ def test_corrections_and_real_users_words_reach_the_bot(api_with, bot):
     job = api.start(project, utterances=words["id"], settings={"client.name": "kiosk"})
     api.ended(job)
     heard = {message["text"] for message in bot.heard}
-    assert {"make it large", "gimme tea", "any tea going"} <= heard
+    assert {"make it large", "gimme ${PATH} tea", "any tea going"} <= heard
     assert not [text for text in heard if "small" in text]
     assert {e["outcome"] for e in api.episodes(job) if e["id"] == "flow-1"} == {"passed"}
     assert "Delete that run first" in api("DELETE", f"/uploads/{words['id']}", 409)["error"]

@@ -48,6 +48,10 @@ def played(site, **query):
     return [run for run in site.api.get("/runs", **query) if run["number"]]
 
 
+def text_of(report):
+    return re.sub(r"(?s)<(script|style).*?</\1>|<[^>]+>", " ", report)
+
+
 def overlay_of(site):
     return site.api.get(f"/projects/{site.api.get('/projects')[0]['id']}/overlay")
 
@@ -109,6 +113,7 @@ def test_from_an_upload_to_a_comparison(site, admin, zipped, demo_files, until):
     expect(admin.main.locator(".bs-open").first).to_contain_text("Dead end")
     report = admin.download("Download the report").read_text()
     assert "Rental/Details" in report
+    assert not admin.COMMANDS.search(text_of(report))
     admin.click("Open the full transcript")
     admin.sees("This turn goes wrong", "transcripts")
     assert "Dead end" in admin.main.locator(".bs-finding").inner_text()
@@ -362,6 +367,8 @@ def test_every_page_follows_the_acceptances(site, admin, botsim, cli_run, import
     admin.sees("made.zip")
     admin.click("Import the run")
     admin.sees("Run 2, 01 Jan 2001")
+    assert admin.COMMANDS.search(text_of((cli_run / "report.html").read_text()))
+    assert not admin.COMMANDS.search(text_of(admin.download("Download the report").read_text()))
 
     for left in ("Errors (1)", "on findings that you have accepted"):
         admin.click("Accept it")

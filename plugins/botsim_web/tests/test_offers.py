@@ -236,11 +236,7 @@ def test_an_offer_reaches_the_bot_and_keeps_its_secrets(api_with, bot, monkeypat
     project, chosen = api.project(), {"client.name": "kiosk"}
     assert "operator opens it" in forbidden(api, project, chosen | {"client.url": bot.url})
     assert "variable" in forbidden(api, project, chosen | {"client.opening": "${KIOSK_KEY}"})
-    # Test data is said as it was typed, and can cite no variable.
-    data = {"set": {"values": {"size": ["small ${KIOSK_KEY}"]}}}
-    api("PATCH", f"/projects/{project}/overlay", json=data)
     job = api.ended(api.start(project, settings=chosen | {"client.opening": "hello"}))
-    assert any("small ${KIOSK_KEY}" in message["text"] for message in bot.heard)
     assert len(api.episodes(job)) == 3
     first = bot.heard[0]
     assert first["text"] == "hello"

@@ -4,6 +4,7 @@ import json
 from functools import partial
 
 import pytest
+from streamlit.dataframe_util import convert_arrow_bytes_to_pandas_df
 
 from botsim_web.db.tables import Job, RunRow
 
@@ -58,8 +59,8 @@ def test_a_run_of_a_part_is_no_plain_pass_and_no_point_of_a_trend(pages):
     passed = {"exit_code": 0, "reasons": [], "gates": []}
     read = pages(verdict=passed, scope={"only": {"rent": ["intent:rent"]}})
     assert "Run 2 · Passed (part of the bot)" in read("bots").text
-    spec = json.loads(read("history").app.get("vega_lite_chart")[0].proto.spec)
-    assert [point["Run"] for point in spec["data"]["values"]] == [1]
+    (data,) = read("history").app.get("vega_lite_chart")[0].proto.datasets
+    assert list(convert_arrow_bytes_to_pandas_df(data.data.data)["Run"]) == [1]
 
 
 def test_a_bot_that_went_down_is_told_of_and_can_be_resumed(pages):

@@ -62,7 +62,7 @@ def main() -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         Thread(target=_watch, args=(orders,), daemon=True).start()
         scratch = Path.cwd()
-        pipeline = evolve(pipeline_of(order.flags), progress=progress)
+        pipeline = evolve(pipeline_of({**order.flags, "report.html.app": True}), progress=progress)
         pipeline = tasks.with_files(pipeline, order.tests, order.logs)
         with report_for_the_app(Run(order.folder), pipeline):
             match order.kind:
