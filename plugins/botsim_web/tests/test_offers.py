@@ -104,6 +104,11 @@ def test_no_option_of_an_installed_component_is_open(stranger, api_with):
         assert "is not offered" in forbidden(api, project, {"client.name": client})
 
 
+def test_the_operators_settings_get_the_variables_that_are_listed_for_them(api_with):
+    assert api_with().service.offers.grant({}).env is None
+    assert api_with(env=["MODEL_KEY"]).service.offers.grant({}).env == ("MODEL_KEY",)
+
+
 def test_a_model_is_listed_but_needs_the_operator(stranger, api_with):
     def allowed(api):
         return {c["name"]: c["allowed"] for c in api.get("/catalog")["components"]}["oracle"]

@@ -51,6 +51,8 @@ class Config:
     allow_models: bool = False
     limits: Limits = Limits()
     offers: tuple[Offer, ...] = ()
+    # The environment variables that those `settings` name, which every run's jobs get.
+    env: tuple[str, ...] = ()
     # Sections of `botsim.toml` that hold for every run, unless a user may and does set the key.
     settings: Mapping[str, Mapping[str, Any]] = field(factory=dict, repr=False)
 

@@ -78,6 +78,7 @@ class Offers:
             self.installed.setdefault(kind, {})
         limited = attrs.evolve(FIELDS["run.episodes"], most=config.limits.episodes)
         self._fields = FIELDS | {"run.episodes": limited}
+        self._env = config.env
         self._base = {
             f"{section}.{key}": value
             for section, table in config.settings.items()
@@ -184,8 +185,8 @@ class Offers:
             if key not in (f"{kind}.name" for kind in chosen):
                 flags[key] = self._value(key, value, open_.get(key))
         allowed = [offer for offer in chosen.values() if offer not in self._standard]
-        env = tuple(name for offer in allowed for name in offer.env)
-        return Grant(flags=flags, env=env if allowed else None)
+        env = (*self._env, *(name for offer in allowed for name in offer.env))
+        return Grant(flags=flags, env=env if allowed or env else None)
 
     def check(self, settings: Mapping[str, Any]) -> None:
         """Refuse settings that are not allowed, or that the core would not take."""
