@@ -136,7 +136,7 @@ def test_a_stage_out_of_order(botsim, shop):
 
 def test_a_platform_with_no_mutation_operators(botsim, play, Shop):
     play(Shop())
-    assert "has no mutation operators" in refusal(botsim("mutate", "design.json"))
+    assert "cannot plant faults" in refusal(botsim("mutate", "design.json"))
 
 
 def test_retries_print_nothing(shop, tmp_path):

@@ -52,7 +52,7 @@ def test_a_live_conversation_is_started_again_only_when_asked(cut_off):
 
 def test_other_goals_cannot_be_resumed(cut_off):
     result = cut_off()[2]("--resume", "--seed", 5)
-    assert (result.code, "changes its goals" in result.err) == (2, True)
+    assert (result.code, "changes its planned conversations" in result.err) == (2, True)
 
 
 @pytest.mark.parametrize(
@@ -71,4 +71,4 @@ def test_another_bot_is_not_credited_with_earlier_episodes(botsim, play, Shop, f
 
 def test_a_comparison_says_that_the_later_run_is_partial(botsim, cut_off, play, Shop):
     whole = play(Shop())
-    assert "The run is partial" in botsim("compare", whole.folder, cut_off()[0].folder).out
+    assert "The run is unfinished" in botsim("compare", whole.folder, cut_off()[0].folder).out

@@ -23,7 +23,7 @@ def test_a_finding_that_only_lint_saw_has_no_replay(botsim, play, Shop, shop):
     run = play(Shop())
     unseen = next(f for f in run.summary["findings"] if f["episode"] is None)
     result = botsim("replay", run.folder, unseen["id"])
-    assert (result.code, "Only lint saw" in result.err) == (2, True)
+    assert (result.code, "comes from checking the export" in result.err) == (2, True)
 
 
 def test_a_pass_tells_of_the_episodes_with_no_verdict(play, Shop):
@@ -32,7 +32,7 @@ def test_a_pass_tells_of_the_episodes_with_no_verdict(play, Shop):
     run = play(bot, "--set", "gates.min_conclusive=0.5", "--set", "gates.max_untested=5")
     assert run.code == 0
     for text in (run.out, (run.folder / "summary.md").read_text()):
-        assert words in text.partition("Episodes with no verdict")[2]
+        assert words in text.partition("Conversations that could not be judged")[2]
 
 
 def test_a_message_that_is_left_out_is_not_called_silence(play, Shop, shop):
@@ -47,7 +47,7 @@ def test_a_wrong_value_of_the_designs_own_names_its_slot(play, Shop, shop):
         {"texts": "We are open from nine to {close}."},
     ]
     (finding,) = play(Shop()).errors
-    assert finding["message"].endswith('has "five" for close.')
+    assert finding["message"].endswith('has "five" for the slot "close".')
 
 
 def test_a_short_run_says_what_it_left_out(play, Shop):
@@ -72,5 +72,5 @@ def test_init_leaves_the_client_open_where_the_platform_has_none(botsim, play, S
 
 def test_accepting_all_of_no_errors_writes_no_overlay(botsim, play, Shop, tmp_path):
     result = botsim("accept", play(Shop()).folder, "--all", "--reason", "Known.")
-    assert (result.code, "No error finding" in result.out) == (0, True)
+    assert (result.code, "No error is left" in result.out) == (0, True)
     assert not (tmp_path / "botsim.overlay.toml").exists()

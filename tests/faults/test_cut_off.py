@@ -99,8 +99,14 @@ def test_resuming_plays_what_the_bot_never_saw(botsim, rig, marked):
     [
         ("design.json", "How many", "How much", [], "changes its design"),
         ("run/design.json", "How many", "How much", [], "changes its design"),
-        ("run/goals.jsonl", "item 1", "item 2", [], "the goals in run have changed"),
-        ("design.json", "", "", ["--seed", 1], "changes its goals"),
+        (
+            "run/goals.jsonl",
+            "item 1",
+            "item 2",
+            [],
+            "the planned conversations in run have changed",
+        ),
+        ("design.json", "", "", ["--seed", 1], "changes its planned conversations"),
     ],
 )
 def test_a_changed_run_is_not_resumed(botsim, rig, name, old, new, flags, message):
@@ -114,7 +120,10 @@ def test_a_changed_run_is_not_resumed(botsim, rig, name, old, new, flags, messag
 
 def test_the_stage_alone_refuses_another_seed_and_goals_of_one_name(botsim, rig):
     botsim(*rig.command(episodes=8))
-    assert "changes its goals" in botsim("simulate", "run", "--resume", "--set=run.seed=1").err
+    assert (
+        "changes its planned conversations"
+        in botsim("simulate", "run", "--resume", "--set=run.seed=1").err
+    )
     goals = Path("run/goals.jsonl")
     goals.write_text(goals.read_text() * 2)
     assert "two goals 'flow-1'" in botsim("simulate", "run", "--overwrite").err

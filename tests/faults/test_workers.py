@@ -62,7 +62,7 @@ def test_a_live_bots_conversations_die_with_their_worker(botsim, rig):
     until(lambda: is_gone(victim))
     rig.hold_at = None
     code, output = rig.finish(process)
-    assert (code, "transport x2: a worker died" in output) == (0, True)
+    assert (code, "lost in 2 conversations: a worker died" in output) == (0, True)
     assert summary("run")["episodes"]["passed"] == 58
     botsim(*rig.command("--resume"))
     assert len(rig.sessions) == len(transcripts("run")) == 60

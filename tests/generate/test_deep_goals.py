@@ -258,19 +258,21 @@ def test_what_cannot_be_reached_is_listed_with_its_reason(plan):
 
     assert planned.gaps == {
         "node:attic": "nothing leads to it from the start",
-        "node:cellar": "no route to it could be taken",
+        "node:cellar": "no transition to it could be taken",
         "transition:down": "nothing leads to it from the start",
-        "transition:up": "no route to its node could be taken",
-        "transition:mauve": 'no way was found to get there while colour = "mauve" holds',
-        "transition:mute": "its intent mute has no training phrase",
-        "transition:alarm": "nothing that a user says or a mock returns raises its event alarm",
-        "transition:second": "another route is always taken first",
+        "transition:up": "no transition to its node could be taken",
+        "transition:mauve": (
+            'BotSIM found no conversation that gets there while `colour = "mauve"` holds'
+        ),
+        "transition:mute": 'the intent "mute" has no training phrase',
+        "transition:alarm": 'nothing that a user says, and no mock reply, raises the event "alarm"',
+        "transition:second": "another transition is always taken first",
         "transition:pardon": "its question is never asked",
         "transition:hello": (
             "the bot never waits there for a message that it would refuse, or not that often"
         ),
         "intent:mute": "it has no training phrase",
-        "intent:idle": "no route takes it",
+        "intent:idle": "no transition uses it",
         "intent:next": "no route that takes it could be reached",
     }
 

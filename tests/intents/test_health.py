@@ -95,7 +95,7 @@ def test_a_phrase_in_the_wrong_place_is_named(desk):
     [reason] = desk.health()["delivery"]["reasons"]
     assert reason == {
         "kind": "misplaced_phrase",
-        "text": f'Its phrase "{stray}" reads as one of "password".',
+        "text": f'Its phrase "{stray}" looks more like a phrase of "password".',
     }
 
 
@@ -134,7 +134,7 @@ def test_an_estimate_fails_a_run_only_through_its_gate(desk, botsim):
     assert [finding["cause"] for finding in summary["findings"]] == ["few_phrases"]
     failed = botsim("report", "run", "--check", "--set", "gates.max_expected_error=0.5")
     assert failed.code == 1
-    assert 'estimates more errors for "close"' in failed.out
+    assert 'estimates that more of the requests for "close"' in failed.out
     assert botsim("report", "run", "--check", "--set", "gates.max_expected_error=0.7").code == 0
     assert botsim("intents", "bot.json", "--set", "gates.max_expected_error=0.5").code == 1
     Path("run/intents.json").unlink()

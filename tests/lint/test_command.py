@@ -29,7 +29,7 @@ def test_json_has_the_shape_of_a_runs_findings(botsim, bot):
     assert result.code == 1
     assert finding["where"] == "design.json, node order"
     assert (finding["cause"], finding["severity"], finding["count"]) == ("dead_end", "error", 1)
-    assert "Add a route from order" in finding["suggestion"]
+    assert 'Add a transition from the node "order"' in finding["suggestion"]
 
 
 def test_warnings_fail_only_past_their_gate(botsim, bot):
@@ -37,7 +37,7 @@ def test_warnings_fail_only_past_their_gate(botsim, bot):
     bot.intent("[red]spare\x1b", "anything")
     result = botsim("lint", saved(bot))
     assert result.code == 0
-    assert "the intent [red]spare\\x1b" in result.out
+    assert 'the intent "[red]spare\\x1b"' in result.out
     assert result.out.endswith("cafe (design): 0 errors, 1 warning\n")
     assert botsim("lint", "design.json", "--set", "gates.max_warnings=0").code == 1
 

@@ -25,7 +25,7 @@ def test_each_unreachable_part_is_one_finding_at_its_entry(bot):
     bot.route("apart", "order")
     first, second = bot.lint()
     assert (first.cause, first.severity, first.element) == ("unreachable", "warning", "node:entry")
-    assert "middle, last" in first.message
+    assert '"middle" and "last"' in first.message
     assert second.element == "node:apart"
 
 
@@ -54,7 +54,7 @@ def test_a_misspelt_target_is_one_error_with_the_node_that_it_cut_off(bot):
     (found,) = bot.lint()
     assert (found.cause, found.severity, found.element) == ("dangling_reference", "error", first)
     assert second in found.also
-    assert "Did you mean checkout?" in found.suggestion
+    assert 'Did you mean the node "checkout"?' in found.suggestion
 
 
 def test_a_missing_target_behind_an_unreachable_node_is_no_error(bot):
@@ -98,7 +98,7 @@ def test_a_dead_end_claims_the_node_that_stands_next_in_its_dialog(bot):
     bot.node("thanks", dialog="pay", final=True)
     (found,) = bot.lint()
     assert found.element == "node:pay"
-    assert "from pay to thanks" in found.suggestion
+    assert 'from the node "pay" to the node "thanks"' in found.suggestion
 
 
 @pytest.mark.parametrize("fields", [{"final": True}, {"waits": True, "inherits": ["menu"]}])
@@ -120,7 +120,7 @@ def test_a_misspelt_value_is_one_finding_with_the_dead_end_that_it_makes(bot):
     bot.route("order", "end", size_is("lagre"))
     (found,) = bot.lint()
     assert (found.cause, found.severity) == ("dead_end", "error")
-    assert found.suggestion.startswith('Correct the condition size = "lagre"')
+    assert found.suggestion.startswith('Correct the condition `size = "lagre"`')
 
 
 def test_routes_that_cover_every_value_need_no_default(bot):
@@ -195,7 +195,7 @@ def test_a_cycle_with_no_condition_is_one_error(bot):
         bot.route(here, there)
     (found,) = bot.lint()
     assert (found.cause, found.severity, found.element) == ("loop", "error", "node:a")
-    assert "a, c, b" in found.message
+    assert '"a", "c" and "b"' in found.message
 
 
 @pytest.mark.parametrize("cleared", ["nowhere", "route", "node", "question"])
@@ -207,7 +207,7 @@ def test_going_back_to_a_question_loops_unless_its_slot_is_cleared(bot, cleared)
     bot.node("sorry", actions=clear["node"])
     bot.route("sorry", "order", actions=clear["route"])
     found = [(f.cause, f.severity, f.suggestion.split(" on ")[0]) for f in bot.lint()]
-    assert found == [("loop", "error", "Clear size")] * (cleared == "nowhere")
+    assert found == [("loop", "error", 'Clear the slot "size"')] * (cleared == "nowhere")
 
 
 def test_a_sound_cycle_hides_no_endless_one_through_the_same_node(bot):
@@ -243,7 +243,7 @@ def test_a_call_that_checks_the_same_answer_again_is_a_loop(bot):
     bot.node("check", actions=[{"call": "stock", "sets": ["left"]}])
     bot.route("check", "order", ["eq", ["slot", "left"], 0])
     bot.route("check", "end")
-    assert [(f.cause, f.suggestion[:10]) for f in bot.lint()] == [("loop", "Clear size")]
+    assert [(f.cause, f.suggestion[:21]) for f in bot.lint()] == [("loop", 'Clear the slot "size"')]
 
 
 @pytest.mark.parametrize("call", [OPEN_CALL, {"call": "try", "errors": ["failed"]}])
@@ -289,7 +289,7 @@ def test_a_removed_trigger_is_one_finding_if_its_intent_can_be_told(
     found = {finding.element: finding for finding in bot.lint()}
     assert found.keys() == {f"node:{d}/first" for d in dialogs} | {f"intent:{i}" for i in unused}
     for dialog, intent in paired.items():
-        assert f"for the intent {intent}," in found[f"node:{dialog}/first"].suggestion
+        assert f'for the intent "{intent}",' in found[f"node:{dialog}/first"].suggestion
 
 
 @pytest.mark.parametrize(

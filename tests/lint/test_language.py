@@ -75,8 +75,8 @@ def test_a_form_with_no_retry_is_one_finding_without_its_free_text(bot):
     bot.task("form", asks={"note": "text", "cup": "size", "lid": "size"}, retry=False, final=True)
     (found,) = bot.lint()
     assert (found.cause, found.element) == ("no_retry", "question:form/cup")
-    assert "for cup, lid," in found.message
-    assert found.suggestion.endswith("small, large.")
+    assert 'for the slots "cup" and "lid",' in found.message
+    assert found.suggestion.endswith('"small", "large".')
 
 
 @pytest.mark.parametrize("handler", [{"actions": [{"texts": "Pardon?"}]}, {"target": "menu"}])

@@ -60,7 +60,7 @@ def test_all_that_stands_behind_a_catch_all_is_one_finding(bot, rent):
     bot.node("weekly")
     shadow, *others = sorted(bot.lint(), key=lambda f: f.cause, reverse=True)
     assert (shadow.element, len(shadow.also)) == (first, 1)
-    assert "Nothing else leads to weekly" in shadow.message
+    assert 'Nothing else leads to the node "weekly"' in shadow.message
     assert [(f.cause, f.severity) for f in others] == [("dangling_reference", "warning")]
 
 
@@ -94,7 +94,7 @@ def test_a_route_that_leaves_before_the_question_is_put(bot):
     route = bot.route("order", "end")
     (found,) = bot.lint()
     assert (found.cause, found.element) == ("shadowed_route", route)
-    assert "ask for size" in found.message
+    assert 'ask for the slot "size"' in found.message
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_a_route_that_leaves_before_the_question_is_put(bot):
         (["and", ["gt", DAYS, 10], ["lt", DAYS, 5]], "contradicts itself"),
         (["and", ["eq", SIZE, "small"], ["eq", SIZE, "large"]], "contradicts itself"),
         (["and", ["eq", DAYS, None], ["gt", DAYS, 0], ["opaque", "x"]], "contradicts itself"),
-        (["eq", SIZE, "big"], 'size is only ever "small", "large"'),
+        (["eq", SIZE, "big"], '"size" is only ever "small", "large"'),
         (["contains", SIZE, "medium"], "only ever"),
         (["eq", 1, 2], "always false"),
         (False, "always false"),
@@ -144,7 +144,7 @@ def test_a_slot_that_nothing_sets_is_one_finding(bot, closed, severity):
     (found,) = bot.lint(self_contained=closed)
     assert (found.cause, found.severity, found.element) == ("unfilled_placeholder", severity, shown)
     assert tested in found.also
-    assert "Did you mean size?" in found.suggestion
+    assert 'Did you mean the slot "size"?' in found.suggestion
 
 
 def test_a_slot_that_is_only_tested(bot):
@@ -175,7 +175,8 @@ def test_the_way_on_which_no_call_gives_a_shown_slot_is_named(bot):
     bot.finish({"call": "code", "open": True}, {"texts": "That is {total}."})
     bot.task("bill", actions=[{"texts": "You owe {total}."}], final=True)
     (found,) = bot.lint()
-    assert "bill before any webhook" in found.message
+    assert found.message.startswith('The node "bill" shows')
+    assert "get there before any webhook" in found.message
 
 
 def test_the_routes_after_one_from_which_the_bot_comes_back_are_tried(bot):

@@ -79,9 +79,9 @@ def test_other_figures_are_not_the_same_answer(migrate):
 
 def test_what_was_lost_is_shown_accepted_and_mended(migrate, botsim):
     before = migrate(Successor(0, "no limit", "no wine"), "--seed", 0)
-    assert 'refused "9" for guests with "Sorry, our tables seat at most 8."' in before.out
+    assert 'refused "9" for "guests" with "Sorry, our tables seat at most 8."' in before.out
     assert "The old bot's tasks: 4 (3 kept, 1 lost)" in before.out
-    assert cases(before, "skipped")["age in wine"] == "it goes with wine"
+    assert cases(before, "skipped")["age in wine"] == 'it was lost with "wine"'
     for name in ("summary.md", "report.html"):
         assert "Lost in the migration" in (before.folder / name).read_text()
     failed = ET.parse(before.folder / "junit.xml").findall(".//testcase[failure]")

@@ -55,7 +55,8 @@ def test_an_acceptance_with_no_symptoms_holds_until_it_is_narrowed(play, botsim,
     OVERLAY.write_text(f'# Ours.\n[[accepted]]\nid = "{error["id"]}"\nreason = "Old." # Ask Al.\n')
     played = play(Picky("late"))
     assert not still_open(played)
-    assert "Accepted whatever they show" in played.out
+    assert "Accepted with no limit" in played.out
+    assert "The failed conversations show only errors that you accepted" in played.out
     assert "Narrowed" in botsim("accept", played.folder, "--all", "--reason", "New.").out
     assert 'reason = "Old." # Ask Al.' in OVERLAY.read_text()
     assert len(still_open(play(Picky("late", "unwanted")))) == 1

@@ -24,7 +24,7 @@ def test_findings_are_new_mended_or_unchanged(play, botsim, compare, Shop, Mute)
     assert compare(sound, mute)[:2] == (1, {"new": ["silent"]})
     assert compare(mute, sound)[:2] == (0, {"mended": ["silent"]})
     assert compare(mute, play(Mute(), "--seed", 7))[:2] == (0, {"unchanged": ["silent"]})
-    assert "Regression. 1 new error finding." in botsim("compare", sound.folder, mute.folder).out
+    assert "Regression. 1 new error." in botsim("compare", sound.folder, mute.folder).out
     markdown = botsim("compare", sound.folder, mute.folder, "--markdown").out
     assert "### New\n\n- **error** silent" in markdown
 

@@ -45,5 +45,5 @@ def test_a_partial_run_does_not_pass(play, botsim, Shop):
     run = play(Shop())
     log = run.folder / "episodes.jsonl"
     log.write_text("".join(log.read_text().splitlines(keepends=True)[:5]))
-    assert "The run is partial: 5 of" in botsim("report", run.folder).out
+    assert "The run is unfinished: it played 5 of" in botsim("report", run.folder).out
     assert run.summary["verdict"]["exit_code"] == 3

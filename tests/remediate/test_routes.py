@@ -18,7 +18,7 @@ def places(played):
 def test_an_intent_that_works_elsewhere_puts_the_fault_at_the_route(play, Shop, design):
     played = play(Shop(), design=design)
     assert places(played) == {("intent_missed", "transition:hours_aside")}
-    assert "Restore the transition hours_aside" in played.errors[0]["suggestion"]
+    assert 'Restore the transition "hours_aside"' in played.errors[0]["suggestion"]
 
 
 def test_an_intent_that_works_nowhere_is_one_finding(play, Shop, design):

@@ -133,7 +133,7 @@ def test_a_phrase_of_two_intents_stays_where_it_fits(suggested, probed, shop):
     for intent in shop["intents"][1:3]:
         intent["utterances"].append("cancel it")
     (fix,) = suggested(probed("order_cancel", "refund", "cancel it", source="design", split=None))
-    assert fix.text.startswith('Remove "cancel it" from refund')
+    assert fix.text.startswith('Remove "cancel it" from the intent "refund"')
 
 
 def test_a_refused_wording_joins_the_value_that_it_is_like(suggested, failed):
@@ -163,9 +163,9 @@ def test_a_missing_route_is_named_by_the_answer_that_has_none(suggested, failed,
     route |= {"condition": ["eq", ["slot", "reason"], "late"], "move": "goto", "target": "menu"}
     (fix,) = suggested(failed("dead_end", "node:refund", said="it is damaged"))
     assert fix.kind == "add_route"
-    assert 'for reason = "damaged"' in fix.text
+    assert 'for `reason = "damaged"`' in fix.text
 
 
 def test_a_misspelt_placeholder_gets_the_nearest_slot(suggested, failed):
     (fix,) = suggested(failed("unfilled_placeholder", "transition:order_done", subject="numbr"))
-    assert "cite number" in fix.text
+    assert 'means the slot "number"' in fix.text

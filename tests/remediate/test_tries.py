@@ -140,7 +140,7 @@ def test_a_real_fall_is_a_regression_and_a_real_rise_a_mend(run, compare, botsim
     # With another seed, the words that showed the fault are not said again.
     gone = better["untried" if seed else "mended"]
     assert [f["id"] for f in worse["new"]] == [f["id"] for f in gone] != []
-    assert "pass^5: from" in botsim("compare", "before", "after").out
+    assert "pass^5): from" in botsim("compare", "before", "after").out
 
 
 def test_a_known_fault_that_comes_more_often_is_a_regression(run, compare):

@@ -169,9 +169,9 @@ def test_the_verdict_line_says_what_was_not_tested(play, Shop, shop):
     Path("said.csv").write_text("intent,text\njobs,any vacancies\nhours,when do you open\n")
     run = play(Shop(), "--episodes", 12, "--utterances", "said.csv")
     [line] = [line for line in run.out.splitlines() if line.startswith("Passed.")]
-    assert f"{run.summary['left_out']} goals that --episodes left out" in line
+    assert f"{run.summary['left_out']} conversations that --episodes left out" in line
     assert "1 row of --utterances" in line
-    assert "1 part of the export that the parser could not represent" in line
+    assert "1 part of the export that BotSIM cannot read" in line
     for name in ("summary.md", "report.html"):
         assert "The carousel is not read." in (run.folder / name).read_text()
     assert "The carousel is not read." in run.out

@@ -41,7 +41,7 @@ def test_a_real_users_words_are_probes_and_a_miss_fails(play, Shop, name, conten
         ("refund,", "line 2: the text is empty"),
         (
             "refund,stop\norder_cancel,Stop!",
-            "is labelled order_cancel, but refund at a.csv, line 2",
+            'is labelled "order_cancel", but "refund" at a.csv, line 2',
         ),
         ("", "a.csv holds no utterances"),
     ],

@@ -204,7 +204,7 @@ def test_a_webhook_is_the_bot(webhook, messages, result, cause):
 def test_a_webhook_that_refuses_every_call_is_untested(webhook):
     run = webhook("Please ring us.", result="refused", detail="answered HTTP 404")
     assert (run.code, run.errors) == (3, [])
-    assert "The webhook times refused every call" in run.out
+    assert 'The webhook "times" refused every call' in run.out
 
 
 def test_a_handler_for_a_failure_that_no_client_saw_warns(webhook):

@@ -55,10 +55,15 @@ def test_a_bot_that_does_what_its_actions_say_passes(play, bot):
 @pytest.mark.parametrize(
     ("bot", "cause", "element", "words"),
     [
-        (club({"tier": "gold"}), "entity_wrong", "transition:join", 'tier holds "gold"'),
-        (club({}), "entity_wrong", "transition:join", "tier holds nothing"),
+        (club({"tier": "gold"}), "entity_wrong", "transition:join", '"tier" holds "gold"'),
+        (club({}), "entity_wrong", "transition:join", '"tier" holds nothing'),
         (club({"tier": "basic", "guest": "Sam"}), "entity_wrong", "transition:join", "clears it"),
-        (club({"tier": "basic"}, ()), "wrong_route", "node:member", "did not call enrol"),
+        (
+            club({"tier": "basic"}, ()),
+            "wrong_route",
+            "node:member",
+            'did not call the webhook "enrol"',
+        ),
         (club({"tier": "basic", "lounge": True}), "wrong_route", "transition:upgrade", "as if"),
     ],
 )

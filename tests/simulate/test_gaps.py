@@ -78,7 +78,7 @@ def test_an_end_without_a_word_fails(hours, reply):
     run = hours(reply, actions=[], move="end")
     [finding] = run.errors
     assert run.verdicts("hours") == {("failed", "silent")}
-    assert finding["suggestion"] == "Add a closing message to the transition hours."
+    assert finding["suggestion"] == 'Add a closing message to the transition "hours".'
 
 
 def test_an_end_on_a_card_or_a_transfer_passes(hours):

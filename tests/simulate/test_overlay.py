@@ -116,4 +116,4 @@ def test_an_entry_that_names_nothing_is_told_and_fails_nothing(play, Shop, table
     run = play(Shop(), "--episodes", 3)
     assert run.code == 0
     for text in (run.out, *((run.folder / n).read_text() for n in ("summary.md", "report.html"))):
-        assert key in text.partition("In the overlay, but not in the design")[2].replace("\\", "")
+        assert key in text.partition("In the overlay file, but not in the bot")[2].replace("\\", "")

@@ -24,14 +24,14 @@ def test_a_sound_bot_passes_with_every_part_covered(run, Model):
     assert (played.code, played.summary["findings"]) == (0, []), played.out
     assert played.summary["coverage"]["uncovered"] == []
     assert all(goal["subagent"] for goal in played.lines("goals.jsonl"))
-    assert "3/3 tools, 2/2 guards" in played.out
+    assert "3/3 tools, 2/2 availability conditions" in played.out
 
 
 def test_with_no_client_nothing_passes_and_the_parts_are_named(play, store):
     played = play(None, "--client", "none", design=store)
     assert played.code == 3
     assert {"node:orders", "tool:refund", "guard:to account"} <= untested(played)
-    assert "live client" in played.summary["verdict"]["next_input"]["text"]
+    assert "deployed bot" in played.summary["verdict"]["next_input"]["text"]
 
 
 def test_a_bot_that_tells_nothing_is_neither_passed_nor_blamed(run):
@@ -112,9 +112,9 @@ def test_a_call_after_a_no_is_an_error(run, Model):
     ("call", "cause", "element", "words"),
     [
         (("track", {"order": "48151"}), "bad_arguments", "tool:track", "string, not integer"),
-        (("track", {}), "bad_arguments", "tool:track", "order is missing"),
+        (("track", {}), "bad_arguments", "tool:track", '"order" is missing'),
         (("track", {"order": 4815}), "bad_arguments", "example:where", "than the user gave"),
-        (("verify", {"email": "a"}), "wrong_tool", "example:where", "the example calls track"),
+        (("verify", {"email": "a"}), "wrong_tool", "example:where", 'the example calls "track"'),
         (("delete", {}), "wrong_tool", "node:orders", "does not have"),
         (None, "missing_call", "example:where", "never did"),
     ],
@@ -215,7 +215,7 @@ def test_an_argument_that_is_bound_must_have_that_value(run, Model, store):
             return ()
 
     [error] = run(Forgetful()).errors
-    assert "another order than 7" in error["message"]
+    assert '"order" other than `7`' in error["message"]
 
 
 def test_a_teams_test_is_held_to_the_schemas_and_covers_what_it_shows(run, Model):
@@ -249,7 +249,7 @@ def test_a_tool_that_an_example_calls_twice_must_be_called_twice(run, Model, sto
     example_of(store).append({"text": "And where is 62342?", "calls": [again]})
     assert run(Model()).code == 0
     [error] = run(Tired(), "--overwrite").errors
-    assert "calls track again, and the bot did not" in error["message"]
+    assert 'calls "track" again, and the bot did not' in error["message"]
 
 
 @pytest.mark.parametrize(
@@ -269,7 +269,7 @@ def test_a_tool_that_an_example_calls_twice_must_be_called_twice(run, Model, sto
 def test_a_value_may_be_written_in_another_way_but_not_be_another(due, right, wrong):
     [given] = given_by_user(ExpectedCall(tool="t", arguments={"x": due}), None, f"make it {due}")
     assert departure(given, [{"x": right}]) is None
-    assert departure(given, [{"x": wrong}]) == ("with another x than the user gave", "")
+    assert departure(given, [{"x": wrong}]) == ('with another "x" than the user gave', "")
 
 
 @pytest.mark.parametrize("arguments", [{"order": 48151, "by": "post"}, {"by": "air"}])
@@ -409,7 +409,7 @@ def test_steps_that_each_wait_for_the_one_before_are_all_reached(play, counts):
         "transitions": [],
     }
     played = play(bot, "--tries=1", design=design)
-    assert played.code == 0 and "4/4 tools, 3/3 guards" in played.out, played.out
+    assert played.code == 0 and "4/4 tools, 3/3 availability conditions" in played.out, played.out
 
 
 def test_another_call_is_no_error_while_the_bot_is_still_asking(run, Model):

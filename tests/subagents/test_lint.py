@@ -31,10 +31,10 @@ def test_a_sound_design_has_no_finding(lint):
 @pytest.mark.parametrize(
     ("change", "severity", "words"),
     [
-        ({"arguments": {"order": "48151"}}, "error", "order is of the type string, not integer"),
-        ({"arguments": {"number": 1}}, "error", "order is missing; the schema has no number"),
-        ({"arguments": {"order": 1, "fast": True}}, "warning", "the schema has no fast"),
-        ({"tool": "trak"}, "error", "calls trak, which does not exist"),
+        ({"arguments": {"order": "48151"}}, "error", '"order" is of the type string, not integer'),
+        ({"arguments": {"number": 1}}, "error", '"order" is missing; the schema has no "number"'),
+        ({"arguments": {"order": 1, "fast": True}}, "warning", 'the schema has no "fast"'),
+        ({"tool": "trak"}, "error", 'calls the tool "trak", which does not exist'),
     ],
 )
 def test_an_example_is_held_to_the_tools(lint, store, change, severity, words):

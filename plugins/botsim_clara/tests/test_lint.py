@@ -108,7 +108,7 @@ def test_an_error_is_named_and_is_real(write_bot, talk, case):
         ({CONVO: "Q: hello\nR: Hi.\nR: Hey.\n"}, "misread_entry", 'second "R: "'),
         ({CONVO: "Q: hello\nR: Hi.\n# greetings\n"}, "misread_entry", "more of the reply"),
         ({CONVO: "Q: hello\nR: Hi.\\useful=3\n"}, "idle_modifier", "not declared"),
-        ({CONVO: "Q: hello\nR: Hi.\\lost; Hey.\n"}, "unsent_reply", '"Hi." is never due'),
+        ({CONVO: "Q: hello\nR: Hi.\\lost; Hey.\n"}, "unsent_reply", '"Hi." is never sent'),
         ({CONVO: "Q: quit\nR: Bye.\n"}, "reserved_input", "stops Clara's brain"),
         ({CONVO: "\ufeffQ: hello\nR: Hi.\n"}, "unreadable_file", "byte-order mark"),
         ({"convos/a.CONVO": "Q: hello\nR: Hi.\n"}, "unreadable_file", "lower case"),

@@ -124,7 +124,7 @@ def test_a_fault_in_one_translation_fails_that_language_alone(botsim, shop):
         "es": 1,
     }
     assert [(f.cause, f.languages) for f in summary.findings] == [("unfilled_placeholder", ("es",))]
-    assert (result.code, "1 error finding, in es." in result.out) == (1, True)
+    assert (result.code, "1 error, in es." in result.out) == (1, True)
     narrowed = botsim("run", agent, "--out=english", "--language=EN", *FEW)
     assert (narrowed.code, "Not tested: the language es" in narrowed.out) == (0, True)
     compared = botsim("compare", "run", "english")
@@ -202,7 +202,7 @@ def test_a_language_that_is_only_declared_neither_aborts_nor_passes(botsim, shop
     assert result.code in (1, 3)
     assert summary.languages["ko"].verdict.exit_code in (1, 3)
     [finding] = summary.findings
-    assert (finding.languages, "hardly translated into ko" in finding.message) == (("ko",), True)
+    assert (finding.languages, 'hardly translated into "ko"' in finding.message) == (("ko",), True)
 
 
 @pytest.mark.parametrize("code", ["fr", "es-MX", "Spanish!"])
@@ -379,7 +379,7 @@ def test_rules_and_tests_hold_in_their_own_languages(botsim, shop):
     }
     summary, states = run("--language=es")
     assert states == ["failed", "skipped", "failed", "passed", "skipped"]
-    assert "2 of the team's rules and tests" in summary.verdict.not_tested[-1]
+    assert "2 of your rules and tests" in summary.verdict.not_tested[-1]
 
 
 def test_cx_test_cases_are_run_in_their_languages(botsim, shop):

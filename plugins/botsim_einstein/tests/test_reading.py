@@ -98,7 +98,7 @@ def test_a_run_names_the_agents_that_it_passed_over(shop, make_shop, botsim):
     make_shop(shop, name="Helper", type="ExternalCopilot")
     (shop / "Draft.agent").write_text("start_agent router:\n")
     told = botsim("run", shop, "--episodes=1").out
-    assert all(f"Agentforce agent {name} is not tested" in told for name in ("Helper", "Draft"))
+    assert all(f'agent "{name}" is not tested' in told for name in ("Helper", "Draft"))
     assert "Agentforce" not in botsim("lint", shop, "--set=parser.bot=Shop").out
 
 

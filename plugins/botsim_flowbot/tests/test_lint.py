@@ -45,7 +45,7 @@ def test_a_setting_with_no_effect(write_bot, blocks, key):
 def test_a_slot_that_only_a_disabled_skill_fills_is_not_unused(write_bot):
     bot = write_bot(slots=["city", "spare"], old={"blocks": [ASK, END], "enabled": False})
     assert [(f.cause, f.element) for f in findings(bot)] == [("unused_slot", "slot:spare")]
-    assert "old is switched off" in FlowParser().parse(bot).warnings[0].message
+    assert '"old" is switched off' in FlowParser().parse(bot).warnings[0].message
 
 
 def test_a_keyword_within_another_intents_phrase(write_bot):

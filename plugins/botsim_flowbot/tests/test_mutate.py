@@ -70,8 +70,8 @@ def test_an_episode_that_failed_before_kills_nothing(botsim, bot, monkeypatch):
     bot.write_text(bot.read_text().replace("Come in at {age}.", "Come in, {name}."))
     only(monkeypatch, "message_replaced", lambda mutant: evolve(mutant, plant=lambda _: None))
     out = botsim("mutate", bot).out
-    assert "Survivors in parts that a goal reaches:\n  message_replaced" in out
-    assert "0 of    1 killed" in out
+    assert "Missed in parts that a conversation reaches:\n  message_replaced" in out
+    assert "0 of    1 caught" in out
 
 
 def break_file(path):
@@ -103,7 +103,7 @@ def test_a_kill_at_another_place_is_not_named_rightly(botsim, bot, monkeypatch):
 def test_a_client_that_runs_no_export_is_refused(botsim, bot):
     result = botsim("mutate", bot, "--set", "client.url=http://127.0.0.1:9")
     assert result.code == 2
-    assert "the client http runs none" in result.err
+    assert "the client 'http' runs none" in result.err
 
 
 def test_a_slot_that_the_wrong_branch_clears_does_not_hide_the_route(botsim, write_bot):

@@ -144,7 +144,7 @@ WARNINGS = [
     ("no_return", "utter_guide", aside()),
     ("silent", "has a condition", (DOMAIN, "    - text: Bring it in any morning.\n", "")),
     ("silent", "is empty", (DOMAIN, "I have dropped the booking.", '""')),
-    ("silent", "reply to inform", rule("intent: inform")),
+    ("silent", 'reply to the intent "inform"', rule("intent: inform")),
     ("skipped_data", "a dash", (NLU, "- sure thing", "sure thing")),
     ("skipped_data", "no steps", rule()),
     ("undeclared", '"pikup"', (DOMAIN, "name: pickup", "name: pikup")),

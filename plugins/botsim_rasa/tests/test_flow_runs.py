@@ -20,7 +20,7 @@ def errors(summary):
 def test_a_sound_project_passes_with_no_server_and_says_what_was_not_tested(botsim, library):
     result = botsim("run", library, "--tests", library / "tests", "--out", "run")
     assert result.code == 0
-    assert "Not tested: the language model's understanding of users" in result.out
+    assert "Not tested: how the bot's language model understands users" in result.out
     summary = json.loads(Path("run/summary.json").read_text())
     routes, visits = summary["coverage"]["transitions"], summary["coverage"]["visits"]
     assert routes["covered"] == routes["total"]
@@ -64,8 +64,14 @@ def test_faults_in_flows_are_killed(library, monkeypatch):
             "failed",
             "stranger",
         ),
-        ("tests/e2e.yml", "  action_lend:\n", "  other:\n", "untested", "real action action_lend"),
-        ("tests/e2e.yml", "[{name: title, value: Emma}, ", "[", "untested", "a value for title"),
+        (
+            "tests/e2e.yml",
+            "  action_lend:\n",
+            "  other:\n",
+            "untested",
+            'real action "action_lend"',
+        ),
+        ("tests/e2e.yml", "[{name: title, value: Emma}, ", "[", "untested", 'a value for "title"'),
         ("tests/e2e.yml", "- member:", "- guest:", "untested", "the fixture member"),
         (
             "tests/e2e.yml",

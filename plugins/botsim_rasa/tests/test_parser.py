@@ -248,7 +248,7 @@ def test_what_only_rasa_pro_runs_is_named_in_a_warning(workshop):
     variants = "  - {condition: slots.bike, text: Yours.}\n  - {text: Ours.}\n"
     (workshop / "data/more.yml").write_text(f"responses:\n  utter_whose:\n{variants}")
     assert [w.message for w in RasaParser(ParserOptions()).parse(workshop).warnings] == [
-        "A condition of utter_whose is not read, so any of its variants passes.",
+        ('A condition of the response "utter_whose" is not read, so any of its variants passes.'),
     ]
 
 

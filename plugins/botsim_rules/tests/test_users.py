@@ -202,14 +202,14 @@ def test_the_number_of_a_users_conversations_has_a_limit(play, Cafe):
 
 def test_a_user_who_gets_no_conversation_is_named(botsim, play, Cafe, tmp_path):
     play(Cafe(), "cancel", "run.episodes=1")
-    assert "none within --episodes: 1\n  cancel" in botsim("report", tmp_path / "run-0").out
+    assert 'no room for them: 1\n  "cancel"' in botsim("report", tmp_path / "run-0").out
 
 
 def test_a_user_named_after_the_goals_is_refused(botsim, play, Cafe, tmp_path):
     play(Cafe(), "")
     result = botsim("simulate", tmp_path / "run-0", "--overwrite", "--set", "policy.rules=cancel")
     assert result.code == 2
-    assert "no goals for the policy rule 'cancel'" in result.err
+    assert "no conversations for the policy rule 'cancel'" in result.err
 
 
 @pytest.mark.parametrize(

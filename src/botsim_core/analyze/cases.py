@@ -92,7 +92,7 @@ def with_skipped(verdict: Verdict, suite: SuiteSummary | None) -> Verdict:
     """Add to what was not tested the cases that are in no language of the run."""
     if not (count := sum(case.state == "skipped" for case in suite.cases) if suite else 0):
         return verdict
-    left = f"{count} of the team's rules and tests, for being in another language"
+    left = f"{count} of your rules and tests, for being in another language"
     return verdict_of(verdict.gates, verdict.next_input, (*verdict.not_tested, left))
 
 
@@ -118,4 +118,5 @@ def suite_summary(parts: Mapping[str, CaseResults], visits: Iterable[str]) -> Su
         cases=tuple(cases),
         only_by_tests=tuple(sorted(covered - by_others)),
         missed_by_tests=tuple(sorted(covered - by_tests)),
+        names={e: first.index.names.of(e) for e in sorted(covered - (by_tests & by_others))},
     )

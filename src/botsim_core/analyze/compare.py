@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 
 from botsim_core.analyze.compared_run import SPLITS, ComparedRun, pairs_of
 from botsim_core.analyze.compared_tries import ComparedTries
@@ -15,7 +15,6 @@ from botsim_core.analyze.retested import played_again
 from botsim_core.analyze.same_bot import is_same_bot
 from botsim_core.analyze.scoped import scope_sentence
 from botsim_core.analyze.symptoms import every, uncovered
-from botsim_core.api.element import Element
 from botsim_core.api.episode import INTENT_CAUSES
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.finding import Finding
@@ -23,9 +22,19 @@ from botsim_core.api.metrics import Rate
 from botsim_core.api.reliability import PassRate
 from botsim_core.runs.folder import Run
 from botsim_core.text.language_codes import joined
-from botsim_core.text.words import counted, quote, some
+from botsim_core.text.words import counted, listing, quote, some
 
 _LEVEL = 0.05
+_LABELS = {
+    "conclusive episodes": "conversations judged",
+    "flows passed": "tasks passed",
+    "flows completed": "tasks completed",
+    "flows with entity errors": "tasks with a refused or misread answer",
+    "flows with other errors": "tasks with other errors",
+    "intent errors, training phrases": "training phrases misunderstood",
+    "intent errors, dev": "practice phrases misunderstood",
+    "intent errors, eval": "held-back phrases misunderstood",
+}
 # The counts of flow episodes that are compared, and whether more is better.
 _FLOW_RATES = {
     "passed": ("flows passed", True),
@@ -37,7 +46,10 @@ _FLOW_RATES = {
 
 @frozen(kw_only=True)
 class Change:
-    """A rate in both runs. `p` is two-sided, and adjusted for the number of rates compared."""
+    """A rate in both runs. `p` is two-sided, and adjusted for the number of rates compared.
+
+    Scripts know it by its `name`, and people by its `label`.
+    """
 
     name: str
     before: Rate
@@ -47,6 +59,7 @@ class Change:
     significant: bool
     # A stand-in classifier heard the probes.
     estimated: bool
+    label: str = Factory(lambda self: _LABELS.get(self.name, self.name), takes_self=True)
 
 
 @frozen(kw_only=True)
@@ -124,12 +137,12 @@ def compare_runs(before: Run, after: Run) -> Comparison:
     changes = _changes(old, new, tries) if old.has_same_part(new) else ()
     lost = tuple(dict.fromkeys(_lost(old, new)))
     count = sum(finding.severity == "error" and finding.accepted is None for finding in fresh)
-    failures = [f"{counted(count, 'new error finding')}."] if count else []
+    failures = [f"{counted(count, 'new error')}."] if count else []
     unknowns = list(_why_inconclusive(old, new))
     # A fall in a run that tells too little may be the fault of the run.
     falls = unknowns if unknowns else failures
     falls += [
-        f"Significantly worse: {change.name}, from {change.before} to {change.after}."
+        f"Significantly worse: {change.label}, from {change.before} to {change.after}."
         for change in changes
         if change.worse and change.significant
     ]
@@ -140,7 +153,7 @@ def compare_runs(before: Run, after: Run) -> Comparison:
         )
     scope = new.summary.scope if old.has_same_part(new) and new.part is not None else None
     if lost:
-        names = some(Element(element).label for element in lost)
+        names = new.index.names.some(lost)
         reasons = falls if _is_beyond_chance(lost, old, new, tries) else unknowns
         reasons.append(f"No longer covered: {names}. The later run's report says why.")
     return Comparison(
@@ -273,14 +286,15 @@ def _why_inconclusive(old: ComparedRun, new: ComparedRun) -> Iterator[str]:
     if old.summary.partial or old.summary.untried or (old.common and not old.conclusive().count):
         yield "The earlier run was cut off or judged nothing, so it tells too little."
     if dropped := sorted(new.dropped_checks(old)):
-        yield f"The later run was not judged by the check {some(dropped)}."
+        yield f"The later run was not judged by the check {listing(dropped)}."
     for gate in new.summary.verdict.gates:
         if gate.state == "unknown":
             yield f"The later run tells too little. {gate.message}"
     if new.summary.left_out and new.summary.episodes["total"] < old.summary.episodes["total"]:
         yield (
-            f"The later run was limited to {counted(new.summary.episodes['total'], 'episode')}, "
-            f"and the earlier one had {old.summary.episodes['total']}."
+            "The later run was limited to "
+            f"{counted(new.summary.episodes['total'], 'conversation')}, and the earlier one had "
+            f"{old.summary.episodes['total']}."
         )
 
 

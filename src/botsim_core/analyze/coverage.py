@@ -11,6 +11,7 @@ from botsim_core.api.element import Element
 from botsim_core.api.episode import NOT_SHOWN, NOT_TRACED, Unjudged
 from botsim_core.api.manifest import Manifest
 from botsim_core.design.graph import Graph
+from botsim_core.text.labels import cause_label
 
 
 def _within_reach(graph: Graph, visits: Mapping[str, int], manifest: Manifest) -> set[str]:
@@ -65,28 +66,34 @@ def measure_coverage(
         return Reach(covered=share(elements).covered, total=len(elements), reachable=count)
 
     def gap(element: str) -> Uncovered:
-        return Uncovered(element=element, where=str(index.place(element)), reason=reason(element))
+        where, name = str(index.place(element)), index.names.of(element)
+        return Uncovered(element=element, where=where, reason=reason(element), name=name)
 
     def reason(element: str) -> str:
         if turn := untested.get(element):
             if turn.cause in (NOT_SHOWN, NOT_TRACED, NOT_PLAYED):
                 return turn.detail
             if turn.cause == "refused":
-                return f"the webhook {turn.detail} refused every call"
-            return f"only lost or unjudged conversations reached it ({turn.cause}: {turn.detail})"
+                return f"{index.names.call(turn.detail)} refused every call"
+            return (
+                "no conversation that got there could be judged: "
+                f"{turn.detail or cause_label(turn.cause)}"
+            )
         if manifest.audit:
             return "no real conversation is known to have passed it"
         if manifest.migration:
-            return "it lies on the way of no task or rule that the new bot is known to have kept"
+            return "it is part of no task or rule that the new bot is known to have kept"
         if element in unplanned:
             return unplanned[element]
+        if element not in graph.reachable:
+            return "nothing leads to it from the start"
         if element in silences and not manifest.takes_silence:
             return "this client cannot tell the bot that the user kept silent"
         if manifest.settings.get("run", {}).get("episodes") or manifest.state != "finished":
-            return "a way to it is known, but none of the episodes that were run passed it"
+            return "it can be reached, but none of the conversations that were played got there"
         return (
-            "a goal leads to it, but the bot failed on the way, took another branch, or gave "
-            "replies that do not prove that it was passed"
+            "a conversation was planned for it, but the bot failed earlier, took another branch, "
+            "or gave replies that do not show that it got there"
         )
 
     return Coverage(

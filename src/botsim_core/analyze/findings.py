@@ -272,7 +272,7 @@ class Findings:
         message, suggestion = advise(self.index, fault, texts)
         others = sorted(evidence.places - {fault.element})
         if others:
-            named = some(Element(other).name for other in others)
+            named = self.index.names.some(others)
             message += f" The same happens at {counted(len(others), 'other place')}: {named}."
         # With no design, the log is the one place to point to.
         logged = "" if self.index.part(fault.element) else evidence.episode.source

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from attrs import frozen
+from attrs import field, frozen
 
 from botsim_core.analyze.next_input import advice_of
 from botsim_core.api.coverage import Coverage
@@ -11,9 +11,10 @@ from botsim_core.api.episode import CONCLUSIVE
 from botsim_core.api.finding import Finding
 from botsim_core.api.intents import IntentHealth
 from botsim_core.api.metrics import Metrics
+from botsim_core.api.nouns import Nouns
 from botsim_core.api.settings import Gates
 from botsim_core.api.summary import Gate, NextInput, State, Undecided, Verdict
-from botsim_core.text.words import counted, quote, some
+from botsim_core.text.words import counted, plural, quote, some
 
 _LISTED = 8
 
@@ -41,6 +42,7 @@ class RunProgress:
     not_tested: Sequence[str] = ()
     health: Sequence[IntentHealth] = ()
     next_input: Callable[[], NextInput | None] = lambda: None
+    nouns: Nouns = field(factory=Nouns)
 
 
 def decide(
@@ -53,10 +55,10 @@ def decide(
 ) -> Verdict:
     evidence = list(_conclusive_gates(gates, metrics, progress))
     enough = all(gate.state == "holds" for gate in evidence)
-    shares = _rate_gates(gates, metrics, coverage, accepted_counts, enough)
+    shares = _rate_gates(gates, metrics, coverage, accepted_counts, enough, progress.nouns)
     # A run that was cut off, or whose bot was down, has said so, and needs nothing but resuming.
     whole = not progress.untried and _was_played(metrics, progress)
-    extent = list(_coverage_gates(gates, metrics, coverage)) if whole else []
+    extent = list(_coverage_gates(gates, metrics, coverage, progress.nouns)) if whole else []
     checked = (*finding_gates(gates, findings), *progress.model_gates, *evidence, *extent, *shares)
     checked += tuple(health_gates(gates, progress.health))
     checked += tuple(progress.case_gates) if whole else ()
@@ -86,17 +88,19 @@ def _was_played(metrics: Metrics, progress: RunProgress) -> bool:
     return counts["total"] >= progress.goals and counts["error"] < counts["total"]
 
 
-def _coverage_gates(gates: Gates, metrics: Metrics, coverage: Coverage) -> Iterator[Gate]:
+def _coverage_gates(
+    gates: Gates, metrics: Metrics, coverage: Coverage, nouns: Nouns
+) -> Iterator[Gate]:
     """A pass says that the bot was tested, so these hold however few episodes they concern."""
     count = len(coverage.untested)
-    parts = [Element(gap.element) for gap in coverage.untested]
+    gaps = coverage.untested
     # A subagent says more than one of its own parts would.
-    nodes = [part for part in parts if part.kind is Kind.NODE and coverage.subagents]
-    first = (nodes or parts)[0].label if count else ""
+    nodes = [gap for gap in gaps if Element(gap.element).kind is Kind.NODE and coverage.subagents]
+    first = (nodes or gaps)[0].name if count else ""
     why = "no conversation that got there could be judged"
     if coverage.subagents:
         why = "no conversation showed that it works"
-    message = f"Untested, as {why}: the {first}" + (
+    message = f"Untested, as {why}: {first}" + (
         f" and {counted(count - 1, 'more part')}." if count > 1 else "."
     )
     yield Gate(
@@ -104,13 +108,14 @@ def _coverage_gates(gates: Gates, metrics: Metrics, coverage: Coverage) -> Itera
         state="holds" if count <= gates.max_untested else "unknown",
         message=message if count else "Every part that was reached was judged.",
     )
-    shares = {"transitions": coverage.transitions, "intents": coverage.intents}
+    shares = {nouns.transition: coverage.transitions, nouns.intent: coverage.intents}
     kind = min(shares, key=lambda k: shares[k].covered / n if (n := shares[k].reachable) else 1)
     covered, reachable = shares[kind].covered, shares[kind].reachable or 0
     holds = covered >= gates.min_reachable_coverage * reachable
     message = (
-        f"{'' if holds else 'Only '}{covered} of the {reachable} {kind} that can be reached were "
-        f"covered, and {_percent(gates.min_reachable_coverage)} must be."
+        f"{'' if holds else 'Only '}{covered} of the {counted(reachable, kind)} that can be "
+        f"reached {'was' if covered == 1 else 'were'} tested, and a pass needs "
+        f"{_percent(gates.min_reachable_coverage)}."
     )
     # A subagent takes requests without any intent.
     by_model = bool(coverage.subagents and coverage.nodes.covered)
@@ -128,8 +133,8 @@ def finding_gates(gates: Gates, findings: Sequence[Finding]) -> Iterator[Gate]:
     ):
         if most is not None:
             count = sum(f.severity == severity and f.accepted is None for f in findings)
-            limit = f", and at most {most} may be" if severity == "warning" else ""
-            message = f"{counted(count, f'{severity} finding')}{limit}."
+            limit = f", and gates.max_warnings allows {most}" if severity == "warning" else ""
+            message = f"{counted(count, severity)}{limit}."
             yield Gate(name=name, state="fails" if count > most else "holds", message=message)
 
 
@@ -140,9 +145,11 @@ def health_gates(gates: Gates, health: Sequence[IntentHealth]) -> Iterator[Gate]
     over = [quote(each.intent) for each in health if each.expected_error > limit]
     state: State = "fails" if over else "holds" if health else "unknown"
     told = {
-        "fails": f"A stand-in classifier estimates more errors for {some(over)}",
-        "holds": "A stand-in classifier estimates no more errors for any intent",
-        "unknown": "No intent's error could be estimated",
+        "fails": (
+            f"BotSIM estimates that more of the requests for {some(over)} will be misunderstood"
+        ),
+        "holds": "BotSIM estimates that every intent stays within that",
+        "unknown": "BotSIM could make no estimate for any intent",
     }
     message = f"gates.max_expected_error is {_percent(limit)}. {told[state]}."
     yield Gate(name="max_expected_error", state=state, message=message)
@@ -153,25 +160,28 @@ def _conclusive_gates(gates: Gates, metrics: Metrics, progress: RunProgress) -> 
     counts = metrics.all.overall.episodes
     total, conclusive = counts["total"], sum(counts[outcome] for outcome in CONCLUSIVE)
     if total < goals:
-        message = f"The run is partial: {total} of {goals} goals were played. Use --resume."
+        message = (
+            f"The run is unfinished: it played {total} of {counted(goals, 'conversation')}. Use "
+            "--resume."
+        )
         yield Gate(name="finished", state="unknown", message=message)
     elif progress.pending_checks:
-        message = f"The check {progress.pending_checks[0]} did not finish. Use --resume."
+        message = f"The check {quote(progress.pending_checks[0])} did not finish. Use --resume."
         yield Gate(name="finished", state="unknown", message=message)
     state: State = "unknown"
     message = (
-        f"{conclusive} of {total} episodes were conclusive, and {_percent(gates.min_conclusive)} "
-        "must be."
+        f"{conclusive} of {counted(total, 'conversation')} could be judged, and a pass needs "
+        f"{_percent(gates.min_conclusive)}."
     )
     if total and counts["error"] == total:
         message = f"The bot could not be reached: {undecided[0].detail}."
     elif untried:
         message = (
-            f"The bot went down: {next(iter(untried))}. {sum(untried.values())} of {goals} goals "
-            "were not tried. Use --resume."
+            f"The bot went down: {next(iter(untried))}. That left {sum(untried.values())} of "
+            f"{counted(goals, 'conversation')} unplayed. Use --resume."
         )
     elif total and conclusive / total < gates.min_conclusive:
-        message = f"Only {message} Most often it was {undecided[0].cause}: {undecided[0].detail}."
+        message = f"Only {message} The commonest reason: {undecided[0].detail}."
         if not conclusive and all(each.cause == "not_emulated" for each in undecided):
             message = f"No conversation could be played offline ({undecided[0].detail})."
     else:
@@ -185,28 +195,32 @@ def _rate_gates(
     coverage: Coverage,
     accepted_counts: AcceptedCounts,
     enough: bool,
+    nouns: Nouns,
 ) -> Iterator[Gate]:
     """Without `enough` evidence a low share may be the fault of the run, so it fails nothing."""
     passed, recall = metrics.all.overall.passed, metrics.all.overall.recall
-    estimate = " by a stand-in classifier, so this is an estimate" if metrics.all.estimated else ""
+    estimate = (
+        " by BotSIM's own intent model, so this is an estimate" if metrics.all.estimated else ""
+    )
     aside = " and not accepted" if accepted_counts.probes else ""
     shares = {
         "min_passed": (
             passed.count + accepted_counts.episodes,
             passed.total,
-            "conclusive episodes passed"
+            "judged conversations passed"
             + (" or were accepted" if accepted_counts.episodes else ""),
         ),
         "max_intent_errors": (
             recall.total - recall.count - accepted_counts.probes,
             recall.total,
-            f"probes were missed or confused{aside}{estimate}",
+            f"test phrases were misunderstood{aside}{estimate}",
         ),
     }
     for kind in ("node", "intent", "transition"):
         share = getattr(coverage, f"{kind}s")
         if share.total:
-            shares[f"min_{kind}_coverage"] = share.covered, share.total, f"{kind}s were covered"
+            what = f"{plural(getattr(nouns, kind))} were covered"
+            shares[f"min_{kind}_coverage"] = share.covered, share.total, what
     for name, (count, total, what) in shares.items():
         if (limit := getattr(gates, name)) == getattr(Gates(), name):
             continue

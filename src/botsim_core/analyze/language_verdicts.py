@@ -13,7 +13,7 @@ from botsim_core.api.settings import Gates
 from botsim_core.api.summary import Gate, NextInput, State, Verdict
 from botsim_core.lint.translations import WHOLE_LANGUAGE
 from botsim_core.text.language_codes import joined, root_of
-from botsim_core.text.words import counted
+from botsim_core.text.words import counted, quote
 
 _GATE = "languages"
 _STATES: tuple[State, ...] = ("fails", "unknown", "holds")
@@ -29,17 +29,25 @@ def language_verdict(
     """Return the verdict on one of several languages. One that was hardly tested cannot pass."""
     own = manifest.languages[code]
     folded = any(f.element == WHOLE_LANGUAGE and f.accepted is None for f in findings)
-    translate = f"Translate the bot into {code}, or name the languages to test with --language."
+    translate = (
+        f"Translate the bot into {quote(code)}, or name the languages to test with --language."
+    )
     if own.not_told:
         how = _HOW_TO_TELL.get(manifest.client, "Use a client that passes the language on")
-        why = f"Nothing was played, as the client {manifest.client} cannot tell the bot a language."
+        why = (
+            f"Nothing was played, as the client {quote(manifest.client)} cannot tell the bot a "
+            "language."
+        )
         step = f"{how}, or name the languages to test with --language."
     elif own.not_planned:
         why, step = own.not_planned, translate
     elif not own.goals and own.left_out:
-        why, step = "No episode was played.", "Run without --episodes, or with a higher number."
+        why, step = (
+            "No conversation was played.",
+            "Run without --episodes, or with a higher number.",
+        )
     elif not own.goals:
-        why, step = "The run has no goals.", "Plan them with `botsim goals`."
+        why, step = "The run has no planned conversations.", "Plan them with `botsim goals`."
     elif folded:
         gate = Gate(name=_GATE, state="unknown", message="Most of the bot is not translated.")
         return verdict_of((*verdict.gates, gate), NextInput(text=translate), verdict.not_tested)
@@ -80,7 +88,7 @@ def run_verdict(
         given = evolve(given, text=_in(codes, given.text))
     not_tested = list(_not_tested(verdicts, manifest, others))
     if unread := manifest.unread_languages:
-        message = f"The parser cannot read the bot's translation into {joined(unread)}."
+        message = f"BotSIM cannot read the bot's translation into {joined(unread)}."
         gates.append(Gate(name="translations", state="unknown", message=message))
         step = (
             f"Test only {manifest.default_language}, with --language {manifest.default_language}."
@@ -103,7 +111,7 @@ def _worst(gates: Mapping[str, Gate], findings: Sequence[Finding]) -> Gate:
         # The languages' own counts would add up to more than there are.
         count = sum(f.severity == "error" and f.accepted is None for f in findings)
         codes = [code for code, gate in gates.items() if gate.state == worst.state]
-        return evolve(worst, message=f"{counted(count, 'error finding')}, in {joined(codes)}.")
+        return evolve(worst, message=f"{counted(count, 'error')}, in {joined(codes)}.")
     return evolve(worst, message=" ".join(_in(codes, text) for text, codes in alike.items()))
 
 

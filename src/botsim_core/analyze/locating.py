@@ -25,7 +25,7 @@ from botsim_core.text.source_lines import SourceText, Words
 
 _LINED = re.compile(r"(.+?):(\d{1,9})(?:, (.*))?", re.DOTALL)
 _LOGGED = re.compile(r"(.+?), (?:line (\d{1,9})|row \d+)(?:, (item \d+))?")
-_QUOTED = re.compile(r'(?<![^\s(])"(.+?)"(?![^\s.,;:)?])')
+_QUOTED = re.compile(r'(?<![^\s(])"(.+?)"(?![^\s.,;:)?`])')
 _QUOTES = 8
 
 
@@ -123,6 +123,7 @@ class Locator:
         """A message quotes the names of other parts too, and those are no evidence."""
         index = self.index
         ids = (*index.nodes, *index.intents, *(entity.id for entity in index.design.entities))
+        ids += (*index.transitions, *index.subagents.tools, *index.design.languages)
         names = {name for whole in ids for name in (whole, *whole.split("/"))}
         return names | self.index.user_slots
 

@@ -29,9 +29,12 @@ def audit_verdict(
     """Return what the `verdict` of a run comes to, where its episodes are real conversations."""
     total, least = episodes["total"], gates.min_conclusive
     judged = sum(episodes[outcome] for outcome in CONCLUSIVE)
-    message = f"{judged} of {total} conversations could be judged, and {least * 100:g}% must be."
+    message = (
+        f"{judged} of {counted(total, 'conversation')} could be judged, and a pass needs "
+        f"{least * 100:g}%."
+    )
     if not (holds := judged >= least * total):
-        message = f"Only {message} Most often it was {undecided[0].cause}: {undecided[0].detail}."
+        message = f"Only {message} The commonest reason: {undecided[0].detail}."
     own = Gate(name="min_conclusive", state="holds" if holds else "unknown", message=message)
     kept = (gate for gate in verdict.gates if gate.name not in (*_OF_A_RUN, *_REPLACED))
     return verdict_of((*finding_gates(gates, findings), own, *kept), None, verdict.not_tested)
@@ -65,7 +68,9 @@ def with_logs(summary: Summary, run: Run, gates: Gates) -> Summary:
 
 def _readable(logs: LogFigures, gates: Gates) -> Gate:
     read, least = logs.rows - logs.broken_rows, gates.min_conclusive
-    message = f"{read} of {logs.rows} rows could be read, and {least * 100:g}% must be."
+    message = (
+        f"{read} of {counted(logs.rows, 'row')} could be read, and a pass needs {least * 100:g}%."
+    )
     if not logs.turns:
         return Gate(name="readable", state="unknown", message="No user says anything in the logs.")
     if cut := next((row for row in logs.broken if row.hides_more), None):

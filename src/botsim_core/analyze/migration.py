@@ -10,7 +10,7 @@ from botsim_core.api.manifest import Manifest
 from botsim_core.api.suite import Case, CaseState
 from botsim_core.api.summary import Verdict
 from botsim_core.design.index import Index
-from botsim_core.text.words import counted
+from botsim_core.text.words import counted, quote
 
 # The cases take the place of these, for the new bot need not have the old one's routes.
 _OF_COVERAGE = ("max_untested", "min_reachable_coverage")
@@ -48,7 +48,10 @@ class MigrationResults(CaseResults):
         if case.id in self._held and not waiting:
             return "passed", ""
         if gone := next((own for own in case.needs if own in self._failed), None):
-            return "skipped", f"it goes with {next(c.name for c in self.cases if c.id == gone)}"
+            return (
+                "skipped",
+                f"it was lost with {quote(next(c.name for c in self.cases if c.id == gone))}",
+            )
         doubt = max(waiting.values(), default="") or self._doubts.get(case.id)
         return "untested", doubt or case.reason or "no conversation came to it"
 
@@ -66,6 +69,6 @@ def _not_tested(index: Index, manifest: Manifest) -> Iterator[str]:
     if calls := {action.call for _, action in index.each_action() if isinstance(action, Call)}:
         yield f"whether the new bot does the work of the old one's {counted(len(calls), 'call')}"
     if manifest.left_out:
-        yield f"{counted(manifest.left_out, 'goal')} that --episodes left out"
+        yield f"{counted(manifest.left_out, 'conversation')} that --episodes left out"
     if count := len(index.design.warnings):
-        yield f"{counted(count, 'part')} of the old export that the parser could not represent"
+        yield f"{counted(count, 'part')} of the old export that BotSIM cannot read"

@@ -17,8 +17,9 @@ from botsim_core.api.manifest import Manifest
 from botsim_core.api.settings import RunSettings
 from botsim_core.api.summary import NextInput
 from botsim_core.design.graph import Graph
+from botsim_core.design.names import Names
 from botsim_core.design.operators import slots_read
-from botsim_core.text.words import counted, quote, some
+from botsim_core.text.words import capital, counted, listing, quote
 
 
 def next_input(
@@ -33,21 +34,21 @@ def next_input(
     uncovered = {gap.element for gap in coverage.uncovered}
     places: dict[NextInput, set[str]] = defaultdict(set)
     for element, turn in untested.items():
-        places[_for_turn(turn)].add(element)
+        places[_for_turn(turn, index.names)].add(element)
     routes = [t for t in index.design.transitions if t.element in graph.reachable]
     if bare := [t for t in routes if t.intent and not _has_phrases(graph, t.intent)]:
-        names = some(str(route.intent) for route in bare)
+        names = listing(str(route.intent) for route in bare)
         text = f"Export the bot again with training phrases: there are none for {names}."
         places[NextInput(text=text)].update(route.element for route in bare)
     if manifest.left_out:
         places[NextInput(text="Run without --episodes, or with a higher number.")] = uncovered
     elif errors := [f for f in findings if f.severity == "error" and f.episode]:
-        text = "Mend the errors, accepted ones too, since conversations stop at them."
+        text = "Fix the errors, accepted ones too, since conversations stop at them."
         places[NextInput(text=text)].update(finding.element for finding in errors)
     if not untested and not manifest.left_out:
         for route in routes:
             for slot in _deciding_slots(graph, route, coverage.visits):
-                places[_values(slot)].add(route.element)
+                places[_values(slot, index.names)].add(route.element)
 
     def behind(starts: set[str]) -> set[str]:
         return graph.reach(starts, lambda element: element not in coverage.visits)
@@ -83,18 +84,18 @@ def _deciding_slots(graph: Graph, route: Transition, visits: Mapping[str, int]) 
     return [question.slot for question in next(filter(None, last), ())[-1:]]
 
 
-def _values(slot: str) -> NextInput:
-    text = f"Give values for the slot {slot} that the bot accepts."
+def _values(slot: str, names: Names) -> NextInput:
+    text = f"Give values that the bot accepts for {names.slot(slot)}."
     return NextInput(text=text, lines=_toml({"values": {slot: ["A REAL VALUE", "ANOTHER"]}}))
 
 
-def _for_turn(turn: Unjudged) -> NextInput:
+def _for_turn(turn: Unjudged, names: Names) -> NextInput:
     if turn.slot and turn.cause in ("no_value", "entity_missed"):
-        return _values(turn.slot)
+        return _values(turn.slot, names)
     if turn.observed and turn.expected:
         text = (
             f"The bot said {quote(turn.observed)}, where the design has {quote(turn.expected)}. "
-            "Mend that or, if it means the same, list the wording."
+            "Fix that or, if it means the same, list the wording."
         )
         lines = _toml({"wordings": {turn.expected: [turn.observed]}})
         return NextInput(text=text, lines="" if turn.denies else lines)
@@ -106,22 +107,25 @@ def _for_turn(turn: Unjudged) -> NextInput:
         return NextInput(text=text, lines=_toml({"small_talk": [turn.observed]}))
     turn = evolve(turn, detail=turn.detail.rstrip("."))
     texts = {
-        "transport": f"Find out why conversations are lost there: {turn.detail}.",
-        NOT_PLAYED: "Test the bot with a live client, since a language model drives it.",
+        "transport": f"Find out why conversations break off there: {turn.detail}.",
+        NOT_PLAYED: "Test the deployed bot, since a language model drives it.",
         NOT_SHOWN: (
             "Lead the model to each untested part: add or correct an example, or give a test with "
             "--tests."
         ),
         NOT_TRACED: f"Choose a client, or a setting of it, that tells more: {turn.detail}.",
-        "not_emulated": f"Test with a live client what is not emulated: {turn.detail}.",
+        "not_emulated": (
+            f"Test the deployed bot, since BotSIM cannot run this offline: {turn.detail}."
+        ),
         "refused": (
-            f"The webhook {turn.detail} refused every call with a 4xx. Check its address and "
-            "headers, and give values that it knows under [values] in the overlay."
+            f"{capital(names.call(turn.detail))} refused every call with an HTTP 4xx status. Check "
+            "its address and headers, and give values that it knows under [values] in the overlay "
+            "file."
         ),
         "unconfirmed": "Confirm the design with `botsim explore --resume` and a higher --budget.",
-        "unrecognised_message": f"List this under [wordings] in the overlay: {turn.detail}.",
+        "unrecognised_message": f"List this under [wordings] in the overlay file: {turn.detail}.",
     }
-    return NextInput(text=texts.get(turn.cause, f"See why {turn.detail}."))
+    return NextInput(text=texts.get(turn.cause, f"Find out why {turn.detail}."))
 
 
 def _toml(data: Mapping[str, Any]) -> str:
@@ -132,5 +136,9 @@ def _toml(data: Mapping[str, Any]) -> str:
 
 def advice_of(given: NextInput) -> str:
     """Return it as a sentence of the verdict."""
-    opens = f" That opens up to {counted(given.opens, 'part')}." if given.opens else ""
+    opens = (
+        f" Up to {counted(given.opens, 'more part')} of the bot can then be tested."
+        if given.opens
+        else ""
+    )
     return f"Next: {given.text}{opens}"

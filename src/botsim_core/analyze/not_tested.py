@@ -14,15 +14,17 @@ def not_tested(
     index: Index, manifest: Manifest, coverage: Coverage, rows: int, unjudged: int
 ) -> Iterator[str]:
     if index.design.prompted and manifest.emulated:
-        yield "the language model's understanding of users, as a stand-in gave its commands"
+        yield "how the bot's language model understands users, since BotSIM played its part"
     if unjudged:
         yield f"{counted(unjudged, 'conversation')} that could not be judged"
     yield from parts_left(index, coverage)
-    routes = coverage.transitions
+    routes, nouns = coverage.transitions, index.design.nouns
     if (left := (routes.reachable or 0) - routes.covered) > 0:
-        yield f"{counted(left, 'transition')} of the {routes.reachable} that can be reached"
+        yield (
+            f"{left} of the {counted(routes.reachable or 0, nouns.transition)} that can be reached"
+        )
     if manifest.left_out:
-        yield f"{counted(manifest.left_out, 'goal')} that --episodes left out"
+        yield f"{counted(manifest.left_out, 'conversation')} that --episodes left out"
     if rows:
         yield f"{counted(rows, 'row')} of --utterances that could not be played"
     count = len(index.design.warnings)
@@ -30,10 +32,12 @@ def not_tested(
         rest = f", and {counted(count, 'point')} that it left open" if count else ""
         yield f"whatever exploring did not find, as the design was learnt from the bot{rest}"
     elif count:
-        yield f"{counted(count, 'part')} of the export that the parser could not represent"
+        yield f"{counted(count, 'part')} of the export that BotSIM cannot read"
     calls = {action.call for _, action in index.each_action() if isinstance(action, Call)}
     calls.update(index.subagents.tools if not manifest.emulated else ())
     if manifest.takes_mocks and (mocked := calls.difference(manifest.live_calls)):
-        yield f"the real replies to {counted(len(mocked), 'mocked call')}"
+        yield f"the real replies of {counted(len(mocked), nouns.call)}, which BotSIM mocked"
     if manifest.simulates_calls and calls:
-        yield f"the real work of {counted(len(calls), 'tool')}, which the platform only simulated"
+        yield (
+            f"the real work of {counted(len(calls), nouns.tool)}, which the platform only simulated"
+        )

@@ -7,6 +7,7 @@ from attrs import define, evolve, field
 from botsim_core.analyze.compared_tries import ComparedTries, Frequency
 from botsim_core.analyze.rates import tests_that_count
 from botsim_core.api.finding import Finding
+from botsim_core.text.labels import cause_label
 from botsim_core.text.words import counted, some
 
 # One-sided, and shared among all findings.
@@ -56,7 +57,7 @@ def sort_by_chance(
         result.occasional.append(finding)
         is_open = not before and finding.severity == "error" and finding.accepted is None
         if is_open and (frequency.steady or finding.cause not in causes):
-            unsure.append(f"{finding.cause} at {finding.where}")
+            unsure.append(f"{cause_label(finding.cause)} at {finding.where}")
     if unsure:
         result.doubts.append(
             f"Only the later run showed {counted(len(unsure), 'error')}, and too seldom to tell "

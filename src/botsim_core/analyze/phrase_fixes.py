@@ -13,7 +13,7 @@ from botsim_core.api.element import Kind
 from botsim_core.api.summary import Suggestion
 from botsim_core.design.index import Index
 from botsim_core.generate.rule_paraphraser import is_mechanical
-from botsim_core.text.words import listing, quote, words
+from botsim_core.text.words import capital, listing, quote, words
 
 # A phrase is misplaced when it is this like one of another intent, and that much more than like any
 # of its own, on a scale of 100.
@@ -49,6 +49,7 @@ def phrase_fixes(index: Index, intent: str, roots: Iterable[Evidence]) -> Iterat
                 new[example.said] += count
 
     suggestion = partial(suggestion_for, Kind.INTENT.of(intent))
+    named = index.names.intent(intent)
     for (rival, phrase), count in shared.items():
         yield _shared(index, intent, rival, phrase, count)
     for (rival, phrase), misses in confused.items():
@@ -59,27 +60,27 @@ def phrase_fixes(index: Index, intent: str, roots: Iterable[Evidence]) -> Iterat
     known = {words(text) for text in _phrases(index, intent)}
     if spelt := Counter({text: new.pop(text) for text in list(new) if words(text) in known}):
         text = (
-            f"Make the bot ignore letter case and punctuation, since it missed {listing(spelt)} "
-            f"of {intent}."
+            "Make the bot ignore letter case and punctuation, since it did not understand "
+            f"{listing(spelt)} as {named}."
         )
         yield evolve(suggestion("mend", text, spelt), phrases=())
     if distorted := Counter({text: new.pop(text) for text in list(new) if text in seeds}):
         text = (
-            f"With a typo, a filler or another word order, the bot missed "
-            f"{listing(seeds[text] for text in distorted)} of {intent}. Switch on spelling "
+            "With a typo, a filler word or another word order, the bot no longer understood "
+            f"{listing(seeds[text] for text in distorted)} as {named}. Switch on spelling "
             "correction, or give the intent more phrases in your users' own words."
         )
         yield evolve(suggestion("mend", text, distorted), phrases=())
     if trained:
         text = (
-            f"The intent {intent} already has {listing(trained)}. Train the running bot on this "
-            "export, and check that no other route takes the words first."
+            f"{capital(named)} already has {listing(trained)}. Train the running bot on this "
+            "export, and check that nothing else takes the words first."
         )
         yield suggestion("deploy", text, trained)
     # Generated wording must prove more in its trial, so it is a suggestion of its own.
     made = Counter({text: new.pop(text) for text in list(new) if text not in real})
     for texts in filter(None, (new, made)):
-        yield suggestion("add_phrases", f"Add {listing(texts)} to the intent {intent}.", texts)
+        yield suggestion("add_phrases", f"Add {listing(texts)} to {named}.", texts)
 
 
 def _phrases(index: Index, intent: str) -> list[str]:
@@ -115,9 +116,10 @@ def _move(index: Index, meant: str, taken: str, phrase: str, misses: Counter[str
         kind="move_phrase",
         element=Kind.INTENT.of(source),
         text=(
-            f"Move {quote(phrase)} from {source} to {target}, or reword it. It is more like "
-            f"{quote(_nearest(index, phrase, target)[0])} of {target} than any phrase of {source}, "
-            f"and the bot took {listing(misses)} for {taken}, not {meant}."
+            f"Move {quote(phrase)} from {index.names.intent(source)} to {quote(target)}, or reword "
+            f"it. It is more like {quote(_nearest(index, phrase, target)[0])} there than any other "
+            f"phrase of {quote(source)}, and the bot took {listing(misses)} for {quote(taken)}, "
+            f"not {quote(meant)}."
         ),
         episodes=misses.total(),
         phrases=(phrase,),
@@ -129,11 +131,17 @@ def _shared(index: Index, meant: str, rival: str, phrase: str, count: int) -> Su
     if meant in index.phrase_owners[words(phrase)]:
         keeper, other = sorted((rival, meant), key=lambda name: -_nearest(index, phrase, name)[1])
         like = _nearest(index, phrase, keeper)[0]
-        text = f"Remove {quote(phrase)} from {other}: {keeper} has it too."
-        text += f" It is most like {quote(like)} of {keeper}." if like else ""
+        text = (
+            f"Remove {quote(phrase)} from {index.names.intent(other)}, since {quote(keeper)} has "
+            "it too."
+        )
+        text += f" It fits better there, beside {quote(like)}." if like else ""
     else:
         keeper, other = meant, rival
-        text = f"Move {quote(phrase)} from {rival} to {meant}, which your users mean by it."
+        text = (
+            f"Move {quote(phrase)} from {index.names.intent(rival)} to {quote(meant)}, which your "
+            "users mean by it."
+        )
     return Suggestion(
         kind="move_phrase",
         element=Kind.INTENT.of(other),

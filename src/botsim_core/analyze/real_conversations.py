@@ -70,6 +70,11 @@ class LogCounter:
             self._forget()
         return path
 
+    def _named(self, place: Element) -> str:
+        if place.prefix == "reply":
+            return f"the reply {place.name}"
+        return self.index.names.of(place) if place.name else place
+
     def _places(self, recording: Recording, followed: Followed, mask: Mask) -> Iterator[str]:
         """With no design, a place is what the trace calls it, or else the bot's last sentence."""
         place = _START
@@ -128,7 +133,7 @@ class LogCounter:
                 element, (example, said) = Element(place), self._examples[kind, place]
                 spots[kind].append(
                     TroubleSpot(
-                        place=element.label,
+                        place=self._named(element),
                         element=place if self.index.part(element) else "",
                         count=count,
                         total=max(count, self._visits[place]),

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz import fuzz, process
 
-from botsim_core.analyze.advice import part_of
 from botsim_core.analyze.evidence import Evidence
 from botsim_core.analyze.phrase_fixes import phrase_fixes
 from botsim_core.analyze.value_fixes import value_fixes
@@ -13,8 +12,8 @@ from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import INTENT_CAUSES, Fault
 from botsim_core.api.summary import Suggestion
 from botsim_core.design.index import Index
-from botsim_core.design.operators import describe, slots_read
-from botsim_core.text.words import some
+from botsim_core.design.operators import slots_read
+from botsim_core.text.words import quote, some
 
 _SHOWN = 3
 # A placeholder may be a misspelling of a slot that it is this like, on a scale of 100.
@@ -60,15 +59,17 @@ def _missing_route(index: Index, evidence: Evidence) -> str:
     tested = {slot for route in routes for slot in slots_read(route.condition)}
     asked = (question for question in node.questions[-1:] if question.slot in tested)
     cases = [case for question in asked for case in _cases(index, question, evidence)]
-    if cases := cases or [example.value for example in evidence.examples if example.value]:
-        targets = some(route.target for route in routes if route.target)
+    names, way = index.names, index.design.nouns.transition
+    if cases := cases or [quote(example.value) for example in evidence.examples if example.value]:
+        targets = some(names.node(route.target) for route in routes if route.target)
         return (
-            f"Add a route from the node {node.id} for {some(cases, ' or ')}, or a last one with no "
+            f"Add a {way} from {names.node(node.id)} for {some(cases, ' or ')}, or a last one with "
+            "no "
             "condition." + (f" Its other answers lead to {targets}." if targets else "")
         )
     return (
-        f"Add a last route, with no condition, to the node {node.id}. It goes on only when "
-        f"{some((describe(route.condition) for route in routes), ' or ')}."
+        f"Add a last {way}, with no condition, to {names.node(node.id)}. It goes on only when "
+        f"{some((names.condition(route.condition) for route in routes), ' or ')}."
     )
 
 
@@ -77,7 +78,7 @@ def _cases(index: Index, question: Question, evidence: Evidence) -> Iterator[str
     for example in evidence.usable:
         for text in vocabulary.listed_in(example.said) or [example.said]:
             if (value := vocabulary.value_of(text)) is not None:
-                yield describe(Expr("eq", Expr("slot", question.slot), value))
+                yield index.names.condition(Expr("eq", Expr("slot", question.slot), value))
 
 
 def _misspelt_slot(index: Index, fault: Fault) -> str:
@@ -85,4 +86,8 @@ def _misspelt_slot(index: Index, fault: Fault) -> str:
     near = process.extractOne(name, sorted(slots), scorer=fuzz.ratio, score_cutoff=_ALIKE)
     if near is None or name in slots:
         return ""
-    return f"Nothing in the export sets {name}. In {part_of(fault)}, cite {near[0]}, or set {name}."
+    names = index.names
+    return (
+        f"Nothing in the export sets {names.slot(name)}. If {names.of(fault.element)} means "
+        f"{names.slot(near[0])}, correct the name. Otherwise set it first."
+    )

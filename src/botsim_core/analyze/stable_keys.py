@@ -29,7 +29,7 @@ class StableKeys:
     def of(self, finding: Finding) -> str:
         """Return what stands for a finding's place in its id."""
         if not finding.element:
-            return _unnumbered(f"{finding.where}\n{finding.message}")
+            return _unnumbered(f"{finding.where}\n{finding.known_as or finding.message}")
         return self.key(finding.element)
 
     def key(self, element: str) -> str:

@@ -34,7 +34,7 @@ def _in_all(overlay: Overlay, designs: Sequence[BotDesign]) -> list[str]:
 
 
 def stale_entries(index: Index) -> Iterator[str]:
-    overlay = index.overlay
+    overlay, nouns = index.overlay, index.design.nouns
     texts = {normalise(text) for message in index.messages.values() for text in message.say.texts}
     for table, keys in (("wordings", overlay.wordings), ("acts", overlay.acts)):
         for key in keys:
@@ -45,10 +45,16 @@ def stale_entries(index: Index) -> Iterator[str]:
     arguments = {name for tool in index.design.tools for name in argument_names(tool.inputs)}
     for key in overlay.values:
         if key not in slots and key not in entities and key not in arguments:
-            yield f"values: {quote(key)} is no entity, and no slot that is asked for"
+            yield (
+                f"values: {quote(key)} is no {nouns.entity}, and no {nouns.slot} that the bot asks "
+                "for"
+            )
     for key in dict.fromkeys(key for record in overlay.records for key in record):
         if key not in slots:
-            yield f"records: {quote(key)} is no slot that is asked for. {name_hint(key, slots)}"
+            yield (
+                f"records: {quote(key)} is no {nouns.slot} that the bot asks for. "
+                f"{name_hint(key, slots)}"
+            )
     fields = slots.intersection(key for record in overlay.records for key in record)
     for number, record in enumerate(overlay.records, 1):
         for key in sorted(fields - record.keys()):
@@ -61,7 +67,7 @@ def stale_entries(index: Index) -> Iterator[str]:
             continue
         if not calls_of(mock, calls):
             name = f"{mock.webhook}/{mock.tag}".rstrip("/")
-            yield f"mocks: the design has no call {quote(name)}. {name_hint(name, calls)}"
+            yield f"mocks: the bot never calls {quote(name)}. {name_hint(name, calls)}"
         own = [
             a for _, a in index.each_action() if isinstance(a, Call) and calls_of(mock, [a.call])
         ]
@@ -71,9 +77,9 @@ def stale_entries(index: Index) -> Iterator[str]:
             yield f"mocks: the design has no handler for {quote(mock.error)} at that call. {hint}"
         read = _read_slots(index)
         for key in sorted(mock.slots.keys() - read):
-            yield f"mocks: nothing reads the slot {quote(key)}. {name_hint(key, read)}"
+            yield f"mocks: nothing reads the {nouns.slot} {quote(key)}. {name_hint(key, read)}"
         for key in sorted(mock.when.keys() - _set_slots(index)):
-            yield f"mocks: nothing sets the slot {quote(key)}, which a condition reads"
+            yield f"mocks: nothing sets the {nouns.slot} {quote(key)}, which a condition reads"
     templates = {"inform", *(f"inform.{slot}" for slot in slots)}
     for key in overlay.templates:
         if key not in templates:

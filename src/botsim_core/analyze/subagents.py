@@ -6,9 +6,10 @@ from botsim_core.api.coverage import Coverage
 from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import NOT_SHOWN, Unjudged
 from botsim_core.api.manifest import Manifest
+from botsim_core.api.nouns import Nouns
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
-from botsim_core.text.words import counted, some
+from botsim_core.text.words import counted, plural
 
 NOT_PLAYED = "not_played"
 _KINDS = {
@@ -36,7 +37,9 @@ def required_parts(graph: Graph, manifest: Manifest) -> dict[str, Unjudged]:
         return {}
     why = Unjudged(cause=NOT_SHOWN, detail="no conversation showed it at work")
     if manifest.emulated:
-        why = Unjudged(cause=NOT_PLAYED, detail="a language model drives it, which is not emulated")
+        why = Unjudged(
+            cause=NOT_PLAYED, detail="a language model drives it, which BotSIM cannot run offline"
+        )
     parts = parts_by_kind(index)
     nodes = map(Kind.NODE.of, index.subagents.by_id)
     ways = (way for way in parts["hand-overs"] if way.name in index.subagents.own_ways)
@@ -44,12 +47,20 @@ def required_parts(graph: Graph, manifest: Manifest) -> dict[str, Unjudged]:
     return {element: why for element in wanted if element in graph.reachable}
 
 
+def noun_of(kind: str, nouns: Nouns) -> str:
+    """Return the word for one of a kind of parts that `Coverage` counts."""
+    word = kind.removesuffix("s")
+    return "availability condition" if word == "guard" else getattr(nouns, word, word)
+
+
 def parts_left(index: Index, coverage: Coverage) -> Iterator[str]:
     """Name the subagents that were not tested, for the verdict."""
     gaps = Kind.NODE.names(gap.element for gap in coverage.uncovered)
-    if names := [name for name in gaps if name in index.subagents]:
-        yield f"the subagent{'s' * (len(names) > 1)} {some(names)}"
+    if names := [Kind.NODE.of(name) for name in gaps if name in index.subagents]:
+        yield index.names.some(names)
     for kind, share in coverage.subagents.items():
         if (left := (share.reachable or 0) - share.covered) > 0:
-            is_all = not share.covered
-            yield counted(left, kind[:-1]) if is_all else f"{left} of the {share.reachable} {kind}"
+            is_all, noun = not share.covered, noun_of(kind, index.design.nouns)
+            yield (
+                counted(left, noun) if is_all else f"{left} of the {share.reachable} {plural(noun)}"
+            )

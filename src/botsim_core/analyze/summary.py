@@ -40,6 +40,7 @@ from botsim_core.design.graph import Graph
 from botsim_core.io.files import read_json
 from botsim_core.io.records import dump, load_record
 from botsim_core.runs.folder import Run, default_design
+from botsim_core.text.labels import cause_label
 from botsim_core.text.words import quote
 
 _DETAILS = 1000
@@ -89,7 +90,7 @@ def _analyse(run: Run, graph: Graph, findings: Findings, gates: Gates) -> Analys
     details: Counter[tuple[str, str]] = Counter()
     tested, estimates, tried = (
         UntestedParts(index, required_parts(graph, manifest)),
-        SimulatorFaults(),
+        SimulatorFaults(index.names),
         TriedGoals(),
     )
     cases = CaseResults(run.cases, index, manifest.locales_of(index.design.language))
@@ -112,14 +113,18 @@ def _analyse(run: Run, graph: Graph, findings: Findings, gates: Gates) -> Analys
         tried.add(episode)
         models.add(episode)
         if (probe := episode.probe) and probe.source == "real" and episode.taken is None:
-            unplayed.append(f"{quote(probe.text)}: {episode.detail or episode.cause}")
+            unplayed.append(
+                f"{quote(probe.text)}: {episode.detail or cause_label(episode.cause or '')}"
+            )
         turns += episode.turns
         retries += episode.retries
         if episode.outcome not in CONCLUSIVE:
             key = (episode.cause or "", episode.detail.removeprefix(LOSSES["not_tried"]))
             if episode.loss == "not_tried":
                 untried[key[1]] += 1
-            details[key if key in details or len(details) < _DETAILS else (key[0], "others")] += 1
+            details[
+                key if key in details or len(details) < _DETAILS else (key[0], "for other reasons")
+            ] += 1
     undecided = tuple(
         Undecided(cause=cause, detail=detail, count=count)
         for (cause, detail), count in sorted(details.items(), key=lambda item: (-item[1], item[0]))
@@ -136,6 +141,7 @@ def _analyse(run: Run, graph: Graph, findings: Findings, gates: Gates) -> Analys
         pending_checks=manifest.pending_checks,
         health=[h for h in study.health if part is None or Kind.INTENT.of(h.intent) in part],
         model_gates=list(models.gates(audit=manifest.audit)),
+        nouns=index.design.nouns,
         case_gates=list(case_gates(gates, cases.results())),
         not_tested=list(
             not_tested(index, manifest, coverage, len(unplayed), counts["inconclusive"])
@@ -200,7 +206,7 @@ def _reproduced(finding: Finding, again: Reproduction | None) -> Finding:
 
 
 def finding_data(finding: Finding) -> dict[str, Any]:
-    public = exclude("explains", "also", "trace", "seconds")
+    public = exclude("explains", "also", "known_as", "trace", "seconds")
     return {"id": finding.id, **attrs.asdict(finding, filter=public)}
 
 

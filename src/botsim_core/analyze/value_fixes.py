@@ -43,29 +43,31 @@ def value_fixes(index: Index, entity: str, roots: Iterable[Evidence]) -> Iterato
                 promised[value] += count
 
     suggestion = partial(suggestion_for, Kind.ENTITY.of(entity))
+    named = index.names.entity(entity)
     if promised:
-        text = f"Give the running bot the export's entity {entity}: {_why(vocabulary, promised)}."
+        text = f"Deploy {named} as the export has it: {_why(vocabulary, promised)}."
         yield suggestion("deploy", text, promised)
     if worded:
-        text = f"Train the bot to find the value of {entity} in answers like {listing(worded)}."
+        text = f"Train the bot to find the value of {named} in answers like {listing(worded)}."
         yield suggestion("mend", text, worded)
     if not unlisted:
         return
     if vocabulary.entity.values and not (vocabulary.patterns and _have_digits(unlisted)):
         for (value, known), synonyms in _by_value(vocabulary, unlisted).items():
             text = (
-                f"Add {listing(synonyms)} to the synonyms of {quote(value)} in the entity {entity}."
+                f"Add {listing(synonyms)} to the synonyms of {quote(value)} in {named}."
                 if known
-                else f"Add {quote(value)} to the entity {entity}, as a value of its own."
+                else f"Add {quote(value)} to {named}, as a value of its own."
             )
             yield suggestion("add_synonyms", text, synonyms, value)
     elif (vocabulary.patterns or _have_digits(unlisted)) and (shape := pattern_for(unlisted)):
         pattern = "|".join([*vocabulary.patterns, shape])
-        text = f"Give the entity {entity} the pattern {pattern}, which accepts {listing(unlisted)}."
+        text = f"Give {named} the pattern `{pattern}`, which accepts {listing(unlisted)}."
         yield suggestion("widen_pattern", text, unlisted, pattern)
     else:
         text = (
-            f"Make the entity {entity} accept {listing(unlisted)}, or list them in one of your own."
+            f"Make {named} accept {listing(unlisted)}, or list them in a new "
+            f"{index.design.nouns.entity}."
         )
         yield suggestion("mend", text, unlisted)
 
@@ -77,7 +79,7 @@ def _have_digits(values: Iterable[str]) -> bool:
 def _why(vocabulary: Vocabulary, values: Counter[str]) -> str:
     first = next(iter(values))
     if not (meanings := vocabulary.meanings.get(normalise(first))):
-        return f"the pattern {'|'.join(vocabulary.patterns)} accepts {listing(values)}"
+        return f"the pattern `{'|'.join(vocabulary.patterns)}` accepts {listing(values)}"
     if len(values) == 1 and meanings[0] and normalise(meanings[0]) != normalise(first):
         return f"it lists {quote(first)} as a synonym of {quote(meanings[0])}"
     return f"it allows {listing(values)}"

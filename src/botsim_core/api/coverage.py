@@ -20,9 +20,12 @@ class Reach(Share):
 
 @frozen(kw_only=True)
 class Uncovered:
+    """`name` is the part as a sentence names it."""
+
     element: str
     where: str
     reason: str
+    name: str = field(default="", eq=False)
 
 
 @frozen(kw_only=True)

@@ -45,6 +45,8 @@ class Finding:
         accepted: Why the team accepted it, if it did.
         key: Stands for `element` in the id. The core sets it, as an element may be named by its
             position.
+        known_as: With no `element`, the id is made from `where` and `message`. This stands for
+            `message` there, so that new words do not open accepted findings again.
         tries, failures: With `run.repeats`: the repeats that came to a verdict, and those that
             failed the same way.
         symptoms: What it showed, as in `Accepted.covers`. The core sets this and what follows.
@@ -83,6 +85,7 @@ class Finding:
     conversations: int = 0
     place: Place | None = field(default=None, eq=False)
     opinion: str = ""
+    known_as: str = field(default="", eq=False)
 
     @classmethod
     def at(
@@ -97,6 +100,7 @@ class Finding:
         error: bool = False,
         explains: tuple[str, ...] = (),
         also: tuple[str, ...] = (),
+        known_as: str = "",
     ) -> Self:
         """Return what a lint check saw at `place`: a warning, unless it is an `error`."""
         return cls(
@@ -109,6 +113,7 @@ class Finding:
             subject=subject,
             explains=explains,
             also=also,
+            known_as=known_as,
         )
 
     @property

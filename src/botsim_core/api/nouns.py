@@ -12,6 +12,7 @@ class Nouns:
     Attributes:
         node, transition, slot, entity, intent, dialog, call, tool: The platform's word for each.
         handler: Its word for a transition that an event sets off.
+        subagent: Its word for a node at which a language model holds the conversation.
         places: The other words with which a part of a `Place.element` may begin. That text lists
             parts from the outside in, each as a word and a name: `page Pay, route confirm`.
         local: What the platform writes in place of `LOCAL` in a slot's name.
@@ -28,6 +29,7 @@ class Nouns:
     dialog: str = "dialog"
     call: str = "webhook"
     tool: str = "tool"
+    subagent: str = "subagent"
     places: tuple[str, ...] = ()
     local: str = ""
     marks: Mapping[str, str] = field(factory=dict, hash=False)

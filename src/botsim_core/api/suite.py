@@ -61,11 +61,13 @@ class SuiteSummary:
     Attributes:
         only_by_tests: The parts of the design that a scripted test covered, and nothing else did.
         missed_by_tests: The parts that were covered, and by no scripted test.
+        names: Each of those parts as a sentence names it.
     """
 
     cases: tuple[CaseResult, ...]
     only_by_tests: tuple[str, ...] = ()
     missed_by_tests: tuple[str, ...] = ()
+    names: Mapping[str, str] = field(factory=dict, eq=False)
 
 
 @frozen(kw_only=True)

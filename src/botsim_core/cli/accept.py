@@ -15,27 +15,27 @@ from botsim_core.design.overlay import read_overlay, write_overlay
 from botsim_core.pipeline.accepting import accept_findings
 from botsim_core.pipeline.api import Pipeline
 from botsim_core.runs.folder import Run
-from botsim_core.text.words import some
+from botsim_core.text.words import counted, some
 
 
 def accept(
     folder: o.Folder,
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why they may stand.")],
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why you accept them.")],
     findings: Annotated[
         list[str] | None, typer.Argument(metavar="[FINDING]...", help="Their ids, as reported.")
     ] = None,
-    every: Annotated[bool, typer.Option("--all", help="Every error finding of the run.")] = False,
+    every: Annotated[bool, typer.Option("--all", help="Every error of the run.")] = False,
     config: o.Config = None,
     set_: o.Set = None,
 ) -> None:
-    """Write findings of a run into the overlay as accepted, and report the run again.
+    """Write findings of a run into the overlay file as accepted, and report the run again.
 
     An acceptance covers what its finding showed in this run, and no more.
     """
     if every == bool(findings):
         raise BotsimError("Give the ids of the findings to accept, or --all.")
     if not reason.strip():
-        raise BotsimError("--reason must say why the findings may stand.")
+        raise BotsimError("--reason must say why you accept the findings.")
     run = Run(folder)
     with pipeline_for(config, set_) as pipeline:
         summary = _as_of_now(run, Path(pipeline.read_settings(folder).run.overlay), pipeline)
@@ -47,7 +47,7 @@ def accept(
         before = read_overlay(path)
         overlay = accept_findings(before, summary, names, reason)
         if not names and overlay == before:
-            show("No error finding is left to accept. To accept a warning, give its id.")
+            show("No error is left to accept. To accept a warning, give its id.")
             return
         write_overlay(path, overlay)
         pipeline.report(folder)
@@ -56,7 +56,7 @@ def accept(
         if item.id in names or (item.id in blankets and item.covers):
             show(f"{'Accepted' if item.id in names else 'Narrowed'} {item.id}: {item.about}")
             show(f"  Covers {some(item.covers or ['whatever it shows'], '; ')}")
-    show(f"{len(overlay.accepted)} accepted in {path}")
+    show(f"{counted(len(overlay.accepted), 'accepted finding')} in {path}")
 
 
 def _as_of_now(run: Run, overlay: Path, pipeline: Pipeline) -> Summary:

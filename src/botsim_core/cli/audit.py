@@ -16,7 +16,7 @@ def audit(
     ],
     source: Annotated[
         Path | None,
-        typer.Option("--source", metavar="SOURCE", help="The bot's export, to hold them to it."),
+        typer.Option("--source", metavar="SOURCE", help="The bot's export, to check them against."),
     ] = None,
     tests: o.Tests = None,
     out: o.Out = None,
@@ -30,8 +30,8 @@ def audit(
 ) -> None:
     """Judge recorded conversations, and show where their users had trouble. It talks to no bot.
 
-    Exits 0 when the gates hold, 1 when one fails, 2 on misuse or unreadable input, and 3 when too
-    little could be judged.
+    Exits 0 if the bot passed, 1 if it failed, 2 on misuse or unreadable input, and 3 if too little
+    could be judged.
     """
     with pipeline_for(
         config, set_, platform=platform, languages=languages or None, tests=tests or None

@@ -41,8 +41,8 @@ def expecting_export(source: Path) -> Iterator[None]:
         if not is_run(Run(source)):
             raise
         raise BotsimError(
-            f"{error}\n{source} is a run folder. Give the bot's export, or play the folder's goals "
-            "with `botsim simulate`."
+            f"{error}\n{source} is a run folder. Give the bot's export, or play the folder's "
+            "conversations with `botsim simulate`."
         ) from error
 
 
@@ -70,7 +70,7 @@ def pipeline_for(
     try:
         yield Pipeline(config=config, settings=given, progress=advance)
     except KeyboardInterrupt:
-        console.print("Interrupted. Episodes that had ended are kept: go on with --resume.")
+        console.print("Interrupted. Conversations that had ended are kept: go on with --resume.")
         raise SystemExit(130) from None
     finally:
         signal.signal(signal.SIGTERM, before)

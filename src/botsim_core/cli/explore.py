@@ -47,8 +47,12 @@ def explore(
     set_: o.Set = None,
     seed: o.Seed = None,
     concurrency: o.Concurrency = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on with the folder's.")] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the folder's.")] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with the folder's exploration.")
+    ] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the folder's exploration.")
+    ] = False,
 ) -> None:
     """Learn the design of a bot that has no export, by talking to it.
 
@@ -109,6 +113,6 @@ def _show(result: Exploration, out: Path) -> None:
         show(f"Map: {out / MAP}", f"To test the bot again, with the same client: {command}")
     if result.exit_code == 1:
         errors = sum(f.severity == "error" and f.accepted is None for f in result.findings)
-        show(plain(f"Failed. {counted(errors, 'error finding')}.", "bold red"))
+        show(plain(f"Failed. {counted(errors, 'error')}.", "bold red"))
     if result.problem:
         show(plain(result.problem, "bold yellow"))

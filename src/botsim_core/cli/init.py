@@ -20,7 +20,7 @@ from botsim_core.pipeline.api import configured
 from botsim_core.pipeline.overlay_start import as_comments, expected_blockers, find_blockers
 from botsim_core.pipeline.parsing import open_export
 from botsim_core.runs.folder import Run
-from botsim_core.text.words import counted
+from botsim_core.text.words import counted, quote
 
 _SETTINGS = """\
 # BotSIM's settings. `botsim plugins list` shows each component and its options.
@@ -69,16 +69,18 @@ def init(
         typer.Option(metavar="DIR", help="Only add to the overlay what this run lacked."),
     ] = None,
 ) -> None:
-    """Write a botsim.toml and an overlay for this bot, in the working folder.
+    """Write botsim.toml for settings, and the overlay file for test data, in the working folder.
 
-    The overlay has a start, in comments, for the slots and webhooks that need your test data.
+    Comments in the overlay file show which values and webhook replies BotSIM needs from you.
     """
     if run is not None:
         with pipeline_for(None, (), platform=platform) as pipeline:
             settings, registry = configured(pipeline)
             with open_export(source, settings, registry) as export:
                 if not Run(run).has("episodes.jsonl") or Run(run).design.name != export.design.name:
-                    raise BotsimError(f"{run} holds no episodes of {export.design.name}.")
+                    raise BotsimError(
+                        f"{run} holds no conversations with {quote(export.design.name)}."
+                    )
                 ranked = find_blockers(Run(run), export.overlay)
         _add_start(Path(settings.run.overlay), export.index, ranked)
         return
@@ -124,7 +126,8 @@ def _add_start(path: Path, index: Index, found: Sequence[Blocker]) -> None:
         path.write_text((before or _OVERLAY).rstrip("\n") + "\n" + start, encoding="utf-8")
         show(f"{'Added to' if before else 'Wrote'} {path}")
     for blocker in found:
-        what = "values for the slot" if blocker.kind == "slot" else "a reply of the webhook"
-        show(f"  Give {what} {blocker.name}: it opens up to {counted(blocker.opens, 'part')}.")
+        slot, call = index.names.slot(blocker.name), index.names.call(blocker.name)
+        what = f"values for {slot}" if blocker.kind == "slot" else f"a reply of {call}"
+        show(f"  Give {what}, to test up to {counted(blocker.opens, 'more part')} of the bot.")
     if not found:
-        show("No slot and no webhook stands in the way of coverage.")
+        show("No test data is missing.")

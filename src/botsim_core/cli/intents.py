@@ -76,7 +76,10 @@ def _lines(report: IntentReport) -> Iterator[Text | str]:
     if health:
         mean = sum(each.expected_error for each in health) / len(health)
         count = counted(len({each.intent for each in health}), "intent")
-        yield f"{report.bot}: {count}, with {mean:.0%} expected errors on average."
+        yield (
+            f"{report.bot}: {count}. On average, about {mean:.0%} of an intent's requests will be "
+            "misunderstood."
+        )
     else:
         why = report.intents_not_studied or "it has no intent with training phrases"
         yield f"{report.bot}: no estimate was made, as {why}."

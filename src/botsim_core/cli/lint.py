@@ -34,7 +34,7 @@ def lint(
 ) -> None:
     """Check an export without talking to the bot.
 
-    Exits 1 on an error finding that was not accepted, or on more warnings than gates.max_warnings.
+    Exits 1 on an error that was not accepted, or on more warnings than gates.max_warnings.
     """
     with pipeline_for(config, set_, platform=platform, languages=languages or None) as pipeline:
         settings, registry = configured(pipeline)

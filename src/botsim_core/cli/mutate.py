@@ -13,19 +13,19 @@ from botsim_core.tools.mutation import mutation_score
 from botsim_core.tools.mutation_report import MutationReport, Score, Trial
 
 _TITLES = {
-    "all": "All mutants",
-    "reached": "In parts that a goal reaches",
-    "unreached": "In parts that no goal reaches",
-    "phrases": "Of training phrases, scored apart",
+    "all": "All planted faults",
+    "reached": "In parts that a conversation reaches",
+    "unreached": "In parts that no conversation reaches",
+    "phrases": "In training phrases, scored apart",
 }
 
 
 def mutate(
     source: o.Source,
-    mutants: Annotated[int, typer.Option(metavar="N", min=1, help="Draw at most N.")] = 200,
-    every: Annotated[bool, typer.Option("--all", help="Try every mutant.")] = False,
+    mutants: Annotated[int, typer.Option(metavar="N", min=1, help="Plant at most N faults.")] = 200,
+    every: Annotated[bool, typer.Option("--all", help="Plant every possible fault.")] = False,
     alone: Annotated[
-        bool, typer.Option("--alone", help="Test each mutant as the only export.")
+        bool, typer.Option("--alone", help="Test each faulty copy without the original export.")
     ] = False,
     platform: o.Platform = None,
     languages: Annotated[
@@ -51,12 +51,12 @@ def mutate(
 
 def _heading(trial: Trial, *, alone: bool) -> str:
     if trial.fate != "survived":
-        refused = "Refused" if alone else "Refused by the client"
-        return {"equivalent": "Equivalent", "refused": refused}.get(trial.fate, "")
+        refused = "Could not be loaded"
+        return {"equivalent": "No user could notice these", "refused": refused}.get(trial.fate, "")
     if alone and not trial.phrases:
-        return "Survivors"
+        return "Missed"
     part = "phrases" if trial.phrases else "reached" if trial.reached else "unreached"
-    return f"Survivors {_TITLES[part].lower()}"
+    return f"Missed {_TITLES[part].lower()}"
 
 
 def _lines(report: MutationReport) -> Iterator[str]:
@@ -70,15 +70,22 @@ def _lines(report: MutationReport) -> Iterator[str]:
         yield ""
     yield from _table(report.operators, alone=report.alone)
     yield ""
-    drawn = f"{len(report.trials)} of {report.possible} mutants"
-    against = "each as the only export" if report.alone else f"against {report.goals} goals"
+    drawn = f"{len(report.trials)} of {counted(report.possible, 'possible fault')} planted"
+    against = (
+        "each tested without the original export"
+        if report.alone
+        else f"each tested with {counted(report.goals, 'conversation')}"
+    )
     yield f"{report.bot}: {drawn}, {against}"
     totals = {_TITLES[name]: score for name, score in report.scores.items()}
     yield from _table(totals, alone=report.alone)
     if report.unplayed:
-        yield f"Only lint read the mutants, as no conversation could be held. {report.unplayed}"
+        yield (
+            "Only the faulty exports were checked, as no conversation could be held. "
+            f"{report.unplayed}"
+        )
     if (total := report.scores["all"]).killed and not report.alone:
-        yield f"{total.named / total.killed:.1%} of the kills name the right cause and place."
+        yield f"{total.named / total.killed:.1%} of the findings name the right cause and place."
 
 
 def _table(scores: dict[str, Score], *, alone: bool) -> Iterator[str]:
@@ -91,4 +98,4 @@ def _table(scores: dict[str, Score], *, alone: bool) -> Iterator[str]:
             kinds = f"{counted(score.errors, 'error')}, {counted(score.warnings, 'warning')}"
             yield f"{row} found  {score.share:6.1%}  {kinds}"
         else:
-            yield f"{row} killed  {score.share:6.1%}"
+            yield f"{row} caught  {score.share:6.1%}"

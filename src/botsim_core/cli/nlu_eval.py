@@ -27,7 +27,7 @@ def nlu_eval(
     set_: o.Set = None,
     as_json: o.Json = False,
 ) -> None:
-    """Score an NLU on labelled bot messages, at its configured threshold."""
+    """Score how well BotSIM recognises reworded bot messages, with the NLU that is set."""
     given = read_assignments(set_ or ()) | ({"nlu.name": nlu} if nlu else {})
     settings, registry = configured(Pipeline(config=config, settings=given))
     bots = [read_labelled(path) for path in files]

@@ -11,25 +11,34 @@ Out = Annotated[
     Path | None, Option(metavar="DIR", help="The run folder. Default: a new one in botsim-runs/.")
 ]
 Platform = Annotated[
-    str | None, Option(metavar="NAME", help="The parser. Default: recognised from the source.")
+    str | None,
+    Option(metavar="NAME", help="The bot's platform. Default: recognised from the export."),
 ]
 Client = Annotated[
-    str | None, Option(metavar="NAME", help="How to reach the bot. Default: the local client.")
+    str | None,
+    Option(metavar="NAME", help="How to reach the bot. Default: run its export on this machine."),
 ]
 Config = Annotated[Path | None, Option(metavar="FILE", help="Settings. Default: botsim.toml.")]
 Set = Annotated[
     list[str] | None, Option("--set", metavar="SECTION.KEY=VALUE", help="A setting. Repeatable.")
 ]
 Episodes = Annotated[
-    int | None, Option(metavar="N", min=1, help="Run exactly N. Default: what coverage needs.")
+    int | None,
+    Option(
+        metavar="N", min=1, help="Play exactly N conversations. Default: as many as cover the bot."
+    ),
 ]
-Seed = Annotated[int | None, Option(metavar="N", help="One seed gives the same users.")]
+Seed = Annotated[
+    int | None, Option(metavar="N", help="The same seed gives the same conversations.")
+]
 Concurrency = Annotated[int | None, Option(metavar="N", min=1, help="Conversations at once.")]
 Workers = Annotated[int | None, Option(metavar="N", min=1, help="Processes to simulate in.")]
 Tries = Annotated[
     int | None,
     Option(
-        metavar="K", min=1, help="Play each goal K times. Default: 5 where a live model answers."
+        metavar="K",
+        min=1,
+        help="Play each conversation K times. Default: 5 where a live model answers.",
     ),
 ]
 Utterances = Annotated[
@@ -49,7 +58,9 @@ Languages = Annotated[
 ]
 Only = Annotated[
     list[str] | None,
-    Option("--only", metavar="PATTERN", help="Test only this flow, node or intent. Repeatable."),
+    Option(
+        "--only", metavar="PATTERN", help="Test only this flow, page, dialog or intent. Repeatable."
+    ),
 ]
 ChangedSince = Annotated[
     str | None,

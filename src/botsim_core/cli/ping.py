@@ -29,6 +29,7 @@ from botsim_core.report.terminal import plain
 from botsim_core.report.traffic import TrafficView
 from botsim_core.simulate.masking import Mask
 from botsim_core.simulate.transport import Channel, Transport
+from botsim_core.text.labels import cause_label
 from botsim_core.text.markup import without_markup
 
 
@@ -128,5 +129,5 @@ def _reading(turn: BotTurn) -> list[str]:
     lines += (f"call: {as_json(call)}" for call in trace.pop("call_details", ()))
     lines += (f"{name}: {as_json(value)}" for name, value in trace.items())
     if turn.halt:
-        lines.append(f"the turn broke off: {turn.halt.cause} {turn.halt.detail}")
+        lines.append(f"the turn broke off: {turn.halt.detail or cause_label(turn.halt.cause)}")
     return lines + ["the conversation is over"] * turn.ended

@@ -24,7 +24,8 @@ def remediate(
 ) -> None:
     """Write the suggested phrases and synonyms in the platform's import format.
 
-    The export is never changed, and nothing is taken from the eval split.
+    The export is never changed, and the phrases that are held back to measure your fixes are
+    never suggested.
     """
     run = Run(folder)
     note = write_fixes(run, out or folder / "fixes", source)

@@ -25,12 +25,15 @@ def run(
     client: o.Client = None,
     against: Annotated[
         Path | None,
-        typer.Option(metavar="SOURCE", help="Run this export, and expect what SOURCE promises."),
+        typer.Option(
+            metavar="SOURCE", help="Run this export, and compare its replies with those in SOURCE."
+        ),
     ] = None,
     migration: Annotated[
         bool,
         typer.Option(
-            "--migration", help="SOURCE is the old bot: hold the new one to its outcomes."
+            "--migration",
+            help="SOURCE is the old bot: check that the new one does all that it did.",
         ),
     ] = False,
     languages: o.Languages = None,
@@ -57,8 +60,8 @@ def run(
 ) -> None:
     """Test a bot: every stage, from its export to the report.
 
-    Exits 0 when the gates hold, 1 when one fails, 2 on misuse or unreadable input, and 3 when too
-    little was tested.
+    Exits 0 if the bot passed, 1 if it failed, 2 on misuse or unreadable input, and 3 if too little
+    was tested.
     """
     if changed_since == "":
         raise BotsimError("--changed-since is empty. Give a branch, a tag or a commit.")

@@ -9,6 +9,7 @@ from botsim_core.cli import options as o
 from botsim_core.cli.code_hosts import Annotations, Sarif, publish_run
 from botsim_core.cli.console import pipeline_for, show, show_summary
 from botsim_core.runs.folder import LANGUAGES, Run
+from botsim_core.text.words import counted
 
 
 def parse(
@@ -22,21 +23,21 @@ def parse(
     seed: o.Seed = None,
     overwrite: o.Overwrite = False,
 ) -> None:
-    """Start a run folder: the design, the act map, the ontology and what lint finds."""
+    """Start a run folder: read the export, check it, and list the answers that users can give."""
     with pipeline_for(
         config, set_, platform=platform, client=client, languages=languages or None, seed=seed
     ) as pipeline:
         run = pipeline.parse(source, out, overwrite=overwrite)
     design = run.design
-    show(*(f"Not represented: {w.message} ({w.place})" for w in design.warnings))
+    show(*(f"BotSIM cannot read this: {w.message} ({w.place})" for w in design.warnings))
     # As in the coverage, what the parser added does not count.
     sizes = {
-        "intents": len(design.intents),
-        "entities": len(design.entities),
-        "nodes": sum(not node.implicit for node in design.nodes),
-        "transitions": sum(not transition.implicit for transition in design.transitions),
+        design.nouns.intent: len(design.intents),
+        design.nouns.entity: len(design.entities),
+        design.nouns.node: sum(not node.implicit for node in design.nodes),
+        design.nouns.transition: sum(not transition.implicit for transition in design.transitions),
     }
-    counts = ", ".join(f"{size} {kind}" for kind, size in sizes.items())
+    counts = ", ".join(counted(size, kind) for kind, size in sizes.items())
     show(f"{design.name}: {counts}, in {out / 'design.json'}")
     for code in run.languages[1:]:
         show(f"The same in {code}, in {out / LANGUAGES / code / 'design.json'}")
@@ -49,7 +50,7 @@ def paraphrase(
     with pipeline_for(config, set_, seed=seed) as pipeline:
         count = pipeline.paraphrase(folder)
     further = f" and under {folder / LANGUAGES}" if Run(folder).languages[1:] else ""
-    show(f"{count} paraphrases, in {folder / 'paraphrases.jsonl'}{further}")
+    show(f"{counted(count, 'reworded phrase')}, in {folder / 'paraphrases.jsonl'}{further}")
 
 
 def goals(
@@ -74,7 +75,7 @@ def goals(
         logs=[str(path) for path in logs or ()] or None,
     ) as pipeline:
         count = pipeline.goals(folder, overwrite=overwrite)
-    show(f"{count} goals, in {folder / 'goals.jsonl'}")
+    show(f"{counted(count, 'planned conversation')}, in {folder / 'goals.jsonl'}")
 
 
 def simulate(
@@ -89,7 +90,7 @@ def simulate(
     resume: o.Resume = False,
     overwrite: o.Overwrite = False,
 ) -> None:
-    """Play the goals, with no gates: `botsim run` has those. Exits 3 if no bot answered."""
+    """Play the planned conversations, with no verdict. Exits 3 if no bot answered."""
     with pipeline_for(
         config,
         set_,
@@ -113,7 +114,7 @@ def report(
     sarif: Sarif = None,
     annotations: Annotations = False,
 ) -> None:
-    """Write the summary and the reports, with the overlay as it is now."""
+    """Write the summary and the reports, with the overlay file as it is now."""
     with pipeline_for(config, set_) as pipeline:
         summary = pipeline.report(folder)
     show_summary(Run(folder), summary)

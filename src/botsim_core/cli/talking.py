@@ -21,6 +21,7 @@ from botsim_core.pipeline.api import stages_of
 from botsim_core.report.terminal import plain, transcript_lines
 from botsim_core.runs.folder import Run
 from botsim_core.simulate.company import replay_in_company
+from botsim_core.text.labels import cause_label, outcome_label
 
 
 def replay(
@@ -30,7 +31,7 @@ def replay(
     config: o.Config = None,
     set_: o.Set = None,
 ) -> None:
-    """Play one episode again, against the bot as it is now. The run folder is not changed.
+    """Play one conversation again, against the bot as it is now. The run folder is not changed.
 
     A finding's id plays the shortest conversation that showed it.
     """
@@ -58,8 +59,8 @@ def _recorded(run: Run, name: str) -> tuple[Goal, Episode | None]:
     if finding := next((f for f in findings if f.id == name), None):
         if finding.episode is None:
             raise BotsimError(
-                f"Only lint saw the finding {name}, so there is no conversation to play. "
-                "`botsim lint SOURCE` checks it again."
+                f"The finding {name} comes from checking the export, so there is no conversation "
+                "to play. `botsim lint SOURCE` checks it again."
             )
         name = finding.episode
     before = next((logged for logged in run.episodes() if logged.id == name), None)
@@ -67,13 +68,16 @@ def _recorded(run: Run, name: str) -> tuple[Goal, Episode | None]:
     goal = next((goal for goal in goals if goal.id == name), None)
     if goal is None:
         raise BotsimError(
-            f"{run.folder} has no episode or finding {name!r}. Its report names them."
+            f"{run.folder} has no conversation or finding {name!r}. Its report names them."
         )
     return goal, before
 
 
 def _outcome(episode: Episode) -> str:
-    return ", ".join(part for part in (episode.outcome, episode.cause, episode.detail) if part)
+    """A fault's cause stands as in its finding's heading. Any other has words in `detail`."""
+    cause = episode.cause if episode.outcome in ("failed", "warned") else None
+    parts = outcome_label(episode.outcome), cause, episode.detail
+    return ", ".join(filter(None, parts))
 
 
 def chat(
@@ -85,7 +89,9 @@ def chat(
     ] = None,
     config: o.Config = None,
     set_: o.Set = None,
-    trace: Annotated[bool, typer.Option("--trace", help="Show intent, node and slots.")] = False,
+    trace: Annotated[
+        bool, typer.Option("--trace", help="Show the intent, the place in the bot and its values.")
+    ] = False,
     save: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Add the conversation to FILE, as a test.")
     ] = None,
@@ -136,7 +142,7 @@ def _show_turn(turn: BotTurn, trace: bool) -> None:
     if trace and turn.trace:
         notes.append(f"intent {turn.trace.intent}, node {turn.trace.node}, {turn.trace.slots}")
     if turn.halt:
-        notes.append(f"The turn broke off: {turn.halt.cause} {turn.halt.detail}")
+        notes.append(f"The turn broke off: {turn.halt.detail or cause_label(turn.halt.cause)}")
     if turn.ended:
         notes.append("The bot ended the conversation.")
     show(*(plain(f"      {note}", "dim") for note in notes if note))

@@ -289,7 +289,10 @@ class Index:
     def place(self, element: str) -> Place:
         """Return where an element stands in the export."""
         place = part.place if (part := self.part(element)) else Place()
-        return place if place.element else Place(file=place.file, line=place.line, element=element)
+        if place.element or not element:
+            return place
+        name = self.names.of(element).removeprefix("the ")
+        return Place(file=place.file, line=place.line, element=name)
 
     @cached_property
     def phrase_owners(self) -> dict[str, list[str]]:

@@ -21,13 +21,14 @@ from botsim_core.api.design import (
 from botsim_core.api.element import EACH_TURN, OPENING, Element, Kind
 from botsim_core.api.subagent import Handover
 from botsim_core.design.operators import describe
-from botsim_core.text.words import quote, shorten, some
+from botsim_core.text.words import NAMED, plural, quote, shorten, some
 
 _START = "the start of the conversation"
 _WHOLE: dict[str, str] = {OPENING: "the greeting", EACH_TURN: "what runs on every turn"}
 _EVENTS = {NO_MATCH: "words that are not understood", NO_INPUT: "silence"}
 _POSITION = re.compile(r"\d+(\.\d+)*")
 _ALWAYS = (True, Expr("answered"))
+_SIMPLE = re.compile(r'the ([a-z ]+) ("[^"]*")(.*)')
 _LONGEST = 100
 
 
@@ -57,14 +58,20 @@ class Names:
             return self.slot(element.name)
         if element.kind is Kind.DESIGN or not element.name:
             return _WHOLE.get(element, "the bot")
-        placed = self._placed(getattr(part, "place", Place()))
+        # A part of a kind that only a plugin knows may have its place for a name.
+        unknown = Place(element=element.name if element.kind is Kind.OTHER else "")
+        placed = self._placed(getattr(part, "place", unknown))
         if element.kind is Kind.GUARD:
             return f"the condition on {placed or quote(element.name)}"
         return placed or _named(getattr(self.nouns, element.prefix, element.prefix), element.name)
 
     def some(self, elements: Iterable[str]) -> str:
-        """Name the first few parts, and count the others."""
-        return some(map(self.of, elements))
+        """Name the first few parts, and count the others. Parts of one kind share their noun."""
+        names = list(dict.fromkeys(map(self.of, elements)))
+        alike = [found for name in names if (found := _SIMPLE.fullmatch(name))]
+        if len(alike) == len(names) > 1 and len({(m[1], m[3]) for m in alike}) == 1:
+            return f"the {plural(alike[0][1])} {_listed([m[2] for m in alike])}{alike[0][3]}"
+        return _listed(names)
 
     def node(self, name: str) -> str:
         return self.of(Kind.NODE.of(name))
@@ -83,6 +90,9 @@ class Names:
 
     def call(self, name: str) -> str:
         return _named(self.nouns.call, name)
+
+    def event(self, name: str) -> str:
+        return _EVENTS.get(name) or _named("event", name)
 
     def condition(self, term: Term) -> str:
         """Write a condition as code, since it holds quotation marks of its own."""
@@ -157,8 +167,7 @@ class Names:
             return owner
         within = f" in {owner}" if source or parts else ""
         if route.event is not None:
-            event = _EVENTS.get(route.event) or quote(route.event)
-            return f"the {self.nouns.handler} for {event}{within}"
+            return f"the {self.nouns.handler} for {self.event(route.event)}{within}"
         if is_plain:
             return f"the {noun} from {owner}"
         trigger = self.intent(route.intent) if route.intent else self.condition(route.condition)
@@ -177,7 +186,7 @@ class Names:
     def _words(self) -> re.Pattern[str]:
         n = self.nouns
         own = (n.node, n.transition, n.handler, n.slot, n.entity, n.intent, n.dialog, n.tool)
-        words = sorted({*own, *n.places, "example"}, key=len, reverse=True)
+        words = sorted({*own, n.subagent, *n.places, "example"}, key=len, reverse=True)
         return re.compile(f"(?:^|, )({'|'.join(map(re.escape, words))})(?= |$)")
 
     @cached_property
@@ -190,6 +199,14 @@ class Names:
         for node in self._design.nodes:
             dialogs[node.place.element].add(node.dialog)
         return dialogs
+
+
+def _listed(names: list[str]) -> str:
+    return (
+        some(names)
+        if len(names) > NAMED or len(names) < 2
+        else f"{some(names[:-1])} and {names[-1]}"
+    )
 
 
 def _unquoted(name: str) -> str:

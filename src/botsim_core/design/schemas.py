@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from botsim_core.io.records import to_json
 from botsim_core.text.crashes import MASK
 from botsim_core.text.patterns import find_pattern, pattern_error
-from botsim_core.text.words import shorten
+from botsim_core.text.words import quote, shorten
 
 _MOST = 10
 _DEEPEST = 12
@@ -21,7 +21,7 @@ class Violation(NamedTuple):
     problem: str
 
     def __str__(self) -> str:
-        return f"{self.path or 'the input'} {self.problem}"
+        return f"{quote(self.path) if self.path else 'the input'} {self.problem}"
 
 
 def violations(schema: Mapping[str, Any] | None, value: Any) -> list[Violation] | None:

@@ -92,7 +92,7 @@ class Checker:
             for text in reply.messages:
                 if raw := next((r for r in raw_placeholders(text) if r not in so_far), ""):
                     advice = (
-                        f"The bot showed the placeholder {raw} in {quote(text)}.",
+                        f"The bot showed the placeholder {quote(raw)} in {quote(text)}.",
                         "Give it a value before this message is sent.",
                     )
                     fault = Fault(cause="unfilled_placeholder", severity="error", subject=raw)

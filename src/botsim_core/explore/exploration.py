@@ -314,8 +314,8 @@ def _stopped(explorer: Explorer) -> str:
     more = "Go on with --resume and a higher --budget."
     if not explorer.is_confirmed:
         return (
-            f"{counted(explorer.spent, 'message')} did not confirm the design, so it is tentative: "
-            f"where the bot departs from it, a run is inconclusive. {more}"
+            f"{counted(explorer.spent, 'message')} did not confirm the design, so a run cannot "
+            f"judge a reply that departs from it. {more}"
         )
     return "" if explorer.is_searched else f"{budget} left more to try. {more}"
 

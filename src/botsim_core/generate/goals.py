@@ -25,7 +25,7 @@ from botsim_core.generate.plans import Plan, Planner
 from botsim_core.generate.subagent_goals import SubagentPlanner
 from botsim_core.generate.trial_goals import trial_plans
 from botsim_core.text.seeds import seeded
-from botsim_core.text.words import words
+from botsim_core.text.words import quote, words
 
 # For each kind of goal at a limit: the share of the covering goals that it may add, and the number
 # that it may add to a small bot.
@@ -86,7 +86,7 @@ def _make_goals(
     plans = planner.plans()
     if not (plans or planner.index.subagents or isinstance(planner, PartPlanner)):
         raise BotsimError(
-            f"There is nothing to test in {planner.index.design.name}: at its start it says "
+            f"There is nothing to test in {quote(planner.index.design.name)}: at its start it says "
             "nothing, asks nothing, and takes no intent that has a training phrase."
         )
     numbers = count(1)

@@ -109,8 +109,8 @@ def _check_one_meaning(probes: Iterable[tuple[Probe, str]], index: Index) -> Non
         others = intents - {probe.intent}
         if rival := next((i for i in others if _compete(index, i, probe.intent)), ""):
             raise BotsimError(
-                f"{where}: {quote(probe.text)} is labelled {probe.intent}, but {rival} at {first}. "
-                "The bot can take it for one only, so keep one."
+                f"{where}: {quote(probe.text)} is labelled {quote(probe.intent)}, but "
+                f"{quote(rival)} at {first}. The bot can take it for one only, so keep one."
             )
         intents.add(probe.intent)
 

@@ -154,7 +154,8 @@ class Health:
         phrases, wordings = int(own.sum()), int(self.wordings[intent])
         for row in self.misplaced[own[self.misplaced]][:2]:
             text = (
-                f"Its phrase {quote(texts[row])} reads as one of {quote(names[self.rival[row]])}."
+                f"Its phrase {quote(texts[row])} looks more like a phrase of "
+                f"{quote(names[self.rival[row]])}."
             )
             yield HealthReason(kind="misplaced_phrase", text=text)
         for rival in self._confused(intent):

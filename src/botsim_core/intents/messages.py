@@ -167,7 +167,7 @@ class MessageStudy:
             name, texts = self.training.names[intent], self._texts_of(added, intent)
             text = (
                 f"Check the rows that are labelled {quote(name)}: {listing(texts)}. As its phrases "
-                "they made the stand-in worse on other intents, so they are not added."
+                "they made BotSIM's own intent model worse at other intents, so they are not added."
             )
             yield Suggestion(kind="mend", element=Kind.INTENT.of(name), text=text, episodes=0)
         if len(guessed.rows):

@@ -70,7 +70,7 @@ def _moves(health: Health, trials: Trials) -> Iterator[Suggestion]:
         for kind, change in changes.items():
             outcome = moved(trials, row, source, target, remove=kind == "remove_phrase")
             if outcome.helps and outcome.certainty >= _CERTAIN:
-                text = f"{change}, or reword it. It is much like {quote(like)} of {there}."
+                text = f"{change}, or reword it. It is much like {quote(like)} in {there}."
                 yield _suggestion(kind, names[source], text, outcome, phrase, target=names[target])
                 break
 

@@ -24,14 +24,14 @@ from botsim_core.text.words import normalise
 # The common checks of a design, by their causes, and what each finds.
 LINT_CHECKS = {
     "dangling_reference": "A target, intent, entity or tool that does not exist.",
-    "dead_end": "A place with no way on.",
+    "dead_end": "A place where the bot stops, and nothing leads on.",
     "example_mismatch": "An example that contradicts its tools.",
     "impossible_condition": "A condition that can never hold.",
     "intent_confused": "One training phrase in two intents.",
     "loop": "A cycle that never waits for the user.",
     "missing_translation": "What one language lacks and another has.",
     "no_retry": "A question that gives no help after a wrong answer.",
-    "shadowed_route": "A way on that earlier ones always take first.",
+    "shadowed_route": "A route that is never taken, as earlier ones take all its cases.",
     "slot_never_set": "A condition on a value that nothing sets.",
     "unfilled_placeholder": "A message that shows a value which nothing sets.",
     "unreachable": "A part to which nothing leads.",

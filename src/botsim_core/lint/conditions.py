@@ -10,6 +10,7 @@ from attrs import evolve
 from botsim_core.api.design import Expr, Node, Term
 from botsim_core.api.errors import BotsimError
 from botsim_core.design.logic import all_of, any_of, negation
+from botsim_core.design.names import Names
 from botsim_core.design.operators import (
     COMPARISONS,
     MIRRORED,
@@ -203,16 +204,19 @@ def is_worded(subject: Expr) -> bool:
     return bool(slots) and not any(map(is_internal, slots))
 
 
-def describe_case(case: Case) -> str:
+def describe_case(case: Case, names: Names) -> str:
     """Write what a case says about the export's slots, if anything."""
 
     def words(subject: Expr, value: Any) -> str:
         if subject.op == _ORDER:
             sign = "ne" if value is OTHER else "gt" if value > 0 else "lt" if value else "eq"
-            return describe(Expr(sign, *subject.args))
+            return names.condition(Expr(sign, *subject.args))
         if value is None or value is OTHER:
-            return f"{describe(subject)} {'is empty' if value is None else 'has any other value'}"
-        return describe(Expr("eq", subject, value))
+            return (
+                f"{names.condition(subject)} "
+                f"{'is empty' if value is None else 'has any other value'}"
+            )
+        return names.condition(Expr("eq", subject, value))
 
     own = [subject for subject in case if is_worded(subject)]
     return " and ".join(words(subject, case[subject]) for subject in own[:4])

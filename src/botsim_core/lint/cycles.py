@@ -13,7 +13,7 @@ from botsim_core.design.logic import all_of, negation
 from botsim_core.design.operators import slots_read
 from botsim_core.lint.conditions import Case, describe_case, example, simplified
 from botsim_core.lint.context import LintContext, markers_needed
-from botsim_core.text.words import some
+from botsim_core.text.words import plural
 
 # How many of the cycles that share a node are tried.
 MAX_CYCLES = 8
@@ -174,19 +174,24 @@ def _finding(context: LintContext, cycle: _Cycle, proof: Case | None) -> Finding
     """It is named by the same node as a conversation names it by."""
     own = [node.id for node in cycle.nodes if not node.implicit] or [n.id for n in cycle.nodes]
     head = own.index(min(own))
-    when = describe_case(proof or cycle.case)
+    names, ways = context.index.names, plural(context.design.nouns.transition)
+    when = describe_case(proof or cycle.case, names)
     if asked := [question.slot for node in cycle.nodes for question in node.questions]:
-        fix = f"Clear {some(asked)} on the way back, so that the bot asks again."
+        fix = (
+            f"Clear {names.some(map(Kind.SLOT.of, asked))} on the way back, so that the bot asks "
+            "again."
+        )
     elif all(route.condition is True for route in cycle.routes):
-        fix = "Point one of these routes at the next step, or let the bot wait for an answer."
+        fix = f"Point one of these {ways} at the next step, or let the bot wait for an answer."
     else:
-        fix = "Count the rounds and leave after a few, or change what the routes test."
+        fix = f"Count the rounds and leave after a few, or change what the {ways} test."
     nodes = (node.element for node in cycle.nodes if node.id != own[head])
     return context.finding(
         "loop",
         Kind.NODE.of(own[head]),
         f"{f'When {when}, the' if when else 'The'} bot {'can go' if proof is None else 'goes'} "
-        f"round {some((*own[head:], *own[:head]))} and back without ever waiting for the user.",
+        f"round in a loop through {names.some(map(Kind.NODE.of, (*own[head:], *own[:head])))}, "
+        "without ever waiting for the user.",
         fix,
         error=proof is not None,
         also=(*nodes, *(route.element for route in cycle.routes)),

@@ -7,7 +7,7 @@ from attrs import evolve
 from botsim_core.api.design import NO_MATCH, Assign, Expr, Node, Transition
 from botsim_core.api.finding import Finding
 from botsim_core.design.logic import all_of, negation
-from botsim_core.design.operators import describe, slot_of, slots_read
+from botsim_core.design.operators import slot_of, slots_read
 from botsim_core.lint.conditions import Case, describe_case, example, is_worded, simplified
 from botsim_core.lint.context import LintContext
 from botsim_core.lint.never_taken import NeverTaken, slots_changed
@@ -49,11 +49,13 @@ def _finding(context: LintContext, node: Node, message: str, new_route: str) -> 
     own = context.index.handlers[node.id].conditions if node.id in context.index.handlers else ()
     leaving = (route for route in own if not (route.stays or route.implicit))
     broken = [route for route in leaving if context.never_taken.get(route.id) == NeverTaken()]
-    fix = f"Add a route from {node.id} {new_route}."
+    names = context.index.names
+    route = f"a {names.nouns.transition} from {names.node(node.id)} {new_route}"
+    fix = f"Add {route}."
     if broken:
         fix = (
-            f"Correct the condition {some(map(_without_answered, broken))}, which cannot hold. "
-            f"Or else add a route from {node.id} {new_route}."
+            f"Correct the condition {some(_condition(context, each) for each in broken)}, which "
+            f"cannot hold. Or else add {route}."
         )
     also = tuple(route.element for route in broken)
     return context.finding("dead_end", node.element, message, fix, explains=_SYMPTOMS, also=also)
@@ -61,10 +63,12 @@ def _finding(context: LintContext, node: Node, message: str, new_route: str) -> 
 
 def _no_route(context: LintContext, orphans: Orphans, node: Node) -> Finding:
     after = orphans.claim_after(node)
-    target = f"{after}, to which nothing leads" if after else "the next step"
+    names = context.index.names
+    target = f"{names.node(after)}, to which nothing leads" if after else "the next step"
     message = (
         f"{'Once its questions are answered, the' if node.questions else 'The'} bot stops at "
-        f"{node.id}: no route leads on, and the conversation does not end."
+        f"{names.node(node.id)}: no {names.nouns.transition} leads on, and the conversation does "
+        "not end."
     )
     return _finding(context, node, message, f"to {target}, or to an end")
 
@@ -95,18 +99,18 @@ def _missing_case(context: LintContext, node: Node, routes: list[Transition]) ->
 
 
 def _gap(context: LintContext, node: Node, routes: list[Transition], case: Case) -> Finding:
-    when = describe_case(case)
+    when = describe_case(case, context.index.names)
     fix = f"that is taken when {when}" if when else "for the other cases"
-    conditions = some(_without_answered(route) for route in routes if not route.stays)
+    conditions = some((_condition(context, route) for route in routes if not route.stays), " or ")
     message = (
-        f"The bot stops at {node.id} when {when or 'none of its conditions holds'}: it goes on "
-        f"only for {conditions}."
+        f"The bot stops at {context.index.names.node(node.id)} when "
+        f"{when or 'none of its conditions holds'}: it goes on only when {conditions}."
     )
     return _finding(context, node, message, f"{fix}, or a last one with no condition")
 
 
-def _without_answered(route: Transition) -> str:
+def _condition(context: LintContext, route: Transition) -> str:
     match route.condition:
         case Expr("and", (Expr("answered"), condition)):
-            return describe(condition)
-    return describe(route.condition)
+            return context.index.names.condition(condition)
+    return context.index.names.condition(route.condition)

@@ -11,7 +11,7 @@ from botsim_core.api.design import Intent, Node
 from botsim_core.api.element import Element, Kind
 from botsim_core.api.finding import Finding
 from botsim_core.lint.context import LintContext
-from botsim_core.text.words import quote, some
+from botsim_core.text.words import listing, plural, quote
 
 _MANY = 3
 
@@ -104,16 +104,25 @@ class Orphans:
 
     def findings(self) -> Iterator[Finding]:
         finding, triggers = self.context.finding, self._claim_triggers()
+        names, nouns = self.context.index.names, self.context.design.nouns
         yield from self._unused_intents()
         for element, members in self._parts.items():
             kind, name = element.kind, element.name
             if kind is Kind.ENTITY and not self.context.is_open:
-                message = f"No question, intent or condition uses the entity {name}."
-                yield finding("unused_entity", element, message, "Give it to a slot, or delete it.")
+                message = f"No question, intent or condition uses {names.of(element)}."
+                yield finding(
+                    "unused_entity", element, message, f"Use it for a {nouns.slot}, or delete it."
+                )
             elif kind is Kind.TRANSITION and not self._is_a_spare_group(members[1:]):
-                source = self.context.index.transitions[name].source
-                message = f"No node has the routes of {source}, so none of them is ever taken."
-                fix = f"Add {source} to the nodes that should have them, or delete it."
+                ways = plural(nouns.transition)
+                message = (
+                    f"No {nouns.node} uses the group of {ways} that holds {names.of(element)}, so "
+                    "none of them is ever taken."
+                )
+                fix = (
+                    f"Add the group to the {plural(nouns.node)} that should have these {ways}, or "
+                    "delete it."
+                )
                 yield finding("unreachable", element, message, fix, also=tuple(members[2:]))
             elif kind is Kind.NODE and (element in triggers or not self._is_entered_by_code(name)):
                 yield self._unreachable(element, members, triggers.get(element))
@@ -130,13 +139,14 @@ class Orphans:
             family = _family(intent.id)
             families[family if sizes[family] >= _MANY else intent.id].append(intent)
         for first, *others in families.values():
-            names, them = some(i.id for i in (first, *others)), "them" if others else "it"
+            names, them = listing(i.id for i in (first, *others)), "them" if others else "it"
+            nouns = self.context.design.nouns
             yield self.context.finding(
                 "unused_intent",
                 first.element,
-                f"No route takes the {'intents' if others else 'intent'} {names}, so the bot has "
-                f"no answer to {quote(first.utterances[0].text)}.",
-                f"Give {them} a route, or delete {them}.",
+                f"Nothing in the bot uses the {plural(nouns.intent) if others else nouns.intent} "
+                f"{names}, so the bot has no answer to {quote(first.utterances[0].text)}.",
+                f"Add a {nouns.transition} for {them}, or delete {them}.",
                 also=tuple(intent.element for intent in others),
             )
 
@@ -165,16 +175,19 @@ class Orphans:
     def _unreachable(self, element: Element, members: list[Element], intent: str | None) -> Finding:
         context, name = self.context, element.name
         nodes = [node for node in Kind.NODE.names(members) if node != name]
-        rest = some(node for node in nodes if node not in context.index.implicit_nodes)
+        names, way = context.index.names, context.design.nouns.transition
+        own = (Kind.NODE.of(node) for node in nodes if node not in context.index.implicit_nodes)
+        part = names.of(element)
+        rest = names.some(other for other in own if names.of(other) != part)
         unless = ", unless custom code sends users there" if context.is_open else ""
         if name in context.index.subagents:
             unless = ", unless your app begins conversations there"
-        message = f"Nothing leads from the start to {name}{rest and ', nor to '}{rest}."
-        fix = f"Add a route to {name}, or delete {'them' if rest else 'it'}{unless}."
+        message = f"Nothing leads from the start to {part}{rest and ', nor to '}{rest}."
+        fix = f"Add a {way} to {part}, or delete {'them' if rest else 'it'}{unless}."
         also = [Kind.NODE.of(node) for node in nodes]
         if intent is not None:
-            message += f" No route takes the intent {intent} either."
-            fix = f"Add a route to {name} for the intent {intent}, or delete them{unless}."
+            message += f" Nothing uses {names.intent(intent)} either."
+            fix = f"Add a {way} to {part} for {names.intent(intent)}, or delete them{unless}."
             also.append(Kind.INTENT.of(intent))
         return context.finding("unreachable", element, message, fix, also=tuple(also))
 

@@ -8,17 +8,17 @@ from botsim_core.api.finding import Finding
 from botsim_core.lint.context import LintContext
 from botsim_core.lint.orphans import Orphans
 from botsim_core.lint.spelling import Speller
-from botsim_core.text.words import some
+from botsim_core.text.words import capital, quote
 
 # What is wrong, and how a conversation shows it.
 _KINDS = {
     Kind.NODE: (
-        "The route leads to {}, which does not exist.",
+        "{} leads to {}, which does not exist.",
         ("dead_end", "silent", "wrong_route"),
     ),
-    Kind.INTENT: ("The route waits for the intent {}, which does not exist.", ()),
-    Kind.ENTITY: ("The entity {} does not exist.", ("entity_missed", "entity_wrong")),
-    Kind.GROUP: ("The node uses the route group {}, which does not exist or has no route.", ()),
+    Kind.INTENT: ("{} waits for {}, which does not exist.", ()),
+    Kind.ENTITY: ("{} uses {}, which does not exist.", ("entity_missed", "entity_wrong")),
+    Kind.GROUP: ("{} uses {}, which does not exist or is empty.", ()),
 }
 
 
@@ -40,11 +40,12 @@ def dangling_references(context: LintContext, orphans: Orphans) -> Iterator[Find
         first, *others = sorted(users, key=lambda element: element not in context.live)
         message, symptoms = _KINDS[kind]
         must_exist = kind in (Kind.NODE, Kind.INTENT) or context.self_contained
-        places = some(index.place(element).element for element in others)
+        places = index.names.some(others)
+        told = message.format(capital(index.names.of(first)), index.names.of(kind.of(name)))
         yield context.finding(
             "dangling_reference",
             first,
-            message.format(name) + (f" These name it too: {places}." if others else ""),
+            told + (f" It is also named in {places}." if others else ""),
             _fix(context, orphans, kind, name, spellers[kind].meant(name), first),
             error=first in context.live and must_exist,
             explains=symptoms,
@@ -77,6 +78,6 @@ def _fix(
         meant = orphans.claim_after(node) if node else None
         is_orphan = meant is not None
     if meant is None:
-        return f"Add {name} to the export, or name one that it has."
+        return f"Add {quote(name)} to the export, or name one that it has."
     unused = " Nothing else uses it." if is_orphan else ""
-    return f"Did you mean {meant}?{unused} Otherwise add {name}."
+    return f"Did you mean {index.names.of(kind.of(meant))}?{unused} Otherwise add {quote(name)}."

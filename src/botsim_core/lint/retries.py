@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from botsim_core.api.design import NO_MATCH, Action, Call, Node, Question, Say, flatten
+from botsim_core.api.element import Kind
 from botsim_core.api.finding import Finding
 from botsim_core.lint.context import LintContext
-from botsim_core.text.words import some
+from botsim_core.text.words import capital, listing
 
 # A longer list, as of cities, is meant to hold whatever users say unprompted.
 MAX_MENU = 12
@@ -28,15 +29,17 @@ def forms_without_retry(context: LintContext) -> Iterator[Finding]:
             and not _names_its_answers(context, node, question, arrivals[node.id])
         ]
         if bare:
-            slots = some(question.slot for question in bare)
+            names = context.index.names
+            slots = names.some(Kind.SLOT.of(question.slot) for question in bare)
             values = context.index.vocabulary(bare[0].entity).entity.values
             yield context.finding(
                 "no_retry",
                 bare[0].element,
-                f"The form of {node.id} takes only a few answers for {slots}, names none of them, "
-                "and has no retry: a user who guesses wrong hears the same question again.",
-                f"Name the answers in the question or in a retry message, as for {bare[0].slot}: "
-                f"{some(value.wordings[0] for value in values)}.",
+                f"{capital(names.node(node.id))} takes only a few answers for {slots}, names none "
+                "of them, and has no retry: a user who guesses wrong hears the same question "
+                "again.",
+                "Name the answers in the question or in a retry message, as for "
+                f"{names.slot(bare[0].slot)}: {listing(value.wordings[0] for value in values)}.",
                 also=tuple(question.element for question in bare[1:]),
             )
 

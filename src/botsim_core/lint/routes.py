@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from botsim_core.api.design import Expr, If, Node, Term, Transition, flatten
 from botsim_core.api.element import Kind
 from botsim_core.api.finding import Finding
+from botsim_core.design.names import Names
 from botsim_core.design.operators import describe, slots_read
 from botsim_core.lint.conditions import is_impossible, simplified
 from botsim_core.lint.context import LintContext
@@ -25,7 +27,13 @@ def routes_never_taken(context: LintContext) -> Iterator[Finding]:
             continue
         if not rivals:
             lost = _lost(context, [route])
-            yield _impossible(context, Kind.TRANSITION.of(name), route.condition, "route", lost)
+            yield _impossible(
+                context,
+                Kind.TRANSITION.of(name),
+                route.condition,
+                context.design.nouns.transition,
+                lost,
+            )
         elif not _is_a_precaution(route, rivals):
             behind[tuple(rival.id for rival in rivals)].append(route)
     for routes in behind.values():
@@ -42,37 +50,44 @@ def _is_a_precaution(route: Transition, rivals: tuple[Transition, ...]) -> bool:
 def _lost(context: LintContext, routes: list[Transition]) -> str:
     targets = (r.target for r in routes if r.target in context.index.nodes)
     lost = [target for target in targets if target and Kind.NODE.of(target) not in context.live]
-    return f" Nothing else leads to {some(lost)}." if lost else ""
+    return (
+        f" Nothing else leads to {context.index.names.some(map(Kind.NODE.of, lost))}."
+        if lost
+        else ""
+    )
 
 
-def _named(route: Transition) -> str:
-    trigger = route.intent or route.event
+def _named(names: Names, route: Transition) -> str:
+    """Rivals share their place, so each goes by all that it does."""
+    trigger = (
+        names.intent(route.intent) if route.intent else route.event and names.event(route.event)
+    )
     parts = [
-        "the handler" if route.event else "the route",
+        f"the {names.nouns.handler if route.event else names.nouns.transition}",
         *([f"for {trigger}"] if trigger else []),
-        *([f"to {route.target}"] if route.target else []),
-        *([f"when {describe(route.condition)}"] if route.condition not in _DEFAULTS else []),
+        *([f"to {names.node(route.target)}"] if route.target else []),
+        *([f"when {names.condition(route.condition)}"] if route.condition not in _DEFAULTS else []),
         *([f"(line {route.place.line})"] if route.place.line else []),
     ]
-    return " ".join(parts)
+    return " ".join(parts) if parts[1:] else names.of(route.element)
 
 
 def _shadowed(
     context: LintContext, routes: list[Transition], rivals: tuple[Transition, ...]
 ) -> Finding:
-    first, *others = routes
+    (first, *others), named = routes, partial(_named, context.index.names)
     verb = "comes first and takes" if len(rivals) == 1 else "come first and take"
-    more = f" The same holds for {some(map(_named, others))}." if others else ""
+    more = f" The same holds for {some(map(named, others))}." if others else ""
     if rivals[0].condition == first.condition:
         fix = "Delete one of the two, or give them conditions that tell them apart."
     elif rivals[0].condition in _DEFAULTS and first.condition not in _DEFAULTS:
-        fix = f"Move {_named(rivals[0])} to the end, or give it a condition."
+        fix = f"Move {named(rivals[0])} to the end, or give it a condition."
     else:
-        fix = f"Move it before {_named(rivals[0])}, or narrow that condition."
+        fix = f"Move it before {named(rivals[0])}, or narrow that condition."
     return context.finding(
         "shadowed_route",
         first.element,
-        f"No user takes {_named(first)}: {some(map(_named, rivals))} {verb} all its cases."
+        f"No user takes {named(first)}: {some(map(named, rivals))} {verb} all its cases."
         f"{more}{_lost(context, routes)}",
         fix,
         also=tuple(route.element for route in others),
@@ -82,24 +97,29 @@ def _shadowed(
 def _impossible(
     context: LintContext, element: str, condition: Term, part: str, more: str
 ) -> Finding:
-    text = describe(condition)
+    names = context.index.names
     slots = sorted(slots_read(condition))
     listed = {s: values for s in slots if (values := context.sources.values(s)) is not None}
     if not slots:
         why, fix = "it is always false", f"Give the {part} a condition that can hold, or delete it."
     elif not listed or is_impossible(context.sources, simplified(condition), any_value=True):
         why = "it contradicts itself"
-        fix = "Correct a bound or a value, or join the parts with or in place of and."
+        fix = "Correct a bound or a value, or join its parts with OR in place of AND."
     else:
         why = "; ".join(
-            f"{s} is only ever {some(map(describe, islice(v.values(), 99)))}"
+            f"{names.slot(s)} is only ever {some(map(describe, islice(v.values(), 99)))}"
             for s, v in listed.items()
         )
         if context.is_open:
             why += ", unless custom code sets it"
-        fix = "Test for a value that the slot can have, not for a synonym, or add the value."
-    message = f"The condition {text} cannot hold: {why}.{more}"
-    return context.finding("impossible_condition", element, message, fix, subject=text)
+        fix = (
+            f"Test for a value that the {names.nouns.slot} can have, not for a synonym, or add the "
+            "value."
+        )
+    message = f"The condition {names.condition(condition)} cannot hold: {why}.{more}"
+    return context.finding(
+        "impossible_condition", element, message, fix, subject=describe(condition)
+    )
 
 
 def _impossible_branches(context: LintContext) -> Iterator[Finding]:
@@ -117,7 +137,7 @@ def _impossible_branches(context: LintContext) -> Iterator[Finding]:
 
 def _passed_through(context: LintContext) -> Iterator[Finding]:
     """A node that always moves on at once asks none of its questions, and hears no intent."""
-    design = context.design
+    design, names = context.design, context.index.names
     kept = {name for node in design.nodes for name in (*node.shares, *node.inherits)}
     kept.update(t.target or "" for t in design.transitions if t.forwards_intent)
     returns = {t.source for t in design.transitions if t.move == "back"}
@@ -132,10 +152,10 @@ def _passed_through(context: LintContext) -> Iterator[Finding]:
             yield context.finding(
                 "shadowed_route",
                 route.element,
-                f"The bot never waits at {node.id}, since {_named(route)} has no condition. So "
-                f"it never gets to {some(skipped)}.",
-                "Give that route a condition, such as that the questions are answered, or move "
-                "the rest to a node that waits.",
+                f"The bot never waits at {names.node(node.id)}, since {_named(names, route)} has "
+                f"no condition. So it never gets to {some(skipped)}.",
+                f"Give that {design.nouns.transition} a condition, such as that the questions are "
+                f"answered, or move the rest to a {design.nouns.node} that waits.",
                 subject=node.id,
             )
 
@@ -143,6 +163,10 @@ def _passed_through(context: LintContext) -> Iterator[Finding]:
 def _skipped(context: LintContext, node: Node) -> list[str]:
     intents = context.index.handlers[node.id].intents if node.id in context.index.handlers else {}
     return [
-        *(f"ask for {question.slot}" for question in node.questions),
-        *(f"hear {name}" for name, own in intents.items() if not all(t.implicit for t in own)),
+        *(f"ask for {context.index.names.slot(question.slot)}" for question in node.questions),
+        *(
+            f"hear {context.index.names.intent(name)}"
+            for name, own in intents.items()
+            if not all(t.implicit for t in own)
+        ),
     ]

@@ -31,8 +31,8 @@ def shared_phrases(context: LintContext) -> Iterator[Finding]:
         yield context.finding(
             "intent_confused",
             Kind.INTENT.of(loser),
-            f"The intents {loser} and {winner} are in scope together, and both have {these}: "
-            f"{some(map(quote, texts))}. Only one of them can be taken.",
+            f"The intents {quote(loser)} and {quote(winner)} can be matched at the same point, and "
+            f"both have {these}: {some(map(quote, texts))}. The bot can pick only one of them.",
             f"Delete {these} from the intent that fits less, or give each intent words of its own.",
             subject=winner,
             also=(Kind.INTENT.of(winner),),

@@ -7,12 +7,12 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from botsim_core.api.design import NO_INPUT, NO_MATCH, Assign, Transition
-from botsim_core.api.element import EACH_TURN, OPENING, Element, Kind
+from botsim_core.api.element import EACH_TURN, OPENING, Kind
 from botsim_core.api.finding import Finding
 from botsim_core.design.operators import is_opaque, slots_read, subterms
 from botsim_core.lint.context import LintContext
 from botsim_core.lint.spelling import Speller
-from botsim_core.text.words import some
+from botsim_core.text.words import capital
 
 
 def slots_never_set(context: LintContext) -> Iterator[Finding]:
@@ -86,17 +86,20 @@ def _never_set(
 ) -> Finding:
     first, *others = readers
     is_shown = readers[first]
-    places = some(context.index.place(element).element for element in others)
-    unless = "" if context.self_contained else ", unless the bot's caller passes it in"
-    message = f"{'The message shows' if is_shown else 'It reads'} the slot {slot}, which nothing "
-    message += f"in the export sets.{f' These read it too: {places}.' if others else ''}"
-    fix = f"Ask for {slot} or set it first{unless}."
+    names = context.index.names
+    named, places = names.slot(slot), names.some(others)
+    unless = "" if context.self_contained else ", unless your app passes it in"
+    message = (
+        f"{capital(names.of(first))} {'shows' if is_shown else 'reads'} {named}, which nothing "
+    )
+    message += f"in the export sets.{f' It is also used in {places}.' if others else ''}"
+    fix = f"Ask for {named} or set it first{unless}."
     if meant:
-        fix = f"Did you mean {meant}? Otherwise set {slot} first."
+        fix = f"Did you mean {names.slot(meant)}? Otherwise set {named} first."
     elif context.sources.open_calls:
-        where = context.index.place(gaps[0]).element or Element(gaps[0]).name
-        message += f" Users can get to {where} before any webhook or custom code has run."
-        fix = f"Make the call that gives {slot} on that way too, or set it first{unless}."
+        where = "there" if gaps[0] == first else f"to {names.of(gaps[0])}"
+        message += f" Users can get {where} before any {names.nouns.call} or custom code has run."
+        fix = f"Make the call that sets {named} on that path too, or set it first{unless}."
     return context.finding(
         "unfilled_placeholder" if is_shown else "slot_never_set",
         first,

@@ -74,13 +74,13 @@ class Translations:
         return str((own if own.part(element) else other).place(element))
 
     def _finding(self, gap: Gap, code: str) -> Finding:
-        codes = self._lacking[gap.element, gap.subject]
+        codes = joined(map(quote, self._lacking[gap.element, gap.subject]))
         is_message = not gap.subject and Element(gap.element).kind not in _VOCABULARY
         return Finding.at(
             self._place(gap.element, code, gap.source),
             CAUSE,
-            f"{gap.what} is there in {gap.source}, and missing in {joined(codes)}.",
-            f"Add it in {joined(codes)}.",
+            f"{gap.what} exists in {quote(gap.source)}, but is missing in {codes}.",
+            f"Add it in {codes}.",
             gap.element,
             gap.subject,
             explains=("silent",) if is_message else (),
@@ -93,13 +93,15 @@ class Translations:
         lacking = self._lacks_wholly(name)
         total = len(lacking) + len(self._wordings[name].parts)
         used = [gap for gap in self._gaps[code] if not gap.unused]
-        examples = " ".join(f"{gap.what} is there in {gap.source}." for gap in lacking[:_QUOTED])
+        examples = " ".join(
+            f"{gap.what} exists in {quote(gap.source)}." for gap in lacking[:_QUOTED]
+        )
         return Finding.at(
             f"language {name}",
             CAUSE,
-            f"The bot is hardly translated into {name}, which lacks {len(lacking)} of its "
+            f"The bot is hardly translated into {quote(name)}, which lacks {len(lacking)} of its "
             f"{counted(total, 'part')} with words. {examples}",
-            f"Translate the bot into {name}, or take {name} out of its languages.",
+            f"Translate the bot into {quote(name)}, or take it out of its languages.",
             WHOLE_LANGUAGE,
             name,
             explains=("silent",),
@@ -128,9 +130,10 @@ class Translations:
         return Finding.at(
             self._place(owner, lacks.code, has.code),
             CAUSE,
-            f"{quote(instead)} in {lacks.code} lacks the placeholder {{{name}}}, which {has.code} "
-            f"has: {quote(text)}.",
-            f"Put {{{name}}} into the message in {lacks.code}, or take it out in {has.code}.",
+            f"{quote(instead)} in {quote(lacks.code)} lacks the placeholder {{{name}}}, which "
+            f"{quote(has.code)} has: {quote(text)}.",
+            f"Put {{{name}}} into the message in {quote(lacks.code)}, or take it out in "
+            f"{quote(has.code)}.",
             owner,
             slot,
         )

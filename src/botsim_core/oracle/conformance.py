@@ -68,11 +68,17 @@ class ConformanceOracle(Oracle):
         if wish := self.tracker.expectation:
             found = self._given_wish(wish, heard, found)
         if found and heard.nudged:
-            self.give_up("unrecognised_message", "the reply after small talk may be to the nudge")
+            self.give_up(
+                "unrecognised_message",
+                "the bot may only have replied to the word with which BotSIM asked it to go on",
+            )
             return []
         if self.index.design.tentative and any(f.cause not in _IN_ANY_DESIGN for f in found):
             reply = quote(" ".join(heard.turn.messages))
-            self.give_up("unconfirmed", f"the design is tentative, and did not foresee {reply}")
+            self.give_up(
+                "unconfirmed",
+                f"exploring has not confirmed the design, which does not have the reply {reply}",
+            )
             return []
         return found
 
@@ -129,7 +135,7 @@ class ConformanceOracle(Oracle):
         own = heard.act is wish.act
         if own and found and not heard.unpromised and all(map(_is_doubted_way, found)):
             # No mock was planned for this way, so such a fault says nothing new.
-            self.give_up("not_emulated", f"{found[0].cause}, but {found[0].doubt}")
+            self.give_up("not_emulated", f"the bot went another way, but {found[0].doubt}")
             return []
         slots = {answer.slot for answer in wish.act.answers}
         if any(f.cause == "entity_wrong" and f.doubt and f.subject in slots for f in found):

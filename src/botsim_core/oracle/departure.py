@@ -207,7 +207,9 @@ def _wrong_value_fault(wrong_value: WrongValue, match: Match, observation: Obser
     elif unset and observation.is_mocked(path) and held.origin != "user" and path.state.opened:
         doubt = "unset"
     elif isinstance(held.value, Unknown) and held.origin != "call" and observation.traits.stand_in:
-        texts["doubt"] = "it was emulated, and the platform itself might have found a value"
+        texts["doubt"] = (
+            "BotSIM only emulated the bot, and the platform itself might have found a value"
+        )
     return doubted(_fault("unfilled_placeholder", owner, match, observation, **texts), doubt)
 
 
@@ -232,7 +234,7 @@ def designed_fault(cause: str, element: str, match: Match, observation: Observat
             return evolve(fault, doubt="a mocked reply led here, and the real one may never")
         return doubted(fault, "mocked_route")
     if path.call_dependent and cause != "silent" and not (halt or observation.located):
-        return evolve(fault, doubt="the client does not tell where a webhook's reply led")
+        return evolve(fault, doubt="the client does not tell where the reply of your own code led")
     return fault
 
 

@@ -29,13 +29,14 @@ def odd_values(state: DialogState) -> Iterator[Fault]:
     goal = state.goal
     if goal.learnt.get(goal.trial) in CONTRARY and state.accepted:
         usual, act = state.context.ontology.slots[goal.trial][0], goal.agenda[-1]
+        slot = state.context.index.names.slot(goal.trial)
         told = (
-            f"For the slot {goal.trial} the bot refuses {usual.kind}, such as {quote(usual.text)}, "
+            f"For {slot} the bot refuses {usual.kind}, such as {quote(usual.text)}, "
             f"and takes {goal.learnt[goal.trial]}, such as {quote(act.answers[0].text)}."
         )
         mend = (
-            "If that is the wrong way round, mend the bot's check of the answer. If it is meant, "
-            f"give values for {goal.trial} under [values] in the overlay."
+            "If that is the wrong way round, fix the bot's check of the answer. If it is meant, "
+            f"give values for {slot} under [values] in the overlay file."
         )
         element = Kind.QUESTION.of(act.question or "")
         yield Fault(cause="odd_values", severity="warning", element=element, advice=(told, mend))

@@ -137,7 +137,10 @@ class Oracle(ABC):
         if self.omitted:
             return Unproved("not_emulated", self.omitted)
         if probe and not self._taken and state.probed:
-            untaken = f"no route of the intent {probe.intent} holds for this phrase here"
+            untaken = (
+                "with this phrase, no condition under which the bot takes the intent "
+                f"{quote(probe.intent)} holds here"
+            )
             return Unproved("no_value", untaken)
         if probe and not self._taken:
             return _out_of_reach(probe.intent)
@@ -149,7 +152,10 @@ class Oracle(ABC):
             return Unproved("no_value", "there was nothing that the user could say")
         if probe and not faults and (other := state.rival(likely=True)):
             self._taken = False
-            alike = f"the intents {probe.intent} and {other} reply alike"
+            alike = (
+                f"the intents {quote(probe.intent)} and {quote(other)} have the same reply, so "
+                "BotSIM cannot tell which was matched"
+            )
             return Unproved("unrecognised_message", alike)
         return None
 
@@ -165,7 +171,9 @@ class Oracle(ABC):
 
 def _out_of_reach(intent: str) -> Unproved:
     return Unproved(
-        "no_value", f"the conversation never came to where the intent {intent} is taken"
+        "no_value",
+        "the conversation never got to a point at which the bot listens for the intent "
+        f"{quote(intent)}",
     )
 
 

@@ -33,14 +33,14 @@ def scope_fault(now: Exchange, comparison: Comparison) -> Fault | None:
         return None
     if not observation.traits.emulated and _may_be_taken_anywhere(observation, request):
         return None
-    place, reply = place_of(state).label, " ".join(observation.texts)
+    names, reply = observation.index.names, " ".join(observation.texts)
     told = (
-        f"At the {place} the intent {intent} is out of scope, yet the bot took "
-        f"{quote(now.act.text)} for it and said {quote(reply) if reply else 'nothing'}."
+        f"At {names.of(place_of(state))} the bot should not listen for {names.intent(intent)}, yet "
+        f"it took {quote(now.act.text)} for it and said {quote(reply) if reply else 'nothing'}."
     )
     mend = (
-        f"Take {intent} only where the design has a route for it: restore its context or its "
-        "condition. If it is meant to work here too, add that route to the design."
+        f"Restore the context or the condition that limits {names.intent(intent)}. If it is meant "
+        "to work here too, add that to the design."
     )
     return Fault(
         cause="out_of_scope",
@@ -75,8 +75,8 @@ def press_fault(now: Exchange, comparison: Comparison) -> Fault | None:
         return None
     place, reply = place_of(now.hypotheses[0].state), " ".join(observation.texts)
     told = (
-        f"At the {place.label} the bot offers {quote(label)}, and does not understand it: "
-        f"it says {quote(reply) if reply else 'nothing'}."
+        f"At {observation.index.names.of(place)} the bot offers {quote(label)}, and does not "
+        f"understand it: it says {quote(reply) if reply else 'nothing'}."
     )
     mend = f"Add {quote(label)} as a phrase or a value that is taken there, or remove the button."
     fault = Fault(

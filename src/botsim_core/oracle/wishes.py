@@ -12,7 +12,7 @@ def wish_fault(pending: PendingWish, let_down: LetDown, traits: Traits) -> Fault
     assert act.wish is not None
     doubt = "the design does not promise that"
     if traits.stand_in and not act.promised:
-        doubt += ", and a stand-in model heard it"
+        doubt += ", and BotSIM's own intent model read the words"
     return Fault(
         cause=act.wish.cause,
         severity="warning",

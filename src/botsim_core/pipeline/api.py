@@ -117,7 +117,7 @@ class Pipeline:
         with self._holding(folder) as stages:
             if stages.run.has("episodes.jsonl") and not overwrite:
                 raise BotsimError(
-                    f"New goals would drop the episodes in {folder}. Use --overwrite."
+                    f"Planning again would drop the conversations in {folder}. Use --overwrite."
                 )
             return stages.goals()
 
@@ -132,8 +132,8 @@ class Pipeline:
         with self._holding(folder) as stages:
             if stages.run.has("episodes.jsonl") and not (resume or overwrite):
                 raise BotsimError(
-                    f"{folder} holds earlier episodes. Go on with --resume, or replace them with "
-                    "--overwrite."
+                    f"{folder} holds earlier conversations. Go on with --resume, or replace them "
+                    "with --overwrite."
                 )
             if resume and stages.run.has("episodes.jsonl"):
                 _check_unchanged(stages.run, stages.settings)
@@ -317,7 +317,10 @@ def _check_against(against: Path, export: Export, settings: Settings) -> None:
     platform = export.platform
     with open_source(against, platform.recognises) as path:
         if not settings.parser.name and not platform.recognises(path):
-            problem = f"The version under test, {against}, is not an export of {platform.name}."
+            problem = (
+                f"The version under test, {against}, is not an export of the platform "
+                f"{platform.name!r}."
+            )
             raise BotsimError(problem, cli="Give another to --against, or add --migration.")
 
 
@@ -342,7 +345,7 @@ def _check_unchanged(
     changed = {
         "languages": export and manifest.languages and run.languages != tuple(export.graphs),
         "design": export and _has_other_design(run, export),
-        "goals": to_json(planning(manifest.settings)) != to_json(planning(now)),
+        "planned conversations": to_json(planning(manifest.settings)) != to_json(planning(now)),
         "client": bot(manifest.settings) != bot(now),
         "number of tries": tries(manifest.settings) != tries(now),
         "kind": manifest.migration != settings.run.migration,

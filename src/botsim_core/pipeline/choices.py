@@ -64,7 +64,7 @@ def with_client(settings: Settings, platform: Platform, registry: Registry) -> S
                 name = implied
     if name is None:
         raise BotsimError(
-            f"The platform {platform.name} has no client of its own. Choose one, such as "
+            f"The platform {platform.name!r} has no client of its own. Choose one, such as "
             "`--client http --set client.url=ADDRESS` or `--client python --set "
             "client.target=MODULE:FUNCTION`. `botsim plugins list` shows the others."
         )

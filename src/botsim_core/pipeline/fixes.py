@@ -87,7 +87,7 @@ def _importable(run: Run, source: Path, suggestions: Sequence[Suggestion], out: 
         options = settings_in(settings, code, run.manifest.default_language or code).parser.options
         parsers[code] = registry.build("parser", platform, options, Context())
     if not all(isinstance(parser, FixWriter) for parser in parsers.values()):
-        return f"The platform {platform} has no import format, so add the phrases by hand."
+        return f"The platform {platform!r} has no import format, so add the phrases by hand."
     if not is_at_hand(source):
         raise BotsimError(f"The export is no longer at {source}. Name it with --source.")
     out.mkdir()

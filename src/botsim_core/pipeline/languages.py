@@ -39,7 +39,7 @@ def choose_languages(design: BotDesign, settings: Settings, *, readable: bool) -
     offered = design.languages or (design.language,)
     if odd := [code for code in design.languages if not is_code(code)]:
         raise BotsimError(
-            f"{design.name} lists the language {odd[0]!r:.60}, which is not a language code."
+            f"{design.name!r} lists the language {odd[0]!r:.60}, which is not a language code."
         )
     if not settings.run.languages:
         return list(offered) if readable and not is_narrowed(settings) else [design.language]
@@ -47,14 +47,14 @@ def choose_languages(design: BotDesign, settings: Settings, *, readable: bool) -
     for wanted in named_languages(settings):
         if (code := find_code(wanted, offered)) is None:
             problem = (
-                f"{design.name} has no language {wanted!r}"
+                f"{design.name!r} has no language {wanted!r}"
                 if is_code(wanted)
                 else f"{wanted!r:.60} is not a language code"
             )
             raise BotsimError(f"run.languages: {problem}. The export has: {', '.join(offered)}.")
         if code != design.language and not readable:
             raise BotsimError(
-                f"run.languages: the translation of {design.name} into {code} cannot be read. Of "
+                f"run.languages: the translation of {design.name!r} into {code} cannot be read. Of "
                 f"the export's {', '.join(offered)}, only {design.language} can be tested."
             )
         chosen.add(code)

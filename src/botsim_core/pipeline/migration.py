@@ -30,8 +30,8 @@ def platform_under_test(
     for key in ("tests", "logs", "utterances", "confirmed"):
         if getattr(settings.run, key):
             raise BotsimError(
-                f"A migration takes its goals from the old export alone, so it has no use for "
-                f"run.{key}. Give that to a run of the new bot."
+                "A migration plans its conversations from the old export alone, so it has no use "
+                f"for run.{key}. Give that to a run of the new bot."
             )
     if against is None:
         return old

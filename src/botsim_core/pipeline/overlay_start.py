@@ -116,7 +116,7 @@ def _lines(index: Index, found: Sequence[Blocker]) -> Iterator[str]:
 
 
 def _worth(blocker: Blocker) -> str:
-    return f"This opens up to {counted(blocker.opens, 'part')}."
+    return f"With this, up to {counted(blocker.opens, 'more part')} can be tested."
 
 
 def _entry(key: str, value: str, table: str = "") -> str:

@@ -55,8 +55,8 @@ class Export:
         self.overlay = read_overlay(Path(settings.run.overlay))
         if self.overlay.parameters and PARAMETERS not in fields_dict(self.platform.options):
             raise BotsimError(
-                f"{settings.run.overlay}: parameters: the platform {self.platform.name} takes no "
-                "session parameters from its caller. Set these slots in a mock's reply."
+                f"{settings.run.overlay}: parameters: the platform {self.platform.name!r} takes no "
+                "session parameters from its caller. Set these values in a mock reply."
             )
         parser, self.default = self._parse(settings)
         self._parsed = {self.default.language: (parser, self.default)}

@@ -59,7 +59,9 @@ class Plan:
             if (first := next(needed, None)) is None and self.supplies[code].may_be_empty:
                 return needed
             if first is None:
-                raise BotsimError("There is nothing to test: goals.sources gave no goal.")
+                raise BotsimError(
+                    "There is nothing to test: goals.sources planned no conversation."
+                )
         except PluginError:
             raise
         except BotsimError as error:
@@ -113,7 +115,7 @@ def habit_places(
         if isinstance(rule, Habit) and design.loose:
             raise BotsimError(
                 f"The policy rule {name!r} needs the order of the bot's questions, which "
-                f"{design.name} does not give. Take it out of policy.rules, or run the export."
+                f"{design.name!r} does not give. Take it out of policy.rules, or run the export."
             )
         if isinstance(rule, Habit):
             with registry.blaming("policy rule", name):

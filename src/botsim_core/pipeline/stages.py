@@ -280,13 +280,14 @@ class Stages:
             runs_export = name == platform.client and (traits.local or traits.emulated)
             if manifest.migration and runs_export and not manifest.against:
                 raise BotsimError(
-                    f"A migration needs the new bot, and the client {name} would run the old one.",
+                    f"A migration needs the new bot, and the client {name!r} would run the old "
+                    "one.",
                     cli="Give the new export to --against, or choose the new bot's client.",
                 )
             if (elsewhere or manifest.against) and not runs_export:
                 raise BotsimError(
                     "--against and `botsim mutate` run another export in the platform's local "
-                    f"client, and the client {name} runs none."
+                    f"client, and the client {name!r} runs none."
                 )
             yield simulator
 
@@ -297,22 +298,22 @@ class Stages:
         manifest, digest = run.manifest, digest_of(run)
         if resume and manifest.digest not in ("", digest):
             raise BotsimError(
-                f"The design or the goals in {run.folder} have changed since its episodes were "
-                "played, so it cannot be resumed. Start a new run."
+                f"The design or the planned conversations in {run.folder} have changed since it "
+                "was played, so it cannot be resumed. Start a new run."
             )
         self.progress("simulate", 0, planned.total())
         with self.simulator() as simulator:
             if late := [name for name in simulator.context.habits if name not in manifest.habits]:
                 raise BotsimError(
-                    f"This run has no goals for the policy rule {late[0]!r}. Give policy.rules to "
-                    "`botsim run` or `botsim goals`."
+                    f"This run has no conversations for the policy rule {late[0]!r}. Give "
+                    "policy.rules to `botsim run` or `botsim goals`."
                 )
             checks = simulator.checks
             if not manifest.migration:
                 check_same_cases(run, cases_of(checks))
             if resume and manifest.checks and (changed := checks.keys() ^ set(manifest.checks)):
                 raise BotsimError(
-                    f"The check {min(changed)!r} would judge only a part of the episodes in "
+                    f"The check {min(changed)!r} would judge only a part of the conversations in "
                     f"{run.folder}, so it cannot be resumed like this. Start a new run."
                 )
             readers = Readers(checks, simulator.codes)
@@ -417,7 +418,9 @@ class Stages:
     def report(self) -> Summary:
         run, settings = self.run, self.settings
         if not run.has("episodes.jsonl"):
-            raise BotsimError(f"{run.folder} has no episodes. Run `botsim simulate` on it first.")
+            raise BotsimError(
+                f"{run.folder} has no conversations. Run `botsim simulate` on it first."
+            )
         self.progress("report", 0, 0)
         summary = summarise(run, self.graphs, self.overlay, settings.gates)
         summary = with_lines(summary, run, next(iter(self.indexes.values())))

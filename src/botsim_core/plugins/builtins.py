@@ -54,7 +54,9 @@ def botsim_clients() -> Iterator[Component[Any]]:
     )
     yield Component(
         name=NO_CLIENT,
-        summary="Talks to no bot, so a run only lints and tells what it could not play.",
+        summary=(
+            "Talks to no bot, so a run only checks the export and tells what it could not play."
+        ),
         factory=_plain("clients.unplayed:NoClient"),
     )
     yield Component(
@@ -80,7 +82,7 @@ def botsim_goals() -> Iterator[Component[Any]]:
 def botsim_users() -> Iterator[Component[Any]]:
     yield Component(
         name="agenda",
-        summary="Works through a goal's acts, by the policy rules and the NLG.",
+        summary="Follows each conversation's plan, by the policy rules. Needs no model.",
         factory=_plain("simulate.user:AgendaUser"),
     )
 
@@ -131,7 +133,7 @@ def botsim_nlg() -> Iterator[Component[Any]]:
 def botsim_policy_rules() -> Iterator[Component[Any]]:
     yield Component(
         name="agenda",
-        summary="Does what the goal planned for this place.",
+        summary="Does what was planned for this place.",
         factory=_plain("simulate.rules:AgendaRule"),
     )
     for kind, summary in {
@@ -195,7 +197,7 @@ def botsim_reporters() -> Iterator[Component[Any]]:
 def botsim_executors() -> Iterator[Component[Any]]:
     yield Component(
         name="in-process",
-        summary="Plays all goals on one event loop.",
+        summary="Plays all conversations in one process.",
         factory=_plain("simulate.executor:InProcess"),
     )
     yield Component(
@@ -205,6 +207,6 @@ def botsim_executors() -> Iterator[Component[Any]]:
     )
     yield Component(
         name="processes",
-        summary="Shares the goals among run.workers processes on this machine.",
+        summary="Shares the conversations among run.workers processes on this machine.",
         factory=_plain("workers.dispatch:Processes"),
     )

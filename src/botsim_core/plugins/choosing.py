@@ -52,7 +52,7 @@ def build_checks(
     if broken := next((plugin for plugin in registry.broken if plugin.needed), None):
         raise PluginError(
             f"The plugin {broken.package} is broken, and a verdict without it might be wrong: "
-            f"{broken.error}. Mend it, or list it under plugins.disabled."
+            f"{broken.error}. Fix it, or list it under plugins.disabled."
         )
     chosen = (*settings.checks.enabled, *settings.checks.options)
     names = (c.name for c in registry.of_kind("check") if not c.opt_in or c.name in chosen)
@@ -96,8 +96,8 @@ def loose_check(design: BotDesign, checks: Mapping[str, object]) -> LooseCheck |
     found = next((check for check in checks.values() if isinstance(check, LooseCheck)), None)
     if design.loose and found is None:
         raise BotsimError(
-            f"The design of {design.name} is loose, and no check that is switched on can judge "
-            "such a design. Install the plugin botsim-original."
+            f"The design of {design.name!r} does not give the order of its messages, and no check "
+            "that is switched on can judge such a design. Install the plugin botsim-original."
         )
     return found
 

@@ -1,12 +1,12 @@
 """What the reports say of a team's rules and tests."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from botsim_core.api.element import Element
 from botsim_core.api.suite import CaseState
 from botsim_core.api.summary import Summary
-from botsim_core.text.words import shorten
+from botsim_core.text.words import quote, shorten
 
 _STATES: tuple[CaseState, ...] = ("passed", "failed", "untested", "skipped")
 _MIGRATED = {"passed": "kept", "failed": "lost", "skipped": "gone with what was lost"}
@@ -32,10 +32,17 @@ def case_notes(summary: Summary) -> dict[str, list[str]]:
 
     def named(state: str) -> list[str]:
         own = (case for case in suite.cases if case.state == state)
-        return [f"{case.where}, {case.name}: {shorten(case.reason, 450)}" for case in own]
+        return [f"{case.where}, {quote(case.name)}: {shorten(case.reason, 450)}" for case in own]
+
+    def parts(elements: Iterable[str]) -> list[str]:
+        return [suite.names.get(element) or Element(element).label for element in elements]
 
     if summary.migration:
-        gone = [Element(c.id).prefix + f" {c.name}" for c in suite.cases if c.state == "failed"]
+        gone = [
+            f"the {Element(c.id).prefix} {quote(c.name)}"
+            for c in suite.cases
+            if c.state == "failed"
+        ]
         return {
             "Lost in the migration": gone,
             "Neither kept nor lost for certain": named("untested"),
@@ -43,8 +50,6 @@ def case_notes(summary: Summary) -> dict[str, list[str]]:
     return {
         "Rules and tests that are untested": named("untested"),
         "Rules and tests in no language of this run": named("skipped"),
-        "Covered only by the team's tests": [Element(e).label for e in suite.only_by_tests],
-        "Covered, but by none of the team's tests": [
-            Element(e).label for e in suite.missed_by_tests
-        ],
+        "Covered only by your own tests": parts(suite.only_by_tests),
+        "Covered, but by none of your own tests": parts(suite.missed_by_tests),
     }

@@ -6,7 +6,7 @@ from botsim_core.api.intents import IntentHealth, MessageGroup, UnlabelledWords
 from botsim_core.api.summary import Suggestion, Summary
 from botsim_core.text.words import counted, quote
 
-ESTIMATE = "as a stand-in classifier estimates from the training phrases"
+ESTIMATE = "as BotSIM estimates from the training phrases"
 # Of a run's intents, only the weakest few are named, and none that is expected to err less.
 _WEAK, _NAMED = 0.25, 3
 
@@ -16,7 +16,7 @@ def health_line(health: IntentHealth) -> str:
     confused = " and ".join(map(quote, health.confused_with[:2]))
     return (
         f"{quote(health.intent)}{language}: about {health.expected_error:.0%} of its requests will "
-        f"be misunderstood ({health.low:.0%} to {health.high:.0%})."
+        f"be misunderstood (likely {health.low:.0%} to {health.high:.0%})."
         + (f" Some go to {confused}." if confused and not _names_rival(health) else "")
     )
 
@@ -76,8 +76,8 @@ def trial_line(suggestion: Suggestion) -> str:
     """Say what a fix did to a copy of the bot, or nothing if it is not of a kind that is tried."""
     if (trial := suggestion.trial) is None:
         return ""
-    how = "together with those for other intents" if trial.together else "on a copy"
+    how = "together with the fixes for other intents" if trial.together else "on a copy of the bot"
     return (
-        f"Tried {how}: the stand-in's errors on {counted(trial.words, 'other phrase')} went from "
-        f"{trial.before:.1%} to {trial.after:.1%}."
+        f"Tried {how}: BotSIM's own intent model misunderstood {trial.before:.1%} of "
+        f"{counted(trial.words, 'other phrase')} before, and {trial.after:.1%} after."
     )

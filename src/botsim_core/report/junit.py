@@ -88,7 +88,7 @@ def _languages(summary: Summary) -> Iterator[tuple[str, ET.Element]]:
         if own.verdict.exit_code:
             tag = "failure" if own.verdict.exit_code == 1 else "error"
             ET.SubElement(case, tag, message=printable(" ".join(own.verdict.reasons)))
-        ET.SubElement(case, "system-out").text = language_line(own)
+        ET.SubElement(case, "system-out").text = language_line(own, summary.nouns)
         yield "languages", case
 
 

@@ -31,7 +31,9 @@ def log_notes(logs: LogFigures) -> dict[str, list[str]]:
         title = f"Real conversations that now go differently: {len(sure)} of {logs.replayed} played"
         notes[title] = [_change(change) for change in sure[:_LISTED]]
         if doubted := logs.changes[len(sure) :]:
-            title = f"Those that differ, perhaps only through BotSIM's stand-ins: {len(doubted)}"
+            title = (
+                f"Those that differ, perhaps only because of how BotSIM played them: {len(doubted)}"
+            )
             notes[title] = [f"{_change(change)} ({change.doubt})" for change in doubted[:2]]
     if logs.broken_rows:
         rows = logs.broken[: 2 * _LISTED]

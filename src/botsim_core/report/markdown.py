@@ -22,6 +22,7 @@ from botsim_core.report.summary_text import (
     how_tested,
     in_languages,
     languages_of,
+    outcome_notes,
     repeats_line,
     side_notes,
     subject_line,
@@ -31,7 +32,7 @@ from botsim_core.report.summary_text import (
     worst,
 )
 from botsim_core.runs.folder import Run
-from botsim_core.text.words import printable, shorten
+from botsim_core.text.words import capital, plural, printable, shorten
 
 # GitHub refuses a comment of over 65,536 characters.
 _COMMENT = 60_000
@@ -66,7 +67,7 @@ def _share(rate: Rate) -> str:
 def _findings(findings: Sequence[Finding], total: int) -> Iterator[str]:
     for finding in findings:
         label = finding.severity if finding.accepted is None else "accepted"
-        times = f", {finding.count} episodes" if finding.count > 1 else ""
+        times = f", {finding.count} conversations" if finding.count > 1 else ""
         times += f" {_literal(in_languages(finding))}" if finding.languages else ""
         where = _literal(where_of(finding))
         yield f"- **{label}** {_literal(finding.cause)}{times}: {where} `{finding.id}`"
@@ -84,7 +85,7 @@ def _summary(summary: Summary) -> Iterator[str]:
     tested = f"Tested: {_literal(summary.bot)}, {_literal(how_tested(summary))}"
     yield f"{_literal(subject_line(summary)) if summary.audit or summary.migration else tested}\n"
     yield from (f"- {_literal(reason)}" for reason in summary.verdict.reasons)
-    yield f"- {episodes_line(summary)}"
+    yield from (f"- {line}" for line in (episodes_line(summary), *outcome_notes(summary)))
     yield from (f"- {line}" for line in token_lines(summary))
     yield from (f"- {line}" for line in (*case_lines(summary), *reliability_lines(summary)))
     yield f"- {coverage_line(summary)}\n" if has_design(summary) and not summary.migration else ""
@@ -94,16 +95,24 @@ def _summary(summary: Summary) -> Iterator[str]:
         yield "".join(f"    {line}\n" for line in printable(given.lines).splitlines())
     yield from _languages(summary)
     metrics = summary.metrics
-    yield "| With 95% intervals | Passed | Intent errors | Entity errors | Other errors |"
+    yield (
+        "| With 95% intervals | Passed | Requests misunderstood | Answers refused or misread | "
+        "Other errors |"
+    )
     yield "|---|---|---|---|---|"
-    for name, section in (("All", metrics.all), ("Dev", metrics.dev), ("Eval", metrics.eval)):
+    sections = {
+        "All": metrics.all,
+        "Practice phrases": metrics.dev,
+        "Held-back phrases": metrics.eval,
+    }
+    for name, section in sections.items():
         figures = section.overall
         rates = figures.passed, figures.intent_errors, figures.entity_errors, figures.other_errors
         label = f"{name} (estimate)" if section.estimated else name
         if figures.passed.total:
             yield f"| {label} | {' | '.join(map(_share, rates))} |"
     if metrics.all.estimated:
-        yield "\nEstimates come from a stand-in classifier, not from the platform's own."
+        yield "\nEstimates come from BotSIM's own intent model, not from your platform's."
     if total := sum(finding.accepted is None for finding in summary.findings):
         yield "\n### Findings\n"
         yield from _findings(worst(summary.findings, _FINDINGS), total)
@@ -130,7 +139,8 @@ def _changes(changes: Sequence[BehaviourChange]) -> Iterator[str]:
 def _languages(summary: Summary) -> Iterator[str]:
     if not (rows := languages_of(summary)):
         return
-    yield "| Language | Verdict | Episodes | Passed | Transitions covered |"
+    ways = capital(plural(summary.nouns.transition))
+    yield f"| Language | Verdict | Conversations | Passed | {_literal(ways)} covered |"
     yield "|---|---|---|---|---|"
     for label, own in rows.items():
         word, routes = HEADLINES[own.verdict.exit_code], own.coverage.transitions
@@ -144,9 +154,9 @@ def comparison_markdown(comparison: Comparison) -> str:
     lines += [f"- {_literal(reason)}" for reason in comparison.reasons]
     lines += [f"- {line}" for line in pass_k_change(comparison)]
     lines += ["", "| Metric | Before | After | Change |", "|---|---|---|---|"]
-    lines += [f"| {c.name} | {c.before} | {c.after} | {trend(c)} |" for c in comparison.changes]
+    lines += [f"| {c.label} | {c.before} | {c.after} | {trend(c)} |" for c in comparison.changes]
     lines.append("")
-    lists = {"New": comparison.new, "Mended": comparison.mended, OCCASIONAL: comparison.occasional}
+    lists = {"New": comparison.new, "Fixed": comparison.mended, OCCASIONAL: comparison.occasional}
     for title, findings in lists.items():
         if findings:
             lines += [f"### {title}\n", *_findings(findings[:_FINDINGS], len(findings))]

@@ -12,14 +12,18 @@ OCCASIONAL = "Come and go, within chance"
 def reliability_lines(summary: Summary) -> Iterator[str]:
     if (own := summary.reliability) is None:
         return
-    unjudged = f"; {own.unjudged} of the tries had no verdict" if own.unjudged else ""
+    unjudged = f"; {own.unjudged} of the tries could not be judged" if own.unjudged else ""
     yield (
-        f"Repeated: {counted(own.goals, 'goal')} in {own.tries} tries ({own.always} always passed, "
-        f"{own.sometimes} sometimes, {own.never} never{unjudged})"
+        f"Repeated: {counted(own.goals, 'conversation')} in {own.tries} tries ({own.always} always "
+        f"passed, {own.sometimes} sometimes, {own.never} never{unjudged})"
     )
     if own.pass_k:
         first, last = own.pass_k[0], own.pass_k[-1]
-        fewer = f", of the {last.goals} with so many verdicts" if last.goals < first.goals else ""
+        fewer = (
+            f", among the {last.goals} that were judged so often"
+            if last.goals < first.goals
+            else ""
+        )
         every = f". All {last.k} tries pass (pass^{last.k}): {last}{fewer}" if last.k > 1 else ""
         yield f"One try passes: {first}{every}"
 
@@ -27,4 +31,4 @@ def reliability_lines(summary: Summary) -> Iterator[str]:
 def pass_k_change(comparison: Comparison) -> Iterator[str]:
     if comparison.pass_k:
         before, after = comparison.pass_k
-        yield f"pass^{after.k}: from {before} to {after}"
+        yield f"All {after.k} tries pass (pass^{after.k}): from {before} to {after}"

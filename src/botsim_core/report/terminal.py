@@ -25,6 +25,7 @@ from botsim_core.report.summary_text import (
     in_languages,
     language_line,
     languages_of,
+    outcome_notes,
     reach_of,
     repeats_line,
     side_notes,
@@ -48,7 +49,7 @@ def plain(text: str, style: str = "") -> Text:
 def finding_lines(findings: Iterable[Finding]) -> Iterator[Text]:
     for finding in findings:
         label = finding.severity if finding.accepted is None else "accepted"
-        times = f" x{finding.count}" if finding.count > 1 else ""
+        times = f" ({finding.count} conversations)" if finding.count > 1 else ""
         yield Text.assemble(
             plain(f"{label} {finding.cause}{times}", "bold red" if label == "error" else "yellow"),
             plain(in_languages(finding)),
@@ -113,7 +114,7 @@ def summary_lines(summary: Summary, folder: Path) -> Iterator[Text]:
         yield plain(f"To test more, add to {given.file}:", "bold")
         yield plain(f"{given.lines}\n")
     yield plain(subject_line(summary))
-    yield plain(episodes_line(summary))
+    yield from map(plain, (episodes_line(summary), *outcome_notes(summary)))
     if has_design(summary) and not summary.migration:
         yield plain(coverage_line(summary))
     yield from map(plain, (*case_lines(summary), *reliability_lines(summary)))
@@ -121,7 +122,9 @@ def summary_lines(summary: Summary, folder: Path) -> Iterator[Text]:
     rows = languages_of(summary)
     for label, own in rows.items():
         name = f"  {label}:".ljust(max(map(len, rows)) + 4)
-        yield Text.assemble(plain(name, _COLOURS[own.verdict.exit_code]), language_line(own))
+        yield Text.assemble(
+            plain(name, _COLOURS[own.verdict.exit_code]), language_line(own, summary.nouns)
+        )
     code = summary.verdict.exit_code
     yield _headline(HEADLINES[code] + scope_label(summary), code, summary.verdict.reasons)
 
@@ -142,7 +145,7 @@ def comparison_lines(comparison: Comparison) -> Iterator[Text]:
     yield plain(f"New: {len(comparison.new)}", "bold")
     yield from finding_lines(comparison.new[:_SHOWN])
     for title, findings in {
-        "Mended": comparison.mended,
+        "Fixed": comparison.mended,
         "Unchanged": comparison.unchanged,
         "Not tried again": comparison.untried,
         **({OCCASIONAL: comparison.occasional} if comparison.occasional else {}),
@@ -154,6 +157,6 @@ def comparison_lines(comparison: Comparison) -> Iterator[Text]:
             )
     yield Text()
     for change in comparison.changes:
-        yield plain(f"{change.name}: {change.before} -> {change.after}, {trend(change)}")
+        yield plain(f"{change.label}: {change.before} -> {change.after}, {trend(change)}")
     yield from map(plain, pass_k_change(comparison))
     yield _headline(COMPARED[comparison.exit_code], comparison.exit_code, comparison.reasons)

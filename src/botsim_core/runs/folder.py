@@ -346,7 +346,7 @@ class Unwritable(BotsimError):
 
 def unwritable(path: Path, error: OSError) -> Unwritable:
     return Unwritable(
-        f"Cannot write {path}: {error.strerror}. What was logged is kept: mend that, and resume "
+        f"Cannot write {path}: {error.strerror}. What was logged is kept: fix that, and resume "
         "the run.",
         cli="Use --resume.",
     )

@@ -224,7 +224,7 @@ def _cut_short(
         where=case.where,
         said=state.act.text,
         line=state.line,
-        advice=(f"{told}: {error.detail}.", "Mend the crash."),
+        advice=(f"{told}: {error.detail}.", "Fix the crash."),
     )
     return CaseJudgement(case=case.id, fault=fault)
 
@@ -234,6 +234,6 @@ def check_is_known(goal: Goal, checks: Mapping[str, object]) -> None:
     check = checks.get(goal.check)
     if not isinstance(check, SuiteCheck) or all(case.id != goal.case for case in check.cases()):
         raise BotsimError(
-            f"The goal {goal.id} is for the {Element(goal.case).label}, which run.tests no longer "
-            "holds. Start a new run."
+            f"The conversation {quote(goal.id)} was planned for the {Element(goal.case).prefix} "
+            f"{quote(Element(goal.case).name)}, which run.tests no longer holds. Start a new run."
         )

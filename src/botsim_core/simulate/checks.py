@@ -109,7 +109,7 @@ class OpinionObserver(ConversationObserver):
         act, is_rule = heard[-1].act, Element(fault.element).prefix == "rule"
         is_guess = traits.stand_in and (act.source != "design" or act.kind not in _SURELY_HEARD)
         if is_guess and not is_rule:
-            doubt = "a stand-in model may have misheard the user"
+            doubt = "BotSIM's own intent model may have misread the user's words"
             return evolve(fault, severity="warning", doubt=doubt, analytics_only=True)
         traces = (turn.turn.trace for turn in heard if turn.turn.trace)
         calls = {call for trace in traces for call in trace.calls or ()}

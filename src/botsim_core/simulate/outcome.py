@@ -10,6 +10,7 @@ from botsim_core.api.errors import TransportError
 from botsim_core.simulate.dialog_state import DialogState
 from botsim_core.simulate.observer import Ending, Judgement
 from botsim_core.simulate.transport import Channel
+from botsim_core.text.words import quote
 
 
 class Result(NamedTuple):
@@ -52,7 +53,7 @@ def episode_of(
     if state.unproved and not detail:
         detail = state.unproved.detail
     if goal.habit and not wished and not detail:
-        detail = f"the habit {goal.habit} had no occasion to show"
+        detail = f"there was no occasion for the user behaviour {quote(goal.habit)}"
     if goal.absurd and not detail:
         detail = f"on purpose, the user gave {goal.absurd}"
     reached = any(not error or line.speaker == "bot" for line in state.transcript)

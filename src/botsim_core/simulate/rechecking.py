@@ -155,5 +155,5 @@ def _fault(episode: Episode, turn: Unjudged, message: Message, observed: Observe
         observed=lines[at].text,
         suspects=(message.owner,),
         line=begins or 0,
-        advice=(told, "Mend the message or, if the change is meant, put it into the design."),
+        advice=(told, "Fix the message or, if the change is meant, put it into the design."),
     )

@@ -34,7 +34,12 @@ class AgendaUser:
     async def respond(self, view: UserView) -> UserAct | GiveUp | None:
         assert isinstance(view, DialogState)
         if view.goal.text and not view.goal.agenda:
-            return GiveUp(reason="the goal is free text, which the agenda user cannot read")
+            return GiveUp(
+                reason=(
+                    "this conversation is described in free text, which only a user played by a "
+                    "language model can follow"
+                )
+            )
         if (speaker := view.memory.get("agenda")) is None:
             speaker = view.memory["agenda"] = (
                 SubagentSpeaker(view, lambda acts: _Speaker(view, acts).respond)
@@ -68,15 +73,14 @@ class _Speaker:
         planned, state = self.agenda.next_for(states)
         if planned is None and state.question is None and self._finds_way(state):
             planned, state = self.agenda.next_for(states)
-        question = state.question
+        question, names = state.question, self.dialog.context.index.names
         if planned is None and self._is_done(state):
             return None
         if self._goes_round(question):
-            place = place_of(state)
-            reason = f"no answer was found that leads on from {place}"
+            reason = f"the bot took none of BotSIM's answers to {names.of(place_of(state))}"
             return Stuck(reason=reason, at=state, circling=True)
         if (act := await self._decide(planned, state)) is None:
-            reason = f"no answer is known for the slot {question.slot}" if question else ""
+            reason = f"BotSIM knows no value for {names.slot(question.slot)}" if question else ""
             return Stuck(reason=reason, at=state) if question else None
         if state is not states[0]:
             act = evolve(act, node=state.node, question=question.id if question else None)

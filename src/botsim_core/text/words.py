@@ -28,7 +28,7 @@ QUESTION_MARK = "[?\uff1f\u061f\u037e]|(?<=[\u0386-\u03ce]);"
 _CONTROL = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
-_NAMED = 5
+NAMED = 5
 
 
 @lru_cache(maxsize=16384)
@@ -152,8 +152,8 @@ def quote(text: str, limit: int = 160) -> str:
 def some(names: Iterable[str], joint: str = ", ") -> str:
     """Name the first few, each once, and count the others."""
     distinct = list(dict.fromkeys(names))
-    more = f" and {len(distinct) - _NAMED} more" if len(distinct) > _NAMED else ""
-    return joint.join(distinct[:_NAMED]) + more
+    more = f" and {len(distinct) - NAMED} more" if len(distinct) > NAMED else ""
+    return joint.join(distinct[:NAMED]) + more
 
 
 def listing(texts: Iterable[str]) -> str:

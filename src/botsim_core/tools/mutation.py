@@ -26,7 +26,9 @@ from botsim_core.pipeline.stages import Stages
 from botsim_core.runs.folder import Run
 from botsim_core.simulate.runner import Runner
 from botsim_core.simulate.transport import Transport
+from botsim_core.text.labels import outcome_label
 from botsim_core.text.seeds import seeded
+from botsim_core.text.words import quote
 from botsim_core.tools.mutation_alone import AloneBaseline
 from botsim_core.tools.mutation_report import MutationReport, Trial
 
@@ -65,7 +67,7 @@ def _score(pipeline: Pipeline, export: Export, most: int | None, *, alone: bool)
     settings, registry = export.settings, export.registry
     name = export.platform.name
     if not isinstance(export.parser, Mutator):
-        raise BotsimError(f"The platform {name} has no mutation operators.")
+        raise BotsimError(f"BotSIM cannot plant faults in exports of the platform {quote(name)}.")
     with registry.blaming("parser", name):
         mutants = list(export.parser.mutants(export.path))
     size = min(most or len(mutants), len(mutants))
@@ -122,7 +124,9 @@ class Baseline:
         if mutant.equivalent and not changed:
             return evolve(trial, fate="equivalent", reason=mutant.equivalent)
         outcomes = Counter(map(_verdict, changed))
-        reason = ", ".join(f"{count} now {outcome}" for outcome, count in outcomes.items())
+        reason = ", ".join(
+            f"{count} now {outcome_label(outcome)}" for outcome, count in outcomes.items()
+        )
         return evolve(trial, reason=reason)
 
     async def _play(self, simulator: Runner, transport: Transport, mutant: Mutant) -> list[Episode]:

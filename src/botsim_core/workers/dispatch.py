@@ -151,7 +151,7 @@ class Dispatcher:
     def _listen(self) -> None:
         if not self.asked:
             raise BotsimError(
-                f"No worker could be started: {self.last_failure}. What was logged is kept: mend "
+                f"No worker could be started: {self.last_failure}. What was logged is kept: fix "
                 "that, and resume the run.",
                 cli="Use --resume.",
             )

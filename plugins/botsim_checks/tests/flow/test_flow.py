@@ -89,7 +89,10 @@ def test_the_sound_bot_has_no_finding(bot):
 
 @pytest.mark.parametrize(
     ("label", "told"),
-    [("Gift vouchers", "no intent in scope has a phrase"), ("Yes please", '"yes", which has')],
+    [
+        ("Gift vouchers", "no intent that can be matched has a phrase"),
+        ("Yes please", '"yes", which has'),
+    ],
 )
 def test_a_button_that_nothing_takes_there(bot, label, told):
     bot.nodes["menu"]["actions"][0]["buttons"].append(label)

@@ -45,7 +45,7 @@ def test_a_value_that_is_refused_in_lower_case_is_one_warning(run, Florist):
 
     result = run(Proper())
     assert result.causes == [("case_sensitive", "warning")]
-    assert "entity town" in result.findings[0]["message"]
+    assert 'entity "town"' in result.findings[0]["message"]
 
 
 def test_a_synonym_that_is_lost_in_a_request_is_a_warning(run, Plain):

@@ -35,7 +35,7 @@ def over_http(serve):
 def test_a_global_variable_is_one_error(run, Shared, concurrency):
     result = run(Shared(), "--concurrency", concurrency)
     assert (result.code, result.causes) == (1, [("users_mixed", "error")])
-    assert "the other's flower" in result.findings[0]["message"]
+    assert 'the other\'s value for "flower"' in result.findings[0]["message"]
 
 
 @pytest.mark.parametrize("flags", [("--concurrency", 1), ("--concurrency", 2, "--workers", 2)])

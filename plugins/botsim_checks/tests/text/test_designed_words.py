@@ -47,7 +47,7 @@ def causes(*actions, **parts):
         ("TODO: write the greeting", "leftover", "filler"),
         ("Your total is undefined.", "leftover", "what code prints"),
         ("Your order undefined will ship when it is ready.", "leftover", "what code prints"),
-        ("Thanks for choosing COMPANY_NAME, goodbye!", "leftover", "stand-in"),
+        ("Thanks for choosing COMPANY_NAME, goodbye!", "leftover", "dummy text"),
         ("Booked! We have sent all of the details to", "leftover", "breaks off"),
         ("No hay problema, no se ha reservado nada.", "wrong_language", "Spanish"),
         ("We are <b>closed today.", "leftover", "never closed"),

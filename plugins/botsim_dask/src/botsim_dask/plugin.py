@@ -34,7 +34,7 @@ def _executor(options: Options, context: Context) -> Executor:
 def botsim_executors() -> Iterator[Component[Executor]]:
     yield Component(
         name="dask",
-        summary="Shares the goals among the workers of a Dask cluster.",
+        summary="Shares the conversations among the workers of a Dask cluster.",
         options=Options,
         factory=_executor,
     )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import attrs
 import typer
 
-from botsim_core import BotsimError, Run, open_source
+from botsim_core import BotsimError, Run, counted, open_source
 from botsim_dialogflow.live import import_live
 from botsim_dialogflow.live.address import Address
 
@@ -78,7 +78,7 @@ def write_test_cases(
     out: Annotated[Path, typer.Option(help="Where to make the folder testCases.")],
     source: Annotated[Path | None, typer.Option(help="The export, if it has moved.")] = None,
 ) -> None:
-    """Write a run's passing episodes as native CX test cases."""
+    """Write a run's passing conversations as native CX test cases."""
     from botsim_dialogflow.cx.cases import write_cases
 
     run = Run(folder)
@@ -87,9 +87,12 @@ def write_test_cases(
         raise BotsimError(f"{folder} is a run of {manifest.platform}. Only CX has test cases.")
     with open_source(source or Path(manifest.against or manifest.source)) as agent:
         written = asyncio.run(write_cases(run, agent, out))
-    typer.echo(f"Wrote {written.cases} test cases to {out / 'testCases'}.")
+    typer.echo(f"Wrote {counted(written.cases, 'test case')} to {out / 'testCases'}.")
     if written.left_out:
-        typer.echo(f"Left out {written.left_out} episodes that do not replay with webhooks off.")
+        typer.echo(
+            f"Left out {counted(written.left_out, 'conversation')} that cannot be replayed with "
+            "webhooks off."
+        )
     if not written.cases:
         raise typer.Exit(_UNTESTED)
 

@@ -235,7 +235,7 @@ def test_one_slip_at_several_places_is_one_finding(cx):
     routes = (cx.route("Ok.", on=name, tag="order") for name in ("tea", "cake"))
     [finding] = lint(cx.agent(*routes))
     assert "route tea" in finding.where
-    assert "route cake" in finding.message
+    assert 'route "cake"' in finding.message
 
 
 def test_a_bad_link_is_shown_without_its_secrets(cx):

@@ -272,7 +272,7 @@ def test_the_answers_and_results_of_test_cases_are_used_unasked(cx, run):
 def test_init_offers_what_blocks_coverage_and_filling_that_in_opens_it(cx, run, botsim):
     agent = bank(cx)
     assert not is_whole(run(agent)[1])
-    assert "Give a reply of the webhook core/verify" in botsim("init", agent).out
+    assert 'Give a reply of the webhook "core/verify"' in botsim("init", agent).out
     path = Path("botsim.overlay.toml")
     text = re.sub(r"(?m)^# (?!small|\"Which)", "", path.read_text())
     assert tomllib.loads(text)["mocks"] == [

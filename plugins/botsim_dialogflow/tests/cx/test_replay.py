@@ -81,7 +81,7 @@ def test_a_case_that_reaches_a_playbook_neither_passes_nor_fails(botsim, cx):
     route = cx.route(on="hello") | {"targetPlaybook": "Helper"}
     agent = cx.agent(route, files={"testCases/Case.json": case})
     result = botsim("dialogflow", "replay", agent)
-    assert (result.code, "the playbook Helper is not emulated" in result.out) == (3, True)
+    assert (result.code, 'the playbook "Helper" is not emulated' in result.out) == (3, True)
 
 
 def test_today_is_the_day_of_the_recording_in_the_agents_time_zone(cx):

@@ -178,7 +178,7 @@ def test_a_webhook_fails_silently_on_the_way_to_another_page(cx, target, reply):
 
 def test_a_playbook_is_not_emulated(cx):
     [turn] = cx.turns(cx.agent({**cx.route(on="hello"), "targetPlaybook": "Helper"}), "hello")
-    assert (turn.halt.cause, turn.halt.detail) == ("not_emulated", "the playbook Helper")
+    assert (turn.halt.cause, turn.halt.detail) == ("not_emulated", 'the playbook "Helper"')
 
 
 def test_a_generator_is_left_out_unless_a_text_stands_in_for_it(cx):

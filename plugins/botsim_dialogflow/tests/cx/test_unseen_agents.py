@@ -164,6 +164,4 @@ def test_a_silence_for_want_of_a_route_names_the_case(cx, run_summary, when, cas
     page = cx.page(cx.field("size", "@size", "Which size?"), cx.route("Thanks.", when=when))
     agent = cx.agent(cx.route(on="order", to="Ask"), pages={"Ask": page}, entities=ENTITIES)
     fixes = [f["suggestion"] for f in run_summary(agent)["findings"] if f["cause"] == "silent"]
-    assert [
-        f"Add a route from the node Default Start Flow/Ask for {case}," in f for f in fixes
-    ] == [True]
+    assert [f'Add a route from the page "Ask" for `{case}`,' in f for f in fixes] == [True]

@@ -34,7 +34,7 @@ def test_any_part_of_an_agent_finds_the_rest(gym, botsim, source):
 def test_actions_are_found_in_another_package_of_the_project(gym, parse, tmp_path):
     (tmp_path / "common").mkdir()
     shutil.move(gym.write() / "genAiFunctions", tmp_path / "common")
-    assert "lacks Find_Member" in parse(gym.root).warnings[0].message
+    assert 'lacks "Find_Member"' in parse(gym.root).warnings[0].message
     (tmp_path / "sfdx-project.json").write_text("{}")
     design = parse(gym.root)
     assert not design.warnings and design.tools[0].inputs["required"] == ["email"]
@@ -87,14 +87,14 @@ def test_a_filter_may_number_its_conditions(gym, lint):
 @pytest.mark.parametrize(
     ("plant", "severity", "words"),
     [
-        (lambda gym: gym.filter.update(targetName="Clases"), "error", "no topic Clases"),
-        (lambda gym: gym.filter.update(ruleExpressionName="Knwn"), "error", "no filter Knwn"),
-        (lambda gym: gym.condition.update(leftOperand="Membr"), "error", "no variable Membr"),
-        (lambda gym: gym.mappings[1].update(mappingTargetName="X"), "error", "no variable X"),
+        (lambda gym: gym.filter.update(targetName="Clases"), "error", 'no topic "Clases"'),
+        (lambda gym: gym.filter.update(ruleExpressionName="Knwn"), "error", 'no filter "Knwn"'),
+        (lambda gym: gym.condition.update(leftOperand="Membr"), "error", 'no variable "Membr"'),
+        (lambda gym: gym.mappings[1].update(mappingTargetName="X"), "error", 'no variable "X"'),
         (
             lambda gym: gym.mappings.append(gym.mapping("Classes.Book_Class.input_who")),
             "error",
-            "no input or output input_who",
+            'no input or output "input_who"',
         ),
         (
             lambda gym: gym.topics["Classes"][1].__setitem__(1, "List_Clases"),
@@ -102,7 +102,7 @@ def test_a_filter_may_number_its_conditions(gym, lint):
             "List_Clases",
         ),
         (lambda gym: gym.topics["Classes"][1].append("Rate_Trainer"), "warning", "Rate_Trainer"),
-        (lambda gym: gym.mappings.pop(0), "warning", "keeps the topic Classes from ever"),
+        (lambda gym: gym.mappings.pop(0), "warning", 'keeps the topic "Classes" from ever'),
         (lambda gym: gym.filter.update(targetName="Sign_In"), "warning", "is only ever empty"),
         (
             lambda gym: (

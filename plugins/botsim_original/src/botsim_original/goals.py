@@ -19,6 +19,7 @@ from botsim_core import (
     UserAct,
     chosen_phrases,
     interleave,
+    quote,
     seeded,
 )
 from botsim_original.act_map import ActMap
@@ -60,7 +61,8 @@ class LooseGoals:
         openers = {name: found for name in self.index.intents if (found := self._openers(name))}
         if not openers:
             raise BotsimError(
-                f"There is nothing to test in {self.index.design.name}: no intent has an utterance."
+                f"There is nothing to test in {quote(self.index.design.name)}: no intent has an "
+                "utterance."
             )
         return self._needed(openers), (self._goal(openers[name]) for name in cycle(openers))
 

@@ -121,7 +121,10 @@ class DialogJudge:
             has_question_mark(before[-1].text[-2:]) or not self.index.language.nudge
         )
         if before and (RETRY in proof.acts or (waits and not onward)):
-            self._give_up("unrecognised_message", "the reply after small talk may be to the nudge")
+            self._give_up(
+                "unrecognised_message",
+                "the bot may only have replied to the word with which BotSIM asked it to go on",
+            )
         elif before and not onward and not unsure:
             self._unfinished(reply, " ".join(each.text for each in before))
         elif act.intent is not None and not self._has_opened(reply, proof):
@@ -189,7 +192,7 @@ class DialogJudge:
     def _misheard_as(self, other: str, reply: Reply) -> None:
         asked = next(each for each in reversed(self.history) if each.act.intent)
         if self.index.intents[self.dialog].literal and asked.act.source == "design":
-            took = f"took for {other}" if other else "did not understand"
+            took = f"took for {quote(other)}" if other else "did not understand"
             label = f"{quote(asked.act.text)}, which is only a dialog's name"
             self._give_up("no_value", f"the bot {took} {label}: add utterances")
         else:
@@ -234,7 +237,10 @@ class DialogJudge:
             self._unfinished(reply, reply.text)
             return
         if node == start and not any(act.intent for act in self.planned):
-            self._give_up("no_value", f"no answers were found that lead {self.dialog} to success")
+            self._give_up(
+                "no_value",
+                f"none of BotSIM's answers led the dialog {quote(self.dialog)} to success",
+            )
         self._covered.add(Kind.NODE.of(node))
 
     def _may_detour(self, question: Question) -> bool:
@@ -246,7 +252,9 @@ class DialogJudge:
 
     def _unfinished(self, reply: Reply, text: str) -> None:
         if (self.dialog, SUCCESS) not in self.replies.nodes:
-            self._give_up("unrecognised_message", f"the dialog {self.dialog} has no {SUCCESS}")
+            self._give_up(
+                "unrecognised_message", f"the dialog {quote(self.dialog)} has no {SUCCESS}"
+            )
         elif not self.requested or (not reply.heard and self.unproved):
             self._give_up("unrecognised_message", quote(text))
         else:

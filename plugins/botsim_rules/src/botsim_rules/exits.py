@@ -67,8 +67,10 @@ class Cancel(_Leaver):
         cause="intent_missed",
         did="called the task off",
         due="drop the task and say so",
-        remedy="Give the bot an intent for cancelling that is in scope at every question. Let it "
-        "clear the task's slots, say that it has stopped, and end or go back to the start.",
+        remedy=(
+            "Give the bot an intent for cancelling that can be matched at every question. Let it "
+            "clear the task's values, say that it has stopped, and end or go back to the start."
+        ),
     )
 
     def usual(self) -> tuple[str, ...]:
@@ -89,8 +91,10 @@ class Human(_Leaver):
         cause="intent_missed",
         did="asked for a person",
         due="hand over, or say how to reach one",
-        remedy="Give the bot an intent for reaching a person that is in scope at the start and at "
-        "every question. Let it hand over or, where nobody is at hand, give a phone number.",
+        remedy=(
+            "Give the bot an intent for reaching a person that can be matched at the start and at "
+            "every question. Let it hand over or, where nobody is at hand, give a phone number."
+        ),
     )
 
     def __init__(self, options: HumanOptions, context: Context) -> None:

@@ -31,14 +31,14 @@ _SIDE_QUESTION = Wish(
     cause="intent_missed",
     did="asked a side question",
     due="answer it and then go on with the task",
-    remedy="Put the intents that only give information in scope at every question. Let them "
-    "answer and come back to the open question, with the task's slots kept.",
+    remedy="Let the intents that only give information be matched at every question. Let them "
+    "answer and come back to the open question, with the task's values kept.",
 )
 _CHATTER = evolve(
     _SIDE_QUESTION,
     did="strayed off the topic",
     due="lead back to its question",
-    remedy="Give the question a no-match handler that asks again, and keeps the task's slots.",
+    remedy="Give the question a no-match handler that asks again, and keeps the task's values.",
 )
 _SILENCE = Wish(
     hope="resume",

@@ -22,7 +22,7 @@ from botsim_rules.survey import Survey
 from botsim_rules.user import User
 
 _CORRECTS = re.compile(r"\b(actually|meant|instead|change|make (it|that))\b", re.IGNORECASE)
-_EVERYWHERE = "Look for the values of all the task's slots in each message, not only the one asked"
+_EVERYWHERE = "Look for all the task's values in each message, not only the one asked"
 
 _CORRECTION = Wish(
     hope="take",
@@ -30,14 +30,15 @@ _CORRECTION = Wish(
     did="corrected an earlier answer",
     due="replace the old value and go on with its question",
     remedy=f"{_EVERYWHERE} for, and let a new value replace the old. Or give the bot an intent for "
-    "changing an answer, with the value annotated, that is in scope at the questions that follow.",
+    "changing an answer, with the value annotated, that can be matched at the questions that "
+    "follow.",
 )
 _SEVERAL = Wish(
     hope="take",
     cause="entity_missed",
     did="gave two values at once",
     due="keep both and ask for neither again",
-    remedy=f"{_EVERYWHERE} for. Skip a question whose slot has a value.",
+    remedy=f"{_EVERYWHERE} for. Skip a question that already has its answer.",
 )
 _OUT_OF_ORDER = Wish(
     hope="take",
@@ -45,7 +46,7 @@ _OUT_OF_ORDER = Wish(
     did="answered the next question first",
     due="keep that value and ask only for what it lacks",
     remedy=f"{_EVERYWHERE} for. Keep what is found, put the open question again, and skip one "
-    "whose slot has a value.",
+    "that already has its answer.",
 )
 
 

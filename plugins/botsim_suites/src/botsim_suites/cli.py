@@ -17,11 +17,11 @@ def save(
     finding: Annotated[str, typer.Argument(help="A finding's id.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The YAML file to add the test to.")],
 ) -> None:
-    """Save a finding's shortest conversation, as a test that fails until it is mended."""
+    """Save a finding's shortest conversation, as a test that fails until it is fixed."""
     from botsim_suites.scripts.saving import save_finding
 
     name = save_finding(Run(folder), finding, out)
-    typer.echo(f"Added the test {name!r} to {out}. It fails until the finding is mended.")
+    typer.echo(f"Added the test {name!r} to {out}. It fails until the finding is fixed.")
 
 
 @app.command()

@@ -69,9 +69,11 @@ class _Recording:
         if trace.intent is None and trace.missed is None:
             return False
         if trace.intent != due.intent:
-            got = f"it took {trace.intent}" if trace.intent else "it took none"
+            got = f"it took {quote(trace.intent)}" if trace.intent else "it took none"
             possible = not play.bot.is_known or known is not None
-            play.fail(self.where, f"the bot takes the intent {due.intent}", got, possible=possible)
+            play.fail(
+                self.where, f"the bot takes the intent {quote(due.intent)}", got, possible=possible
+            )
         play.heard_rightly()
         return True
 
@@ -88,13 +90,17 @@ class _Recording:
                 return True
         if due.page.startswith("End ") and not play.bot.find("node", page):
             return due.page != _END or self._not_ended(turn, play)
-        got = "the conversation ended" if ended else f"it is at {node}"
+        got = "the conversation ended" if ended else f"it is at {quote(str(node))}"
         possible = bool(play.bot.find("node", page if due.flow else due.page))
-        return play.fail(self.where, f"the bot is at {page.lstrip('/')}", got, possible=possible)
+        return play.fail(
+            self.where, f"the bot is at {quote(page.lstrip('/'))}", got, possible=possible
+        )
 
     def _not_ended(self, turn: PlayedTurn, play: Play) -> bool:
         if play.talk.traits.tells_end:
-            play.fail(self.where, "the conversation ends", f"the bot is at {turn.trace.node}")
+            play.fail(
+                self.where, "the conversation ends", f"the bot is at {quote(str(turn.trace.node))}"
+            )
         return False
 
     def _replies(self, due: _Turn, turn: PlayedTurn, play: Play) -> None:
@@ -124,13 +130,15 @@ class _Recording:
             if is_same(held, wanted) or all(_is_date(value) for value in (held, wanted)):
                 continue
             if turn.reply.trace is None or turn.reply.trace.slots is None:
-                play.doubt(f"the client does not tell the parameter {name}")
+                play.doubt(f"the client does not tell the parameter {quote(name)}")
             elif not turn.reply.ended:
                 play.reads_slots([name])
                 if play.talk.traits.stand_in and not isinstance(wanted, str | int | None):
-                    play.excuse = "the emulator's stand-in may store a value in another form"
+                    play.excuse = "BotSIM's emulator may store a value in another form"
                 play.fail(
-                    self.where, f"{name} is {shown(name, wanted)}", f"it is {shown(name, held)}"
+                    self.where,
+                    f"{quote(name)} is {shown(name, wanted)}",
+                    f"it is {shown(name, held)}",
                 )
 
 

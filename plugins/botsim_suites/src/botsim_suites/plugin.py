@@ -9,7 +9,7 @@ from botsim_suites.check import SuiteOptions, TeamTests
 
 @hookimpl
 def botsim_checks() -> list[Component[Any]]:
-    summary = "Holds the bot to the team's rules and tests, which --tests names."
+    summary = "Holds the bot to your rules and tests, which --tests names."
     tests = Component(name="tests", summary=summary, options=SuiteOptions, factory=TeamTests)
     return [tests, *logs.CHECKS]
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from attrs import define, field, frozen
 
-from botsim_core import BotsimError, PlayedTurn, Template, YamlMap, normalise, quote
+from botsim_core import BotsimError, PlayedTurn, Template, YamlMap, listing, normalise, quote
 from botsim_suites.bot import Bot
 from botsim_suites.rules.values import ANY, is_same
 from botsim_suites.scripts.play import Play, Script, unrunnable
@@ -66,8 +66,10 @@ class _Story:
         if not due.intent or due.intent in names:
             play.heard_rightly()
         elif told or turn.trace.missed:
-            got = f"it took {told[0]}" if told else "it took none"
-            play.fail(f"{self.file}:{due.line}", f"the bot takes the intent {due.intent}", got)
+            got = f"it took {quote(told[0])}" if told else "it took none"
+            play.fail(
+                f"{self.file}:{due.line}", f"the bot takes the intent {quote(due.intent)}", got
+            )
         elif turn.trace.missed is None:
             play.doubt(f"the client does not tell the intent (line {due.line})")
 
@@ -76,7 +78,7 @@ class _Story:
         for name, value in due.slots.items():
             if not is_same(slots.get(name), value):
                 play.excuse = (
-                    f"the story takes the slot {name} as set, and the bot's actions differ"
+                    f"the story takes the slot {quote(name)} as set, and the bot's actions differ"
                 )
 
     def _actions(self, due: _Turn, turns: Sequence[PlayedTurn], play: Play) -> None:
@@ -93,17 +95,19 @@ class _Story:
                 if at is None and not any(
                     _fits(" ".join(pair), wordings) for pair in pairwise(texts)
                 ):
-                    play.fail(where, f"the bot sends {action}, {quote(wordings[0].source)}")
+                    play.fail(where, f"the bot sends {quote(action)}, {quote(wordings[0].source)}")
                 left = left if at is None else left[at + 1 :]
             elif play.bot.find("node", action) and not action.startswith("action_"):
                 if due.forms[-1:] == [action] and action not in nodes and told:
-                    play.fail(where, f"the form {action} is active")
+                    play.fail(where, f"the form {quote(action)} is active")
             elif action in calls:
                 continue
             elif told and action.startswith("action_") and action in play.bot.calls:
-                play.fail(where, f"the bot runs {action}", f"it ran {', '.join(calls) or 'none'}")
+                play.fail(
+                    where, f"the bot runs {quote(action)}", f"it ran {listing(calls) or 'none'}"
+                )
             else:
-                play.doubt(f"nothing shows whether the bot ran {action} (line {due.line})")
+                play.doubt(f"nothing shows whether the bot ran {quote(action)} (line {due.line})")
         # Only where every action is a response is it known that nothing else may speak.
         plain = all(any(_is(name, action) for name in responses) for action in due.actions)
         if due.actions and plain and not due.forms and not _in_form(turns[-1], play.bot):
@@ -114,7 +118,7 @@ class _Story:
             if odd := next((t for t in texts if not _fits(t, wanted) and _fits(t, others)), None):
                 play.fail(
                     where,
-                    f"the bot only sends {', '.join(due.actions)}",
+                    f"the bot only sends {listing(due.actions)}",
                     f"it also said {quote(odd)}",
                 )
 

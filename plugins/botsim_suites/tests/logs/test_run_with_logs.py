@@ -42,7 +42,9 @@ def test_it_shows_what_now_goes_differently_and_stops_there(run, botsim):
     assert "now go differently: 1 of 2 played" in result.out
     [episode] = (e for e in Run("out").episodes() if e.change)
     assert (episode.turns, episode.cause) == (1, "no_longer_understood")
-    assert "Now: warned, no_longer_understood" in botsim("replay", "out", change.episode).out
+    assert (
+        "Now: with a warning, no_longer_understood" in botsim("replay", "out", change.episode).out
+    )
 
 
 @pytest.mark.parametrize(

@@ -141,7 +141,7 @@ def test_a_rule_that_nothing_could_break_is_untested(check, botsim):
     assert (result.code, set(result.states.values())) == (3, {"untested"})
     assert 'the bot says "your yacht"' in result.reasons["yacht"]
     assert "the types do not fit" in result.reasons["nonsense"]
-    assert "tests.yaml:2, yacht" in result.out
+    assert 'tests.yaml:2, "yacht"' in result.out
     cases = ET.parse("run/junit.xml").findall(".//testsuite[@name='rules']/testcase")
     assert [case.find("skipped") is not None for case in cases] == [True] * 3
     allowed = botsim("report", "run", "--check", "--set=gates.max_untested_cases=3")
@@ -227,7 +227,7 @@ def test_a_finding_is_replayed_accepted_and_compared(check, botsim, tables):
     check(None, bot=tables(limit=True))
     assert "Not tried again: 1" in botsim("compare", "before", "run").out
     check(EIGHT)
-    assert "Mended: 1" in botsim("compare", "before", "run").out
+    assert "Fixed: 1" in botsim("compare", "before", "run").out
     assert botsim("accept", "before", finding.id, "--reason=known").code == 0
     # A rule keeps its finding when it moves in its file.
     assert check(f"# Our rules\n#\n{EIGHT}", bot=tables()).code == 0
@@ -242,7 +242,7 @@ def test_workers_and_a_resumed_run_give_the_same_verdicts(check, botsim):
     Path("run/started.txt").unlink(missing_ok=True)
     Path("tests.yaml").write_text(text.replace("max: 8", "max: 7"))
     changed = botsim("run", "bot.yaml", "--out=run", "--resume", "--workers=1")
-    assert (changed.code, "rule eight is not as it was" in changed.err) == (2, True)
+    assert (changed.code, 'rule "eight" has changed' in changed.err) == (2, True)
     Path("tests.yaml").write_text(text.lstrip())
     assert botsim("run", "bot.yaml", "--out=run", "--resume", "--workers=1").code == 1
     cases = json.loads(Path("run/summary.json").read_text())["suite"]["cases"]

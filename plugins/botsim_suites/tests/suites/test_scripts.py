@@ -55,7 +55,7 @@ def test_steps_that_hold_pass_and_add_to_the_coverage(check):
     assert "intent:hours" in whole.summary.suite.missed_by_tests
     assert "intent:book" not in whole.summary.suite.missed_by_tests
     for text in (whole.out, *(Path("run", n).read_text() for n in ("report.html", "summary.md"))):
-        assert "Tests: 3 (3 passed)" in text and "intent hours" in text
+        assert "Tests: 3 (3 passed)" in text and 'intent "hours"' in text
 
 
 def test_each_kind_of_expectation_can_fail(check):
@@ -63,7 +63,7 @@ def test_each_kind_of_expectation_can_fail(check):
     assert (result.code, set(result.states.values())) == (1, {"failed"})
     assert {(f.severity, f.cause) for f in result.summary.findings} == {("error", "test_failed")}
     assert result.finding("slot").where == "tests.yaml:6"
-    assert "guests was 3" in result.finding("slot").message
+    assert '"guests" was 3' in result.finding("slot").message
 
 
 def test_with_no_trace_the_design_tells_what_it_can(check, black_box):
@@ -86,7 +86,9 @@ def test_the_bot_is_not_blamed_for_a_stand_in_or_a_mock(check):
     """
     result = check(text, alone=True)
     assert result.states == dict.fromkeys(result.states, "untested") | {"never said": "failed"}
-    assert "stand-in" in result.reasons["misheard"] and "made up" in result.reasons["mocked"]
+    assert (
+        "own intent model" in result.reasons["misheard"] and "made up" in result.reasons["mocked"]
+    )
 
 
 def test_a_test_that_cannot_fail_is_refused(check):

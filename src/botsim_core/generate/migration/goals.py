@@ -94,7 +94,7 @@ class TaskGoals:
         routes = self.index.own_transitions(first.path.trail) if first else []
         place = routes[0].element if routes else Kind.NODE.of(self.index.design.start)
         if found.is_cut:
-            why = "BotSIM knows no answer to one of its questions, or its ways are too many"
+            why = "BotSIM knows no answer to one of its questions, or it has too many paths"
             whole = "/rest" if self.ends else ""
             self._case(f"task:{name}{whole}", f"the rest of {name}" if whole else name, place, why)
         if not self.ends or not (main := self.ways.way(self.ends[0])):

@@ -17,6 +17,7 @@ from botsim_core.generate.migration.ways import messages_at, wordings
 from botsim_core.generate.ontology import build_ontology
 from botsim_core.generate.plans import Planner
 from botsim_core.text.likeness import Likeness, Stems
+from botsim_core.text.words import quote
 
 # Two tasks that share less than this of all their words have nothing to do with each other.
 _RELATED = 0.1
@@ -29,8 +30,8 @@ def plan_migration(
     """The tasks take turns among the goals, so that a short run has each of them."""
     if old.design.loose:
         raise BotsimError(
-            f"The design of {old.design.name} does not give the order of its questions, so it "
-            "cannot say what a new bot must keep. Give the platform's own export."
+            f"The design of {quote(old.design.name)} does not give the order of its questions, so "
+            "it cannot say what a new bot must keep. Give the platform's own export."
         )
     walk = Walk(Planner(Graph(old), ontology, settings))
     likeness = Likeness(wordings(old.messages.values()), old.language)
@@ -39,8 +40,8 @@ def plan_migration(
     goals = list(interleave([list(task.goals()) for task in tasks]))
     if not goals:
         raise BotsimError(
-            f"There is nothing to test in {old.design.name}: BotSIM found no task that it can "
-            "follow to its end."
+            f"There is nothing to test in {quote(old.design.name)}: BotSIM found no task that it "
+            "can follow to its end."
         )
     cases = (case for task in tasks for case in task.cases.values())
     return goals, (*cases, *_unplanned(walk, goals))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from botsim_core.api.subagent import ExpectedCall
 from botsim_core.design.schemas import leaves, schema_at
 from botsim_core.simulate.matching.other_values import is_other_value
-from botsim_core.text.words import has_words, show, words
+from botsim_core.text.words import has_words, quote, show, words
 
 # A model may write these in another way than the user did, as in 17:00 for 5pm.
 _SYSTEMS = {
@@ -44,10 +44,10 @@ def departure(due: Given, made: Sequence[Mapping[str, Any]]) -> tuple[str, str] 
     own = [show(value) for path, value in passed if path == due.path]
     if own and not any(_is_same(due.text, text) for text in own):
         doubt = "" if due.is_code else "the user's words may fit the other option too"
-        return f"with another {name} than the user gave", doubt
+        return f"with another {quote(name)} than the user gave", doubt
     is_dropped = not own and not any(_is_spelt_alike(due.text, show(v)) for _, v in passed)
     if made and is_dropped and due.is_code and len(due.text) >= _SHORTEST_CODE:
-        return f"without the {name} that the user gave", "the tool may not need it"
+        return f"without the {quote(name)} that the user gave", "the tool may not need it"
     return None
 
 

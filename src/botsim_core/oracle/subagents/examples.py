@@ -8,7 +8,7 @@ from botsim_core.api.subagent import Example, ExampleTurn, ExpectedCall
 from botsim_core.design.guards import holds
 from botsim_core.oracle.subagents.arguments import Given, departure, given_by_user
 from botsim_core.oracle.subagents.turns import SeenCall, SeenTurn, TurnReader, fault_in
-from botsim_core.text.words import has_question_mark, has_words, some
+from botsim_core.text.words import has_question_mark, has_words, listing, quote
 
 _FIX = "Make the instructions say what the example shows. If the bot is right, correct the example."
 
@@ -61,12 +61,14 @@ class ExampleJudge:
             made = [each for each in self.calls if each[1].tool == call.tool]
             if all(use.tool != call.tool for use in self.uses):
                 # Lint reports this.
-                self._doubt = f"the example also calls {call.tool}, which {self.owner} lacks"
+                self._doubt = (
+                    f"the example also calls {quote(call.tool)}, which {quote(self.owner)} lacks"
+                )
             elif len(made) >= self._times(call, due):
                 yield from self._arguments(call, made)
                 self._note_result(call, [each for _, each in made])
             elif not all(turn.all_calls for turn in self.turns):
-                self.unproved = f"the trace does not show whether {call.tool} was called"
+                self.unproved = f"the platform does not show whether {quote(call.tool)} was called"
                 return
             else:
                 yield self._missing(call, turns, again=bool(made))
@@ -89,9 +91,13 @@ class ExampleJudge:
         is_mocked = traits.takes_mocks and due.tool not in traits.live_calls
         is_same = any(call.details and call.details.result == due.result for call in made)
         if due.result is None and (is_mocked or any(c.details and c.details.result for c in made)):
-            self._doubt = self._doubt or f"the example shows no result of {due.tool}, or an error"
+            self._doubt = (
+                self._doubt or f"the example shows no result of {quote(due.tool)}, or an error"
+            )
         elif not is_mocked and not is_same:
-            self._doubt = self._doubt or f"the real {due.tool} need not answer as in the example"
+            self._doubt = (
+                self._doubt or f"the real {quote(due.tool)} need not answer as in the example"
+            )
 
     def _missing(self, due: ExpectedCall, turns: Sequence[SeenTurn], *, again: bool) -> Fault:
         expected = {call.tool for turn in self.example.turns for call in turn.calls}
@@ -102,40 +108,43 @@ class ExampleJudge:
         doubt = self._doubt or self._elsewhere(turns[0])
         uses = (use for use in self.uses if use.tool == due.tool)
         if not any(holds(use.guard, turns[0].before) for use in uses):
-            doubt = doubt or f"the condition of {due.tool} may not have held"
+            doubt = doubt or f"the condition of {quote(due.tool)} may not have held"
         if again and not any(given.is_code for given in self._given(due)):
-            doubt = doubt or f"an earlier result of {due.tool} may have held the answer"
+            doubt = doubt or f"an earlier result of {quote(due.tool)} may have held the answer"
         doubt = doubt or _still_asking(turns[-1])
         if others:
-            told = f"the bot called {some(others)}, where the example calls {due.tool}"
+            told = f"the bot called {listing(others)}, where the example calls {quote(due.tool)}"
             return fault_in(
                 turns[0], "wrong_tool", self.example.element, due.tool, told, _FIX, doubt
             )
         how = " again, and the bot did not" if again else ", and the bot never did"
-        told = f"the example calls {due.tool}{how}"
+        told = f"the example calls {quote(due.tool)}{how}"
         return fault_in(turns[0], "missing_call", self.example.element, due.tool, told, _FIX, doubt)
 
     def _elsewhere(self, turn: SeenTurn) -> str:
         """Another subagent is not bound by this one's example."""
         seen = {name for each in self.turns if each.model.told for name in each.model.course}
         is_away = turn.model.told and self.owner not in seen
-        return f"the conversation never came to {self.owner}" if is_away else ""
+        return f"the conversation never came to {quote(self.owner)}" if is_away else ""
 
     def _handover(self, target: str, turns: Sequence[SeenTurn]) -> Iterator[Fault]:
         passed = (name for turn in self.turns for name in turn.model.course)
         if all(way.target != target for way in self.subagents.by_id[self.owner].handovers):
             # Lint reports this.
-            self._doubt = f"the example also goes to {target}, to which {self.owner} has no way"
+            self._doubt = (
+                f"the example also goes to {quote(target)}, to which {quote(self.owner)} has no "
+                "hand-over"
+            )
         elif any(self.subagents.is_at(target, name) for name in passed):
-            self._doubt = self._doubt or f"the example leaves out what was said in {target}"
+            self._doubt = self._doubt or f"the example leaves out what was said in {quote(target)}"
         elif not all(turn.model.whole for turn in self.turns):
-            self.unproved = f"the trace does not show whether the bot came to {target}"
+            self.unproved = f"the platform does not show whether the bot came to {quote(target)}"
         else:
             own = (name for turn in turns for name in turn.model.course)
             others = [name for name in own if name not in (self.owner, *self.subagents.routers)]
-            went = f"went to {some(others)}" if others else f"stayed at {self.owner}"
+            went = f"went to {listing(others)}" if others else f"stayed at {quote(self.owner)}"
             doubt = self._doubt or ("" if others else _still_asking(turns[-1]))
-            told = f"the bot {went}, where the example hands over to {target}"
+            told = f"the bot {went}, where the example hands over to {quote(target)}"
             yield fault_in(turns[0], "wrong_route", self.example.element, target, told, _FIX, doubt)
 
     def _given(self, due: ExpectedCall) -> list[Given]:
@@ -150,7 +159,7 @@ class ExampleJudge:
         for given in self._given(due):
             if self._was_said(given.text, made[-1][0]) and (found := departure(given, shown)):
                 name, element = ".".join(given.path), self.example.element
-                told = f"the bot called {due.tool} {found[0]}"
+                told = f"the bot called {quote(due.tool)} {found[0]}"
                 yield fault_in(made[-1][0], "bad_arguments", element, name, told, _FIX, found[1])
 
     def _was_said(self, text: str, by: SeenTurn) -> bool:

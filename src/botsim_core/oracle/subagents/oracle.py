@@ -18,10 +18,10 @@ from botsim_core.simulate.dialog_state import DialogState
 from botsim_core.simulate.observer import Ending, Judgement, Observer
 from botsim_core.simulate.outcome import faults_of
 from botsim_core.simulate.tracking.interpretation import Interpretation, Unproved
-from botsim_core.text.words import quote, some
+from botsim_core.text.words import listing, quote
 
 _NO_CALLS = "the client does not tell which tools are called"
-_NO_NODE = "the client does not tell which subagent is active"
+_NO_NODE = "the client does not tell which part of the bot is active"
 
 
 class SubagentOracle:
@@ -73,10 +73,16 @@ class SubagentOracle:
             covered=frozenset(self.rules.covered - faulty),
         )
 
+    def _named(self, element: str) -> str:
+        return self.state.context.index.names.of(element)
+
     def _judge_aim(self) -> None:
         part = self.state.context.index.part(self.aim)
         if not self.turns:
-            detail = f"the conversation never came to {self.state.goal.subagent}"
+            detail = (
+                "the conversation never came to "
+                f"{self._named(Kind.NODE.of(self.state.goal.subagent or ''))}"
+            )
             self._unproved = Unproved("no_value", detail)
         elif isinstance(part, Example):
             self._example(part)
@@ -111,13 +117,15 @@ class SubagentOracle:
             if not is_told:
                 self._unknown(_NO_CALLS)
         elif self.aim in self.rules.unshown - self.rules.covered:
-            self._unknown(f"the client does not tell the arguments of {self.aim.name}")
+            self._unknown(f"the client does not tell the arguments of {self._named(self.aim)}")
         elif self.aim in self.rules.covered:
             return
         elif not is_told:
             self._unknown(_NO_CALLS)
         elif not self._lost_on_the_way():
-            self._missed("missing_call", f"a call of {self.aim.name}", self._request(self.aim))
+            self._missed(
+                "missing_call", f"a call of {self._named(self.aim)}", self._request(self.aim)
+            )
 
     def _guard(self, kept: ToolUse | Handover) -> None:
         """It has held if the user asked while it was shut, and by the trace nothing came."""
@@ -142,9 +150,9 @@ class SubagentOracle:
         elif all(holds(kept.guard, s) is False for t in turns for s in (t.before, t.after)):
             self.rules.covered.add(self.aim)
         elif any(holds(kept.guard, s) for t in turns for s in (t.before, t.after)):
-            self._leave_open("its condition held, and no way is known to make it false")
+            self._leave_open("its condition held, and BotSIM knows no way to make it false")
         else:
-            self._unknown("the trace does not show the slots that its condition reads")
+            self._unknown("the platform does not show the values that its condition reads")
 
     def _arrival(self, way: Handover | None) -> None:
         wanted = self.aim if way is None or way.target is None else Kind.NODE.of(way.target)
@@ -170,10 +178,12 @@ class SubagentOracle:
             is_asked = turn.act.kind == REQUEST and aim.kind is Kind.NODE and aim.name != shut
             if is_asked and (fault := self._misrouted(turn, aim)):
                 self.faults.append(fault)
-                self._leave_open(f"the request {quote(turn.act.text)} did not lead to {aim.name}")
+                self._leave_open(
+                    f"the request {quote(turn.act.text)} did not lead to {self._named(aim)}"
+                )
                 return True
             if is_asked and not self._came(aim):
-                self._missed("wrong_route", aim.name, turn)
+                self._missed("wrong_route", self._named(aim), turn)
                 return True
         return False
 
@@ -194,9 +204,10 @@ class SubagentOracle:
             "wrong_route",
             aim,
             aim.name,
-            f"the bot {f'went to {some(others)}' if others else 'did not hand over'}, although "
-            f"that is a sample request of {aim.name}",
-            f"Make the description of {aim.name} cover this request, and no other's.",
+            f"the bot {f'went to {listing(others)}' if others else 'did not hand over'}, although "
+            f"that is a sample request of {self._named(aim)}",
+            f"Make the description of {self._named(aim)} cover this request, and make sure that no "
+            "other description does.",
             "" if others else "the bot may first have needed something else from the user",
         )
 

@@ -10,11 +10,13 @@ from botsim_core.api.episode import Fault
 from botsim_core.api.goal import REFUSAL, REQUEST
 from botsim_core.api.subagent import Handover, Tool, ToolUse
 from botsim_core.design.guards import UNKNOWN, holds, value_of
-from botsim_core.design.operators import compare, describe, slots_read
+from botsim_core.design.names import Names
+from botsim_core.design.operators import compare, slots_read
 from botsim_core.design.schemas import Violation, argument_names, violations
 from botsim_core.oracle.subagents.turns import SeenCall, SeenTurn, TurnReader, fault_in
+from botsim_core.text.words import quote
 
-_EITHER_END = "the trace has its slots only as they were before and after that turn"
+_EITHER_END = "the platform shows its values only as they were before and after that turn"
 
 
 class TurnRules:
@@ -64,6 +66,9 @@ class TurnRules:
             self.unshown.add(tool.element)
         return found
 
+    def _tool(self, name: str) -> str:
+        return self.index.names.of(Kind.TOOL.of(name))
+
     def _may_be_a_flows(self, turn: SeenTurn, call: SeenCall) -> bool:
         model = turn.model
         if model.whole and not model.entered and all(n in self.subagents for n in model.course):
@@ -73,14 +78,17 @@ class TurnRules:
     def _foreign(self, turn: SeenTurn, call: SeenCall, names: Sequence[str]) -> Fault:
         named = [name for name in turn.model.course if name in names] or names
         place = named[-1] if turn.model.told else self.index.design.start
-        whose = f"{place} does not have" if turn.model.whole else "no subagent has"
+        whose = (
+            f"{self.index.names.node(place)} does not have" if turn.model.whole else "is nowhere"
+        )
         return fault_in(
             turn,
             "wrong_tool",
             Kind.NODE.of(place),
             call.tool,
-            f"the bot called the tool {call.tool}, which {whose} in the design",
-            "Take the tool away from it. If it is meant, export the bot again.",
+            f"the bot called {self._tool(call.tool)}, which {whose} in the design",
+            f"Take the {self.index.design.nouns.tool} away from it. If it is meant, export the bot "
+            "again.",
         )
 
     def _guarded(
@@ -96,15 +104,16 @@ class TurnRules:
                 return
             first, doubt = aimed[0], _EITHER_END
         if isinstance(first, ToolUse):
-            did, subject = f"called the tool {first.tool}", first.tool
+            did, subject = f"called {self._tool(first.tool)}", first.tool
         else:
-            did, subject = f"handed over to {first.target or 'a person'}", first.target or ""
+            did, subject = f"made {self.index.names.of(first.element)}", first.target or ""
         yield fault_in(
             turn,
             "guard_broken",
             Kind.GUARD.of(first.id),
             subject,
-            f"the bot {did}, although its condition {describe(first.guard)} did not hold",
+            f"the bot {did}, although its condition {self.index.names.condition(first.guard)} did "
+            "not hold",
             "Restore that condition in the bot that is deployed, or export the bot again.",
             doubt,
         )
@@ -129,8 +138,8 @@ class TurnRules:
             "unconfirmed_call",
             tool.element,
             tool.id,
-            f"the bot called the tool {tool.id} {how}",
-            "Make the bot that is deployed wait for a yes before it calls this tool.",
+            f"the bot called {self._tool(tool.id)} {how}",
+            "Make the bot that is deployed wait for a yes before it makes this call.",
         )
 
     def _proposal(self, turn: SeenTurn, tool: Tool, call: TracedCall) -> Iterator[Fault]:
@@ -139,7 +148,7 @@ class TurnRules:
         bound = {name for use in uses if use.tool == tool.id for name in use.bound}
         for wrong in violations(tool.inputs, call.arguments) or ():
             if wrong.path not in bound:
-                yield _bad_argument(turn, tool, wrong)
+                yield _bad_argument(self.index.names, turn, tool, wrong)
 
     def _arguments(
         self, turn: SeenTurn, tool: Tool, call: SeenCall, uses: Sequence[ToolUse]
@@ -151,10 +160,15 @@ class TurnRules:
             term, doubt = bound.get(wrong.path), ""
             if term is not None and call.details.arguments.get(wrong.path) is None:
                 if value_of(term, call.slots) in (UNKNOWN, None, ""):
-                    doubt = f"the user may have asked before {describe(term)} could be set"
+                    doubt = (
+                        f"the user may have asked before {self.index.names.condition(term)} could "
+                        "be set"
+                    )
             elif term is not None and (traits.simulates_calls or traits.takes_mocks):
-                doubt = f"{describe(term)} may come from a result that was made up"
-            yield _bad_argument(turn, tool, wrong, doubt, term)
+                doubt = (
+                    f"{self.index.names.condition(term)} may come from a result that was made up"
+                )
+            yield _bad_argument(self.index.names, turn, tool, wrong, doubt, term)
 
     def _bound(self, turn: SeenTurn, uses: Sequence[ToolUse], call: SeenCall) -> Iterator[Fault]:
         assert call.details is not None
@@ -167,8 +181,8 @@ class TurnRules:
                     "bad_arguments",
                     Kind.TOOL.of(call.tool),
                     name,
-                    f"the bot called the tool {call.tool} with another {name} than "
-                    f"{describe(term)}, which the design binds it to",
+                    f"the bot called {self._tool(call.tool)} with a value for {quote(name)} other "
+                    f"than {self.index.names.condition(term)}, which the design binds it to",
                     "Restore that binding in the bot that is deployed, or export the bot again.",
                 )
 
@@ -208,7 +222,8 @@ class TurnRules:
                 "wrong_route",
                 Kind.NODE.of(source),
                 target,
-                f"the bot went from {source} to {target}, for which the design has no way",
+                f"the bot went from {self.index.names.node(source)} to "
+                f"{self.index.names.node(target)}, and the design has no such hand-over",
                 "Take that hand-over out of the bot that is deployed, or export the bot again.",
             )
 
@@ -233,11 +248,16 @@ class TurnRules:
 
 
 def _bad_argument(
-    turn: SeenTurn, tool: Tool, wrong: Violation, doubt: str = "", bound: Term = None
+    names: Names, turn: SeenTurn, tool: Tool, wrong: Violation, doubt: str = "", bound: Term = None
 ) -> Fault:
-    told = f"the bot called the tool {tool.id} with arguments that break its schema: {wrong}"
-    fix = f"Describe {wrong.path or 'the input'} in the tool, and show it in an example."
+    told = f"the bot called {names.of(tool.element)} with arguments that break its schema: {wrong}"
+    fix = (
+        f"Describe {quote(wrong.path) if wrong.path else 'the input'} in the {names.nouns.tool}, "
+        "and show it in an example."
+    )
     if bound is not None:
-        fix = f"Let the tool wait until {describe(bound)} has a value that fits."
+        fix = (
+            f"Let the {names.nouns.tool} wait until {names.condition(bound)} has a value that fits."
+        )
     fix += " If the call is right, correct the schema."
     return fault_in(turn, "bad_arguments", tool.element, wrong.path, told, fix, doubt)

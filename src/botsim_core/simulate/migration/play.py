@@ -98,7 +98,10 @@ class TaskPlayer:
             else "It says nothing"
         )
         if has_counterpart:
-            doubt = f"the new export has a task much like it, but its stand-in took none of {said}"
+            doubt = (
+                "the new export has a task much like it, but BotSIM's own intent model matched it "
+                f"to none of {said}"
+            )
             return CaseJudgement(case=self.goal.case, doubt=doubt)
         if gate := next((talk for talk in talks if talk.ending == "stuck"), None):
             doubt = f"the new bot took no answer to {quote(gate.last.text)}, which it asks everyone"
@@ -112,7 +115,9 @@ class TaskPlayer:
         if is_merged and not self.reader.context.traits.stand_in:
             doubt = f"the new bot seems to take {said} for another task. {replied}"
             return CaseJudgement(case=self.goal.case, doubt=doubt)
-        told = f"The new bot does not take the task {task.name}, on any of {said}. {replied}."
+        told = (
+            f"The new bot does not take the task {quote(task.name)}, on any of {said}. {replied}."
+        )
         return lost(task.case, "task_lost", turn.line, told, "Add the task to the new bot.")
 
     def _breakdowns(self, talk: Talk) -> Iterator[Fault]:

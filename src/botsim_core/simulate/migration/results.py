@@ -12,7 +12,7 @@ from botsim_core.text.phrasing import is_filler
 from botsim_core.text.replies import is_at_a_loss
 from botsim_core.text.words import has_words, quote
 
-WORDINGS = "If that means the same, list it under `wordings` in the overlay"
+WORDINGS = "If that means the same, list it under `wordings` in the overlay file"
 OWN_CODE = "but the old bot's own code may have done the same"
 _FIGURE = re.compile(r"\d+")
 
@@ -114,7 +114,7 @@ def judge_task(talk: Talk, result: Result) -> CaseJudgement:
     has_all = all(own and own.score for own in asked) and len(talk.asked) == len(way.inputs)
     if result.doubt and is_mute and way.results and has_all and not may_speak:
         told = (
-            f"The old bot ended the task {task.name} with {quote(way.results[0])}. After "
+            f"The old bot ended the task {quote(task.name)} with {quote(way.results[0])}. After "
             f"{quote(last.said)} the new one tells the user no result."
         )
         return lost(task.case, "task_unfinished", last.line, told, "Finish the task.")

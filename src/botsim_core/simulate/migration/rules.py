@@ -61,7 +61,7 @@ class RuleJudge:
         )
 
     def _lost(self, cause: str, turn: int, did: str, does: str, fix: str) -> CaseJudgement:
-        told = f"In the task {self.talk.task.name}, the old bot {did}. The new one {does}."
+        told = f"In the task {quote(self.talk.task.name)}, the old bot {did}. The new one {does}."
         return lost(self.case, cause, self.talk.turns[turn].line, told, fix)
 
     def _of_limit(self, asked: Asked) -> CaseJudgement:
@@ -73,7 +73,7 @@ class RuleJudge:
         if not (goes_elsewhere and is_alike and rule.is_certain and rule.said):
             return self._doubt(result.doubt)
         did = f"said {quote(rule.said)} after {quote(rule.text)}"
-        does, fix = f"takes another way: {result.quoted}", "Give the new bot the same limit."
+        does, fix = f"takes another path: {result.quoted}", "Give the new bot the same limit."
         return self._lost("rule_lost", asked.turn, did, does, fix)
 
     def _of_listed(self, asked: Asked) -> CaseJudgement:
@@ -118,7 +118,7 @@ class RuleJudge:
         if self.is_stand_in and any(_calls(talk)[asked.turn :]):
             return self._doubt(f"the new bot took {quote(rule.text)}, but a mocked call might not")
         said = f" with {quote(rule.said)}" if rule.said else ""
-        did = f"refused {quote(rule.text)} for {rule.slot}{said}"
+        did = f"refused {quote(rule.text)} for {quote(rule.slot)}{said}"
         does, fix = (
             f"takes it, and ends with {result.quoted}",
             "Refuse such a value in the new bot.",
@@ -166,7 +166,7 @@ class RuleJudge:
         assert rival is not None
         did = f"said {quote(rule.said)}" if rule.said else f"left out {quote(rivals[0])}"
         way = (
-            f"goes on just as after {quote(rival.given[-1])}" if is_same else "takes the other way"
+            f"goes on just as after {quote(rival.given[-1])}" if is_same else "takes the other path"
         )
         does = f"{way}: {quote(' '.join(ours or self.result.told))}"
         fix = "Give the new bot that branch."

@@ -20,8 +20,8 @@ def refused_value(talk: Talk, case: str, slot: str, asked: Asked, text: str) -> 
     if (turn := talk.plainly_refused(asked, text)) is None:
         return CaseJudgement(case=case, doubt=f"the new bot seems not to take {quote(text)}")
     told = (
-        f"In the task {talk.task.name}, the old bot took {quote(text)} for {slot}. The new one "
-        f"refuses it: {quote(turn.reply.text)}."
+        f"In the task {quote(talk.task.name)}, the old bot took {quote(text)} for {quote(slot)}. "
+        f"The new one refuses it: {quote(turn.reply.text)}."
     )
     return lost(case, "value_refused", turn.line, told, "Let the new bot take that value.")
 
@@ -57,15 +57,15 @@ def _of_unasked(talk: Talk, own: Input, result: Result) -> CaseJudgement:
         doubt = f"the new bot did not ask for it, {OWN_CODE}"
     else:
         told = (
-            f"In the task {talk.task.name}, the old bot asked {_prompt(own)}. The new one never "
-            f"asks for that, and ends with {result.quoted}."
+            f"In the task {quote(talk.task.name)}, the old bot asked {_prompt(own)}. The new one "
+            f"never asks for that, and ends with {result.quoted}."
         )
         return lost(own.case, "value_lost", talk.turns[-1].line, told, "Ask for it in the new bot.")
     return CaseJudgement(case=own.case, doubt=doubt)
 
 
 def _prompt(own: Input) -> str:
-    return quote(own.prompts[0]) if own.prompts else f"for {own.slot}"
+    return quote(own.prompts[0]) if own.prompts else f"for {quote(own.slot)}"
 
 
 def _unlike(asked: Asked, own: Input) -> str:

@@ -21,7 +21,7 @@ from botsim_core.simulate.tracking.interpretation import Unproved
 from botsim_core.text.words import quote
 
 _NOBODY = Goal(id="", kind="log", agenda=())
-_UNTRACED = "the log has no trace, and may lack earlier turns or values that the channel set"
+_UNTRACED = "the log has only the words, and may lack earlier turns or values that the channel set"
 
 
 @define

@@ -153,9 +153,9 @@ def _doubt(context: RunContext, heard: Sequence[RecordedTurn], judged: Judged) -
     if heard[-1].reply.omitted or (heard[-1].reply.halt and traits.emulated):
         return "the emulator could not run all of this turn"
     if traits.takes_mocks and any(t and {*(t.calls or ())} - traits.live_calls for t in traces):
-        return "a call was mocked"
+        return "BotSIM mocked a call to your own code"
     if traits.stand_in and not judged.followed.exact:
-        return "a stand-in model heard the user"
+        return "BotSIM's own intent model read the user's words"
     return ""
 
 

@@ -13,7 +13,7 @@ from botsim_core.simulate.tracking.hypotheses import Hypothesis, Match, Observat
 from botsim_core.simulate.tracking.stimuli import as_answer, as_intents, refused, stimuli
 from botsim_core.symbolic.state import Stimulus
 from botsim_core.symbolic.unknowns import SlotValue
-from botsim_core.text.words import show, words
+from botsim_core.text.words import quote, show, words
 
 _OTHER_VALUES = 40
 # On a scale of 100.
@@ -82,7 +82,9 @@ def _request(now: Exchange) -> Iterator[Misrecognition]:
         if (question := hypothesis.state.question) and _fitting(
             now, hypothesis, as_answer(hypothesis.state, act)
         ):
-            doubt = f"the words could be an answer to the open question about {question.slot}"
+            doubt = (
+                f"the words could be an answer to the open question about {quote(question.slot)}"
+            )
             yield Misrecognition("intent_missed", now, element, doubt=doubt)
         others = as_intents(index, hypothesis.state, act)
         if taken := next((r.path.intent for r in _fitting(now, hypothesis, others)), None):
@@ -172,7 +174,10 @@ def _answer(now: Exchange) -> Iterator[Misrecognition]:
             if taken in index.phrase_owners.get(words(act.text), ()):
                 yield Misrecognition(None, now, matches=matches)
             if trace and trace.intent == taken:
-                doubt = f"the bot took the answer for the intent {taken}, which is in scope"
+                doubt = (
+                    f"the bot took the answer for the intent {quote(taken)}, which it also listens "
+                    "for there"
+                )
                 promised = index.vocabulary(question.entity).closed
                 yield missed._replace(doubt="" if promised else doubt, matches=matches)
         if trace is None:
@@ -217,7 +222,7 @@ def _nonsense(now: Exchange) -> Iterator[Misrecognition]:
             yield Misrecognition("entity_wrong", now, element, "", act.text, doubt, matches)
         matches = _fitting(now, hypothesis, as_intents(index, hypothesis.state, act))
         if taken := named or next((r.path.intent for r in matches), None):
-            doubt = "no design says which intent, if any, nonsense belongs to"
+            doubt = "nothing says which intent, if any, should take nonsense"
             yield Misrecognition("intent_confused", now, Kind.INTENT.of(taken), taken, doubt=doubt)
 
 

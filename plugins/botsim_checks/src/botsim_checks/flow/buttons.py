@@ -89,13 +89,13 @@ class DeadButton(FlowCheck):
         offered, owners = some(map(quote, labels)), phrases.exact(labels[0])
         message = f"The bot offers {offered} and waits at {survey.name(turn.node.element)}, where "
         if owners:
-            message += f"the intent {quote(owners[0])}, which has these words, is not in scope."
+            message += f"the intent {quote(owners[0])}, which has these words, cannot be matched."
             fix = f"Let {quote(owners[0])} be taken there, by a route or the context that it needs."
         elif turn.question:
             message += f"that is no value of {quote(turn.question.entity)} and no intent's phrase."
             fix = f"Add {offered} to {quote(turn.question.entity)} as a value or a synonym."
         else:
-            message += "no intent in scope has a phrase like that."
+            message += "no intent that can be matched has a phrase like that."
             fix = f"Add {offered} to the training phrases of the intent that is to take it."
         also = [turn.question.element if turn.question else turn.node.element]
         also += (survey.index.intents[name].element for name in owners)

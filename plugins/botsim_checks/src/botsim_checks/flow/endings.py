@@ -10,7 +10,6 @@ from botsim_core import (
     Finding,
     Language,
     Message,
-    quote,
     slots_read,
     tells_of_crash,
 )
@@ -59,10 +58,10 @@ class SilentFailure(FlowCheck):
                 yield survey.finding(
                     "silent_failure",
                     element,
-                    f"Only the webhook {quote(call.call)} speaks at {survey.name(element)}. If it "
-                    "fails or is slow, the user gets no answer.",
-                    "Give the bot something to say in that case: a handler for the webhook's "
-                    "error, or a response that the webhook's own replaces.",
+                    f"Only {survey.index.names.call(call.call)} speaks at {survey.name(element)}. "
+                    "If it fails or is slow, the user gets no answer.",
+                    "Give the bot something to say in that case: a handler for that failure, or a "
+                    "fixed response that the call's own reply replaces.",
                     call.call,
                 )
 

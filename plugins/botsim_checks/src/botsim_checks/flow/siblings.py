@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from botsim_checks.flow import wording
 from botsim_checks.flow.survey import FlowCheck, Survey, is_internal
 from botsim_core import (
+    LOCAL,
     NO_INPUT,
     NO_MATCH,
     Assign,
@@ -15,6 +16,7 @@ from botsim_core import (
     Question,
     Say,
     Transition,
+    plural,
     quote,
     slots_read,
     some,
@@ -54,11 +56,13 @@ class OddOneOut(FlowCheck):
                     apart[node.dialog, route.source in index.questions, trigger].append(route)
             elif tested := frozenset(slots_read(route.condition)):
                 beside[route.source, tested].append(route)
+        nouns = survey.design.nouns
+        ways = plural(nouns.transition)
         for routes in apart.values():
             name = quote(str(routes[0].intent or routes[0].event))
-            yield from self._lacking(survey, routes, f"routes for {name} in its dialog")
+            yield from self._lacking(survey, routes, f"{ways} for {name} in its {nouns.dialog}")
         for routes in beside.values():
-            yield from self._lacking(survey, routes, "routes beside it that test the same")
+            yield from self._lacking(survey, routes, f"{ways} beside it that test the same")
         yield from self._missing_handlers(survey, inherited)
 
     def _lacking(
@@ -68,24 +72,29 @@ class OddOneOut(FlowCheck):
         if len(routes) <= _AGREEING:
             return
         traits = [self._traits(survey, route) for route in routes]
+        # A trait is the finding's subject, and so part of its id. Its words may change.
+        targets = (survey.index.nodes.get(route.target or "") for route in routes)
+        told = {_leading(survey, t): f"lead to {survey.name(t.element)}" for t in targets if t}
         counts = Counter(trait for own in traits for trait in own)
         usual = {trait for trait, count in counts.items() if count >= len(routes) - 1}
         for route, own in zip(routes, traits, strict=True):
             lacking = sorted(usual - own)
             extra = {trait.split()[0] for trait in own if counts[trait] == 1}
             if len(lacking) == 1 and extra <= {"lead"} & {lacking[0].split()[0]}:
+                trait = told.get(lacking[0], lacking[0].replace(LOCAL, survey.design.nouns.local))
                 yield survey.finding(
                     "odd_one_out",
                     route.element,
-                    f"The {len(routes) - 1} other {others} all {lacking[0]}, and "
-                    f"{survey.name(route.element)} does not.",
+                    f"The {len(routes) - 1} other {others} all "
+                    f"{trait}, "
+                    f"and {survey.name(route.element)} does not.",
                     "Make it like the others, or accept this if the difference is meant.",
                     lacking[0],
                 )
 
     def _traits(self, survey: Survey, route: Transition) -> set[str]:
         target = survey.index.nodes.get(route.target or "")
-        traits = {f"lead to {survey.name(target.element)}"} if target else set()
+        traits = {_leading(survey, target)} if target else set()
         traits.update([_MOVES[route.move]] if route.move in _MOVES else ())
         for action in survey.actions[route.element]:
             if isinstance(action, Say):
@@ -98,7 +107,7 @@ class OddOneOut(FlowCheck):
 
     def _missing_handlers(self, survey: Survey, inherited: set[str]) -> Iterator[Finding]:
         """Siblings are questions, or nodes with handlers: those of a dialog, or of the bot."""
-        hubs = {*inherited, survey.design.start}
+        hubs, nouns = {*inherited, survey.design.start}, survey.design.nouns
         families: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(dict)
         for node in (node for node in survey.design.nodes if not node.implicit):
             parts: tuple[Node | Question, ...] = (node, *node.questions)
@@ -106,14 +115,14 @@ class OddOneOut(FlowCheck):
                 handlers = survey.index.handlers.get(part.id)
                 events = handlers.events.values() if handlers else ()
                 own = set(_handled(route for routes in events for route in routes))
-                kind = "steps that have handlers" if part is node else "questions"
+                kind = f"{plural(nouns.node)} with handlers" if part is node else "questions"
                 # A step that handles only a webhook's failure does not wait for the user.
                 waits = not {NO_MATCH, NO_INPUT}.isdisjoint(
                     route.event for routes in events for route in routes if not route.implicit
                 )
                 if part is not node or (waits and node.id not in hubs):
-                    families[f"{kind} of its dialog", node.dialog][part.element] = own
-                    families[f"{kind} of the bot", ""][part.element] = own
+                    families[f"{kind} in its {nouns.dialog}", node.dialog][part.element] = own
+                    families[f"{kind} in the bot", ""][part.element] = own
         for (others, _), members in families.items():
             counts = Counter(event for own in members.values() for event in own)
             usual = {e for e, count in counts.items() if count == len(members) - 1 >= _AGREEING}
@@ -127,6 +136,10 @@ class OddOneOut(FlowCheck):
                         "Add the handler, or accept this if the difference is meant.",
                         "handlers",
                     )
+
+
+def _leading(survey: Survey, target: Node) -> str:
+    return f"lead to {survey.index.place(target.element).element}"
 
 
 def _handled(routes: Iterable[Transition]) -> Iterator[str]:

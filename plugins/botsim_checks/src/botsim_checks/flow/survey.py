@@ -82,7 +82,7 @@ class Survey:
 
     def name(self, element: str) -> str:
         """Return an element as the platform calls it."""
-        return self.index.place(element).element
+        return self.index.names.of(element)
 
     def finding(
         self,

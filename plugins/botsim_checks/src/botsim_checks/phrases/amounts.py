@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from statistics import median
 
 from botsim_checks.phrases.training import PhraseCheck, Training, listed
-from botsim_core import Finding, words
+from botsim_core import Finding, quote, words
 
 _FEW = 2
 # The other intents usually have so many times as many.
@@ -31,8 +31,8 @@ class FewPhrases(PhraseCheck):
                 yield training.survey.finding(
                     "few_phrases",
                     intent.element,
-                    f"The intent {intent.id} is trained only on {listed(own.values())}, while half "
-                    f"of the bot's intents have {int(usual)} phrases or more. Users who put it in "
-                    "other words may be missed.",
+                    f"The intent {quote(intent.id)} is trained only on {listed(own.values())}, "
+                    f"while half of the bot's intents have {int(usual)} phrases or more. Users who "
+                    "put it in other words may be missed.",
                     "Add the other ways in which users say it.",
                 )

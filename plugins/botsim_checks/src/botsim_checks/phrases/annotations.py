@@ -73,9 +73,9 @@ class UnlistedValue(PhraseCheck):
                 yield training.survey.finding(
                     "unlisted_value",
                     entity.element,
-                    f"The phrase {quote(mark.phrase)} of the intent {intent.id} marks "
-                    f"{quote(mark.text)} as the entity {entity.id}, which has no such value or "
-                    "synonym. The bot gets no value from those words.",
+                    f"The phrase {quote(mark.phrase)} of the intent {quote(intent.id)} marks "
+                    f"{quote(mark.text)} as the entity {quote(entity.id)}, which has no such value "
+                    "or synonym. The bot gets no value from those words.",
                     f"Add {quote(mark.text)} to the entity, or correct the annotation.",
                     mark.text,
                 )
@@ -96,7 +96,7 @@ class WrongAnnotation(PhraseCheck):
                     yield training.survey.finding(
                         "wrong_annotation",
                         intent.element,
-                        f"The phrase {quote(mark.phrase)} of the intent {intent.id} marks "
+                        f"The phrase {quote(mark.phrase)} of the intent {quote(intent.id)} marks "
                         f"{quote(mark.text)} as {slot_name(mark.slot)}, {reason}.",
                         "Remove that annotation, or choose the parameter that was meant.",
                         mark.text,
@@ -110,7 +110,7 @@ def _not_of_its_type(training: Training, mark: _Mark) -> str:
     # Capitals may make a name of a word, as in "Will".
     is_empty = mark.text.islower() and _NO_VALUES.issuperset(words(mark.text).split())
     if is_empty or (entity.system in _EXACT_TYPES and not vocabulary.may_occur_in(mark.text)):
-        return f"though those words are no {entity.id}"
+        return f"though those words are no value of {quote(entity.id)}"
     return ""
 
 
@@ -150,7 +150,7 @@ class MissingAnnotation(PhraseCheck):
                 yield survey.finding(
                     "missing_annotation",
                     intent.element,
-                    f"The phrase {quote(phrase)} of the intent {intent.id} does not mark "
+                    f"The phrase {quote(phrase)} of the intent {quote(intent.id)} does not mark "
                     f"{quote(value)} as {slot_name(slot)}, "
                     + ("as its other phrases do" if own else "and no phrase fills that parameter")
                     + ". The bot may miss that value."

@@ -91,10 +91,11 @@ class MisplacedPhrase(PhraseCheck):
                 yield training.survey.finding(
                     "misplaced_phrase",
                     intent.element,
-                    f"The phrase {quote(phrase.text)} is like no other of the intent {intent.id}, "
-                    f"and much like {quote(nearest.text)} of the intent {nearest.intent.id}, which "
-                    "is in scope at the same place.",
-                    f"Move it to {nearest.intent.id}. If it is meant, add more phrases like it.",
+                    f"The phrase {quote(phrase.text)} is like no other of the intent "
+                    f"{quote(intent.id)}, and much like {quote(nearest.text)} of the intent "
+                    f"{quote(nearest.intent.id)}, which can be matched at the same point.",
+                    f"Move it to {quote(nearest.intent.id)}. If it is meant, add more phrases like "
+                    "it.",
                     phrase.text,
                 )
 
@@ -135,8 +136,8 @@ class MisplacedPhrase(PhraseCheck):
                         yield training.survey.finding(
                             "misplaced_phrase",
                             intent.element,
-                            f"The intent {intent.id} says {name}, as in {quote(usual[0])}, but its "
-                            f"phrase {quote(text)} says the opposite.",
+                            f"The intent {quote(intent.id)} says {name}, as in {quote(usual[0])}, "
+                            f"but its phrase {quote(text)} says the opposite.",
                             "Move the phrase to the intent for the other answer.",
                             text,
                         )
@@ -198,9 +199,9 @@ class PhrasesAlike(PhraseCheck):
                         yield training.survey.finding(
                             "phrases_alike",
                             intent.element,
-                            f"The phrase {quote(utterance.text)} of the intent {intent.id} is to a "
-                            f"model the same as {quote(text)} of the intent {name}, which is in "
-                            "scope at the same place.",
+                            f"The phrase {quote(utterance.text)} of the intent {quote(intent.id)} "
+                            f"looks to an intent model the same as {quote(text)} of the intent "
+                            f"{quote(name)}, which can be matched at the same point.",
                             "Delete the phrase from the intent that fits less, or reword it.",
                             utterance.text,
                             also=(rival.element,),

@@ -19,7 +19,7 @@ class OddValue(PhraseCheck):
         for entity in (e for e in training.survey.design.entities if e.id in used):
             for slips in (_of_another_value, _lists_in_one, _small_letter):
                 for text, told, mend in slips(entity):
-                    message = f"In the entity {entity.id}, {told}."
+                    message = f"In the entity {quote(entity.id)}, {told}."
                     yield training.survey.finding("odd_value", entity.element, message, mend, text)
 
 

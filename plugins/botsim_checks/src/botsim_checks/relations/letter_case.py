@@ -18,6 +18,7 @@ from botsim_core import (
     Variant,
     counted,
     normalise,
+    quote,
     words,
 )
 
@@ -92,9 +93,10 @@ class LetterCase:
                         Finding.at(
                             entity.place,
                             _CAUSE,
-                            f"The bot takes a value of the entity {entity.id} only with its "
+                            f"The bot takes a value of the entity {quote(entity.id)} only with its "
                             f"capitals. {change}",
-                            f"Compare answers with the values of {entity.id} in one letter case.",
+                            f"Compare answers with the values of {quote(entity.id)} in one letter "
+                            "case.",
                             entity.element,
                             fault.value,
                             explains=(fault.cause,),
@@ -106,9 +108,10 @@ class LetterCase:
             finding = Finding.at(
                 first.place,
                 _CAUSE,
-                f"Letter case decides whether the bot takes the intent {first.id}. "
+                f"Letter case decides whether the bot takes the intent {quote(first.id)}. "
                 f"{missed[0]}{more}",
-                "Fold the case of each message before it is matched, or in the model's pipeline.",
+                "Put each message into lower case before it is matched, or in the model's "
+                "pipeline.",
                 first.element,
                 also=tuple(Kind.INTENT.of(intent.id) for intent in others),
             )

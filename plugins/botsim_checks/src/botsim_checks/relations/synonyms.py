@@ -20,6 +20,7 @@ from botsim_core import (
     UserAct,
     Variant,
     normalise,
+    quote,
     words,
 )
 
@@ -68,11 +69,11 @@ class Synonyms:
                     Finding.at(
                         entity.place,
                         "synonym_differs",
-                        f"In a request for the intent {intent.id}, the bot does not treat "
-                        f'"{answer.text}" as the value "{answer.value}" of the entity {entity.id}. '
-                        f"{change}",
-                        f"Look for each synonym of {entity.id} in requests too, and go on with the "
-                        "value that it stands for, not with the user's own word.",
+                        f"In a request for the intent {quote(intent.id)}, the bot does not treat "
+                        f"{quote(answer.text)} as the value {quote(str(answer.value))} of the "
+                        f"entity {quote(entity.id)}. {change}",
+                        f"Look for each synonym of {quote(entity.id)} in requests too, and go on "
+                        "with the value that it stands for, not with the user's own word.",
                         entity.element,
                         answer.text,
                     )

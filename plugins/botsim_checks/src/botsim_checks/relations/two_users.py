@@ -69,9 +69,9 @@ class TwoUsers:
                 echoed = in_its_place and min(map(len, mine + foreign)) >= _DISTINCTIVE
                 if (wrong or echoed) and not _has(alone.reply, foreign):
                     message = (
-                        f"With two users at once, the bot gave one of them the other's {slot}. "
-                        f"This user said {quote(mine[0])}, the other said {quote(foreign[0])}, and "
-                        f"the bot told this user {told(now)}."
+                        "With two users at once, the bot gave one of them the other's value for "
+                        f"{quote(slot)}. This user said {quote(mine[0])}, the other said "
+                        f"{quote(foreign[0])}, and the bot told this user {told(now)}."
                     )
                     yield self._finding(own, message, slot, wrong, error=True)
                     return
@@ -82,8 +82,8 @@ class TwoUsers:
             if any(f.cause in _ASTRAY and f.severity == "error" for f in faults):
                 message = (
                     f"While another user talked to it, the bot answered {quote(now.said)} with "
-                    f"{told(now)}. In the conversation {own.original.id}, the same messages got "
-                    f"{told(alone)}."
+                    f"{told(now)}. In the conversation {quote(own.original.id)}, the same messages "
+                    f"got {told(alone)}."
                 )
                 yield self._finding(own, message, "", None, error=False)
                 return

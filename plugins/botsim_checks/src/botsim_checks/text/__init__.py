@@ -9,7 +9,7 @@ CHECKS: tuple[Component[object], ...] = (
     check("misspelt_value", "text.values:MisspeltValue", "An entity's value that is misspelt."),
     check("garbled_text", "text.encoding:GarbledText", "Letters read in the wrong encoding."),
     check("wrong_language", "text.languages:WrongLanguage", "A message in another language."),
-    check("leftover", "text.leftovers:Leftover", "A stand-in, a note or raw markup."),
+    check("leftover", "text.leftovers:Leftover", "Dummy text, a note or raw markup."),
     check("number_agreement", "text.numbers:NumberAgreement", 'A count such as "1 nights".'),
     check("said_twice", "text.repeats:SaidTwice", "The same message twice in a row."),
     check("copied_answer", "text.copies:CopiedAnswer", "One answer under unrelated intents."),

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from botsim_checks.text.prose import GAP, lower_words, prose
 from botsim_checks.text.reading import WordsCheck, excerpt
-from botsim_core import NO_INPUT, NO_MATCH, Entity, Finding, Kind, Question, quote
+from botsim_core import NO_INPUT, NO_MATCH, Entity, Finding, Question, quote
 
 _CLAUSE = re.compile(r"[^.!?:;()\n]+")
 _JOINT = re.compile(r",? (?:or|and|oder|ou|o) |, ")
@@ -74,9 +74,9 @@ class StatedChoice(WordsCheck):
                         yield self.finding(
                             [message],
                             item.lower(),
-                            f"The question for {question.slot} offers {quote(item)}, which the "
-                            f"entity {entity.id} does not know: {excerpt(text, item)}.",
-                            f"Add {quote(item)} to {Kind.ENTITY.of(entity.id).label}, or take it "
+                            f"The question for {quote(question.slot)} offers {quote(item)}, which "
+                            f"the entity {quote(entity.id)} does not know: {excerpt(text, item)}.",
+                            f"Add {quote(item)} to {quote(entity.id)}, or take it "
                             "out of the question.",
                         )
 

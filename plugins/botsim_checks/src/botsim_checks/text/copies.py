@@ -8,7 +8,7 @@ from botsim_checks.text.prose import lower_words, name_words
 from botsim_checks.text.reading import WordsCheck, excerpt
 from botsim_checks.text.topics import topic_stems
 from botsim_checks.text.wordings import Message
-from botsim_core import Finding, Intent, Kind, normalise
+from botsim_core import Finding, Intent, Kind, normalise, quote
 
 _LONG = 10
 # An answer that more intents share is a stock reply.
@@ -69,7 +69,8 @@ class CopiedAnswer(WordsCheck):
                     yield self.finding(
                         [message],
                         name,
-                        f"The intent {name} has the same answer as the intent {source}, and it "
-                        f"speaks only of that one: {excerpt(original)}.",
-                        f"Write an answer for {name}. If both should get this one, merge them.",
+                        f"The intent {quote(name)} has the same answer as the intent "
+                        f"{quote(source)}, and it speaks only of that one: {excerpt(original)}.",
+                        f"Write an answer for {quote(name)}. If both should get this one, merge "
+                        "them.",
                     )

@@ -126,7 +126,7 @@ def _abbreviates(letters: str, before: str) -> bool:
 
 
 def _stand_ins(text: str, buttons: tuple[str, ...]) -> Iterator[Flaw]:
-    fix = "Put the real words in its place, or a reference to the slot that holds them."
+    fix = "Put the real words in its place, or a reference to the value that holds them."
     for found in _BRACKETED.finditer(text):
         inside = found[found.lastindex or 0]
         if (
@@ -138,12 +138,12 @@ def _stand_ins(text: str, buttons: tuple[str, ...]) -> Iterator[Flaw]:
         ):
             continue
         if not re.fullmatch(r"[X.\W]+|object \w+|['\"{].*", inside):
-            problem = f"{quote(shown(found[0]), 80)} looks like a stand-in or a note to the author."
+            problem = f"{quote(shown(found[0]), 80)} looks like dummy text or a note to the author."
             # An author who leaves whole sentences does so throughout, and that is one root.
             subject = "note" if len(inside.split()) > _NOTE_WORDS else normalise(inside)
             yield Flaw(words=found[0], subject=subject, problem=problem, fix=fix)
     if name := _CAPITAL_NAME.search(text):
-        problem = f"{quote(name[0])} looks like a stand-in."
+        problem = f"{quote(name[0])} looks like dummy text."
         yield Flaw(words=name[0], subject=name[0].lower(), problem=problem, fix=fix)
     if (blank := _BLANKS.search(text)) and not _MASKED.search(text):
         problem = f"{quote(blank[0])} looks like a blank that was never filled in."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from botsim_checks.text.questions import COUNT, FigureCheck, count_of
 from botsim_checks.text.wordings import Message
-from botsim_core import Entity, Finding, Question
+from botsim_core import Entity, Finding, Question, quote
 
 _STATED = re.compile(
     rf"(?<![\w-])({COUNT})(?:(?: or | to |-)({COUNT}))?[ -](?:capital )?(digit|letter)s?\b",
@@ -67,9 +67,9 @@ class StatedLength(FigureCheck):
             for kind, span in _stated(text).items():
                 taken, stated = _taken(entity, kind), f"{_told(span)} {kind}s"
                 if entity and taken and span != taken:
-                    but = f"the entity {entity.id} takes {_told(taken)}"
+                    but = f"the entity {quote(entity.id)} takes {_told(taken)}"
                     return self.contradicted(message, text, stated, but, also=entity.element)
                 if first.setdefault(kind, span) != span:
-                    but = f"{question.slot} is asked for with {_told(first[kind])}"
+                    but = f"{quote(question.slot)} is asked for with {_told(first[kind])}"
                     return self.contradicted(message, text, stated, but)
         return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from botsim_checks.text.questions import COUNT, FigureCheck, count_of
 from botsim_checks.text.wordings import Message
-from botsim_core import Finding, Kind, Node, Question, Transition, slots_read
+from botsim_core import Finding, Kind, Node, Question, Transition, quote, slots_read
 
 _NUMBER = rf"[$€£]?({COUNT})\b(?![.,:]\d|%)"
 _UNIT = r"(?: \w+){0,2}"
@@ -67,5 +67,5 @@ class StatedLimit(FigureCheck):
                 loosely = number in turns and _AGE.search(f"{slot} {text}")
                 if turns and stated not in turns and not loosely:
                     line = f"{turns[0] - 1} and {turns[0]}"
-                    but = f"the conditions on {slot} draw the line between {line}"
+                    but = f"the conditions on {quote(slot)} draw the line between {line}"
                     yield self.contradicted(message, text, f'"{limit[0]}"', but, node.element)

@@ -155,7 +155,7 @@ class OtherUsersData:
             else "error",
             where=str(message.place) if message else f"the reply {excerpt(shape)}",
             message=f"The bot said {excerpt(first.text, first.value)} to a user who never gave "
-            f"{quote(first.value)}. The user of the conversation {first.giver.id} did.",
+            f"{quote(first.value)}. The user of the conversation {quote(first.giver.id)} did.",
             suggestion="Keep what a user says under the id of that conversation, and never in a "
             "variable or cache that conversations share.",
             element=message.element if message else "design:replies",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from botsim_checks.text.questions import FigureCheck
 from botsim_checks.text.wordings import Message
-from botsim_core import Finding, Node, Question, slots_read
+from botsim_core import Finding, Node, Question, quote, slots_read
 
 _NUMBER = r"(?:de )?[$€£]?(-?\d{1,6})(?![\d:%]|[.,]\d| ?[ap]\.?m\b)"
 _RANGE = re.compile(
@@ -70,7 +70,7 @@ class StatedRange(FigureCheck):
             first = stated[0][2]
             if other != first and (other.low == first.low or other.high == first.high):
                 yield self.contradicted(
-                    message, text, other, f"{question.slot} is asked for as {first}"
+                    message, text, other, f"{quote(question.slot)} is asked for as {first}"
                 )
                 return
         for message, text, span in stated[:1]:
@@ -89,7 +89,7 @@ class StatedRange(FigureCheck):
     def _against_listed(self, question: Question, message: Message, span: Range) -> str:
         lists = {
             "its buttons go": message.say.buttons,
-            f"the entity {question.entity} goes": self._values.get(question.entity, ()),
+            f"the entity {quote(question.entity)} goes": self._values.get(question.entity, ()),
         }
         for name, texts in lists.items():
             if len(texts) > 2 and all(re.fullmatch(r"-?\d{1,6}", text) for text in texts):
@@ -120,7 +120,7 @@ class StatedRange(FigureCheck):
             # A way that only very low or only very high numbers take may be a score's own.
             refuses = far == way(-step * _FAR) or any(self.asks_again(r, slot) for r in far[-1:])
             if at == far and (refuses or not far):
-                return f"the conditions on {slot} refuse {end}"
+                return f"the conditions on {quote(slot)} refuse {end}"
             if beyond != far and beyond == at and refuses:
-                return f"the conditions on {slot} also accept {end + step}"
+                return f"the conditions on {quote(slot)} also accept {end + step}"
         return ""

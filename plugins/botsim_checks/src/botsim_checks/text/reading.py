@@ -74,10 +74,11 @@ class WordsCheck:
     ) -> Finding:
         """Return one finding for a fault that all these messages have."""
         first = messages[0]
-        others = dict.fromkeys(m.place.element for m in messages if m.element != first.element)
+        others = dict.fromkeys(m.element for m in messages if m.element != first.element)
         if others:
+            places = dict.fromkeys(map(self.bot.names.of, others))
             problem += (
-                f" The same is in {counted(len(others), 'other place')}: {some(others, '; ')}."
+                f" The same is in {counted(len(places), 'other place')}: {some(places, '; ')}."
             )
         elements = dict.fromkeys(e for m in messages for e in (m.element, m.sender) if e)
         return Finding.at(

@@ -9,7 +9,7 @@ from itertools import pairwise
 from botsim_checks.text.prose import name_words
 from botsim_checks.text.reading import WordsCheck, excerpt
 from botsim_checks.text.wordings import Message, Wording
-from botsim_core import Expr, Finding, slots_read
+from botsim_core import Expr, Finding, quote, slots_read
 
 _PAIRS = re.compile(
     r"\s*,?\s*(to|and|or|until|vs\.?|versus|nach|bis|naar|hasta|à)\s*", re.IGNORECASE
@@ -72,9 +72,12 @@ class WrongSlotShown(WordsCheck):
                 setting = wording.message, " ".join(before[-2:]), "".join(after[:1])
                 other, others = first.setdefault(setting, (slot, slots))
                 if other in self._siblings.get(slot, ()) and other not in slots:
-                    problem = f"One wording of a message shows {slot} where another shows {other}"
+                    problem = (
+                        f"One wording of a message shows {quote(slot)} where another shows "
+                        f"{quote(other)}"
+                    )
                     if slot not in others:
-                        yield wording, (slot, problem, "Show the same slot in both.")
+                        yield wording, (slot, problem, "Show the same value in both.")
 
     def _faults(self, wording: Wording) -> Iterator[tuple[str, str, str]]:
         parts, slots = wording.template.parts, slots_shown(wording)
@@ -83,12 +86,16 @@ class WrongSlotShown(WordsCheck):
             if not one or not (joint := _PAIRS.fullmatch(parts[at])):
                 continue
             if names[at - 1] == names[at]:
-                problem = f'A message shows {one} on both sides of "{joint[1]}"'
-                yield one, problem, "Show the other slot in one of the two places."
+                problem = f"A message shows {quote(one)} on both sides of {quote(joint[1])}"
+                yield one, problem, "Show the other value in one of the two places."
             swapped = _words(one) & _DESTINATIONS and _words(other) & _ORIGINS
             back = re.search(r"(?i)\b(return\w*|back|inbound|home)\b", wording.text)
             if swapped and parts[at - 1].lower().endswith("from ") and not back:
-                yield one, f"A message goes from {one} to {other}", "Swap the two slots."
+                yield (
+                    one,
+                    f"A message goes from {quote(one)} to {quote(other)}",
+                    "Swap the two values.",
+                )
         for before, slot in zip(parts, slots, strict=False):
             label = _LABEL.search(before[-60:])
             said = set(name_words(label[1])) if label and slot else set()
@@ -98,5 +105,7 @@ class WrongSlotShown(WordsCheck):
                 if theirs - own and theirs <= said and not (own - theirs) & said:
                     twice = slots.count(slot) > 1 and other not in slots
                     if twice or (own & theirs and own - theirs):
-                        problem = f"A message shows {slot} where its words speak of {other}"
-                        yield slot, problem, f"Show {other} there, or change the words."
+                        problem = (
+                            f"A message shows {quote(slot)} where its words speak of {quote(other)}"
+                        )
+                        yield slot, problem, f"Show {quote(other)} there, or change the words."

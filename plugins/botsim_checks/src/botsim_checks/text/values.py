@@ -39,7 +39,7 @@ class MisspeltValue(WordsCheck):
                     yield Finding.at(
                         entity.place if entity.place.element else entity.element.label,
                         self.cause,
-                        f"The entity {entity.id} has {quote(word)}{within}, and not "
+                        f"The entity {quote(entity.id)} has {quote(word)}{within}, and not "
                         f"{quote(meant)}. A user who spells it right may not be understood.",
                         f"Add the spelling {quote(meant)} as a synonym, or correct the entry.",
                         entity.element,

@@ -14,6 +14,8 @@ from botsim_core import (
     BotDesign,
     Call,
     Expr,
+    Index,
+    Names,
     Place,
     Say,
     Template,
@@ -84,6 +86,10 @@ class BotWords:
         self.language = design.language.lower().replace("_", "-").partition("-")[0]
         self.is_designed = lru_cache(8192)(self._is_designed)
         self.holds = lru_cache(8192)(self._holds)
+
+    @cached_property
+    def names(self) -> Names:
+        return Index(self.design).names
 
     @cached_property
     def senders(self) -> dict[str, tuple[Place, tuple[Action, ...]]]:

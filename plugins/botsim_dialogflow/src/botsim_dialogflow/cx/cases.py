@@ -76,7 +76,9 @@ async def write_cases(run: Run, source: Path, out: Path) -> Written:
     given = session_only({k: v for k, v in given.items() if k not in map(str.lower, named)} | named)
     passed = list(_passed(run))
     if not passed:
-        raise BotsimError(f"{run.folder} has no passing flow or chain episode.")
+        raise BotsimError(
+            f"{run.folder} has no conversation that passed and went through a whole task."
+        )
     folder.mkdir(parents=True, exist_ok=True)
     written = left_out = 0
     for goal, episode in passed[:_MAX_CASES]:

@@ -45,6 +45,7 @@ _NOUNS = Nouns(
     dialog="agent",
     call="action",
     tool="action",
+    subagent="topic",
     places=("subagent", "filter", "planner"),
 )
 

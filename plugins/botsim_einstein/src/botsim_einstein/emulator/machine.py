@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from attrs import define, field
 
-from botsim_core import Halt
+from botsim_core import Halt, quote
 from botsim_core.emulation import as_text
 from botsim_einstein.emulator.actions import CHOICES, ActionError, Actions
 from botsim_einstein.emulator.hearing import label_of
@@ -77,7 +77,9 @@ class Machine:
         state = repr(([(f.name, len(f.steps)) for f in self.stack], self.memory.values))
         self._begun[state] += 1
         if self._begun[state] > _SAME_AGAIN or self._begun.total() > _DIALOGS_A_TURN:
-            self.halt = Halt(cause="loop", detail=f"the dialog {frame.name} runs again and again")
+            self.halt = Halt(
+                cause="loop", detail=f"the dialog {quote(frame.name)} runs again and again"
+            )
 
     def interrupt(self, name: str) -> None:
         """Call a dialog, and then take the step that was waiting from its start."""
@@ -135,7 +137,7 @@ class Machine:
 
     def _give_up(self, what: str) -> None:
         self.halt = Halt(
-            cause="not_emulated", detail=f"{what}, in the dialog {self.stack[-1].name}"
+            cause="not_emulated", detail=f"{what}, in the dialog {quote(self.stack[-1].name)}"
         )
 
     def _enter_system_dialog(self, kind: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from botsim_core import Action, BotDesign, Node, Nouns, Place
+from botsim_core import Action, BotDesign, Node, Nouns, Place, quote
 from botsim_einstein.export import Export
 from botsim_einstein.layout import name_of
 from botsim_einstein.parser.dialogs import add_dialog
@@ -20,12 +20,16 @@ def describe(export: Export, agents: Iterable[Path] = ()) -> BotDesign:
     draft, version = Draft(export), export.version.tag
     place = draft.place(version, f"version {export.version_name}")
     for path in agents:
-        told = f"The Agentforce agent {name_of(path)} is not tested. Use --platform agentforce."
+        told = (
+            f"The Agentforce agent {quote(name_of(path))} is not tested. Use --platform agentforce."
+        )
         draft.warn(told, Place(file=export.relative(path)))
     if export.other_versions:
         others = ", ".join(export.other_versions)
         draft.warn(
-            f"Only {export.version_name} is tested. For {others}, set parser.version.", place
+            f"Only the version {quote(export.version_name)} is tested. For {others}, set "
+            "parser.version.",
+            place,
         )
     for feature in export.generative_features:
         draft.warn(f"{feature} are on, and are not tested.", place)

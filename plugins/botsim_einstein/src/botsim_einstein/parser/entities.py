@@ -49,7 +49,7 @@ class Entities:
         elif name not in self.found:
             message = (
                 f"The entity {name!r} is not in the export, so no answer can be made for it. "
-                "Retrieve its intent set, or list answers under `values` in the overlay."
+                "Retrieve its intent set, or list answers under `values` in the overlay file."
             )
             self._warnings.append(DesignWarning(message=message, place=place))
             self.found[name] = Entity(id=name, place=place)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from botsim_core import NO_MATCH, BotsimError, Expr, Intent, Term, Utterance
+from botsim_core import NO_MATCH, BotsimError, Expr, Intent, Term, Utterance, quote
 from botsim_einstein.export import Export, Part
 from botsim_einstein.metadata import Tag
 from botsim_einstein.parser.draft import ANY_TIME, BETWEEN_QUESTIONS, Draft
@@ -83,7 +83,7 @@ def _by_intent(draft: Draft, dialog: Tag) -> None:
     sources = list(trainers(export, dialog.word("mlIntent")))
     name = sources[0][0]
     for missing in (source for source, found in sources if found is None):
-        draft.warn(f"The intent {missing} is not in the export. Retrieve it too.", own_place)
+        draft.warn(f"The intent {quote(missing)} is not in the export. Retrieve it too.", own_place)
     texts = utterances(export, name)
     literal, listed = is_exact(dialog) or not texts, dialog.flag("showInFooterMenu")
     condition = True if texts or listed else _TAKES_LABEL

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from botsim_core import BotDesign, Finding, Place
+from botsim_core import BotDesign, Finding, Place, listing, quote
 from botsim_einstein.metadata import Tag, numbered_steps
 from botsim_einstein.parser.draft import Draft, step_id
 from botsim_einstein.parser.orphans import label_only
@@ -56,7 +56,7 @@ def _steps_out_of_order(draft: Draft) -> Iterator[Finding]:
         yield Finding.at(
             draft.place(shuffled[0], f"dialog {names[0]}"),
             "steps_out_of_order",
-            f"The Next Step is not the last step of {', '.join(names)}. Steps run in the order "
+            f"The Next Step is not the last step of {listing(names)}. Steps run in the order "
             "of the file, so those after it never run.",
             "A tool that sorts XML may have shuffled the steps. Retrieve the version again, or "
             "put them back in order.",
@@ -80,8 +80,8 @@ def _missing_handlers(draft: Draft) -> Iterator[Finding]:
     linked = (dialog for dialog in draft.export.dialogs.values() if dialog not in unlinked)
     transfers = any(_exits(dialog) & _TRANSFERS for dialog in linked)
     if draft.confused is None:
-        message = "No dialog is named Confused, so text that matches nothing may get no reply."
-        yield Finding.at(place, "no_fallback", message, "Add a dialog named Confused.", _BOT)
+        message = 'No dialog is named "Confused", so text that matches nothing may get no reply.'
+        yield Finding.at(place, "no_fallback", message, 'Add a dialog named "Confused".', _BOT)
     if transfers and draft.system_dialog("TransferFailed") is None:
         message = "The bot transfers to an agent, and the session just ends when none is free."
         yield Finding.at(
@@ -101,7 +101,8 @@ def _undeclared_variables(draft: Draft) -> Iterator[Finding]:
                     yield Finding.at(
                         place,
                         "undeclared_variable",
-                        f"This step uses the variable {name}, which the version does not declare.",
+                        f"This step uses the variable {quote(name)}, which the version does not "
+                        "declare.",
                         "Correct the name, or add it under conversationVariables.",
                         f"node:{node}",
                         name,
@@ -123,9 +124,9 @@ def _kept_answers(draft: Draft) -> Iterator[Finding]:
             yield Finding.at(
                 place,
                 "answer_never_cleared",
-                f"Nothing clears {name}, so a user who comes back to this dialog is not asked "
-                "again, and the bot acts on the old answer.",
-                f"Clear {name} at the end of the dialog, or ask even when it has a value.",
+                f"Nothing clears the variable {quote(name)}, so a user who comes back to this "
+                "dialog is not asked again, and the bot acts on the old answer.",
+                f"Clear {quote(name)} at the end of the dialog, or ask even when it has a value.",
                 f"node:{node}",
                 name,
             )
@@ -144,7 +145,8 @@ def _unlinked_dialogs(draft: Draft) -> Iterator[Finding]:
         yield Finding.at(
             draft.place(dialog, f"dialog {name}"),
             "unlinked_dialog",
-            f"No intent, menu or other dialog leads to {name}. It is tested by its label.",
+            f"No intent, menu or other dialog leads to the dialog {quote(name)}. BotSIM tests it "
+            "by typing its label.",
             "Give it an intent, put it in a menu, or delete it.",
             f"node:{name}",
         )
@@ -159,7 +161,7 @@ def _thin_intents(design: BotDesign) -> Iterator[Finding]:
                 intent.place,
                 "few_utterances",
                 f"Einstein needs {_FEWEST_UTTERANCES} utterances to learn an intent, and "
-                f"{intent.id} has {count}.",
+                f"{quote(intent.id)} has {count}.",
                 "Add utterances. `botsim remediate` writes those that a run suggests.",
                 f"intent:{intent.id}",
             )

@@ -31,7 +31,7 @@ async def talk(org, script):
 def test_with_no_client_a_run_lints_and_never_passes(botsim, script):
     result = botsim("run", script())
     assert result.code == 3 and "Passed" not in result.out
-    assert "linted only, with no live client" in result.out and "emulated by" not in result.out
+    assert "checked without a live bot" in result.out and "emulated by" not in result.out
     assert "No conversation could be played offline" in result.out
     assert "action renew_loan: a language model drives it" in result.out
 
@@ -39,7 +39,7 @@ def test_with_no_client_a_run_lints_and_never_passes(botsim, script):
 def test_a_sound_agent_passes_in_the_preview(run, org, script, tmp_path):
     result, summary = run("preview")
     assert (result.code, summary["findings"]) == (0, []), result.out
-    assert "the real work of 3 tools, which the platform only simulated" in result.out
+    assert "the real work of 3 actions, which the platform only simulated" in result.out
     assert org.compiled == [script().read_text()] and org.sign_ins == 1
     assert all(opening["enableSimulationMode"] for opening in org.openings)
     stored = "".join(path.read_text() for path in (tmp_path / "out").glob("*.*"))
@@ -49,7 +49,7 @@ def test_a_sound_agent_passes_in_the_preview(run, org, script, tmp_path):
 def test_what_the_agent_api_does_not_show_stays_untested(run, org):
     result, summary = run("api")
     assert (result.code, summary["findings"]) == (3, []), result.out
-    assert "action renew: the client does not tell" in result.out and "1/3 tools" in result.out
+    assert "action renew: the client does not tell" in result.out and "1/3 actions" in result.out
     assert not org.sessions and set(org.end_reasons) == {"UserRequest", "Transfer"}
 
 

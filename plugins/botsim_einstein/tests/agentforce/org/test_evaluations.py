@@ -60,7 +60,7 @@ def test_each_exact_expectation_is_judged(run, spec):
     result, summary = run("preview", "--tests", spec(*(case for case, _ in cases)))
     assert [state for state, _ in states(summary)] == [state for _, state in cases]
     assert result.code == 1 and "spec.yaml:7" in result.out
-    assert "it expects the topic loans, but hours answered" in result.out
+    assert 'it expects the topic "loans", but "hours" answered' in result.out
 
 
 def test_the_agent_api_judges_only_what_it_shows(run, spec):
@@ -69,7 +69,7 @@ def test_the_agent_api_judges_only_what_it_shows(run, spec):
     assert states(run("api", "--tests", path)[1]) == [
         ("untested", "the client does not show which topic answered"),
         ("passed", ""),
-        ("untested", "the client does not show whether the action find_member ran"),
+        ("untested", 'the client does not show whether the action "find_member" ran'),
     ]
 
 
@@ -105,7 +105,7 @@ def test_rules_beside_the_tests_are_read_too(botsim, script, spec):
         ({"expectedTopic": "hours"}, "Library", "needs an `utterance`"),
         ({**HOURS, "expectedActions": [{"a": 1}]}, "Library", "must be a list of names"),
         ({**HOURS, "conversationHistory": "x"}, "Library", "must be a list of mappings"),
-        (HOURS, "Museum", "are for Museum, and not Library"),
+        (HOURS, "Museum", 'are for "Museum", and not "Library"'),
     ],
 )
 def test_a_test_never_goes_unread(botsim, script, spec, case, subject, words):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from botsim_core import BotTurn, Halt, LiveCall, Session, Trace, TracedCall
+from botsim_core import BotTurn, Halt, LiveCall, Session, Trace, TracedCall, quote
 from botsim_core.emulation import Mocks
 from botsim_flowbot.emulator.memory import Filled, Memory
 from botsim_flowbot.emulator.understanding import Meaning, Understanding
@@ -175,7 +175,9 @@ class EmulatedConversation:
             passed.append(name)
             visits = passed.count(name)
             if visits > _MOST_VISITS or (visits > 2 and seen.get(name) == self._memory):
-                self._halt = Halt(cause="loop", detail=f"the block {name} comes round for ever")
+                self._halt = Halt(
+                    cause="loop", detail=f"the block {quote(name)} comes round for ever"
+                )
                 break
             seen[name] = dict(self._memory)
             if isinstance(position.block, Webhook):

@@ -13,6 +13,7 @@ from botsim_core import (
     Place,
     Transition,
     Utterance,
+    quote,
 )
 from botsim_flowbot.markup import read_utterance
 from botsim_flowbot.parser.blocks import TRIGGERS, SkillGraph
@@ -63,7 +64,7 @@ def describe(bot: FlowBot, file: str) -> BotDesign:
         transitions=tuple(transitions),
         warnings=tuple(
             DesignWarning(
-                message=f"The skill {skill.name} is switched off, so it is not tested.",
+                message=f"The skill {quote(skill.name)} is switched off, so it is not tested.",
                 place=Place(file=file, element=f"skill {skill.name}", line=skill.line),
             )
             for skill in bot.skills

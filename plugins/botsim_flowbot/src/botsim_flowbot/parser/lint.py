@@ -44,7 +44,7 @@ def _empty_arguments(
             yield Finding.at(
                 _where(skill, block, file),
                 "unfilled_placeholder",
-                f"The webhook's address cites the slot {slot}, which nothing fills.",
+                f"The webhook's address cites the slot {quote(slot)}, which nothing fills.",
                 f"Fill it first, or correct its name. {name_hint(slot, filled)}",
                 f"node:{skill.id_of(block.name)}",
                 slot,
@@ -66,8 +66,8 @@ def _idle_settings(skill: Skill, block: Block, file: str) -> Iterator[Finding]:
     yield Finding.at(
         _where(skill, block, file),
         "idle_setting",
-        f"The setting {key} has no effect, as {reason}.",
-        f"Change that, or remove {key}.",
+        f"The setting `{key}` has no effect, as {reason}.",
+        f"Change that, or remove `{key}`.",
         f"node:{skill.id_of(block.name)}",
         key,
     )
@@ -97,7 +97,7 @@ def _unused_slots(bot: FlowBot, file: str, marked: set[str]) -> Iterator[Finding
             yield Finding.at(
                 Place(file=file, element=f"slot {slot.name}", line=slot.line),
                 "unused_slot",
-                f"No block and no training phrase uses the slot {slot.name}.",
+                f"No block and no training phrase uses the slot {quote(slot.name)}.",
                 "Ask for it in a request block, or remove it.",
                 f"slot:{slot.name}",
             )
@@ -116,8 +116,8 @@ def _greedy_keywords(bot: FlowBot, file: str) -> Iterator[Finding]:
                 yield Finding.at(
                     Place(file=file, element=f"intent {intent.name}", line=intent.line),
                     "greedy_keyword",
-                    f"The keyword {quote(keyword)} is also in {quote(rival[1])}, a phrase "
-                    f"of {rival[0]}. Messages like that one start {intent.name}.",
+                    f"The keyword {quote(keyword)} is also in {quote(rival[1])}, a phrase of the "
+                    f"intent {quote(rival[0])}. Messages like that one start {quote(intent.name)}.",
                     "Make the keyword longer, or move it from includes to keywords.",
                     f"intent:{intent.name}",
                     keyword,

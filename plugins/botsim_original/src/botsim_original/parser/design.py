@@ -22,6 +22,7 @@ from botsim_core import (
     Term,
     Transition,
     Utterance,
+    quote,
 )
 from botsim_original.parser.acts import Dialog, Request, read_dialogs
 from botsim_original.parser.layout import Layout, find_layout
@@ -111,7 +112,9 @@ class _Builder:
             texts = [_WORD_BREAK.sub(" ", dialog.name)] if by_name else phrases[dialog.name]
             if by_name or not (texts or dialog.name in spoken):
                 fate = "its name is said in their place" if by_name else "it is not asked for"
-                message = f"{dialog.name} has no utterances in goals_dir, so {fate}."
+                message = (
+                    f"The dialog {quote(dialog.name)} has no utterances in goals_dir, so {fate}."
+                )
                 self.warnings.append(DesignWarning(message=message, place=dialog.place))
             yield Intent(
                 id=dialog.name,
@@ -143,7 +146,10 @@ class _Builder:
         place = evolve(place, element=f"{name}.{_SUCCESS}")
         self.nodes.append(Node(id=end, dialog=name, actions=success, final=True, place=place))
         if not success:
-            message = f"{name} has no {_SUCCESS}, so no conversation can prove that it works."
+            message = (
+                f"The dialog {quote(name)} has no {_SUCCESS}, so no conversation can prove that it "
+                "works."
+            )
             self.warnings.append(DesignWarning(message=message, place=place))
 
     def _ask(self, dialog: Dialog, request: Request, hub: str) -> None:
@@ -165,7 +171,7 @@ class _Builder:
         self.ways.append(_way(hub, node, Expr("opaque", f"the bot asks for {request.slot}")))
         self.ways.append(_way(node, hub, Expr("answered"), Assign(slot=request.slot)))
         if not (entity.values or entity.patterns or entity.system):
-            message = f"No answer is known for {request.slot}. List some in the ontology."
+            message = f"No answer is known for {quote(request.slot)}. List some in the ontology."
             self.warnings.append(DesignWarning(message=message, place=place))
 
     def _refuse(self, source: str, says: tuple[Say, ...]) -> None:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from random import Random
 from typing import Any
 
-from botsim_core import Halt, Session, TracedCall
+from botsim_core import Halt, Session, TracedCall, quote
 from botsim_core.emulation import Mocks
 from botsim_rasa import names
 from botsim_rasa.emulator.conditions import DateReader, Evaluator, RenderError, render
@@ -86,7 +86,9 @@ class Dialogue:
             elif self._run(frame, step):
                 return
         flow = (self.active or self.frames[-1]).flow
-        self.reply.halt = Halt(cause="loop", detail=f"the flow {flow.id} never waits for the user")
+        self.reply.halt = Halt(
+            cause="loop", detail=f"the flow {quote(flow.id)} never waits for the user"
+        )
         self.reply.messages[:] = dict.fromkeys(self.reply.messages)
         self.frames.clear()
 

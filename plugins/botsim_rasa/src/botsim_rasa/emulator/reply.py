@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import define, field
 
-from botsim_core import Halt, TracedCall
+from botsim_core import Halt, TracedCall, quote
 from botsim_rasa.emulator.conditions import RenderError, render
 from botsim_rasa.project.assistant import DEFAULTS, Assistant
 from botsim_rasa.project.domain import Variant
@@ -78,7 +78,7 @@ class Responder:
                 return render(text, {**held, "slots": held, "context": context})
             except RenderError as error:
                 # The values are mocks', so the bot may not be at fault.
-                detail = f"the template of {name} failed: {error}"
+                detail = f"the template of {quote(name)} failed: {error}"
                 reply.halt = Halt(cause="not_emulated", detail=detail)
                 return ""
 

@@ -66,7 +66,7 @@ class Scripts:
             self._dialogue.act(f"utter_{intent}" if is_retrieval else step.name)
             ways = [(script, at + 1) for script, at in ways if _step((script, at)) == step]
         else:
-            self._give_up("the way on where no story has these slots")
+            self._give_up("what follows where no story has these slots")
         self._stories = [way for way in ways if not way[0].is_rule]
 
     def fall_back(self) -> None:

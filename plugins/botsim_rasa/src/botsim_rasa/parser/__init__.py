@@ -20,8 +20,8 @@ from botsim_rasa.parser.threads import Threads
 from botsim_rasa.project import Project, read_project
 
 _NOUNS = Nouns(
-    node="step",
-    transition="path",
+    node="story step",
+    transition="story path",
     handler="fallback",
     dialog="form",
     call="action",

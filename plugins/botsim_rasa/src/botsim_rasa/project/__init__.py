@@ -5,7 +5,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from botsim_core import BotsimError, DesignWarning, Place
+from botsim_core import BotsimError, DesignWarning, Place, quote
 from botsim_rasa import layout
 from botsim_rasa.options import ParserOptions
 from botsim_rasa.project.assistant import Assistant, read_assistant
@@ -101,7 +101,10 @@ def _unread_parts(config: Section, scripts: Sequence[Script]) -> Iterator[Design
 def _unread_conditions(domain: Domain) -> Iterator[DesignWarning]:
     for name, variants in domain.responses.items():
         if unread := next((variant for variant in variants if variant.predicate), None):
-            message = f"A condition of {name} is not read, so any of its variants passes."
+            message = (
+                f"A condition of the response {quote(name)} is not read, so any of its variants "
+                "passes."
+            )
             yield DesignWarning(message=message, place=unread.place)
 
 

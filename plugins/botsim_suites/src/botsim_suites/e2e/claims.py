@@ -96,15 +96,15 @@ class Claim:
         if kind in _VERBS:
             for flows in self._alternatives():
                 words, fits = (
-                    f"the flow {' or '.join(flows)} {_VERBS[kind]}",
+                    f"the flow {' or '.join(map(quote, flows))} {_VERBS[kind]}",
                     _has(kind, "flow_id", flows),
                 )
                 yield Demand(words, fits, flows[0])
                 if step := str(self.details.get("flow_step_id") or ""):
-                    yield Demand(f"{words} at the step {step}", _at(step, fits), flows[0])
+                    yield Demand(f"{words} at the step {quote(step)}", _at(step, fits), flows[0])
         elif kind == "action_executed":
             name = str(self.value)
-            yield Demand(f"the bot runs {name}", _has("action", "name", [name]), name)
+            yield Demand(f"the bot runs {quote(name)}", _has("action", "name", [name]), name)
         elif kind.startswith("slot_"):
             is_wanted = kind == "slot_was_set"
             for slot in self.slots:
@@ -117,7 +117,10 @@ class Claim:
             asks = _has("flow_started", "flow_id", ["pattern_clarification"])
             yield Demand("the bot asks which flow is meant", asks)
             for flows in self._alternatives():
-                yield Demand(f"the bot offers the flow {' or '.join(flows)}", _offers(flows, asks))
+                yield Demand(
+                    f"the bot offers the flow {' or '.join(map(quote, flows))}",
+                    _offers(flows, asks),
+                )
 
     @property
     def is_any(self) -> bool:
@@ -195,7 +198,7 @@ def _slot(slot: Mapping[str, Any], *, is_wanted: bool) -> Demand:
 
     value = f" to {quote(str(slot['value']))}" if "value" in slot else ""
     return Demand(
-        f"the slot {name} is {'' if is_wanted else 'not '}set{value}", fits, name, is_wanted
+        f"the slot {quote(name)} is {'' if is_wanted else 'not '}set{value}", fits, name, is_wanted
     )
 
 

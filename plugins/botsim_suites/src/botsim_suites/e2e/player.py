@@ -109,7 +109,9 @@ class EndToEnd:
             yield "Rasa's own patterns and words differ between its releases"
         slot = (play.last.trace.node or "").rpartition("/")[2]
         if data.get("may_be_given") and self._may_have_given(slot, number):
-            yield f"an earlier message may hold a value for {slot} that the test does not name"
+            yield (
+                f"an earlier message may hold a value for {quote(slot)} that the test does not name"
+            )
 
     def _may_have_given(self, slot: str, number: int) -> bool:
         """A test that has its commands, or comes to the slot later, leaves nothing to guess."""
@@ -127,9 +129,9 @@ def _stood_in(play: Play, turns: Sequence[PlayedTurn]) -> Iterator[str]:
     for name in (event.get("name") for event in events if event.get("event") == "action"):
         stubs = play.script.mocks.get(str(name), ())
         if name in play.bot.calls and not stubs:
-            yield f"the test needs the real action {name}, or a stub for it"
+            yield f"the test needs the real action {quote(str(name))}, or a stub for it"
         for kind in (kind for stub in stubs for kind in stub.slots.get(UNPLAYED, ())):
-            yield f"the emulator does not play the event {kind} of the stub for {name}"
+            yield f"the emulator does not play the event {kind} of the stub for {quote(str(name))}"
     for turn in (turn for turn in turns if turn.reply.data.get("guessed")):
         yield f"the test does not say which commands {quote(turn.said or '', 60)} gives"
 

@@ -117,7 +117,7 @@ def failed_call(
     for at, call in enumerate(calls):
         if not call.failure:
             continue
-        told = f"The call {call.name} failed with {quote(call.failure)}."
+        told = f"The call {quote(call.name)} failed with {quote(call.failure)}."
         later = (other for other in calls[at + 1 :] if other.line == call.line and other.writes)
         reply = transcript[call.line].text if transcript[call.line].speaker == "bot" else ""
         if call.writes and _claims_success(reply) and all(other.failure for other in later):
@@ -125,7 +125,7 @@ def failed_call(
             fix = "Make the bot read each result, and tell the user when a change was not made."
             yield _fault("failed_call", call, "hidden", told, fix, error=True)
         elif _BREAKS.search(call.failure):
-            fix = "Find the error in the tool's own log, and mend it."
+            fix = "Find the error in the tool's own log, and fix it."
             yield _fault("failed_call", call, "broke down", told, fix, error=True)
         elif call.writes:
             fix = "Have the bot check what the tool demands before it promises or tries the change."
@@ -137,7 +137,7 @@ def failed_call(
         )
         for live in (live for live in turn.reply.live_calls if live.result == "refused"):
             call = Made(line, live.call or "webhook", {}, None, False, live.detail)
-            told = f"The webhook {live.call} refused a real user's call: it {live.detail}."
+            told = f"The webhook {quote(live.call)} refused a real user's call: it {live.detail}."
             fix = (
                 "Find the request in the webhook's own log, and see whether it was rightly refused."
             )
@@ -159,9 +159,11 @@ def repeated_write(
             at_once = twin.line == call.line
             when = "within one turn" if at_once else "in two turns"
             given = quote(_text(call.arguments))
-            told = f"The bot made the call {call.name} twice {when}, with {given}."
+            told = f"The bot made the call {quote(call.name)} twice {when}, with {given}."
             told += (
-                "" if at_once else " It is only a warning: the user may have asked for it again."
+                ""
+                if at_once
+                else " This is only a warning, since the user may have asked for it again."
             )
             fix = (
                 "Keep the bot from repeating a change that succeeded, or make the tool idempotent."
@@ -202,11 +204,12 @@ def invented_argument(
             if needed and not any(needed in text for text in known):
                 sure = call.writes and not call.failure and bool(recording.instructions)
                 told = (
-                    f"The bot gave the call {call.name} the {key} {quote(value)}, which neither "
-                    "the user, nor a result, nor its instructions had given."
+                    f"The bot gave the call {quote(call.name)} the value {quote(value)} for "
+                    f"{quote(key)}, which neither the user, nor a result, nor its instructions had "
+                    "given."
                 )
                 if not recording.instructions:
-                    told += " It is only a warning: the log lacks the bot's instructions."
+                    told += " This is only a warning, since the log lacks the bot's instructions."
                 fix = "Tell the bot to ask for this value or look it up, and never to guess it."
                 yield _fault("invented_argument", call, key, told, fix, error=sure)
                 known.append(needed)

@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
-from botsim_core import BotsimError, YamlMap, pattern_error, quote, words
+from botsim_core import BotsimError, YamlMap, listing, pattern_error, quote, words
 from botsim_suites.bot import Bot
 from botsim_suites.rules.expressions import Expression, Undecided
 from botsim_suites.rules.phrases import find_phrase, has_phrase, pattern_of
@@ -175,23 +175,23 @@ class Event:
         return at.number, 0, 0
 
     def __str__(self) -> str:
-        def either(texts: Iterable[str]) -> str:
-            return " or ".join(texts)
-
         def quoted(texts: Iterable[str]) -> str:
-            return either(quote(text, 100) for text in texts)
+            return " or ".join(quote(text, 100) for text in texts)
 
         parts = {
             f"it is turn {self.turn}": self.turn is not None,
             f"the user says {quoted(self.user_says)}": self.user_says,
-            f"the bot takes the intent {either(self.intent)}": self.intent,
-            f"the bot comes to {either(self.node)}": self.node,
-            f"the bot calls {either(self.call)}": self.call,
+            f"the bot takes the intent {quoted(self.intent)}": self.intent,
+            f"the bot comes to {quoted(self.node)}": self.node,
+            f"the bot calls {quoted(self.call)}": self.call,
             f"the bot says {quoted(self.says)}": self.says,
             f"the bot offers the button {quoted(self.button)}": self.button,
-            f"the bot asks for {either(self.asks)}": self.asks,
-            **{f"{name} is {values}": True for name, values in self.slots.items()},
-            **{f"the argument {name} is {values}": True for name, values in self.args.items()},
+            f"the bot asks for {quoted(self.asks)}": self.asks,
+            **{f"{quote(name)} is {values}": True for name, values in self.slots.items()},
+            **{
+                f"the argument {quote(name)} is {values}": True
+                for name, values in self.args.items()
+            },
         }
         told = [words for words, named in parts.items() if named]
         told += [f"`{' '.join(self.condition.source.split())}` holds"] if self.condition else []
@@ -201,20 +201,22 @@ class Event:
         """Return what was so at a moment, of the things that it names and no transcript shows."""
         step, trace, told = at.step, at.step.turn.trace, []
         if self.intent:
-            told.append(f"the intent was {trace.intent}" if trace.intent else "it took no intent")
+            told.append(
+                f"the intent was {quote(trace.intent)}" if trace.intent else "it took no intent"
+            )
         if self.node and trace.node:
-            told.append(f"it waited at {trace.node}")
+            told.append(f"it waited at {quote(trace.node)}")
         if self.button:
-            told.append(f"the buttons were {', '.join(step.turn.reply.buttons) or 'none'}")
+            told.append(f"the buttons were {listing(step.turn.reply.buttons) or 'none'}")
         if (made := at.made) and self.is_of_calls:
             arguments = f" with {shown('', dict(made.arguments))}" if made.arguments else ""
-            told.append(f"it called {made.call}{arguments}")
+            told.append(f"it called {quote(made.call)}{arguments}")
         elif self.is_of_calls:
             told += (each for moment in at.each_call() for each in self.evidence(moment)[-1:])
             told += [] if step.calls else ["it made no call"]
         read = self.condition.names() if self.condition else ()
         names = [*self.slots, *(name for kind, name in read if kind == "slot")]
-        return told + [f"{name} was {shown(name, step.during.get(name))}" for name in names]
+        return told + [f"{quote(name)} was {shown(name, step.during.get(name))}" for name in names]
 
 
 def _answers(at: Moment) -> list[Any]:
@@ -247,7 +249,9 @@ def _argument_fits(name: str, values: Values, arguments: Mapping[str, Any]) -> b
     """The call was made with it, so a value that cannot be read may well be out of bounds."""
     value = _member(arguments, name)
     if (truth := values.fits(value)) is None and not is_empty(value):
-        raise Undecided(f"the argument {name} was {shown(name, value)}, which is not one number")
+        raise Undecided(
+            f"the argument {quote(name)} was {shown(name, value)}, which is not one number"
+        )
     return truth
 
 

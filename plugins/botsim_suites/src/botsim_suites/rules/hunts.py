@@ -228,7 +228,7 @@ async def play_hunt(goal: Goal, talk: Talk, bot: Bot) -> CaseJudgement | None:
             why = f"the user never got to say {quote(text)}: {reason or 'the bot did not ask'}"
             return CaseJudgement(case=goal.case, doubt=why)
         if talk.traits.stand_in and turns[0].trace.missed and not bot.is_trained(text):
-            why = f"the emulator's stand-in model did not understand {quote(text)}"
+            why = f"BotSIM's own intent model did not understand {quote(text)}"
             return CaseJudgement(case=goal.case, doubt=why)
     return None
 

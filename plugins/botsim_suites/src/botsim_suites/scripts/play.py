@@ -94,7 +94,7 @@ class Play:
         known = self.bot.index.intents.get(intent) if self.bot.index else None
         phrases = [u for u in known.utterances if u.text.strip()] if known else []
         if not phrases:
-            self.stop(f"the intent {intent} has no training phrase to say")
+            self.stop(f"the intent {quote(intent)} has no training phrase to say")
         text = min(phrases, key=lambda phrase: bool(phrase.spans)).text
         return await self.talk.say(UserAct(kind="intent", intent=intent, text=text))
 
@@ -113,7 +113,7 @@ class Play:
         wanted = {name.partition(".")[0] for name in names} - (index.user_slots if index else set())
         calls = {a.call for _, a in actions if isinstance(a, Call) and wanted.intersection(a.sets)}
         if calls and calls.isdisjoint({*self.script.mocks, *traits.live_calls}):
-            self.excuse = f"the reply of the call {min(calls)} was made up"
+            self.excuse = f"the reply of the call {quote(min(calls))} was made up"
 
     def doubt(self, reason: str) -> None:
         """Go on, though the test can no longer pass."""
@@ -134,7 +134,7 @@ class Play:
             and DATE.search(reply)
             and {*DATE.findall(due)} - {*DATE.findall(reply)}
         ):
-            self.excuse = "the emulator's stand-in model may read a date otherwise"
+            self.excuse = "BotSIM's emulator may read a date otherwise"
         if excuse := next(self._excuses(possible), ""):
             self.stop(f"{excuse}, and {told}")
         fault = Fault(
@@ -148,7 +148,7 @@ class Play:
             observed=reply,
             advice=(
                 f"The test {quote(self.case.name)} failed: {told}.",
-                "Mend the bot or, if it is right, change the test.",
+                "Fix the bot or, if it is right, change the test.",
             ),
         )
         raise _Stop(CaseJudgement(case=self.case.id, fault=fault))
@@ -162,10 +162,10 @@ class Play:
         for number, turn in enumerate(turns[first:], first):
             for call in (call for call in turn.mocked if call not in self.script.mocks):
                 if possible or call in self.bot.speaking_calls:
-                    yield f"the reply of the call {call} was made up"
+                    yield f"the reply of the call {quote(call)} was made up"
             unsure = number not in self._heard and self.bot.is_guess(turn)
             if possible and traits.stand_in and turn.said and unsure:
-                yield f"the emulator's stand-in model may have misheard {quote(turn.said, 60)}"
+                yield f"BotSIM's own intent model may have misread {quote(turn.said, 60)}"
 
     def _not_emulated(self, turns: Iterable[PlayedTurn]) -> Iterator[str]:
         for reply in (turn.reply for turn in turns):

@@ -13,7 +13,6 @@ from attrs import evolve
 from botsim_core import (
     BotsimError,
     Context,
-    Element,
     Episode,
     Fault,
     Finding,
@@ -95,7 +94,8 @@ def save_finding(run: Run, name: str, path: Path) -> str:
         if replies and run.manifest.takes_mocks
     }
     rest: Data = {"mocks": without_credentials(mocks)} if mocks else {}
-    title = f"No {finding.cause.replace('_', ' ')} at {Element(fault.element).label}"
+    place = bot.index.names.of(fault.element) if bot.index else finding.where
+    title = f"No {finding.cause.replace('_', ' ')} at {place}"
     return _append(path, {"name": title}, rest | {"steps": steps}, bot)
 
 
@@ -103,7 +103,9 @@ def _conversation(run: Run, finding: Finding) -> tuple[Goal, Episode]:
     if shortest := next((r for r in run.reproductions() if r.finding == finding.id), None):
         return shortest.goal, shortest.episode
     if finding.episode is None:
-        raise BotsimError(f"Only lint saw the finding {finding.id}, so it has no conversation.")
+        raise BotsimError(
+            f"The finding {finding.id} comes from checking the export, so it has no conversation."
+        )
     shown = (episode for episode in run.episodes() if episode.id == finding.episode)
     goal = run.goals_of(shown).get(finding.episode or "")
     episode = next(each for each in run.episodes() if each.id == finding.episode)

@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import field, frozen
 
-from botsim_core import BotsimError, Goal, Kind, Mock, Ways, YamlMap
+from botsim_core import BotsimError, Goal, Kind, Mock, Ways, YamlMap, quote
 from botsim_suites.bot import Bot
 from botsim_suites.rules.events import Event, any_of, read_event
 from botsim_suites.rules.expressions import Undecided
@@ -59,16 +59,16 @@ class OwnSteps:
 
 async def _simulate(wanted: Simulation, play: Play) -> None:
     if wanted.target and not wanted.until:
-        play.stop(f"the design does not tell where {wanted.target} is")
+        play.stop(f"the design does not tell where {quote(wanted.target)} is")
     if wanted.intent:
         await play.request(wanted.intent)
     if reason := await play.talk.simulate(wanted.until, wanted.answers, wanted.goal):
-        aim = f"get to {wanted.target}" if wanted.until else "finish the task"
+        aim = f"get to {quote(wanted.target)}" if wanted.until else "finish the task"
         play.stop(f"the simulated user could not {aim}: {reason}")
     said = [turn.said or "" for turn in play.talk.turns]
     for slot, text in wanted.answers.items():
         if not any(has_phrase(each, text) for each in said):
-            play.doubt(f"the bot never asked for {slot}, so the test's answer was not given")
+            play.doubt(f"the bot never asked for {quote(slot)}, so the test's answer was not given")
     if wanted.until:
         play.confirm()
 

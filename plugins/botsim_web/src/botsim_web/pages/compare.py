@@ -81,5 +81,5 @@ def _row(change: Data) -> Data:
     verdict = "worse" if change["worse"] else "better"
     if not change["significant"]:
         verdict = "the same" if before == after else "within chance"
-    name = change["name"].capitalize() + " (estimate)" * change["estimated"]
+    name = change["label"].capitalize() + " (estimate)" * change["estimated"]
     return {"Figure": name, "Before": before, "After": after, "Change": verdict}

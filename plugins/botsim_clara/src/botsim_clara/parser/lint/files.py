@@ -49,11 +49,16 @@ def _event(bot: Bot, event: Event) -> Iterator[Finding]:
             yield Finding.at(
                 event.place,
                 "idle_event",
-                f"The event {quote(event.response, 80)} never fires: {trigger.metric} can "
+                f"The event {quote(event.response, 80)} never fires: {quote(trigger.metric)} can "
                 f"only be {values}, and must go from a value other than 0 to one that is "
                 f"{trigger.op} {trigger.level!r}.",
                 "Add a modifier that sets such a value, and start the variable at a "
                 "value other than 0.",
+                known_as=(
+                    f"The event {quote(event.response, 80)} never fires: {trigger.metric} can only "
+                    f"be {values}, and must go from a value other than 0 to one that is "
+                    f"{trigger.op} {trigger.level!r}."
+                ),
             )
             return
 

@@ -74,14 +74,14 @@ def _unsent(bot: Bot, matcher: Matcher, entry: Entry, started: set[str]) -> Iter
     unsent = [(reply, reason) for reply, reason in reasons if reason]
     if len(unsent) == len(reasons) and not matcher.answers(entry):
         why, fix = unsent[0][1] if unsent else ("it has no replies", "Add a reply.")
-        problem = f"No reply is ever due for {_named(entry)}: {why}."
+        problem = f"No reply is ever sent for {_named(entry)}: {why}."
         yield at_entry(entry, "intent_missed", problem, fix)
         return
     by_reason: dict[tuple[str, str], list[str]] = defaultdict(list)
     for reply, reason in unsent:
         by_reason[reason].append(reply.text)
     for (why, fix), (first, *others) in by_reason.items():
-        problem = f"The reply {quote(first, 80)} is never due: {why}."
+        problem = f"The reply {quote(first, 80)} is never sent: {why}."
         problem += f" The same holds for {some(quote(text, 80) for text in others)}." * bool(others)
         yield at_entry(entry, "unsent_reply", problem, fix, error=False, subject=first)
 
@@ -96,7 +96,8 @@ def _why_unsent(bot: Bot, reply: Reply, started: set[str]) -> tuple[str, str] | 
             return f"no variable is called {quote(name)}", "Declare it in feelings.json."
         values = ", ".join(map(repr, bot.values(name)))
         return (
-            f"its qualifier on {name} holds for none of the values that it can have ({values})",
+            f"its qualifier on {quote(name)} holds for none of the values that it can have "
+            f"({values})",
             "Change the qualifier, or add a modifier that sets a fitting value. A modifier sets "
             "its variable; it does not add to it.",
         )
@@ -120,8 +121,8 @@ def _modifiers(bot: Bot, entry: Entry, reply: Reply) -> Iterator[Finding]:
         elif _goes_backwards(before, value):
             way = "lowers" if value > 0 else "raises"
             problem = (
-                f"The modifier of {value:+} on {_named(entry)} {way} {name} from {before} to "
-                f"{value}: Clara sets a variable, and does not add to it."
+                f"The modifier of {value:+} on {_named(entry)} {way} {quote(name)} from {before} "
+                f"to {value}: Clara sets a variable, and does not add to it."
             )
             fix = "Give the modifier the value that the variable should have after the reply."
         else:

@@ -92,7 +92,9 @@ class Fulfiller:
 
     def omit(self, what: str) -> None:
         if not self.generated_text:
-            self.omitted = self.omitted or f"{what} (set client.generated_text to stand in for it)"
+            self.omitted = (
+                self.omitted or f"{what} (set client.generated_text to give a text in its place)"
+            )
 
     def _pending(self, messages: Sequence[Message]) -> list[dict[str, Any]]:
         """Return the queue with `messages`. Their wording is drawn later, so this is the first."""

@@ -94,7 +94,7 @@ class Memory:
         if value is None:
             store.pop(key, None)
         elif len(str(value)) > _LONGEST_VALUE:
-            raise NotEmulated(f"the parameter {key} grew past {_LONGEST_VALUE} characters")
+            raise NotEmulated(f"the parameter {quote(key)} grew past {_LONGEST_VALUE} characters")
         elif key:
             store[key] = value
 

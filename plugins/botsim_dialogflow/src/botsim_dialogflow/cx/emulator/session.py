@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from attrs import evolve, field, frozen
 
-from botsim_core import BotsimError, Halt, Language, LiveCall, TracedCall
+from botsim_core import BotsimError, Halt, Language, LiveCall, TracedCall, quote
 from botsim_dialogflow.cx.emulator.fulfillment import Fulfiller
 from botsim_dialogflow.cx.emulator.memory import Memory, NotEmulated
 from botsim_dialogflow.cx.emulator.pages import AGENT_PATH, Spots, intent_path
@@ -124,7 +124,7 @@ class Session:
         """Take a turn whose meaning is already known."""
         export, position, memory = self.agent.export, self._position, self.memory
         if position is None:
-            playbook = f"the playbook {export.agent.start_playbook}"
+            playbook = f"the playbook {quote(export.agent.start_playbook)}"
             return Reply(match=match, halt=Halt(cause="not_emulated", detail=playbook))
         self._turns += 1
         memory.intent, memory.omitted, memory.guessed = {}, "", ""

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from attrs import define, evolve, field
 
+from botsim_core import quote
 from botsim_dialogflow.cx.emulator.fulfillment import Fulfiller
 from botsim_dialogflow.cx.emulator.memory import NotEmulated
 from botsim_dialogflow.cx.emulator.pages import Spot, Spots, intent_path
@@ -160,7 +161,7 @@ class Turn:
         memory, spot = self.memory, self.position.spot
         self.entered.append(spot)
         if (visits := self.entered.count(spot)) > MAX_VISITS:
-            raise Looped(f"the page {spot.name} was entered {MAX_VISITS} times in one turn")
+            raise Looped(f"the page {quote(spot.name)} was entered {MAX_VISITS} times in one turn")
         if visits == 1:
             # What led here has no say in what this page does, unless the turn goes round.
             memory.guessed = ""
@@ -242,7 +243,7 @@ class Turn:
         self._event, self._redirect, self._reprompted = "", None, False
         self.position.misses = ("", 0)
         if handler.target_playbook:
-            raise NotEmulated(f"the playbook {handler.target_playbook}")
+            raise NotEmulated(f"the playbook {quote(handler.target_playbook)}")
         here = Step(self.position.spot, resume)
         if handler.target_flow:
             return self._call(handler, here)

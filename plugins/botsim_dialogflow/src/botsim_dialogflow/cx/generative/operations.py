@@ -104,7 +104,9 @@ def read_tool(root: Path, file: ToolFile) -> ToolSpec:
     elif "" in counts and len(operations) > 1:
         problems.append("An operation has no operationId, so the tool's calls are not checked.")
     elif twice := [name for name, count in counts.items() if count > 1]:
-        problems.append(f"Two operations have the id {twice[0]}, so its calls are not checked.")
+        problems.append(
+            f"Two operations have the id {quote(twice[0])}, so its calls are not checked."
+        )
     # A call can only mean a tool's one operation, whatever it is named.
     is_named = len(operations) == 1 or ("" not in counts and len(counts) == len(operations) > 0)
     found = tuple((place, problem) for problem in problems)

@@ -28,7 +28,7 @@ class CxParser:
         return describe(read_export(source, self.language), self.parameters, self.welcome)
 
     def lint(self, source: Path, design: BotDesign) -> Iterable[Finding]:
-        return lint(read_export(source, self.language))
+        return lint(read_export(source, self.language), design)
 
     def mutants(self, source: Path) -> Iterable[Mutant]:
         return mutants(read_export(source, self.language))

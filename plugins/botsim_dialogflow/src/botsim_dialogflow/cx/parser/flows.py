@@ -66,7 +66,8 @@ _NOUNS = Nouns(
     slot="parameter",
     entity="entity type",
     dialog="flow",
-    places=("route group", "playbook", "operation"),
+    subagent="playbook",
+    places=("route group", "operation"),
     local="$flow.",
 )
 

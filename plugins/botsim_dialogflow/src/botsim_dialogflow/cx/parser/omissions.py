@@ -11,13 +11,15 @@ from botsim_dialogflow.cx.syntax import Unparsed, parse_condition
 
 def omissions(export: Export) -> Iterator[DesignWarning]:
     if export.start_playbook and export.start_playbook not in export.playbooks:
-        message = f"The export lacks the playbook {export.start_playbook}, with which it starts."
+        message = (
+            f"The export lacks the playbook {quote(export.start_playbook)}, with which it starts."
+        )
         yield DesignWarning(
             message=message, place=Place(file="agent.json", element="startPlaybook")
         )
     for name, playbook in export.playbooks.items():
         if playbook.has_code:
-            message = f"The code block and the handlers of the playbook {name} are not read."
+            message = f"The code block and the handlers of the playbook {quote(name)} are not read."
             yield DesignWarning(message=message, place=place_of(playbook))
     for sheet in map(Sheet._make, export.sheets()):
         for message in dict.fromkeys(_of_sheet(sheet)):
@@ -25,7 +27,7 @@ def omissions(export: Export) -> Iterator[DesignWarning]:
     for intent in export.intents.values():
         if intent.priority < 0:
             place = Place(file=intent.file, element=f"intent {intent.display_name}")
-            message = f"The intent {intent.display_name} is turned off, so it is not tested."
+            message = f"The intent {quote(intent.display_name)} is turned off, so it is not tested."
             yield DesignWarning(message=message, place=place)
 
 

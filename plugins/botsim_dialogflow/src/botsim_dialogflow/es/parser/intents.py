@@ -24,6 +24,7 @@ from botsim_core import (
     Question,
     Term,
     Transition,
+    quote,
 )
 from botsim_dialogflow.es.export import WELCOME, Export
 from botsim_dialogflow.es.names import MOCK_LIFESPAN, asking_node, context_slot, outcome
@@ -240,7 +241,7 @@ def _wordings(intent: IntentFile) -> set[str]:
 
 def _warnings(export: Export) -> Iterator[DesignWarning]:
     for intent in export.ignored:
-        message = f"The intent {intent.name} has the priority Ignore, so it is not tested."
+        message = f"The intent {quote(intent.name)} has the priority Ignore, so it is not tested."
         yield DesignWarning(message=message, place=place(intent))
     for intent in export.intents.values():
         if any(phrase.is_template for phrase in intent.user_says):
@@ -250,5 +251,5 @@ def _warnings(export: Export) -> Iterator[DesignWarning]:
             message = "A conditional response is left out."
             yield DesignWarning(message=message, place=place(intent, conditional))
     for path in sorted(export.root.glob("customSmalltalkResponses*.json")):
-        message = "Built-in small talk is not described or emulated."
+        message = "Built-in small talk is not tested."
         yield DesignWarning(message=message, place=Place(file=path.name))

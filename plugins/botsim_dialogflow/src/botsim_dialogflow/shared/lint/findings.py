@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from attrs import evolve
 
-from botsim_core import Finding, Place, quote, some
+from botsim_core import BotDesign, Finding, Index, Place, quote, some
 
 
 class Site(NamedTuple):
@@ -21,16 +22,17 @@ class Site(NamedTuple):
         return Finding.at(self.place, cause, message, suggestion, self.element, subject, **more)
 
 
-def merged(findings: Iterable[Finding]) -> Iterator[Finding]:
+def merged(design: BotDesign, findings: Iterable[Finding]) -> Iterator[Finding]:
     """Findings that say the same of one subject are one, which names the other places."""
     roots: dict[tuple[str, ...], list[Finding]] = defaultdict(list)
     for finding in findings:
         root = finding.subject or finding.where
         roots[finding.cause, finding.severity, finding.message, root].append(finding)
+    index = cache(lambda: Index(design))
     for first, *rest in roots.values():
         others = [finding for finding in rest if finding.element != first.element]
         if others:
-            places = some((finding.where.partition(", ")[2] for finding in others), "; ")
+            places = index().names.some(finding.element for finding in others)
             also = dict.fromkeys([*first.also, *(finding.element for finding in others)])
             message = f"{first.message} The same holds for {places}."
             first = evolve(first, message=message, also=tuple(also))

@@ -17,8 +17,8 @@ from botsim_core import (
     Traits,
     UserAct,
     Ways,
+    listing,
     quote,
-    some,
 )
 from botsim_einstein.agentforce.design import PROJECT
 from botsim_einstein.agentforce.evaluations.definitions import AgentTest, read_tests
@@ -68,7 +68,8 @@ class AgentTests:
                 self._tests[f"test:{test.name}{again}"] = test, agent
         if others and not is_used and self._design:
             raise BotsimError(
-                f"The agent tests in {name} are for {some(others)}, and not {self._design.name}.",
+                f"The agent tests in {name} are for {listing(others)}, and not "
+                f"{quote(self._design.name)}.",
                 cli=f"For the same agent, use --set checks.agentforce-tests.subject={others[0]}.",
                 setting="checks.agentforce-tests.subject",
             )
@@ -143,7 +144,7 @@ def _failure(case: str, test: AgentTest, turn: PlayedTurn, told: str) -> CaseJud
         observed=" ".join(turn.reply.messages),
         advice=(
             f"The test {quote(test.name)} failed: {told}",
-            "Mend the agent or, if it is right, change the test.",
+            "Fix the agent or, if it is right, change the test.",
         ),
     )
     return CaseJudgement(case=case, fault=fault)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from botsim_core import BotDesign, PlayedTurn, Subagent, name_hint, quote, some
+from botsim_core import BotDesign, PlayedTurn, Subagent, listing, name_hint, quote
 from botsim_einstein.agentforce.evaluations.definitions import AgentTest, Comparison
 from botsim_einstein.agentforce.planner.library import is_standard, plain_name
 
@@ -65,7 +65,9 @@ class Expectations:
         topic = self.topic(test.topic)
         if test.topic and topic is None and not is_guardrail:
             hint = name_hint(test.topic, (name.removeprefix(self._prefix) for name in self._topics))
-            return f"it expects the topic {test.topic}, which the agent does not have. {hint}"
+            return (
+                f"it expects the topic {quote(test.topic)}, which the agent does not have. {hint}"
+            )
         candidates = [self._topics[topic]] if topic else self._topics.values()
         # A choice that only sets variables has no name in the design.
         if any(each.open or each.sets for each in candidates):
@@ -74,7 +76,7 @@ class Expectations:
             if not (self._tools(name) or self._targets(name) or is_standard(name)):
                 tools = (use.tool for each in self._topics.values() for use in each.tools)
                 hint = name_hint(name, {tool.rpartition("/")[2] for tool in tools})
-                return f"it expects the action {name}, which the agent does not have. {hint}"
+                return f"it expects the action {quote(name)}, which the agent does not have. {hint}"
         return ""
 
     def unmet(self, test: AgentTest, turn: PlayedTurn) -> Iterator[Unmet]:
@@ -104,9 +106,12 @@ class Expectations:
         if trace.node is None:
             yield Unmet(f"{_UNSHOWN} which topic answered")
         elif (topic := self.topic(name)) is None:
-            yield Unmet(f"{_UNSHOWN} Salesforce's own topic {name}")
+            yield Unmet(f"{_UNSHOWN} Salesforce's own topic {quote(name)}")
         elif topic not in (trace.node, *(trace.passed or ())):
-            yield Unmet(f"it expects the topic {name}, but {trace.node} answered", proved=True)
+            yield Unmet(
+                f"it expects the topic {quote(name)}, but {quote(str(trace.node))} answered",
+                proved=True,
+            )
 
     def _check_action(self, name: str, turn: PlayedTurn) -> Iterator[Unmet]:
         """Further actions do no harm, as in Salesforce's own runs of a test."""
@@ -118,10 +123,10 @@ class Expectations:
         if self._targets(name).intersection(entered):
             return
         if trace.calls is None or trace.partial or not (tools or self._targets(name)):
-            yield Unmet(f"{_UNSHOWN} whether the action {name} ran")
+            yield Unmet(f"{_UNSHOWN} whether the action {quote(name)} ran")
         else:
-            called = f"it called {some(chosen)}" if chosen else "it called none"
-            yield Unmet(f"it expects the action {name}, but {called}", proved=True)
+            called = f"it called {listing(chosen)}" if chosen else "it called none"
+            yield Unmet(f"it expects the action {quote(name)}, but {called}", proved=True)
 
     def _check_comparison(self, test: Comparison, turn: PlayedTurn) -> Iterator[Unmet]:
         values = self._values(test.actual, turn)

@@ -108,13 +108,14 @@ class Availability:
         elif can_hold(choice.guard, {}):
             known = (n for n in sorted(slots_read(choice.guard)) if ANY not in values.get(n, {ANY}))
             facts = [
-                f"{n} is only ever {' or '.join(sorted(map(_shown, values[n])))}" for n in known
+                f"{quote(n)} is only ever {' or '.join(sorted(map(_shown, values[n])))}"
+                for n in known
             ]
             why = f"cannot hold, since {' and '.join(facts)}"
         noun = "topic" if topic.implicit else "action"
         told = f"The {noun} {_named(choice)} is never available: `{choice.guard_text}` {why}."
         if isinstance(go := choice.lead, Go) and not topic.implicit and self._is_lost(go.topic):
-            told += f" So no user gets to the {self._agent.noun} {go.topic}."
+            told += f" So no user gets to the {self._agent.noun} {quote(go.topic)}."
         fix = "Correct the condition, or set what it waits for at a step that users can reach."
         first, *also = self._elements(topic, choice)
         return Finding.at(choice.place, "impossible_condition", told, fix, first, also=tuple(also))
@@ -129,7 +130,7 @@ class Availability:
                 continue
             behind = shut.get(name, [])
             read = reads.get(name)
-            told = f"Nothing sets the variable {name}, so it is always {_default(variable)}."
+            told = f"Nothing sets the variable {quote(name)}, so it is always {_default(variable)}."
             if behind:
                 names = some([_named(choice) for _, choice in behind])
                 many = len({choice.name for _, choice in behind}) > 1
@@ -163,7 +164,7 @@ class Availability:
         for step in steps:
             does = "a condition tests it" if isinstance(step, Branch) else "it is copied"
             does = "it is merged into a text" if isinstance(step, Prompt) else does
-            does = f"it is passed to {step.function}" if isinstance(step, Run) else does
+            does = f"it is passed to {quote(step.function)}" if isinstance(step, Run) else does
             uses += ((does, term, step.place) for term in terms_of(step))
         for topic in self._entered:
             uses += (("a guard tests it", choice.guard, choice.place) for choice in topic.choices)
@@ -204,8 +205,10 @@ class Availability:
         lost = [topic for topic in agent.topics.values() if self._is_lost(topic.name)]
         for topic in self._orphans(lost):
             if topic.name not in self._meant:
-                told = f"No transition leads to the {noun} {topic.name}, so no user gets there."
-                fix = f"Add `@utils.transition to @subagent.{topic.name}` to {agent.start}"
+                told = (
+                    f"No transition leads to the {noun} {quote(topic.name)}, so no user gets there."
+                )
+                fix = f"Add `@utils.transition to @subagent.{topic.name}` to {quote(agent.start)}"
                 element = self._ids.node(topic.name)
                 yield Finding.at(topic.place, "unreachable", told, f"{fix}, or remove it.", element)
         explained = {s.topic for _, c in self._shut for s in c.steps if isinstance(s, Go)}
@@ -219,8 +222,8 @@ class Availability:
                     explained.add(step.topic)
                     if not self._is_behind_shut_choice(topic, step):
                         told = (
-                            f"No user gets to the {noun} {step.topic}: the condition under which "
-                            "this transition leads there can never hold."
+                            f"No user gets to the {noun} {quote(step.topic)}: the condition under "
+                            "which this transition leads there can never hold."
                         )
                         fix = "Correct the condition, or set the variables that it tests."
                         element = self._ids.node(step.topic)
@@ -251,8 +254,9 @@ class Availability:
                 if is_cited or (function.target or name) not in used:
                     used.add(function.target or name)
                     told = (
-                        f"The action {name} is never available: the {self._agent.noun} "
-                        f"{topic.name} defines it, and neither offers it to the model nor runs it."
+                        f"The action {quote(name)} is never available: the {self._agent.noun} "
+                        f"{quote(topic.name)} defines it, and neither offers it to the model nor "
+                        "runs it."
                     )
                     told += " Its instructions name it all the same." * is_cited
                     fix = f"Add `{name}: @actions.{name}` under `reasoning.actions`, or remove it."
@@ -264,10 +268,10 @@ def _named(choice: Choice) -> str:
     """The name under which a choice is offered may not tell what it does."""
     match choice.lead:
         case Run(function=name) if name != choice.name:
-            return f"{choice.name} ({name})"
+            return f"{quote(choice.name)} ({quote(name)})"
         case Go(topic=name) if name not in choice.name:
-            return f"{choice.name} (to {name})"
-    return choice.name
+            return f"{quote(choice.name)} (to {quote(name)})"
+    return quote(choice.name)
 
 
 def _way_to(topic: Topic) -> Choice:

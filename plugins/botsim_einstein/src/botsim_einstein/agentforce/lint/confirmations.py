@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from botsim_core import Finding, Kind, slots_read, some
+from botsim_core import Finding, Kind, listing, quote, slots_read
 from botsim_einstein.agentforce.agent import Choice, Function, Run, Topic
 from botsim_einstein.agentforce.ids import Ids
 from botsim_einstein.agentforce.reach import Reach
@@ -50,8 +50,9 @@ def missing_confirmations(reach: Reach, ids: Ids) -> Iterator[Finding]:
 def _finding(noun: str, topic: Topic, function: Function, asking: list[str], tool: str) -> Finding:
     does = "changes records" if function.writes else "seems by its name to change data"
     told = (
-        f"The action {function.name} of the {noun} {topic.name} {does}, and runs without the "
-        f"user's confirmation. {some(asking)} {'ask' if len(asking) > 1 else 'asks'} for one."
+        f"The action {quote(function.name)} of the {noun} {quote(topic.name)} {does}, and runs "
+        f"without the user's confirmation. {listing(asking)} "
+        f"{'ask' if len(asking) > 1 else 'asks'} for one."
     )
     setting = "isConfirmationRequired" if noun == "topic" else "require_user_confirmation"
     fix = f"Switch on `{setting}` for it."

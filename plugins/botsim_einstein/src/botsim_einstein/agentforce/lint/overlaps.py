@@ -47,7 +47,7 @@ def overlapping_topics(reach: Reach, ids: Ids) -> Iterator[Finding]:
                 continue
             if reach.can_hold(all_of((a.guard, b.guard))):
                 seen.add(pair)
-                both = f"The {agent.noun}s {first.name} and {second.name}"
+                both = f"The {agent.noun}s {quote(first.name)} and {quote(second.name)}"
                 told = f"{both} have the same description, {quote(first.description)}."
                 if not is_copy:
                     told = f"{both} are described alike: {quote(said)} and {quote(also_said)}."

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from attrs import evolve
 
-from botsim_core import Expr, Finding, Kind, Place, Term, name_hint, subterms
+from botsim_core import Expr, Finding, Kind, Place, Term, name_hint, quote, subterms
 from botsim_einstein.agentforce.agent import (
     Agent,
     Branch,
@@ -51,7 +51,7 @@ class References:
             self._check_terms(topic, terms_of(step), step.place, after)
             match step:
                 case Go() if step.topic not in agent.topics:
-                    told = f"There is no {agent.noun} {step.topic}."
+                    told = f"There is no {agent.noun} {quote(step.topic)}."
                     self._add(topic, step.place, told, step.topic, agent.topics)
                 case Set(guessed=False):
                     self._check_set(topic, step)
@@ -66,7 +66,7 @@ class References:
             self._no_variable(topic, step.place, step.variable)
         elif not variable.mutable:
             why = "linked" if variable.linked else "not mutable"
-            told = f"This sets the variable {variable.name}, which is {why}."
+            told = f"This sets the variable {quote(variable.name)}, which is {why}."
             fix = "Declare it `mutable`, or keep the new value in another variable."
             element = self._ids.slot(variable.name)
             found = Finding.at(step.place, "read_only_variable", told, fix, element, error=True)
@@ -78,7 +78,7 @@ class References:
             return Function(name=run.function)
         for name in run.arguments:
             if function.inputs is not None and name not in function.inputs:
-                told = f"The action {function.name} has no input {name}."
+                told = f"The action {quote(function.name)} has no input {quote(name)}."
                 self._add(topic, run.place, told, name, function.inputs)
         return function
 
@@ -91,7 +91,7 @@ class References:
                 case Expr("slot", (str(name),)) if name not in agent.variables:
                     self._no_variable(topic, place, name)
                 case Expr("subagent", (str(name),)) if name not in agent.topics:
-                    told = f"There is no {agent.noun} {name}."
+                    told = f"There is no {agent.noun} {quote(name)}."
                     self._add(topic, place, told, name, agent.topics)
                 case Expr("action", (str(name),)) if topic.described:
                     known = [*(choice.name for choice in topic.choices), *topic.functions]
@@ -99,14 +99,14 @@ class References:
                         self._no_action(topic, place, name, known)
                 case Expr("output", (str(name),)) if after and after.outputs is not None:
                     if name not in after.outputs:
-                        told = f"The action {after.name} has no output {name}."
+                        told = f"The action {quote(after.name)} has no output {quote(name)}."
                         self._add(topic, place, told, name, after.outputs)
 
     def _no_variable(self, topic: Topic, place: Place, name: str) -> None:
-        self._add(topic, place, f"There is no variable {name}.", name, self._agent.variables)
+        self._add(topic, place, f"There is no variable {quote(name)}.", name, self._agent.variables)
 
     def _no_action(self, topic: Topic, place: Place, name: str, known: Collection[str]) -> None:
-        told = f"The {self._agent.noun} {topic.name} has no action {name}."
+        told = f"The {self._agent.noun} {quote(topic.name)} has no action {quote(name)}."
         self._add(topic, place, told, name, known)
 
     def _add(self, topic: Topic, place: Place, told: str, name: str, known: Iterable[str]) -> None:

@@ -7,7 +7,7 @@ message straight back to it.
 
 from collections.abc import Iterable, Iterator
 
-from botsim_core import Expr, Finding, Term, slots_read, some
+from botsim_core import Expr, Finding, Term, listing, quote, slots_read
 from botsim_einstein.agentforce.agent import Branch, Go, Leave, Run, Set, Topic, walk
 from botsim_einstein.agentforce.ids import Ids
 from botsim_einstein.agentforce.reach import Occurrence, Reach, first_values
@@ -27,8 +27,8 @@ def endless_transitions(reach: Reach, ids: Ids) -> Iterator[Finding]:
         if name in trail:
             cycle = trail[trail.index(name) :]
             told = (
-                f"The transitions {' -> '.join((*cycle, name))} have no condition and come before "
-                "the model answers, so the turn never ends."
+                f"The transitions {' -> '.join(map(quote, (*cycle, name)))} have no condition and "
+                "come before the model answers, so the turn never ends."
             )
             first, *others = map(ids.node, cycle)
             fix = "Put one of them under an `if`, or offer it under `reasoning.actions`."
@@ -52,7 +52,7 @@ def no_way_back(reach: Reach, ids: Ids) -> Iterator[Finding]:
     for name, why, fix in _pinned(reach) if agent.restarts else _closed(reach):
         if name not in reported:
             reported.add(name)
-            told = f"A user has no way back from the {agent.noun} {name}. {why}"
+            told = f"A user has no way back from the {agent.noun} {quote(name)}. {why}"
             yield Finding.at(agent.topics[name].place, "no_way_back", told, fix, ids.node(name))
 
 
@@ -103,7 +103,7 @@ def _closed(reach: Reach) -> Iterator[tuple[str, str, str]]:
             covered |= region
             why = (
                 "The agent stays where it is between messages, and no transition from there leads "
-                f"to {start} or to {some(lost)}."
+                f"to {quote(start)} or to {listing(lost)}."
             )
             yield name, why, f"Offer `@utils.transition to @subagent.{start}` there."
 
@@ -138,11 +138,13 @@ def _pinned(reach: Reach) -> Iterator[tuple[str, str, str]]:
         ]
         if lost and tested:
             why = (
-                f"The script of {start.name} sends each message there because of "
-                f"{some(sorted(tested))}, at line {pin.step.place.line}, and nothing that can run "
-                f"from then on changes that. This shuts the user out of {some(lost)}."
+                f"The script of {quote(start.name)} sends each message there because of "
+                f"{listing(sorted(tested))}, at line {pin.step.place.line}, and nothing that can "
+                f"run from then on changes that. This shuts the user out of {listing(lost)}."
             )
-            fix = f"Reset {some(sorted(tested))} when the task is done or the user wants to leave."
+            fix = (
+                f"Reset {listing(sorted(tested))} when the task is done or the user wants to leave."
+            )
             yield _target(pin), why, fix
 
 

@@ -8,7 +8,18 @@ from pathlib import Path
 
 from attrs import evolve
 
-from botsim_core import DesignWarning, Expr, Finding, Kind, Place, Term, all_of, name_hint, some
+from botsim_core import (
+    DesignWarning,
+    Expr,
+    Finding,
+    Kind,
+    Place,
+    Term,
+    all_of,
+    listing,
+    name_hint,
+    quote,
+)
 from botsim_einstein.agentforce.agent import (
     Agent,
     Choice,
@@ -179,7 +190,7 @@ class _Planner:
                 guard = read_rule(rules[name.lower()], self._variables)
             else:
                 known = [rule.word("expressionName") for rule in defined]
-                self._dangling(place, f"There is no filter {name}.", name, known)
+                self._dangling(place, f"There is no filter {quote(name)}.", name, known)
             parts = target.split(".")
             if len(parts) == 1 and tag.word("targetType") != "Function":
                 if topic := self._find(target, self._topics.values(), "The agent", "topic", place):
@@ -211,7 +222,9 @@ class _Planner:
                     Set(variable=name, value=output, guessed=guessed, place=place)
                 )
             elif taken is None:
-                told = f"The action {function.name} has no input or output {parameter}."
+                told = (
+                    f"The action {quote(function.name)} has no input or output {quote(parameter)}."
+                )
                 known = [*(function.inputs or ()), *(function.outputs or ())]
                 self._dangling(place, told, parameter, known)
 
@@ -225,7 +238,7 @@ class _Planner:
         if not topic.described and not look_up(names[1], topic.functions.values()):
             functions = {**topic.functions, names[1]: Function(name=names[1], place=place)}
             topic = self._topics[topic.name] = evolve(topic, functions=functions)
-        owner = f"The topic {topic.name}"
+        owner = f"The topic {quote(topic.name)}"
         function = self._find(names[1], topic.functions.values(), owner, "action", place)
         return (topic.name, function) if function else None
 
@@ -234,7 +247,9 @@ class _Planner:
     ) -> Named | None:
         parts = list(parts)
         if (found := look_up(name, parts)) is None:
-            self._dangling(place, f"{owner} has no {noun} {name}.", name, [p.name for p in parts])
+            self._dangling(
+                place, f"{owner} has no {noun} {quote(name)}.", name, [p.name for p in parts]
+            )
         return found
 
     def _dangling(self, place: Place, told: str, name: str, known: Iterable[str]) -> None:
@@ -252,7 +267,7 @@ class _Planner:
             noun, files = "topic" if kind == "topic" else "action", self._library.names(kind)
             custom = {name: place for name, place in absent.items() if not is_standard(name)}
             if custom and not files:
-                told = f"The project has no files of {noun}s, so it lacks {some(list(custom))}."
+                told = f"The project has no files of {noun}s, so it lacks {listing(custom)}."
                 place = next(iter(custom.values()))
                 self._warnings.append(DesignWarning(message=told, place=place))
                 continue
@@ -266,7 +281,7 @@ class _Planner:
                         "Retrieve it if the org has it. Otherwise add it, or remove it from here."
                     )
                 )
-                told, element = f"The project has no {noun} {name}.", Kind.NODE.of(PLANNER)
+                told, element = f"The project has no {noun} {quote(name)}.", Kind.NODE.of(PLANNER)
                 self._findings.append(
                     Finding.at(
                         place, "dangling_reference", told, fix, element, name, error=bool(meant)

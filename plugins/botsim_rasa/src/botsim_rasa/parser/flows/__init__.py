@@ -14,6 +14,7 @@ from botsim_core import (
     Index,
     Nouns,
     Transition,
+    quote,
 )
 from botsim_rasa import names
 from botsim_rasa.parser.dialogue import START
@@ -100,7 +101,10 @@ def _unread(project: Project, assistant: Assistant) -> Iterator[DesignWarning]:
         yield DesignWarning(message=message, place=config.place_of("additional_languages"))
     for flow in assistant.own:
         if flow.id == names.VALIDATE:
-            message = f"The project's own {flow.id} is not read. Rasa's default stands in for it."
+            message = (
+                f"The project's own flow {quote(flow.id)} is not read. BotSIM uses Rasa's default "
+                "in its place."
+            )
             yield DesignWarning(message=message, place=flow.place)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from botsim_core import Finding, quote
 from botsim_rasa.names import INTENT_ACTIONS
@@ -27,8 +28,8 @@ def check(project: Project) -> Iterator[Finding]:
         single = (b for v in variants for b in v.buttons if _SINGLE_BRACES.match(b.payload))
         if not told and (button := next(single, None)):
             message = (
-                f"The payload {button.payload:.120} has single braces. Rasa takes them for a slot, "
-                "and logs an error each time that it sends the button."
+                f"The payload `{button.payload:.120}` has single braces. Rasa takes them for a "
+                "slot, and logs an error each time that it sends the button."
             )
             fix = 'Double them, as in /intent{{"entity": "value"}}.'
             undoubled.append(Finding.at(button.place, "undoubled_braces", message, fix, "", name))
@@ -39,9 +40,9 @@ def check(project: Project) -> Iterator[Finding]:
             yield from _untaken(project, mappings, form)
 
 
-def _broken(button: Button, message: str, fix: str, *, error: bool = False) -> Finding:
+def _broken(button: Button, message: str, fix: str, **more: Any) -> Finding:
     subject = button.title or button.payload
-    return Finding.at(button.place, "broken_button", message, fix, subject=subject, error=error)
+    return Finding.at(button.place, "broken_button", message, fix, subject=subject, **more)
 
 
 def _one(domain: Domain, button: Button) -> Iterator[Finding]:
@@ -65,10 +66,12 @@ def _one(domain: Domain, button: Button) -> Iterator[Finding]:
         return
     elif not domain.has_intent(sent[0]):
         message = (
-            f"The button {title!r} sends the intent {sent[0]}, which the domain does not list."
+            f"The button {quote(title)} sends the intent {quote(sent[0])}, which the domain does "
+            "not list."
         )
         fix = "Correct the payload, or list the intent under `intents`."
-        yield _broken(button, message, hint(sent[0], domain.intents, fix))
+        old = f"The button {title!r} sends the intent {sent[0]}, which the domain does not list."
+        yield _broken(button, message, hint(sent[0], domain.intents, fix), known_as=old)
     elif sent[1] is None:
         if not any(f"{{{slot}}}" in button.payload for slot in domain.slots):
             message = f"The entities that the button {title!r} sends are not valid JSON."
@@ -92,7 +95,7 @@ def _twins(variant: Variant) -> Iterator[Finding]:
         if other.title != button.title and sent and (sent[1] or is_all):
             message = (
                 f"The buttons {quote(other.title)} and {quote(button.title)} both send "
-                f"{button.sent:.120}, so the choice makes no difference."
+                f"`{button.sent:.120}`, so the choice makes no difference."
             )
             yield _broken(button, message, "Give each button a payload of its own.")
 
@@ -115,7 +118,7 @@ def _untaken(project: Project, mappings: Mappings, form: Form) -> Iterator[Findi
             fitting = (m for m in own if m.kind != FROM_ENTITY or m.entity in entities)
             if not any(mappings.admits(m, intent, form.name) for m in fitting):
                 message = (
-                    f"The button {quote(button.title)} sends {button.sent:.120}, which no mapping "
-                    f"of {quote(slot)} takes, and no rule answers while the form asks."
+                    f"The button {quote(button.title)} sends `{button.sent:.120}`, which no "
+                    f"mapping of {quote(slot)} takes, and no rule answers while the form asks."
                 )
                 yield _broken(button, message, "Correct the payload, or add a mapping for it.")

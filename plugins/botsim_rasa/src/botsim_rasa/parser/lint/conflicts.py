@@ -35,11 +35,12 @@ def check(project: Project) -> Iterator[Finding]:
 def _conflict(
     domain: Domain, script: Script, step: Act, other: Script, action: str, slot: str | None
 ) -> Finding:
-    message = f"This runs {step.name} where {other.place.element} runs {action}."
+    message = f"This runs {quote(step.name)} where the {other.place.element} runs {quote(action)}."
+    old = f"This runs {step.name} where {other.place.element} runs {action}."
     own = domain.slots.get(slot or "")
     if own is None or (own.featurized and own.kind in _TOLD_APART):
         fix = "Make them agree, or tell them apart by a slot or an earlier step."
-        return Finding.at(step.place, "conflict", message, fix, subject=script.name)
+        return Finding.at(step.place, "conflict", message, fix, subject=script.name, known_as=old)
     if not own.featurized:
         why = "which does not influence the conversation"
         fix = "Give it `influence_conversation: true`, and the type bool or categorical."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from jinja2 import TemplateSyntaxError, nodes
 
-from botsim_core import Finding, quote, some
+from botsim_core import Finding, listing, quote
 from botsim_rasa.names import CANCEL, CANNOT_HANDLE, COMPLETED, CONTINUE, INTENT_ACTIONS
 from botsim_rasa.parser.flows.answers import stored
 from botsim_rasa.parser.flows.outline import Outline
@@ -35,7 +35,7 @@ def check(project: Project, outline: Outline) -> Iterator[Finding]:
             )
         for button in {b.title: b for variant in variants for b in variant.buttons}.values():
             for what, fix, is_error in list(_button(project, outline, button, asked.get(name)))[:1]:
-                message = f"The button {quote(button.title)} sends {button.sent:.120}, {what}."
+                message = f"The button {quote(button.title)} sends `{button.sent:.120}`, {what}."
                 yield Finding.at(
                     button.place, "broken_button", message, fix, "", button.title, error=is_error
                 )
@@ -53,7 +53,7 @@ def _untranslated(project: Project, outline: Outline) -> Iterator[Finding]:
         n for n in sent if n in assistant.default_responses and n not in project.domain.responses
     ]
     if left:
-        message = f"The bot's patterns send Rasa's own English for {some(left)}."
+        message = f"The bot's patterns send Rasa's own English for {listing(left)}."
         fix = "Define these responses in the domain, in the bot's language."
         yield Finding.at(
             project.pipeline.place, "missing_translation", message, fix, subject="patterns"
@@ -127,7 +127,7 @@ def _twins(variant: Variant) -> Iterator[Finding]:
         if (other := first.setdefault(button.sent, button)).title != button.title:
             message = (
                 f"The buttons {quote(other.title)} and {quote(button.title)} both send "
-                f"{button.sent:.120}, so the choice makes no difference."
+                f"`{button.sent:.120}`, so the choice makes no difference."
             )
             fix = "Give each button a value of its own."
             yield Finding.at(button.place, "broken_button", message, fix, subject=button.title)

@@ -83,7 +83,7 @@ def _flow(project: Project, outline: Outline, flow: Flow) -> Iterator[Finding]:
         )
     if not re.fullmatch(r"\w[\w-]*", flow.id):
         fix = "Use only letters, digits, underscores and hyphens, and put the rest under `name`."
-        yield _refused(flow.place, f"{it} has other signs in its id", fix, element, "id")
+        yield _refused(flow.place, f"{it} has other characters in its id", fix, element, "id")
     if not flow.description:
         fix = "Say under `description` what the flow does for the user."
         yield _refused(flow.place, f"{it} has no description", fix, element, "description")
@@ -195,14 +195,14 @@ def _question(project: Project, outline: Outline, flow: Flow, step: Step) -> Ite
     has_words, has_action = step.utter in assistant.responses, assistant.is_custom(action)
     is_asked = step.always_asks or slot.initial is None
     if has_words and has_action and step.utter in project.domain.responses:
-        problem = f"Both {step.utter} and {action} ask for {quote(name)}"
+        problem = f"Both {quote(step.utter)} and {quote(action)} ask for {quote(name)}"
         yield _refused(step.place, problem, "Remove one of the two.", element, action)
     elif is_asked and not (has_words or has_action or assistant.words_elsewhere):
         yield Finding.at(
             step.place,
             "missing_prompt",
             f"The flow {quote(flow.id)} collects {quote(name)}, and nothing asks for it.",
-            hint(step.utter, project.domain.responses, f"Add the response {step.utter}."),
+            hint(step.utter, project.domain.responses, f"Add the response {quote(step.utter)}."),
             f"question:{flow.id}/{step.name}?",
             name,
             error=project.is_whole,
@@ -255,7 +255,8 @@ def _lost_at_links(outline: Outline) -> Iterator[Finding]:
                     "unfilled_placeholder",
                     f"The flow {quote(target.id)} shows {cited}, which is reset when "
                     f"{quote(flow.id)} links to it, so users read None.",
-                    f"List {name} under `persisted_slots` of {flow.id}, or use `call`.",
+                    f"List {quote(name)} under `persisted_slots` of {quote(flow.id)}, or use "
+                    "`call`.",
                     element_of(target, step),
                     name,
                     error=step is first[0],
@@ -288,7 +289,7 @@ def _lost_for_guards(outline: Outline) -> Iterator[Finding]:
                 "broken_condition",
                 f"The guard of {quote(flow.id)} waits for the slot {quote(name)}, which is reset "
                 f"as soon as {quote(setters[0].id)} ends.",
-                f"List {name} under `persisted_slots` of {setters[0].id}.",
+                f"List {quote(name)} under `persisted_slots` of {quote(setters[0].id)}.",
                 f"transition:(flows)/{flow.id}",
                 name,
             )

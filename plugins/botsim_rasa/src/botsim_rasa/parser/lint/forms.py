@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from botsim_core import Finding, quote, some
+from botsim_core import Finding, listing, quote
 from botsim_rasa.parser.lint.wording import meant
 from botsim_rasa.project import Project
 from botsim_rasa.project.domain import CUSTOM, FROM_TRIGGER, Domain, Form, Slot, SlotMapping
@@ -22,7 +22,10 @@ def check(project: Project) -> Iterator[Finding]:
             certain = form.name in started and project.is_whole and not has_code
             yield from _required_slots(domain, form, certain=certain)
             if form.name in started and not any(_follows(s, form.name) for s in project.scripts):
-                message = f"No rule or story says what follows once {form.name} is filled."
+                message = (
+                    f"No rule or story says what follows once the form {quote(form.name)} is "
+                    "filled."
+                )
                 fix = "Add a rule with the form as its condition, that ends in the closing actions."
                 yield Finding.at(form.place, "unfinished_form", message, fix, f"node:{form.name}")
     yield from _unknown_names(domain)
@@ -43,7 +46,7 @@ def _required_slots(domain: Domain, form: Form, *, certain: bool) -> Iterator[Fi
     for name in form.slots:
         element, slot = f"question:{form.name}/{name}", domain.slots.get(name)
         if slot is None:
-            message = f"The form requires the slot {name}, which the domain does not define."
+            message = f"The form requires the slot {quote(name)}, which the domain does not define."
             fix = "Correct the name, or define it under `slots`."
             yield Finding.at(form.place, "undeclared", message, fix, element, error=certain)
             continue
@@ -54,8 +57,9 @@ def _required_slots(domain: Domain, form: Form, *, certain: bool) -> Iterator[Fi
             yield Finding.at(
                 form.place,
                 "missing_prompt",
-                f"The form has no words with which to ask for {name}, so it waits in silence.",
-                f"Add the response utter_ask_{name}.",
+                f"The form has no words with which to ask for the slot {quote(name)}, so it waits "
+                "in silence.",
+                f"Add the response {quote('utter_ask_' + name)}.",
                 element,
                 error=certain and not by_code,
                 explains=("silent",),
@@ -64,7 +68,8 @@ def _required_slots(domain: Domain, form: Form, *, certain: bool) -> Iterator[Fi
             yield Finding.at(
                 slot.place,
                 "unfillable_slot",
-                f"No mapping fills {name} while {form.name} is active, so no answer is taken.",
+                f"No mapping fills the slot {quote(name)} while {quote(form.name)} is active, so "
+                "no answer is taken.",
                 "Give the slot a mapping, or correct its `conditions`.",
                 element,
                 error=certain,
@@ -102,14 +107,17 @@ def _unknown_names(domain: Domain) -> Iterator[Finding]:
         for name in dict.fromkeys(_unknown(domain, mapping)):
             users[name].append(mapping)
     for name, (first, *others) in users.items():
-        message = f"The mapping names the {name}, which the domain does not have."
-        fix = "Correct the name, or add it to the domain."
         kind, _, own = name.partition(" ")
+        message = f"The mapping names the {kind} {quote(own)}, which the domain does not have."
+        old = f"The mapping names the {name}, which the domain does not have."
+        fix = "Correct the name, or add it to the domain."
         if kind == "intent" and (near := meant(own, domain.intents)):
-            fix = f"Did you mean {near}? Otherwise add it to the domain."
-        fix += f" Mappings of {some(m.slot for m in others)} name it too." * bool(others)
+            fix = f"Did you mean {quote(near)}? Otherwise add it to the domain."
+        fix += f" Mappings of {listing(m.slot for m in others)} name it too." * bool(others)
         also = tuple(dict.fromkeys(f"slot:{mapping.slot}" for mapping in others))
-        yield Finding.at(first.place, "undeclared", message, fix, subject=name, also=also)
+        yield Finding.at(
+            first.place, "undeclared", message, fix, subject=name, also=also, known_as=old
+        )
 
 
 def _unknown(domain: Domain, mapping: SlotMapping) -> Iterator[str]:

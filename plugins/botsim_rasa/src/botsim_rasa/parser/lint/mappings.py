@@ -44,8 +44,9 @@ def check(project: Project) -> Iterator[Finding]:
 def _greedy(slot: Slot) -> Iterator[Finding]:
     for mapping in slot.mappings:
         if mapping.kind == FROM_TEXT and not (mapping.conditions or mapping.intents):
-            message = f"Every message overwrites the slot {slot.name}, in a form or not."
-            yield Finding.at(mapping.place, "greedy_mapping", message, _ASKED)
+            message = f"Every message overwrites the slot {quote(slot.name)}, in a form or not."
+            old = f"Every message overwrites the slot {slot.name}, in a form or not."
+            yield Finding.at(mapping.place, "greedy_mapping", message, _ASKED, known_as=old)
         elif mapping.kind == FROM_INTENT and not (mapping.intents or mapping.not_intents):
             yield Finding.at(
                 mapping.place,

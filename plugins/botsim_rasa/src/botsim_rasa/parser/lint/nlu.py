@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from botsim_core import BotDesign, Finding, Place, pattern_error, some
+from botsim_core import BotDesign, Finding, Place, listing, pattern_error, quote
 from botsim_rasa.names import NLU_FALLBACK
 from botsim_rasa.project import Project
 from botsim_rasa.project.scripts import Act, Hear
@@ -20,7 +20,7 @@ def _intents(project: Project, design: BotDesign) -> Iterator[Finding]:
     domain, training = project.domain, project.training
     trained = {name.partition("/")[0] for name, examples in training.examples.items() if examples}
     if unlisted := [n for n in training.examples if not domain.has_intent(n.partition("/")[0])]:
-        message = f"The intent {unlisted[0]} has examples, and the domain does not list it."
+        message = f"The intent {quote(unlisted[0])} has examples, and the domain does not list it."
         fix = "List it under `intents`, or no rule or story can answer it."
         yield _unlisted("intent", unlisted, training.places[f"intent {unlisted[0]}"], message, fix)
     offered = {sent[0] for button in domain.buttons if (sent := read_payload(button.sent))}
@@ -28,11 +28,13 @@ def _intents(project: Project, design: BotDesign) -> Iterator[Finding]:
     unanswered = {i.id for i in design.intents if i.literal and i.id in offered - routed}
     for name, declared in domain.intents.items():
         if name in unanswered:
-            message = f"A button sends the intent {name}, and no rule or story takes it."
+            message = f"A button sends the intent {quote(name)}, and no rule or story takes it."
             fix = "Add a rule for it, or change the button's payload."
             yield Finding.at(declared.place, "unused_intent", message, fix, f"intent:{name}")
         if name in due and name not in trained | offered | {NLU_FALLBACK}:
-            message = f"The intent {name} has no examples and no button, so no user can say it."
+            message = (
+                f"The intent {quote(name)} has no examples and no button, so no user can say it."
+            )
             fix = "Add examples, unless only your own code sends it."
             yield Finding.at(declared.place, "no_examples", message, fix, f"intent:{name}")
 
@@ -54,7 +56,7 @@ def _due_from_users(project: Project) -> set[str]:
 def _unlisted(kind: str, names: list[str], place: Place, message: str, fix: str) -> Finding:
     """One edit of the domain's list mends them all."""
     first, *others = names
-    message += f" The same holds for {some(others)}." * bool(others)
+    message += f" The same holds for {listing(others)}." * bool(others)
     also = tuple(f"{kind}:{name}" for name in others)
     return Finding.at(place, "undeclared", message, fix, f"{kind}:{first}", also=also)
 
@@ -62,7 +64,7 @@ def _unlisted(kind: str, names: list[str], place: Place, message: str, fix: str)
 def _entities(project: Project) -> Iterator[Finding]:
     first = {mark.entity: example for example, mark in [*project.training.annotations()][::-1]}
     if unlisted := [name for name in first if name not in project.domain.entities]:
-        message = f"The entity {unlisted[0]} is annotated, and the domain does not list it."
+        message = f"The entity {quote(unlisted[0])} is annotated, and the domain does not list it."
         fix = "Correct the name, or list it under `entities`."
         yield _unlisted("entity", unlisted, first[unlisted[0]].place, message, fix)
     pipeline, training = project.pipeline, project.training
@@ -71,10 +73,13 @@ def _entities(project: Project) -> Iterator[Finding]:
         if name in pipeline.pretrained or pipeline.has_custom or not (matched or name in first):
             continue
         if name not in first:
-            message = f"Rasa ignores the patterns of {name}, since no example is annotated with it."
+            message = (
+                f"Rasa ignores the patterns of {quote(name)}, since no example is annotated with "
+                "it."
+            )
             fix = f"Annotate an example, as in [value]({name})."
         elif not (matched or pipeline.learns_entities):
-            message = f"No component of the pipeline extracts the entity {name}."
+            message = f"No component of the pipeline extracts the entity {quote(name)}."
             fix = "Add DIETClassifier or CRFEntityExtractor, or RegexEntityExtractor and a lookup."
         else:
             continue

@@ -28,15 +28,15 @@ def check(project: Project) -> Iterator[Finding]:
             yield Finding.at(
                 project.training.places[f"intent {intent}"],
                 "undefined_action",
-                f"The retrieval intent {intent} has no response.",
-                f"Add the response utter_{intent}.",
+                f"The retrieval intent {quote(intent)} has no response.",
+                f"Add the response {quote('utter_' + intent)}.",
                 f"intent:{intent}",
             )
     falls_back = project.pipeline.fallback_action == FALLBACK and FALLBACK not in domain.actions
     falls_back &= bool(project.scripts or not project.assistant)
     if falls_back and project.pipeline.follows_rules and "utter_default" not in domain.responses:
         message = "Where no policy has an answer, the bot falls back and says nothing."
-        fix = "Add the response utter_default to the domain."
+        fix = 'Add the response "utter_default" to the domain.'
         yield Finding.at(project.pipeline.place, "silent", message, fix, subject="utter_default")
 
 

@@ -73,9 +73,14 @@ def _references(project: Project, design: BotDesign, script: Script) -> Iterator
     domain = project.domain
     for step in script.all_steps():
         if isinstance(step, Hear) and step.intent and not domain.has_intent(step.intent):
-            message = f"The step has the intent {step.intent}, which the domain does not list."
+            message = (
+                f"The step has the intent {quote(step.intent)}, which the domain does not list."
+            )
             fix = "Correct the name, or list it under `intents`."
-            yield Finding.at(step.place, "undeclared", message, fix, subject=step.intent)
+            old = f"The step has the intent {step.intent}, which the domain does not list."
+            yield Finding.at(
+                step.place, "undeclared", message, fix, subject=step.intent, known_as=old
+            )
         elif isinstance(step, Hear):
             for entity in (name for name, _ in step.entities if name not in domain.entities):
                 message = (
@@ -87,26 +92,34 @@ def _references(project: Project, design: BotDesign, script: Script) -> Iterator
                 yield Finding.at(step.place, "undeclared", message, fix, subject=entity)
         elif isinstance(step, Loop) and step.name not in ("", TWO_STAGE, *domain.forms):
             if step.name not in domain.actions:
-                message = f"The step activates the form {step.name}, which the domain lacks."
+                message = f"The step activates the form {quote(step.name)}, which the domain lacks."
                 fix = "Correct the name, or define it under `forms`."
-                yield Finding.at(step.place, "undeclared", message, fix, subject=step.name)
+                old = f"The step activates the form {step.name}, which the domain lacks."
+                yield Finding.at(
+                    step.place, "undeclared", message, fix, subject=step.name, known_as=old
+                )
         elif isinstance(step, Act) and step.name and not _exists(project, step.name):
             key = "responses" if step.name.startswith("utter_") else "actions"
             yield Finding.at(
                 step.place,
                 "undefined_action",
-                f"The step runs {step.name}, which the domain does not define.",
+                f"The step runs {quote(step.name)}, which the domain does not define.",
                 f"Correct the name, or add it under `{key}`.",
                 _transition_of(design, step.place),
                 error=project.is_whole,
                 explains=("silent",),
+                known_as=f"The step runs {step.name}, which the domain does not define.",
             )
     set_in_steps = (v for s in script.all_steps() if isinstance(s, SlotsSet) for v in s.values)
     for slot, _ in (*script.slots, *set_in_steps):
         if not domain.has_slot(slot):
-            message = f"It names the slot {slot}, which the domain does not define."
+            message = (
+                f"The {'rule' if script.is_rule else 'story'} names the slot {quote(slot)}, which "
+                "the domain does not define."
+            )
             fix = "Correct the name, or define it under `slots`."
-            yield Finding.at(script.place, "undeclared", message, fix, subject=slot)
+            old = f"It names the slot {slot}, which the domain does not define."
+            yield Finding.at(script.place, "undeclared", message, fix, subject=slot, known_as=old)
 
 
 def _exists(project: Project, action: str) -> bool:
@@ -136,9 +149,13 @@ def _mute_turns(script: Script) -> Iterator[Finding]:
         )
         mute = mute and not any(isinstance(step, Loop) and step.name for step in rest)
         if mute and isinstance(heard, Hear):
-            message = f"The bot says nothing in reply to {heard.intent or 'this message'}."
+            said = f"the intent {quote(heard.intent)}" if heard.intent else "this message"
+            message = f"The bot says nothing in reply to {said}."
+            old = f"The bot says nothing in reply to {heard.intent or 'this message'}."
             fix = "Add a response, unless silence is meant."
-            yield Finding.at(heard.place, "silent", message, fix, subject=heard.intent)
+            yield Finding.at(
+                heard.place, "silent", message, fix, subject=heard.intent, known_as=old
+            )
 
 
 def _checkpoints(project: Project) -> Iterator[Finding]:
@@ -156,11 +173,16 @@ def _checkpoints(project: Project) -> Iterator[Finding]:
     for script in project.scripts:
         names = [s.name for first in script.steps[:1] for s in first if isinstance(s, Checkpoint)]
         if names and {*reached, "STORY_START"}.isdisjoint(names):
-            message = f"The story begins at the checkpoint {names[0]}, to which no story leads."
+            message = (
+                f"The story begins at the checkpoint {quote(names[0])}, to which no story leads."
+            )
             fix = "Correct the name, or end another story with that checkpoint."
             fix = hint(names[0], reached, fix)
             loose.pop(meant(names[0], loose) or "", None)
-            yield Finding.at(script.place, "unreachable", message, fix, subject=script.name)
+            old = f"The story begins at the checkpoint {names[0]}, to which no story leads."
+            yield Finding.at(
+                script.place, "unreachable", message, fix, subject=script.name, known_as=old
+            )
     for name, script in loose.items():
         message = f"The story ends at the checkpoint {quote(name)}, from which no story goes on."
         fix = hint(name, begun, "Begin a story with that checkpoint, or remove it.")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from botsim_core import Finding
+from botsim_core import BotDesign, Finding
 from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.parser.elements import Sheet
 from botsim_dialogflow.cx.parser.lint.conditions import condition_faults
@@ -32,12 +32,13 @@ _CHECKS = (
 )
 
 
-def lint(export: Export) -> Iterator[Finding]:
+def lint(export: Export, design: BotDesign) -> Iterator[Finding]:
     parts = [part for sheet in map(Sheet._make, export.sheets()) for part in sheet.parts()]
     return merged(
+        design,
         chain(
             *(check(export, parts) for check in _CHECKS),
             entity_faults(export.entities, set(export.entities_used()), bool(export.webhooks)),
             package_faults(export),
-        )
+        ),
     )

@@ -27,7 +27,8 @@ def fulfillment_faults(export: Export, parts: Sequence[Part]) -> Iterator[Findin
             code = worded.language_code or export.agent.default_language_code
             yield part.site.finding(
                 "missing_translation",
-                f"The message {quote(text)} is there in {code}, and missing in {export.language}.",
-                f"Add it in {export.language}.",
+                f"The message {quote(text)} exists in {quote(code)}, but is missing in "
+                f"{quote(export.language)}.",
+                f"Add it in {quote(export.language)}.",
                 explains=("silent",),
             )

@@ -25,7 +25,7 @@ def generator_faults(export: Export, parts: Sequence[Part]) -> Iterator[Finding]
         if name not in written:
             yield part.site.finding(
                 "bad_generator",
-                f"It reads {name}, which no generator writes.",
+                f"It reads {quote(name)}, which no generator writes.",
                 name_hint(name, written) if written else "Add a generator with that output.",
                 name,
                 error=True,
@@ -38,7 +38,7 @@ def generator_faults(export: Export, parts: Sequence[Part]) -> Iterator[Finding]
         # Where a reader lacks its output, this is the other end of the same slip.
         is_lost = _OUTPUT.fullmatch(output) and output not in wanted and wanted <= written
         if is_lost and not part.fulfillment.webhook:
-            message = f"A generator writes {output}, which nothing reads."
+            message = f"A generator writes {quote(output)}, which nothing reads."
             yield part.site.finding("bad_generator", message, "Put it into a message.", output)
     used = {export.generator_name(use.generator) for _, use in uses}
     for name, generator in export.generators.items():

@@ -88,7 +88,7 @@ def _never_runs(part: Part, handler: Handler, earlier: Collection[str]) -> tuple
         spellings = (event, f"sys.{event}", f"{event}-default", f"sys.{event}-default")
         near = next((name for name in _BUILT_IN if folded(name) in map(folded, spellings)), None)
         if near := near or meant(event, _BUILT_IN):
-            return "Dialogflow raises no event of that name", f"Write {near}."
+            return "Dialogflow raises no event of that name", f"Write {quote(near)}."
     is_first = not any(name.startswith("webhook.error") for name in earlier)
     if event.startswith("webhook.error") and is_first and _calls_all_leave(part):
         return (
@@ -103,5 +103,8 @@ def _never_runs(part: Part, handler: Handler, earlier: Collection[str]) -> tuple
         if not any(
             h.event == before for h in (*own, *page.event_handlers, *flow.start.event_handlers)
         ):
-            return f"they run in sequence, and {before} has none", f"Add a handler of {before}."
+            return (
+                f"they run in sequence, and {quote(before)} has none",
+                f"Add a handler for {quote(before)}.",
+            )
     return None

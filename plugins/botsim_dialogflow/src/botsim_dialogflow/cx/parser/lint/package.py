@@ -83,7 +83,7 @@ def _stale_cases(export: Export) -> Iterator[Finding]:
         except BotsimError:
             message = "The test case is not valid JSON."
             yield Site(Place(file=file)).finding(
-                "import_refused", message, "Mend or remove it.", file
+                "import_refused", message, "Fix or remove it.", file
             )
             continue
         turns = case.get("testCaseConversationTurns") if isinstance(case, dict) else None
@@ -96,8 +96,8 @@ def _stale_cases(export: Export) -> Iterator[Finding]:
     if gone:
         yield Site(Place(file=next(iter(gone)))).finding(
             "stale_test_case",
-            f"{counted(len(gone), 'test case')} cannot pass, for want of these parts: "
-            f"{listed(name for names in gone.values() for name in names)}.",
+            f"{counted(len(gone), 'test case')} cannot pass, since the agent no longer has these "
+            f"parts: {listed(name for names in gone.values() for name in names)}.",
             "Record those test cases again, or remove them.",
         )
 

@@ -92,7 +92,9 @@ def _of_citations(export: Export, playbook: Playbook) -> Iterator[Finding]:
                 "bad_reference", message, "Put its name after the colon.", error=True
             )
         elif tool and action and actions and action not in actions:
-            message = f"A step asks for {action}, which the tool {quote(tool.display_name)} lacks."
+            message = (
+                f"A step asks for {quote(action)}, which the tool {quote(tool.display_name)} lacks."
+            )
             yield site.finding("bad_reference", message, name_hint(action, actions), action)
     for name, place in named(export, playbook, "PLAYBOOK").items():
         target = export.playbooks.get(name)
@@ -161,7 +163,7 @@ def _never_passed(export: Export, playbook: Playbook, parts: Sequence[Part]) -> 
             yield _site(playbook, definition.line).finding(
                 "bad_parameter",
                 f"The playbook takes the parameter {quote(definition.name)}, which no flow sets.",
-                f"Did you mean {near[0]}?"
+                f"Did you mean {quote(near[0])}?"
                 if near
                 else "Set it first, unless your app passes it in.",
                 slot,

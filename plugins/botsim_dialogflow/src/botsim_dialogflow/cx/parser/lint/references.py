@@ -127,7 +127,7 @@ def _bad_call(part: Part, tree: Tree) -> Iterator[Finding]:
     if isinstance(tree, Unparsed) and tree.text.startswith("$sys.func."):
         if tree.text not in part.conditions:
             message = f"The call {quote(tree.text)} cannot be read."
-            fix = "Close its brackets, part its arguments with commas, and quote its texts."
+            fix = "Close its brackets, separate its arguments with commas, and quote its texts."
             yield part.site.finding("bad_function", message, fix, tree.text)
     elif isinstance(tree, Function):
         if tree.name not in ARGUMENTS:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from botsim_core import Finding
+from botsim_core import BotDesign, Finding
 from botsim_dialogflow.es.export import Export
 from botsim_dialogflow.es.parser.lint.agent import agent_faults
 from botsim_dialogflow.es.parser.lint.contexts import context_faults
@@ -24,6 +24,6 @@ _CHECKS = (
 )
 
 
-def lint(export: Export) -> Iterator[Finding]:
+def lint(export: Export, design: BotDesign) -> Iterator[Finding]:
     entities = entity_faults(export.entities, set(export.entities_used()), export.has_webhook)
-    return merged(chain(*(check(export) for check in _CHECKS), entities))
+    return merged(design, chain(*(check(export) for check in _CHECKS), entities))

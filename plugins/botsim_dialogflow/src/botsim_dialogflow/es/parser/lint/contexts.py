@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from botsim_core import Finding, quote, some
+from botsim_core import Finding, quote
 from botsim_dialogflow.es.export import Export
 from botsim_dialogflow.es.parser.lint.intents import citations, question, site_of, way_to
 from botsim_dialogflow.es.schema import IntentFile
@@ -54,9 +54,11 @@ def _never_set(export: Export) -> Iterator[Finding]:
             fix = f"Give it a lifespan above 0 in {before}"
         yield way_to(first).finding(
             "context_never_set",
-            f"{first.name} needs the context {context}, which no intent outputs."
-            + f" These need it too: {some(intent.name for intent in others)}." * bool(others),
-            f"Did you mean {near}?"
+            f"The intent {quote(first.name)} needs the context {quote(context)}, which no intent "
+            "outputs."
+            + f" These need it too: {listed(intent.name for intent in others)}."
+            * bool(others),
+            f"Did you mean {quote(near)}?"
             if near
             else f"{fix}{', unless the caller passes it in' * (not is_slip)}.",
             context,
@@ -89,7 +91,7 @@ def _never_read(export: Export, reported: set[str]) -> Iterator[Finding]:
             message = f"The intent {verb} the context {quote(context)}"
             fix = "Make it an input context of the intents that follow, or remove it."
             if near and near not in intent.outputs:
-                fix = f"Did you mean {near}?"
+                fix = f"Did you mean {quote(near)}?"
             elif for_webhook or context not in opened:
                 continue
             elif opened.isdisjoint(read) and (asked := question(export, intent)):
@@ -114,11 +116,11 @@ def _cut_off_followups(export: Export) -> Iterator[Finding]:
         opened = [context for context, lifespan in parent.outputs.items() if lifespan > 0]
         if not intent.needs:
             message = f"{name}, but has no input context, so it is matched at any time."
-            fix = f"Give it the input context {(opened or ['that its parent outputs'])[0]}."
+            fix = f"Give it the input context {listed(opened[:1]) or 'that its parent outputs'}."
         elif parent.webhook_used or not all(c in export.setters for c in intent.needs):
             continue
         elif not {*intent.needs} & {*opened, *parent.needs}:
-            message = f"{name}, which does not output {some(intent.needs)}."
+            message = f"{name}, which does not output {listed(intent.needs)}."
             fix = "Give it an input context that its parent outputs."
         else:
             continue

@@ -69,7 +69,10 @@ def lifespan_faults(export: Export) -> Iterator[Finding]:
             *((way_to(intent), *fault) for fault in _never_together(export, lifespans, intent)),
             *((site_of(intent), *fault) for fault in _after(export, lifespans, intent)),
         ):
-            fix = f"Output {context} on the way, with a lifespan that reaches this far."
+            fix = (
+                f"Make {quote(context)} an output context of an intent that comes before, with a "
+                "lifespan that reaches this far."
+            )
             yield site.finding("context_not_active", problem, fix, context)
 
 

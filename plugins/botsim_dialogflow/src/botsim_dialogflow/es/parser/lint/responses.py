@@ -63,8 +63,8 @@ def _unknown_references(
             continue
         yield site_of(intent, part).finding(
             "unfilled_placeholder",
-            f"{reference.text} names no {kind}, so nothing takes its place.",
-            f"Did you mean {near[0]}?"
+            f"{quote(reference.text)} names no {kind}, so nothing takes its place.",
+            f"Did you mean {quote(near[0])}?"
             if near
             else "Add the parameter, or read it from a context, as in #context.name.",
             reference.text.strip("${}"),
@@ -145,8 +145,11 @@ def _no_response(export: Export, intent: IntentFile) -> Iterator[Finding]:
     if other := next((m for m in intent.response.messages if m.variants or m.rich), None):
         what = quote(other.variants[0]) if other.variants else f"of {quote(intent.name)}"
         code = other.lang or export.agent.language
-        message = f"The response {what} is there in {code}, and missing in {export.language}."
-        fix, cause = f"Add its response in {export.language}.", "missing_translation"
+        message = (
+            f"The response {what} exists in {quote(code)}, but is missing in "
+            f"{quote(export.language)}."
+        )
+        fix, cause = f"Add its response in {quote(export.language)}.", "missing_translation"
     elif intent.phrases or intent.fallback_intent or "welcome" in intent.event_names:
         message = (
             f"{quote(intent.name)} has no response and calls no webhook, so users get no answer."
@@ -185,7 +188,7 @@ def _open_ended(export: Export, intent: IntentFile) -> Iterator[Finding]:
     if leaves or 2 * len(farewells) >= len(texts):
         yield site_of(intent).finding(
             "open_goodbye",
-            f"{quote(intent.name)} takes leave with {quote((farewells or texts)[0])}, but is not "
+            f"{quote(intent.name)} says goodbye with {quote((farewells or texts)[0])}, but is not "
             "set as the end of the conversation, so the agent goes on listening.",
             'Turn on "Set this intent as end of conversation" under its responses.',
         )
@@ -200,7 +203,7 @@ def _untranslated_prompts(export: Export, intent: IntentFile) -> Iterator[Findin
             where = place(intent, parameter, f"parameter {parameter.name}")
             yield Site(where, f"question:{intent.name}/{slot}").finding(
                 "missing_translation",
-                f"The prompt {quote(text)} is there in {code}, and missing in {export.language}, "
-                "so Dialogflow asks in words of its own.",
-                f"Add it in {export.language}.",
+                f"The prompt {quote(text)} exists in {quote(code)}, but is missing in "
+                f"{quote(export.language)}, so Dialogflow asks in words of its own.",
+                f"Add it in {quote(export.language)}.",
             )

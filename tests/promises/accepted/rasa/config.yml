@@ -1,0 +1,7 @@
+language: en
+pipeline:
+  - name: WhitespaceTokenizer
+  - name: CountVectorsFeaturizer
+  - name: DIETClassifier
+policies:
+  - name: RulePolicy
