@@ -76,7 +76,7 @@ class HtmlReporter:
                 scripted=_SCRIPTED,
                 kinds=_kinds(summary),
                 outcome_notes=[],
-                checks=check_rows(run.manifest, summary),
+                checks=check_rows(run.manifest, summary, app=self.app),
                 switched_off=switched_off(run.manifest),
                 headlines=HEADLINES,
                 languages=languages_of(summary),
