@@ -36,6 +36,7 @@ from botsim_core.report.summary_text import (
     languages_of,
     reach_of,
     repeats_line,
+    token_lines,
     where_of,
 )
 from botsim_core.report.transcripts import TranscriptSelection
@@ -84,6 +85,7 @@ class HtmlReporter:
                 case_lines=list(case_lines(summary)),
                 case_notes=case_notes(summary),
                 reliability_lines=list(reliability_lines(summary)),
+                token_lines=token_lines(summary),
                 troubles=TROUBLES,
                 unlabelled_line=unlabelled_line,
                 has_design=has_design(summary),
