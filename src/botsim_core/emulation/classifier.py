@@ -24,7 +24,7 @@ _OUTSIDER_LEAD = 0.3
 
 @frozen(kw_only=True)
 class Prediction:
-    """What a message asks for. With no `intent`, `score` is that of the best one rejected."""
+    """What a message asks for. With no `intent`, `score` is that of the nearest one rejected."""
 
     intent: str | None = None
     score: float = 0.0
@@ -69,18 +69,22 @@ class IntentClassifier:
         scope = tuple(self._intents if among is None else among)
         return self._remembered(text, scope, self._threshold if threshold is None else threshold)
 
-    def _classify(self, text: str, among: tuple[str, ...], threshold: float) -> Prediction:
-        if not text.strip():
-            return Prediction()
-        owners = self._phrases.get(words(text), {})
+    def exact(self, text: str, among: Iterable[str]) -> Prediction | None:
+        """Return what `classify` would, if that is exact. No model is trained for this."""
+        owners, among = self._phrases.get(words(text), {}), list(among)
         if alike := [(intent, phrase) for intent in among for phrase in owners.get(intent, ())]:
             intent, phrase = min(alike, key=lambda pair: _distance(pair[1].text, text))
             slots = self._annotations[intent].of_phrase(phrase, text)
             return Prediction(intent=intent, score=1.0, exact=True, slots=slots)
+        return self._variant(text, [name for name in among if name in self._trained], free=False)
+
+    def _classify(self, text: str, among: tuple[str, ...], threshold: float) -> Prediction:
+        if not text.strip():
+            return Prediction()
+        if known := self.exact(text, among):
+            return known
         scope = [intent for intent in among if intent in self._trained]
-        if variant := self._variant(text, scope, free=False):
-            return variant
-        best, score = self._estimate(text, scope)
+        best, score = self._estimate(text, scope, threshold)
         if best is None or score < threshold:
             return self._variant(text, scope, free=True) or Prediction(score=score)
         annotations = self._annotations[best]
@@ -93,14 +97,19 @@ class IntentClassifier:
                 return Prediction(intent=intent, score=1.0, exact=not free, slots=slots)
         return None
 
-    def _estimate(self, text: str, scope: list[str]) -> tuple[str | None, float]:
+    def _estimate(self, text: str, scope: list[str], threshold: float) -> tuple[str | None, float]:
         if not scope:
             return None, 0.0
-        ranks, nearness = self._model.scores(text)
-        positions = self._model.positions
+        positions, vector = self._model.positions, self._model.vector(text)
+        nearness = self._model.nearness(vector)
+        nearest = max(nearness[positions[intent]] for intent in scope)
+        # Words that are far from every intent need no ranking, which is slow to train.
+        if (score := round(nearest**_CALIBRATION, 6)) < threshold:
+            return None, score
+        ranks = self._model.ranks(vector, nearness)
         best = max(scope, key=lambda intent: ranks[positions[intent]])
         near = min(nearness[positions[best]], 1.0)
-        in_scope = max(nearness) - max(nearness[positions[i]] for i in scope) < _OUTSIDER_LEAD
+        in_scope = max(nearness) - nearest < _OUTSIDER_LEAD
         return best if in_scope else None, round(near**_CALIBRATION, 6)
 
     @cached_property
@@ -113,6 +122,12 @@ class IntentClassifier:
 
     @cached_property
     def _model(self) -> "IntentModel":
-        from botsim_core.emulation.intent_model import IntentModel
+        return _model_of(tuple((name, tuple(texts)) for name, texts in self._trained.items()))
 
-        return IntentModel(self._trained)
+
+@lru_cache(maxsize=2)
+def _model_of(phrases: tuple[tuple[str, tuple[str, ...]], ...]) -> "IntentModel":
+    """Two versions of a bot most often have the same phrases, and then share a model."""
+    from botsim_core.emulation.intent_model import IntentModel
+
+    return IntentModel(dict(phrases))

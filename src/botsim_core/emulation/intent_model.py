@@ -4,7 +4,9 @@ import math
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import pairwise
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_matrix  # type: ignore[import-untyped,unused-ignore]
@@ -15,6 +17,9 @@ from sklearn.preprocessing import normalize  # type: ignore[import-untyped,unuse
 from sklearn.svm import LinearSVC  # type: ignore[import-untyped,unused-ignore]
 
 from botsim_core.text.words import words
+
+# The columns of a text's known features, and their weights.
+Vector: TypeAlias = tuple[list[int], Any]
 
 
 def features_of(text: str) -> list[str]:
@@ -46,13 +51,17 @@ class IntentModel:
         members = csr_matrix((np.ones(len(labels)), (labels, np.arange(len(labels)))))
         centres = normalize(members @ matrix)
         self._phrases, self._centres = matrix.T.tocsr(), centres.T.tocsr()
-        self._weights, self._bias = self._centres, 0.0
-        if len(sizes) > 2 and len(labels) >= 2 * len(sizes):
-            model = LinearSVC(dual=True, tol=0.05, random_state=0).fit(matrix, labels)
-            self._weights, self._bias = csr_matrix(model.coef_.T), model.intercept_
+        self._matrix, self._labels = matrix, labels
 
-    def scores(self, text: str) -> tuple[list[float], list[float]]:
-        """Return, by `positions`, each intent's rank score, and its nearness from 0 to 1."""
+    @cached_property
+    def _linear(self) -> tuple[Any, Any]:
+        """The weights and the bias."""
+        if len(self.positions) <= 2 or len(self._labels) < 2 * len(self.positions):
+            return self._centres, 0.0
+        model = LinearSVC(dual=True, tol=0.05, random_state=0).fit(self._matrix, self._labels)
+        return csr_matrix(model.coef_.T), model.intercept_
+
+    def vector(self, text: str) -> Vector:
         columns, values, length = [], [], 0.0
         for feature, count in Counter(features_of(text)).items():
             column = self._columns.get(feature)
@@ -63,8 +72,15 @@ class IntentModel:
             if column is not None:
                 columns.append(column)
                 values.append(value)
-        vector = np.array(values) / math.sqrt(length)
-        nearest = np.maximum.reduceat(self._phrases[columns].T @ vector, self._starts)
-        nearness = np.maximum(nearest, self._centres[columns].T @ vector)
-        ranks = self._weights[columns].T @ vector + self._bias + nearness
-        return ranks.tolist(), nearness.tolist()
+        return columns, np.array(values) / math.sqrt(length)
+
+    def nearness(self, vector: Vector) -> list[float]:
+        """Return, by `positions`, how near a text is to each intent, from 0 to 1."""
+        columns, values = vector
+        nearest = np.maximum.reduceat(self._phrases[columns].T @ values, self._starts)
+        return list(np.maximum(nearest, self._centres[columns].T @ values).tolist())
+
+    def ranks(self, vector: Vector, nearness: Sequence[float]) -> list[float]:
+        """Return, by `positions`, each intent's rank score."""
+        (columns, values), (weights, bias) = vector, self._linear
+        return list((weights[columns].T @ values + bias + np.array(nearness)).tolist())

@@ -67,7 +67,10 @@ def _decoded(path: Path) -> str:
 
 def read_json(path: Path) -> Any:
     """Return the content of a JSON file. A key that stands twice in one object is refused."""
-    text = read_text(path)
+    return parse_json(read_text(path), path)
+
+
+def parse_json(text: str, path: Path) -> Any:
     try:
         return within_nesting(json.loads(text, object_pairs_hook=json_object), path)
     except RepeatedKeyError:

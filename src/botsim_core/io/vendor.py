@@ -1,11 +1,12 @@
 """Reading a vendor's JSON as records: lenient about keys, and strict about types."""
 
+import hashlib
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextvars import ContextVar
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, TypeVar, get_args, get_origin
+from typing import Any, Literal, TypeAlias, TypeVar, cast, get_args, get_origin
 
 import attrs
 import cattrs
@@ -13,7 +14,7 @@ from cattrs import cols
 from cattrs.gen import make_dict_structure_fn, override
 
 from botsim_core.api.errors import BotsimError
-from botsim_core.io.files import read_json, read_text
+from botsim_core.io.files import parse_json, read_text
 
 T = TypeVar("T")
 KeyStyle: TypeAlias = Literal["camelCase", "PascalCase", "snake_case"]
@@ -22,6 +23,10 @@ _Hook: TypeAlias = Callable[[Any, Any], Any]
 _STRING_OR_MARK = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{\n]')
 # The file that is being read, and the line of each of its objects, by `id`.
 _reading: ContextVar[tuple[str, dict[int, int]]] = ContextVar("reading")
+# A parser, its lint and an emulator all read one export, in each language and perhaps in two
+# versions that differ in one file.
+_records: dict[Hashable, object] = {}
+_KEPT = 20_000
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -39,11 +44,22 @@ def read_record(
 
     Unknown keys are ignored, and a key that is null is absent. A value of the wrong type raises a
     `BotsimError` that names its line and key, and not the value, which might be a credential.
-    `Located.file` is relative to `root`, by default the file's own folder.
+    `Located.file` is relative to `root`, by default the file's own folder. A file that was read
+    before, under that name and with that content, may give the same record, so change none.
     """
-    data = read_json(path)
-    lines = dict(zip(map(id, _objects([data])), _object_lines(read_text(path)), strict=True))
-    token = _reading.set((path.relative_to(root or path.parent).as_posix(), lines))
+    name, text = path.relative_to(root or path.parent).as_posix(), read_text(path)
+    digest = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
+    if (key := (kind, keys, name, digest)) not in _records:
+        if len(_records) >= _KEPT:
+            _records.clear()
+        _records[key] = _structured(path, name, text, kind, keys)
+    return cast(T, _records[key])
+
+
+def _structured(path: Path, name: str, text: str, kind: type[T], keys: KeyStyle) -> T:
+    data = parse_json(text, path)
+    lines = dict(zip(map(id, _objects([data])), _object_lines(text), strict=True))
+    token = _reading.set((name, lines))
     try:
         return _converter(keys).structure(data, kind)
     except (cattrs.BaseValidationError, ValueError) as error:

@@ -60,6 +60,7 @@ class Base:
         self.close = weakref.finalize(self, self._stack.close)
         self._platform = registry.get("parser", manifest.platform)
         self._source = Path(manifest.source)
+        self._codes = manifest.languages
         self._path: Path | None = None
         self.files: list[str] = []
         self.inputs: list[str] = []
@@ -183,8 +184,13 @@ class Base:
         return None
 
     def _parse(self, path: Path) -> Export:
+        """Read only the run's languages, and none of the locales that add nothing to them."""
         export = Export(path, path, self.settings, self.registry)
-        assert export.graphs
+        export.chosen = [
+            code for code in export.chosen if code in self._codes or code == export.chosen[0]
+        ]
+        # A broken translation must show here, where it is no reason to stop.
+        _ = export.graphs
         return export
 
     @property

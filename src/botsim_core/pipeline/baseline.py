@@ -20,6 +20,7 @@ from botsim_core.api.scope import Baseline, BehaviourChange, Part
 from botsim_core.api.settings import Choice
 from botsim_core.generate.goals import PlannedGoals
 from botsim_core.generate.ontology import build_ontology
+from botsim_core.lint.translations import CAUSE as TRANSLATIONS
 from botsim_core.pipeline.base import Base
 from botsim_core.pipeline.cases import cases_of
 from botsim_core.pipeline.languages import settings_in
@@ -48,16 +49,32 @@ def baseline_of(
     keys = PairedKeys(first.pairing)
     findings: dict[str, tuple[Finding, ...]] = {}
     changes: list[BehaviourChange] = []
-    why = ""
+    why, lints = "", _lints(export, [f for code in languages for f in run.in_language(code).lint])
     for code, changed in languages.items():
         own = _Language(run.in_language(code), simulator.in_language(code), base, export, changed)
-        findings[code] = own.findings(keys)
+        findings[code] = own.findings(lints.get(code, ()), keys)
         changes += (evolve(c, language=code * (len(run.languages) > 1)) for c in own.changes())
         why = why or own.not_played
     # A new translation has all the faults of the flows that it shares with the others.
     shared = next(iter(findings.values()))
     findings = {code: findings.get(code, shared) for code in run.languages}
     return Baseline(findings=findings, changes=tuple(changes), not_played=why)
+
+
+def _lints(export: Export, found: Sequence[Finding]) -> Mapping[str, tuple[Finding, ...]]:
+    """Lint the base with only those checks that have `found` something now."""
+    if not found:
+        return {}
+    settings, busy = export.settings, {name for f in found for name in (f.check, f.cause)}
+    checks = {check.name for check in export.registry.of_kind("check")}
+    idle = {*checks, TRANSLATIONS} - busy
+    disabled = (*settings.checks.disabled, *sorted(idle))
+    export.settings = settings = evolve(settings, checks=evolve(settings.checks, disabled=disabled))
+    if settings.run.tests:
+        with suppress(BotsimError):
+            return export.lints
+        export.settings = evolve(settings, run=evolve(settings.run, tests=()))
+    return export.lints
 
 
 class _Language:
@@ -94,7 +111,7 @@ class _Language:
             overlay=index.overlay,
             ontology=self._ontology,
             settings=settings,
-            locales=self.export.locales.get(self.code, ()),
+            locales=self.simulator.job.locales,
             platform=self.export.platform.name,
             source=self.export.path,
             run_id=secrets.token_hex(4),
@@ -148,9 +165,8 @@ class _Language:
         goals = PlannedGoals(context_of(index, settings)).goals(material) if elements else ()
         return [evolve(goal, id=f"base-{goal.id}", language=self.code) for goal in goals]
 
-    def findings(self, keys: PairedKeys) -> tuple[Finding, ...]:
-        lint, episodes = self._lint(), list[Episode]()
-        changed_cases: set[str] = set()
+    def findings(self, lint: tuple[Finding, ...], keys: PairedKeys) -> tuple[Finding, ...]:
+        episodes, changed_cases = list[Episode](), set[str]()
         if (self.faulty or self.run.run_findings) and (bot := self._old_bot):
             cases = {(case.id, case.digest) for case in cases_of(bot.checks)}
             changed_cases = {c.id for c in self.run.cases if (c.id, c.digest) not in cases}
@@ -167,16 +183,6 @@ class _Language:
             for finding, _ in found.result()
             if finding.element not in changed_cases
         )
-
-    def _lint(self) -> tuple[Finding, ...]:
-        if not (self.run.lint or self.faulty):
-            return ()
-        export = self.export
-        if export.settings.run.tests:
-            with suppress(BotsimError):
-                return export.lints[self.code]
-            export.settings = evolve(export.settings, run=evolve(export.settings.run, tests=()))
-        return export.lints[self.code]
 
     def _to_ask(self, bot: Runner, changed_cases: set[str]) -> Iterator[Goal]:
         """Yield the goals that went wrong, and the base's own where it could not be asked those."""

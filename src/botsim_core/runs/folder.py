@@ -99,7 +99,12 @@ class Run:
         if not code or code not in (*manifest.languages, manifest.default_language):
             known = ", ".join(self.languages)
             raise BotsimError(f"{self.folder} has no language {code!r}. It has {known}.")
-        return _LanguageView(self.folder, code, is_first=code == next(iter(manifest.languages)))
+        is_first = code == next(iter(manifest.languages))
+        view = _LanguageView(self.folder, code, is_first=is_first)
+        # A large design is slow to read.
+        if is_first and type(self) is Run and "design" in vars(self):
+            view.design = self.design
+        return view
 
     @property
     def manifest(self) -> Manifest:

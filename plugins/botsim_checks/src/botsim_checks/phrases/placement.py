@@ -67,7 +67,7 @@ class MisplacedPhrase(PhraseCheck):
         }
         for phrase in phrases:
             intent = phrase.intent
-            if len(intent.utterances) < _OWN_PHRASES:
+            if len(intent.utterances) < _OWN_PHRASES or self._fits(phrase, having):
                 continue
             rivals = (own for word in phrase.weights for own in typical[word][:_COMPARED])
             others = [
@@ -77,7 +77,7 @@ class MisplacedPhrase(PhraseCheck):
                 if self._belongs(phrase, own[0].intent, having)
                 for other in own[:_COMPARED]
             ]
-            if not others or self._fits(phrase, having):
+            if not others:
                 continue
             # Lint reports a phrase that two intents have, and `PhrasesAlike` its near copies.
             if len(training.index.phrase_owners[words(phrase.text)]) > 1:

@@ -54,14 +54,14 @@ class Understanding:
         known = [name for name in dict.fromkeys(scope) if name in self._intents]
         known.sort(key=lambda name: -(self._intents[name].priority or _NORMAL_PRIORITY))
         among = [*known, *self._negative]
-        guess = self._classifier.classify(text, among, threshold=self._threshold(flow))
-        intent = None if guess.intent in self._negative else guess.intent
-        trained = intent is not None and guess.exact
-        if not trained and (answers := self.answers(empty, text)):
+        exact = self._classifier.exact(text, among) if empty else None
+        is_phrase = exact is not None and exact.intent not in self._negative
+        if not is_phrase and (answers := self.answers(empty, text)):
             return Match(kind="PARAMETER_FILLING", parameters=answers)
-        if intent is None:
+        guess = exact or self._classifier.classify(text, among, threshold=self._threshold(flow))
+        if (intent := guess.intent) is None or intent in self._negative:
             return Match(kind="NO_MATCH")
-        values, estimate = self._slots(intent, guess), None if trained else guess.score
+        values, estimate = self._slots(intent, guess), None if guess.exact else guess.score
         return Match(kind="INTENT", intent=intent, parameters=values, estimate=estimate)
 
     def answers(self, empty: Sequence[Field], text: str) -> dict[str, Given]:
