@@ -9,7 +9,7 @@ from botsim_core.analyze.acceptances import is_known
 from botsim_core.analyze.gates import finding_gates, verdict_of
 from botsim_core.api.coverage import Coverage
 from botsim_core.api.design import Entity
-from botsim_core.api.element import Element, Kind
+from botsim_core.api.element import Kind
 from botsim_core.api.finding import Finding
 from botsim_core.api.manifest import RunLanguage
 from botsim_core.api.metrics import Metrics
@@ -122,9 +122,10 @@ def _changes_gate(
     if not untested:
         return Gate(name="changes", state="holds", message="Every edited part was tested.")
     first, reasons = untested[0], {gap.element: gap.reason for gap in coverage.uncovered}
-    if question := index.asked_at.get(Element(first).name):
-        reasons.setdefault(first, reasons.get(question.element, ""))
-    why = reasons.get(first) or "no conversation came to it"
+    # Coverage lists neither questions nor entities, but the nodes that ask for them.
+    asked = (q for q in index.questions.values() if first in (q.element, Kind.ENTITY.of(q.entity)))
+    places = (first, *(index.asked_at[question.id].element for question in asked))
+    why = next(filter(None, map(reasons.get, places)), "no conversation came to it")
     message = f"{capital(index.names.of(first))} has changed, and could not be tested: {why}."
     if untested[1:]:
         message += f" Neither could {index.names.some(untested[1:])}."

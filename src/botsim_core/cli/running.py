@@ -65,8 +65,10 @@ def run(
     """
     if changed_since == "":
         raise BotsimError("--changed-since is empty. Give a branch, a tag or a commit.")
-    if watch and (against or resume):
-        raise BotsimError("--watch starts each run anew, so it takes no --against and no --resume.")
+    if watch and (against or resume or sarif or annotations):
+        raise BotsimError(
+            "--watch goes with none of --against, --resume, --sarif and --annotations."
+        )
     with (
         expecting_export(source),
         pipeline_for(

@@ -24,6 +24,7 @@ def keep_watching(pipeline: Pipeline, source: Path, out: Path | None, *, overwri
 
     # A progress bar would stay on the screen while there is nothing to do.
     results = evolve(pipeline, progress=advance).watch(source, out, overwrite=overwrite)
+    show(plain(f"Testing {source}, and then each change of it.", "dim"))
     with suppress(KeyboardInterrupt):
         for folder, result in results:
             if isinstance(result, BotsimError):

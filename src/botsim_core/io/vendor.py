@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
 from functools import cache, partial
 from pathlib import Path
@@ -25,7 +25,7 @@ _STRING_OR_MARK = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{\n]')
 _reading: ContextVar[tuple[str, dict[int, int]]] = ContextVar("reading")
 # A parser, its lint and an emulator all read one export, in each language and perhaps in two
 # versions that differ in one file.
-_records: dict[Hashable, object] = {}
+_records: dict[tuple[object, ...], object] = {}
 _KEPT = 20_000
 
 

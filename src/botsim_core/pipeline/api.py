@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -34,9 +35,9 @@ from botsim_core.pipeline.languages import check_same_languages
 from botsim_core.pipeline.migration import platform_under_test
 from botsim_core.pipeline.overlays import check_overlay, is_named
 from botsim_core.pipeline.parsing import Export, open_export
-from botsim_core.pipeline.scoping import ScopedStages, check_watchable
+from botsim_core.pipeline.scoping import ScopedStages
 from botsim_core.pipeline.stages import Progress, Stages
-from botsim_core.pipeline.versions import History, holder_of
+from botsim_core.pipeline.versions import History
 from botsim_core.plugins.choosing import general_suite
 from botsim_core.plugins.registry import Registry
 from botsim_core.runs.folder import Run, is_run
@@ -164,12 +165,11 @@ class Pipeline:
 
         Each run replaces the one before it. A version that cannot be run yields its error.
         """
-        from botsim_core.pipeline.watching import watch
+        from botsim_core.pipeline.watching import check_watchable, watch, watched_paths
 
-        export, settings = Path(source), configured(self)[0]
-        check_watchable(export, settings, Run(out) if out and not overwrite else None)
-        inputs = (_config(self) or FILE, settings.run.overlay, *settings.run.tests)
-        paths = list(dict.fromkeys((holder_of(export), *(Path(p).resolve() for p in inputs))))
+        export, (settings, registry) = Path(source), configured(self)
+        check_watchable(export, settings, Run(out) if out else None, overwrite=overwrite)
+        paths = partial(watched_paths, export, _config(self) or Path(FILE), settings, registry)
         with run_in(out) as folder:
 
             def once(history: History | None) -> Summary:

@@ -1,5 +1,6 @@
 """The earlier version of a bot that a run is compared with: its export, overlay and settings."""
 
+import posixpath
 import shutil
 import tempfile
 import weakref
@@ -22,10 +23,16 @@ from botsim_core.io.archives import open_source
 from botsim_core.io.files import read_toml
 from botsim_core.io.settings import load_settings
 from botsim_core.pipeline.parsing import Export
-from botsim_core.pipeline.versions import History, changed_files, files_in, holder_of
+from botsim_core.pipeline.versions import (
+    History,
+    changed_files,
+    extent_of,
+    files_in,
+    holder_of,
+    placed_files,
+)
 from botsim_core.plugins.choosing import named_tests
 from botsim_core.plugins.registry import Registry
-from botsim_core.scope.differences import parts_of
 from botsim_core.text.words import quote, some
 
 # The sections of the settings, and the keys of `run`, that change no conversation.
@@ -60,6 +67,7 @@ class Base:
         self.close = weakref.finalize(self, self._stack.close)
         self._platform = registry.get("parser", manifest.platform)
         self._source = Path(manifest.source)
+        self._holder = extent_of(self._source, index)
         self._codes = manifest.languages
         self._path: Path | None = None
         self.files: list[str] = []
@@ -134,8 +142,13 @@ class Base:
             self.whole = f"the bot's own code may have changed ({some(edited)})"
 
     def _find(self, index: Index, apart: set[Path]) -> None:
-        holder, name = holder_of(self._source), quote(self.history.name)
+        holder, name = self._holder, quote(self.history.name)
         now = self._stack.enter_context(open_source(self._source, self._platform.recognises))
+        is_wider = holder != holder_of(self._source)
+        now = holder if is_wider else now
+        if not self.history.holds(holder):
+            self.whole = f"{name} does not have all of the export's files"
+            return
         files = dict(files_in(now, {*apart, *self.history.ignored(holder)} - {holder}))
         try:
             copy = self._copy(holder, holder.name)
@@ -151,17 +164,25 @@ class Base:
             return
         self._path = path
         twins = {copy / each.relative_to(holder) for each in apart if each.is_relative_to(holder)}
-        before = dict(files_in(path, twins - {copy}))
-        self.files = changed_files(before, files)
-        if now.is_dir():
-            # A parser may read a file that git ignores.
-            read = {part.place.file for part in parts_of(index)} - {""} - files.keys()
-            self.files += sorted(f for f in read - before.keys() if (now / f).is_file())
-        else:
-            self.files = [now.name] * bool(self.files)
+        before = dict(files_in(copy if is_wider else path, twins - {copy}))
+        changed, placed = changed_files(before, files), placed_files(index)
+        if now.is_file():
+            self.files = [now.name] * bool(changed)
+            return
+        # Places are relative to the export's root, which may be a folder further in.
+        sample = f"/{min(placed, default='')}"
+        roots = (
+            f"/{file}".removesuffix(sample)[1:] for file in files if f"/{file}".endswith(sample)
+        )
+        root = min(roots, key=len, default="")
+        self.files = [file.removeprefix(f"{root}/") for file in changed]
+        # A parser may read a file that git ignores.
+        listed = files.keys() | before.keys()
+        unlisted = (file for file in placed if posixpath.join(root, file) not in listed)
+        self.files += sorted(f for f in unlisted if (now / root / f).is_file() and ".." not in f)
 
     def _open(self, copy: Path) -> Path:
-        source = copy / self._source.relative_to(holder_of(self._source))
+        source = copy / self._source.relative_to(self._holder)
         try:
             return self._stack.enter_context(open_source(source, self._platform.recognises))
         except BotsimError as error:

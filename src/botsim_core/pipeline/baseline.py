@@ -87,7 +87,9 @@ class _Language:
         self.faulty = [e for e in run.episodes() if any(not f.analytics_only for f in e.faults)]
         self.not_played = ""
         traits = simulator.traits
-        is_own = simulator.settings.client.name == export.platform.client
+        name = simulator.settings.client.name
+        is_own = name == export.platform.client or (traits.emulated and simulator.reads_export)
+        self._client = name if is_own else export.platform.client
         # A real webhook is as it is now, and a fault that it has gained must not pass for old.
         self._is_local = is_own and traits.local and not traits.live_calls
 
@@ -129,7 +131,7 @@ class _Language:
     @cached_property
     def _old_bot(self) -> Runner | None:
         """The base in a local client. One that the user did not choose must be an emulator."""
-        name = self.export.platform.client
+        name = self._client
         self.not_played = "a live bot can be played only as it is now"
         try:
             client = self.simulator.settings.client if self._is_local else Choice(name=name)

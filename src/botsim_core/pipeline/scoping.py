@@ -8,18 +8,17 @@ from attrs import evolve
 
 from botsim_core.analyze.merged_findings import MergedFindings
 from botsim_core.api.element import Kind
-from botsim_core.api.errors import BotsimError
+from botsim_core.api.errors import BotsimError, PluginError
 from botsim_core.api.goal import Probe
 from botsim_core.api.scope import Baseline, Edit, Part, Scope
 from botsim_core.api.settings import Settings
-from botsim_core.io.archives import is_at_hand
 from botsim_core.io.git import Commit
 from botsim_core.pipeline.base import Base
 from botsim_core.pipeline.baseline import baseline_of
 from botsim_core.pipeline.stages import Progress, Stages
 from botsim_core.pipeline.versions import History, holder_of
 from botsim_core.plugins.registry import Registry
-from botsim_core.runs.folder import Run, is_run, write_json
+from botsim_core.runs.folder import Run, Unwritable, write_json
 from botsim_core.scope.changes import Changed, compare_designs
 from botsim_core.scope.patterns import named_part
 from botsim_core.simulate.runner import Runner
@@ -48,7 +47,7 @@ class ScopedStages(Stages):
     def goals(self) -> int:
         run = self.settings.run
         if run.only or run.changed_since or self._history:
-            _check_alone(self.settings, against=bool(self.run.manifest.against))
+            check_alone(self.settings, against=bool(self.run.manifest.against))
             self.scope = self._scope()
         return super().goals()
 
@@ -109,34 +108,26 @@ class ScopedStages(Stages):
         if not (self.scope and self.scope.changed_since):
             return
         self.progress("compare", 0, 0)
+        base = None if self.scope.is_unchanged else self._base
         try:
-            if self.scope.is_unchanged:
+            if base is None:
                 own = MergedFindings.of_run(self.run, self.indexes).languages
                 lint = {code: tuple(f for f, _ in each.result()) for code, each in own.items()}
                 baseline = Baseline(findings=lint)
             else:
-                baseline = baseline_of(self.run, simulator, self._base, self._compared[0])
+                baseline = baseline_of(self.run, simulator, base, self._compared[0])
+        except (PluginError, Unwritable):
+            raise
+        except BotsimError as error:
+            # The conversations have been played, and a base that gives no answer excuses nothing.
+            baseline = Baseline(not_played=error.problem)
         finally:
             if "_base" in vars(self):
                 self._base.close()
         write_json(self.run, "baseline.json", baseline)
 
 
-def check_watchable(source: Path, settings: Settings, kept: Run | None) -> None:
-    """Refuse at once what no save could mend. `kept` is a folder whose run must not be replaced."""
-    _check_alone(settings, against=False)
-    if not is_at_hand(source):
-        raise BotsimError(f"{source} does not exist. Give the path of the bot's export.")
-    if kept and is_run(kept):
-        raise BotsimError(
-            f"{kept.folder} holds an earlier run. Use another --out, or replace it with "
-            "--overwrite."
-        )
-    if settings.run.changed_since:
-        Commit.find(holder_of(source), settings.run.changed_since)
-
-
-def _check_alone(settings: Settings, *, against: bool) -> None:
+def check_alone(settings: Settings, *, against: bool) -> None:
     if settings.run.migration:
         raise BotsimError(
             "A migration holds the new bot to all that the old one did, and not to a part.",

@@ -3,19 +3,25 @@
 import json
 import os
 import shutil
+import zipfile
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
 from botsim_core.api.errors import BotsimError
+from botsim_core.design.index import Index
 from botsim_core.io.files import read_json
 from botsim_core.io.yamlfile import read_yaml
 from botsim_core.pipeline.folders import RUNS
 from botsim_core.runs.folder import Run, is_run
+from botsim_core.scope.differences import parts_of
 
 # What tools, editors and systems leave beside an export, and no parser reads.
 _NOT_THE_BOT = {RUNS.name, "__pycache__", "node_modules", "__MACOSX", "Thumbs.db", "desktop.ini"}
-_SCRATCH = ("~", ".swp", ".swx", ".tmp", ".pyc")
+_SCRATCH = ("~", "#", ".swp", ".swx", ".tmp", ".pyc", ".log", ".sarif")
+# How many folders above an export's file its other files are looked for.
+_ABOVE = 4
 
 
 class History(Protocol):
@@ -63,7 +69,8 @@ class Snapshot:
         return path in self._copies
 
     def copy(self, path: Path, target: Path) -> bool:
-        _copy(self._copies[path], target, ())
+        if path in self._copies:
+            _copy(self._copies[path], target, ())
         return target.exists()
 
     def ignored(self, path: Path) -> Collection[Path]:
@@ -88,6 +95,30 @@ def holder_of(source: Path) -> Path:
     return next((each for each in path.parents if each.is_file()), path)
 
 
+def extent_of(source: Path, index: Index) -> Path:
+    """Return the file or folder that holds all of an export.
+
+    Given one of its files, such as `agent.json`, a parser may read those around it too.
+    """
+    holder = holder_of(source)
+    if holder.is_file() and zipfile.is_zipfile(holder):
+        return holder
+    roots = [holder] * holder.is_dir() + [*holder.parents[:_ABOVE]]
+    read = [holder]
+    for name in placed_files(index) - {holder.name}:
+        found = (Path(os.path.normpath(root / name)) for root in roots)
+        read += islice(filter(Path.exists, found), 1)
+    return Path(os.path.commonpath(read))
+
+
+def placed_files(index: Index) -> set[str]:
+    """Return the files that a design's parts and messages come from."""
+    said = (message.say.place for message in index.messages.values())
+    return {place.file for place in (*(part.place for part in parts_of(index)), *said) if place} - {
+        ""
+    }
+
+
 def files_in(root: Path, skipped: Collection[Path] = ()) -> Iterator[tuple[str, str]]:
     """Yield the name and the path of each of an export's files. A lone file has the name ""."""
     if root.is_file():
@@ -108,7 +139,7 @@ def files_in(root: Path, skipped: Collection[Path] = ()) -> Iterator[tuple[str, 
 
 
 def _is_own(name: str) -> bool:
-    return not (name.startswith((".", "#")) or name.endswith(_SCRATCH) or name in _NOT_THE_BOT)
+    return not (name.startswith(".") or name.endswith(_SCRATCH) or name in _NOT_THE_BOT)
 
 
 def _leads_back(folder: Path) -> bool:

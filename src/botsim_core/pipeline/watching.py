@@ -4,7 +4,8 @@ import os
 import tempfile
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from watchdog import events
@@ -12,8 +13,15 @@ from watchdog.observers import Observer
 from watchdog.observers.polling import PollingObserver
 
 from botsim_core.api.errors import BotsimError, PluginError
+from botsim_core.api.settings import Settings
 from botsim_core.api.summary import Summary
-from botsim_core.pipeline.versions import History, Snapshot, files_in
+from botsim_core.io.archives import is_at_hand
+from botsim_core.io.git import Commit
+from botsim_core.pipeline.parsing import open_export
+from botsim_core.pipeline.scoping import check_alone
+from botsim_core.pipeline.versions import History, Snapshot, extent_of, files_in, holder_of
+from botsim_core.plugins.registry import Registry
+from botsim_core.runs.folder import Run, is_run
 
 START = "the start of watching"
 # Seconds for which the files must stay as they are. Unpacking an export writes many, one by one.
@@ -31,15 +39,43 @@ _WRITES: list[type[events.FileSystemEvent]] = [
 _State = dict[str, tuple[int, int]]
 
 
+def check_watchable(source: Path, settings: Settings, out: Run | None, *, overwrite: bool) -> None:
+    """Refuse at once what no save could mend."""
+    check_alone(settings, against=False)
+    if not is_at_hand(source):
+        raise BotsimError(f"{source} does not exist. Give the path of the bot's export.")
+    if out and holder_of(source).is_relative_to(out.folder.resolve()):
+        raise BotsimError(f"A run in {out.folder} would set off the next. Use another --out.")
+    if out and is_run(out) and not overwrite:
+        raise BotsimError(
+            f"{out.folder} holds an earlier run. Use another --out, or replace it with --overwrite."
+        )
+    if settings.run.changed_since:
+        Commit.find(holder_of(source), settings.run.changed_since)
+
+
+def watched_paths(source: Path, config: Path, settings: Settings, registry: Registry) -> list[Path]:
+    """Return the export, the settings file, the overlay and the tests."""
+    export = holder_of(source)
+    with suppress(BotsimError), open_export(source, settings, registry) as opened:
+        export = extent_of(source, opened.index)
+    own = map(Path, (settings.run.overlay, *settings.run.tests))
+    return list(dict.fromkeys(path.resolve() for path in (export, config, *own)))
+
+
 def watch(
-    paths: Sequence[Path], out: Path, run: Callable[[History | None], Summary], *, has_base: bool
+    watched: Callable[[], Sequence[Path]],
+    out: Path,
+    run: Callable[[History | None], Summary],
+    *,
+    has_base: bool,
 ) -> Iterator[Summary | BotsimError]:
-    """Call `run` now and after each save of one of `paths`, and yield what came of it.
+    """Call `run` now and after each save of a `watched` path, and yield what came of it.
 
     Unless the runs have a base of their own, that is the first version that could be run. It stays
     the base, so a fault is reported until it is gone, and not only once.
     """
-    skipped, base = {out.resolve()}, None
+    skipped, paths, base, has_run = {out.resolve()}, watched(), None, False
     with tempfile.TemporaryDirectory(prefix="botsim-") as scratch, _events(paths) as woken:
         while True:
             seen = _state(paths, skipped)
@@ -48,7 +84,7 @@ def watch(
                 if not (base or has_base):
                     start = Snapshot(START, paths, Path(tempfile.mkdtemp(dir=scratch)), skipped)
                 result: Summary | BotsimError = run(base)
-                base = base or start
+                base, has_run = base or start, True
             except PluginError:
                 raise
             except BotsimError as error:
@@ -56,18 +92,24 @@ def watch(
             except OSError as error:
                 result = BotsimError(f"Cannot read {error.filename}: {error.strerror}.")
             yield result
-            _wait(woken, seen, lambda: _state(paths, skipped))
+            _wait(woken, seen, partial(_state, paths, skipped))
+            # Only an export that can be read tells which files it has.
+            paths = paths if has_run else watched()
 
 
 def _state(paths: Sequence[Path], skipped: Collection[Path]) -> _State:
     """Only these files count, so nothing that a run writes can set off another."""
-    found = {}
+    found, printed = {}, list[os.stat_result]()
+    for stream in (1, 2):
+        with suppress(OSError):
+            printed.append(os.fstat(stream))
     for file in (file for path in paths for _, file in files_in(path, skipped)):
         try:
             status = os.stat(file)  # noqa: PTH116
         except OSError:
             continue
-        found[file] = status.st_mtime_ns, status.st_size
+        if not any(os.path.samestat(status, own) for own in printed):
+            found[file] = status.st_mtime_ns, status.st_size
     return found
 
 

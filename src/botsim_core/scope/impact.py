@@ -73,6 +73,8 @@ class Impact:
                 self.elements.add(part.element)
                 if isinstance(part, Node):
                     self._enter(part)
+                elif isinstance(part, Question):
+                    self.elements.add(self.index.asked_at[part.id].element)
             case Node():
                 self._node(part if after else None)
             case Question():
