@@ -30,25 +30,27 @@ def botsim(*args):
 
 
 def found(scratch):
-    """Yield each bot's group, its findings and its SARIF file."""
+    """Write each bot's SARIF file, and yield its group, its export and its findings."""
     for folder in FOLDERS:
         for bot in sorted(CORPUS.glob(f"{folder}/*/")):
             if printed := botsim("lint", bot, "--json", "--sarif", scratch / "out.sarif"):
-                yield folder.partition("/")[0], json.loads(printed)["findings"]
+                yield folder.partition("/")[0], bot, json.loads(printed)["findings"]
     for name, platform in botsim_core.installed_components()["parser"].items():
         if platform.demo:
             botsim("demo", name, "--out", scratch / name)
             botsim("report", scratch / name, "--sarif", scratch / "out.sarif")
-            yield "demos", json.loads((scratch / name / "summary.json").read_text())["findings"]
+            summary = json.loads((scratch / name / "summary.json").read_text())
+            yield "demos", platform.demo.source, summary["findings"]
 
 
 def measure(scratch):
     counts = defaultdict(Counter)
-    for group, findings in found(scratch):
+    for group, bot, findings in found(scratch):
+        root = next((p for p in bot.resolve().parents if (p / ".git").exists()), scratch)
         results = json.loads((scratch / "out.sarif").read_text())["runs"][0]["results"]
         for finding, result in zip(findings, results, strict=True):
             place = result["locations"][0]["physicalLocation"]
-            file = Path(unquote(urlsplit(place["artifactLocation"]["uri"]).path))
+            file = root / unquote(urlsplit(place["artifactLocation"]["uri"]).path)
             number = place["region"]["startLine"]
             line = file.read_text(encoding="utf-8").split("\n")[number - 1].strip()
             for own in (counts[group], counts["all"]):

@@ -6,7 +6,7 @@ from botsim_core.api.finding import Line
 from botsim_core.api.scope import BehaviourChange
 from botsim_core.api.summary import Summary
 from botsim_core.text.labels import cause_label
-from botsim_core.text.words import counted, quote
+from botsim_core.text.words import counted, quote, readable
 
 # Lines of a conversation to show before the reply that has changed.
 _LEAD_IN = 5
@@ -25,10 +25,11 @@ def change_lists(summary: Summary) -> dict[str, list[str]]:
         return {}
     base = quote(scope.changed_since)
     return {
-        f"Edits since {base}": [f"{edit.kind}: {edit.where}" for edit in scope.edits],
+        f"Edits since {base}": [f"{edit.kind}: {readable(edit.where)}" for edit in scope.edits],
         f"Files that differ from {base}": [] if scope.edits else [*scope.files],
         f"Findings that {base} had too, which fail nothing": [
-            f"{finding.severity}, {cause_label(finding.cause)}: {finding.where}"
+            f"{finding.severity}, {cause_label(finding.cause)}: "
+            f"{readable(str(finding.place or finding.where))}"
             for finding in summary.known
         ],
     }
@@ -37,7 +38,7 @@ def change_lists(summary: Summary) -> dict[str, list[str]]:
 def change_title(change: BehaviourChange) -> str:
     language = f", in {change.language}" if change.language else ""
     times = f" ({counted(change.count, 'conversation')})" if change.count > 1 else ""
-    return f"{change.where}{language}{times}"
+    return f"{readable(change.where)}{language}{times}"
 
 
 def change_rows(change: BehaviourChange) -> Iterator[tuple[str, str]]:

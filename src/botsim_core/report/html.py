@@ -11,6 +11,7 @@ from attrs import asdict
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from botsim_core.analyze.subagents import noun_of
 from botsim_core.analyze.summary import finding_data
 from botsim_core.api.coverage import Uncovered
 from botsim_core.api.element import Kind
@@ -34,6 +35,7 @@ from botsim_core.report.summary_text import (
     HEADLINES,
     has_design,
     languages_of,
+    outcome_notes,
     reach_of,
     repeats_line,
     token_lines,
@@ -76,7 +78,7 @@ class HtmlReporter:
                 views=_views(summary),
                 scripted=_SCRIPTED,
                 kinds=_kinds(summary),
-                outcome_notes=[],
+                outcome_notes=list(outcome_notes(summary)),
                 checks=check_rows(run.manifest, summary, app=self.app),
                 switched_off=switched_off(run.manifest),
                 headlines=HEADLINES,
@@ -151,7 +153,9 @@ def _views(summary: Summary) -> dict[str, str]:
 
 
 def _kinds(summary: Summary) -> dict[str, str]:
-    return {kind: kind.removesuffix("s") for kind in ("subagents", *summary.coverage.subagents)}
+    return {
+        kind: noun_of(kind, summary.nouns) for kind in ("subagents", *summary.coverage.subagents)
+    }
 
 
 def _worst_cases(summary: Summary) -> list[CaseResult]:

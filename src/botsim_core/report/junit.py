@@ -12,7 +12,7 @@ from botsim_core.api.summary import Summary
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
 from botsim_core.report.changes import scope_label
-from botsim_core.report.summary_text import language_line, languages_of
+from botsim_core.report.summary_text import language_line, languages_of, where_of
 from botsim_core.report.terminal import finding_lines, transcript_lines
 from botsim_core.runs.folder import Run
 from botsim_core.text.words import printable
@@ -131,7 +131,7 @@ def _parts(run: Run, summary: Summary) -> Iterator[tuple[str, ET.Element]]:
         case = _case(summary, suite, name, seconds.get(part, 0))
         errors = [f for f in findings if f.severity == "error" and f.accepted is None]
         if errors:
-            message = printable(f"{errors[0].where}: {errors[0].message}")
+            message = printable(f"{where_of(errors[0])}: {errors[0].message}")
             failure = ET.SubElement(
                 case, "failure", type=printable(errors[0].cause), message=message
             )

@@ -67,16 +67,16 @@ def side_notes(summary: Summary) -> dict[str, list[str]]:
         else "Parts of the export that BotSIM cannot read"
     )
     lists = {
-        "Accepted": [f"{cause_label(f.cause)} at {f.where}: {f.accepted}" for f in accepted],
+        "Accepted": [f"{cause_label(f.cause)} at {where_of(f)}: {f.accepted}" for f in accepted],
         "Accepted with no limit, which may hide new faults (`botsim accept DIR ID` sets one)": [
-            f"{f.id}: {cause_label(f.cause)} at {f.where}" for f in accepted if f.blanket
+            f"{f.id}: {cause_label(f.cause)} at {where_of(f)}" for f in accepted if f.blanket
         ],
         "Accepted, but not found in this run": [f"{a.id}: {a.reason}" for a in summary.unmatched],
         "In the overlay file, but not in the bot": summary.stale,
         origin: summary.unrepresented,
         "Rows of --utterances that could not be played": summary.unplayed_utterances,
         "Untested" if summary.coverage.subagents else "Reached, but never judged": [
-            f"{g.where}: {shorten(g.reason, 200)}" for g in untested
+            f"{readable(g.where)}: {shorten(g.reason, 200)}" for g in untested
         ],
         "User behaviours that were not tried, as the bot or --episodes left no room for them": [
             quote(name) for name in summary.idle_habits

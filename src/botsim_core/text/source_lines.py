@@ -116,7 +116,7 @@ class SourceText:
                     yield number, 1.5
                 elif is_long or (loose and within.search(line)):
                     yield number, 1.0
-            elif len(own) >= _WORDS and len(line) >= len(text) / 2:
+            elif " " in text and len(own) >= _WORDS and len(line) >= len(text) / 2:
                 share = len(own.intersection(_WORD.findall(line))) / len(own)
                 yield from [(number, share)] if share >= _ALIKE else ()
 
