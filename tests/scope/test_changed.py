@@ -148,6 +148,32 @@ def test_a_new_test_that_fails_is_new_and_an_old_one_is_not(cafe):
     assert run.code == 1 and ["New" in f["element"] for f in run.summary["findings"]] == [True]
 
 
+def test_a_finding_counts_again_once_its_acceptance_is_gone(cafe, unpriced):
+    unpriced()
+    run = cafe.run("--only", "ordering")
+    assert (
+        cafe.botsim(
+            "accept", run.folder, run.summary["findings"][0]["id"], "--reason", "Soon."
+        ).code
+        == 0
+    )
+    cafe.commit()
+    OVERLAY.unlink()
+    assert cafe.since().causes() == {"unfilled_placeholder"}
+
+
+def test_rules_of_other_parts_are_kept_and_a_new_rule_is_held_against_all(cafe):
+    rules = Path("rules.yaml")
+    rules.write_text(
+        "rules:\n  - {name: Few, when: {says: is booked}, always: {slots: {guests: {max: 8}}}}\n"
+    )
+    cafe.commit()
+    cafe.edit("eight to six", "nine to five")
+    assert cafe.since("--tests", rules).code == 0
+    rules.write_text(rules.read_text() + "  - {name: Stocked, never: {says: run out}}\n")
+    assert cafe.since("--tests", rules).causes() == {"rule_broken"}
+
+
 def test_a_limit_on_warnings_counts_the_old_ones_once_there_is_a_new_one(cafe):
     cafe.edit("  - stock\n", "  - stock\n  - {name: unused, entity: size}\n")
     cafe.edit("eight to six.", "eight to six. TODO")

@@ -57,6 +57,12 @@ class CaseResults:
                 id=case.id, name=case.name, where=case.where, state=state, reason=reason
             )
 
+    def idle_rules(self) -> set[str]:
+        """Return the rules that no conversation has put to the test, or has tried to in vain."""
+        met = {*self._failed, *self._held, *self._doubts, *filter(self._own.get, self._own)}
+        untested = (result.id for result in self.results() if result.state == "untested")
+        return {name for name in untested if name not in met and not is_test(name)}
+
     def _state(self, case: Case) -> tuple[CaseState, str]:
         if case.languages and self._codes.isdisjoint(case.languages):
             return "skipped", f"it is in {joined(case.languages)}"

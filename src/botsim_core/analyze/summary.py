@@ -41,7 +41,7 @@ from botsim_core.io.files import read_json
 from botsim_core.io.records import dump, load_record
 from botsim_core.runs.folder import Run, default_design
 from botsim_core.text.labels import cause_label
-from botsim_core.text.words import quote
+from botsim_core.text.words import counted, quote
 
 _DETAILS = 1000
 
@@ -134,6 +134,8 @@ def _analyse(run: Run, graph: Graph, findings: Findings, gates: Gates) -> Analys
     part = elements_of(scope, [index.design.language])
     coverage = measure_coverage(graph, tested.visits, tested.parts, run.unplanned, manifest, part)
     counts = metrics.all.overall.episodes
+    # A rule may be about another part of the bot than the one that is tested.
+    idle = cases.idle_rules() if part is not None else set()
     progress = RunProgress(
         goals=manifest.goals,
         undecided=undecided,
@@ -142,7 +144,7 @@ def _analyse(run: Run, graph: Graph, findings: Findings, gates: Gates) -> Analys
         health=[h for h in study.health if part is None or Kind.INTENT.of(h.intent) in part],
         model_gates=list(models.gates(audit=manifest.audit)),
         nouns=index.design.nouns,
-        case_gates=list(case_gates(gates, cases.results())),
+        case_gates=list(case_gates(gates, (own for own in cases.results() if own.id not in idle))),
         not_tested=list(
             not_tested(index, manifest, coverage, len(unplayed), counts["inconclusive"])
         ),
@@ -154,7 +156,8 @@ def _analyse(run: Run, graph: Graph, findings: Findings, gates: Gates) -> Analys
     )
     verdict = decide(gates, found, metrics, coverage, findings.accepted_counts(), progress)
     if scope:
-        hint = progress.next_input
+        hint, left = progress.next_input, [f"{counted(len(idle), 'rule')} that did not come up"]
+        verdict = attrs.evolve(verdict, not_tested=(*verdict.not_tested, *left * bool(idle)))
         verdict = part_verdict(verdict, scope, index, gates, found, coverage, metrics, hint)
     if manifest.migration:
         verdict = migration_verdict(verdict, index, manifest)

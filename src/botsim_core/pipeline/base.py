@@ -111,6 +111,9 @@ class Base:
             before = self._scratch / overlay.name
         earlier = {name: self._input(path, name) for name, path in named_tests(settings).items()}
         self.tests = {name: path for name, path in earlier.items() if path.exists()}
+        # A new rule is to hold in every conversation.
+        if edited := [name for name in earlier if name in self.inputs]:
+            self.whole = f"the rules or tests in {some(map(quote, edited))} have changed"
         sheets = [Path(path) for path in (settings.run.utterances, settings.run.confirmed) if path]
         for path in (*map(Path, settings.run.logs), *sheets):
             self._input(path, path.name)
@@ -126,11 +129,13 @@ class Base:
             self.whole = (
                 f"{config.name} has other settings under {some(f'[{s}]' for s in sections)}"
             )
-        # What a check finds is new if that check was off, or had other options.
-        if "checks" in sections:
-            with suppress(BotsimError):
-                checks = load_settings(before).checks if before.is_file() else Settings().checks
-                result = evolve(result, checks=checks)
+        # A finding is new if it takes another check, or another reading of the export, to show it.
+        with suppress(BotsimError):
+            was = load_settings(before) if sections and before.is_file() else Settings()
+            if "checks" in sections:
+                result = evolve(result, checks=was.checks)
+            if "parser" in sections:
+                result = evolve(result, parser=evolve(parser, options=was.parser.options))
         return result
 
     def _check_code(self, settings: Settings) -> None:

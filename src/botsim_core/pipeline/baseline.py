@@ -183,7 +183,8 @@ class _Language:
         return tuple(
             evolve(finding, symptoms=(*finding.symptoms, *more), transcript=())
             for finding, _ in found.result()
-            if finding.element not in changed_cases
+            # What the base accepted stays accepted only as long as the overlay says so.
+            if finding.element not in changed_cases and finding.accepted is None
         )
 
     def _to_ask(self, bot: Runner, changed_cases: set[str]) -> Iterator[Goal]:

@@ -44,6 +44,9 @@ def compare_designs(
         own.impact.add_overlay(pairing.old.overlay, pairing.new.overlay)
         if own.impact.whole:
             why = "the overlay file has changed in what bears on every conversation"
+        kept = {(item.id, item.covers) for item in pairing.new.overlay.accepted}
+        if any((item.id, item.covers) not in kept for item in pairing.old.overlay.accepted):
+            why = "the overlay file no longer accepts all that it did"
         if differs_as_a_whole(pairing) or (pairing.new.design.loose and own.differences):
             why = "the export has changed in what bears on every conversation"
     unknown = _add_unexplained(list(result.values()), files)

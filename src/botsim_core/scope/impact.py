@@ -220,7 +220,7 @@ class Impact:
                 self._node(node)
 
     def add_overlay(self, before: Overlay, after: Overlay) -> None:
-        """An acceptance changes no conversation, and neither does a paraphrase that is dropped."""
+        """A paraphrase that is dropped calls for no conversation."""
         index = self.index
         self.whole |= any(getattr(before, name) != getattr(after, name) for name in _EVERYWHERE)
         calls = {a.call for _, a in index.each_action() if isinstance(a, Call)}
