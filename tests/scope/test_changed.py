@@ -2,6 +2,8 @@
 
 import json
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -214,6 +216,26 @@ def test_a_run_that_ends_before_the_comparison_neither_passes_nor_blames(repo, u
     cut = repo.botsim("report", run.folder, "--check")
     assert cut.code == 3 and 'ended before it was compared with "main"' in cut.out
     assert repo.botsim("run", "bot.yaml", "--out", run.folder, "--resume").code == 1
+
+
+class Crashing(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_error(500)
+
+    do_POST = do_GET
+
+    def log_message(self, *_):
+        pass
+
+
+def test_a_fault_of_a_real_webhook_is_never_put_down_to_the_base(repo):
+    repo.edit("Which size would you like?", "Small or large?")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Crashing) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        run = repo.since("--set", f"client.webhook_url=http://127.0.0.1:{server.server_port}")
+        server.shutdown()
+    assert (run.code, run.causes(), run.summary["known"]) == (1, {"webhook_failed"}, [])
+    assert run.changes == [(["Which size would you like?"], ["Small or large?"])]
 
 
 BOT = """
