@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from botsim_core import Answer, Context, Draft, LLMSettings, ModelChoice, Seed
+from botsim_core import Answer, Context, Draft, LLMSettings, ModelChoice, ModelError, Seed
 from botsim_llm import sample
 from botsim_llm.model import wait_for
 from botsim_llm.nlu import ModelNLU
@@ -107,3 +107,9 @@ def test_wording_that_changes_the_meaning_is_dropped(model, context):
     assert ModelParaphraser(ModelChoice(), context).paraphrase([seed], 5) == [texts[:1]]
     draft = Draft(answers=(Answer(slot="size", text="large"),), text="it is large")
     assert wait_for(ModelNLG(ModelChoice(), context).word(draft)) == "it is large"
+
+
+def test_a_paraphraser_that_gives_nothing_is_not_passed_over(model, context):
+    model.script = lambda asked: ""
+    with pytest.raises(ModelError, match="reworded no phrase"):
+        ModelParaphraser(ModelChoice(), context).paraphrase([Seed(intent="a", text="hello")], 2)

@@ -34,12 +34,18 @@ class DesignQuestion(NamedTuple):
 
 
 def design_questions(design: BotDesign, language: Language) -> list[DesignQuestion]:
-    index, found = Index(design), dict[object, DesignQuestion]()
-    turns = (t for t in designed_turns(Graph(index)) if t.sure and not t.problem and t.messages)
-    for each in (*(q for t in turns for q in _of_turn(t, index, language)), *_of_slots(index)):
+    """Ask once about each route, and once for each wording, by the surest turn that has it."""
+    index = Index(design)
+    routes: dict[object, DesignQuestion] = {}
+    wordings: dict[object, DesignQuestion] = {}
+    turns = [t for t in designed_turns(Graph(index)) if t.messages and not (t.problem or t.failed)]
+    for turn in sorted(turns, key=lambda turn: not turn.sure):
+        for each in _of_turn(turn, index, language):
+            routes.setdefault((each.element, each.subject), each)
+    for each in (*routes.values(), *_of_slots(index)):
         asked = each.question
-        found.setdefault((asked.kind, asked.about, *asked.lines), each)
-    return list(found.values())
+        wordings.setdefault((asked.kind, asked.about, *asked.lines), each)
+    return list(wordings.values())
 
 
 def _of_turn(turn: DesignedTurn, index: Index, language: Language) -> Iterator[DesignQuestion]:

@@ -168,6 +168,8 @@ def _parsed(text: str, prompt: Prompt) -> dict[str, Any] | None:
             # Such a server ignores lengths too, and is free with capitals.
             given = given.encode(errors="replace").decode()[: shape.get("maxLength")]
             answer[name] = given.strip().lower() if "enum" in shape else given
+        elif isinstance(given, list):
+            answer[name] = given[: shape.get("maxItems")]
     return answer if Draft202012Validator(prompt.schema).is_valid(answer) else None
 
 

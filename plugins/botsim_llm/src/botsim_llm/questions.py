@@ -130,7 +130,8 @@ async def _opinion(model: Model, question: Question, lines: Sequence[Line]) -> O
         return Opinion("fault", spoken[-1], lines[spoken[-1]].text)
     further = _ASK_OTHER.get(question.kind, "")
     fields = dict.fromkeys(("quote", "other") if further else ("quote",), _QUOTE)
-    turns = (*prompt.turns, json.dumps({"answer": answer}), _ASK_QUOTE + further)
+    # A weak model would quote the examples.
+    turns = (prompt.turns[-1], json.dumps({"answer": answer}), _ASK_QUOTE + further)
     given = await model.attempt(evolve(prompt, turns=turns, fields=fields, most=70 * len(fields)))
     quote, other = (given.get("quote", ""), given.get("other", "")) if given else ("", "")
     found = [(n, text) for n in spoken if (text := quoted_in(quote, lines[n].text))]

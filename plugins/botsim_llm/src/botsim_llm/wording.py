@@ -14,6 +14,7 @@ from botsim_core import (
     Goal,
     Language,
     ModelChoice,
+    ModelError,
     Seed,
     contradicts,
     counted,
@@ -100,7 +101,16 @@ class ModelParaphraser:
         note = "Rewording %s takes about %s tokens, less what is cached."
         size = f"{self.paraphrase_estimate(seeds, count):,}"
         logging.getLogger(__name__).warning(note, counted(len(seeds), "phrase"), size)
-        return wait_for(all_of(self._of(seed, count) for seed in seeds))
+        answers = wait_for(all_of(self.model.attempt(self._prompt(s, count)) for s in seeds))
+        if seeds and not any(answers):
+            raise ModelError(
+                "The model reworded no phrase in the JSON that was asked for. If it thinks "
+                "first, set llm.thinking_tokens."
+            )
+        pairs = zip(seeds, answers, strict=True)
+        return [
+            self._faithful(seed, answer["messages"] if answer else ()) for seed, answer in pairs
+        ]
 
     def paraphrase_estimate(self, seeds: Sequence[Seed], count: int) -> int:
         return sum(self._prompt(seed, count).size + 8 + 15 * count for seed in seeds)
@@ -116,8 +126,7 @@ class ModelParaphraser:
             seed=seeded(self.seed, seed.text).getrandbits(31),
         )
 
-    async def _of(self, seed: Seed, count: int) -> list[str]:
-        answer = await self.model.attempt(self._prompt(seed, count))
-        texts = {words(text): " ".join(text.split()) for text in (answer or {}).get("messages", ())}
+    def _faithful(self, seed: Seed, given: Sequence[str]) -> list[str]:
+        texts = {words(text): " ".join(text.split()) for text in given}
         texts.pop(words(seed.text), None)
         return [t for t in texts.values() if _is_faithful(t, seed.text, seed.keep, self.language)]
