@@ -273,7 +273,7 @@ def test_what_cannot_be_reached_is_listed_with_its_reason(plan):
         ),
         "intent:mute": "it has no training phrase",
         "intent:idle": "no transition uses it",
-        "intent:next": "no route that takes it could be reached",
+        "intent:next": "no transition that uses it could be reached",
     }
 
 

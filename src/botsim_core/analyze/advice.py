@@ -160,8 +160,7 @@ def _words(index: Index, fault: Fault, examples: str) -> tuple[str, str]:
         case "silent" if fault.value and not fault.observed:
             return (
                 f"{after} the bot said nothing, since no {way} of {part} takes that case.",
-                f"Add a {way} from {part} for {quote(fault.value)}, or a last one with no "
-                "condition.",
+                f"Add a {way} from {part} for `{fault.value}`, or a last one with no condition.",
             )
         case "silent" if fault.expected and not fault.observed:
             return (

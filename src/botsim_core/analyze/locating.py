@@ -42,7 +42,9 @@ class Locator:
 
     def _of(self, finding: Finding) -> Place | None:
         quotes = (text.strip(".") for text in _QUOTED.findall(finding.message))
-        told = [text for text in quotes if text not in self._names or text == finding.subject]
+        # An intent that is the subject is only the rival of the one at fault.
+        subject = None if finding.subject in self.index.intents else finding.subject
+        told = [text for text in quotes if text not in self._names or text == subject]
         # A message quotes first what is at fault, and then what it is compared with.
         wanted = [
             Words(text, 1 / rank, loose=text == finding.subject)

@@ -73,6 +73,8 @@ class LogCounter:
     def _named(self, place: Element) -> str:
         if place.prefix == "reply":
             return f"the reply {place.name}"
+        if place.prefix == "call":
+            return f"the call {quote(place.name)}"
         return self.index.names.of(place) if place.name else place
 
     def _places(self, recording: Recording, followed: Followed, mask: Mask) -> Iterator[str]:

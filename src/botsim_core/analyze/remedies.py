@@ -13,7 +13,7 @@ from botsim_core.api.episode import INTENT_CAUSES, Fault
 from botsim_core.api.summary import Suggestion
 from botsim_core.design.index import Index
 from botsim_core.design.operators import slots_read
-from botsim_core.text.words import quote, some
+from botsim_core.text.words import some
 
 _SHOWN = 3
 # A placeholder may be a misspelling of a slot that it is this like, on a scale of 100.
@@ -60,7 +60,7 @@ def _missing_route(index: Index, evidence: Evidence) -> str:
     asked = (question for question in node.questions[-1:] if question.slot in tested)
     cases = [case for question in asked for case in _cases(index, question, evidence)]
     names, way = index.names, index.design.nouns.transition
-    if cases := cases or [quote(example.value) for example in evidence.examples if example.value]:
+    if cases := cases or [f"`{e.value}`" for e in evidence.examples if e.value]:
         targets = some(names.node(route.target) for route in routes if route.target)
         return (
             f"Add a {way} from {names.node(node.id)} for {some(cases, ' or ')}, or a last one with "

@@ -2,7 +2,7 @@
 
 from botsim_core.api.client import BotTurn, Halt, Session, Traits
 
-_HALT = Halt(cause="not_emulated", detail="a language model drives this bot")
+_HALT = Halt(cause="not_emulated", detail="no client for the live bot was chosen")
 
 
 class NoClient:

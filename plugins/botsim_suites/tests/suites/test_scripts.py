@@ -1,5 +1,6 @@
 """Scripted tests: playing them, saving them, and collecting them in pytest."""
 
+import html
 import subprocess
 import sys
 from pathlib import Path
@@ -55,7 +56,7 @@ def test_steps_that_hold_pass_and_add_to_the_coverage(check):
     assert "intent:hours" in whole.summary.suite.missed_by_tests
     assert "intent:book" not in whole.summary.suite.missed_by_tests
     for text in (whole.out, *(Path("run", n).read_text() for n in ("report.html", "summary.md"))):
-        assert "Tests: 3 (3 passed)" in text and 'intent "hours"' in text
+        assert "Tests: 3 (3 passed)" in text and 'intent "hours"' in html.unescape(text)
 
 
 def test_each_kind_of_expectation_can_fail(check):

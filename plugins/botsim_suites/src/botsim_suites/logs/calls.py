@@ -204,7 +204,7 @@ def invented_argument(
             if needed and not any(needed in text for text in known):
                 sure = call.writes and not call.failure and bool(recording.instructions)
                 told = (
-                    f"The bot gave the call {quote(call.name)} the value {quote(value)} for "
+                    f"The bot called {quote(call.name)} with the value {quote(value)} for "
                     f"{quote(key)}, which neither the user, nor a result, nor its instructions had "
                     "given."
                 )
