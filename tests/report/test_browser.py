@@ -275,7 +275,7 @@ def test_a_search_takes_several_words_marks_them_and_leaves_no_heading_behind(vi
     expect(accepted).to_be_visible()
     page.get_by_label("Search").fill("VAN  compact ")
     expect(page.locator("details.finding:visible")).to_have_count(1)
-    expect(page.locator("#findings mark:visible").first).to_have_text("van")
+    expect(page.locator("#findings p code mark:visible").first).to_have_text("van")
     expect(accepted).to_be_hidden()
     page.reload()
     expect(page.locator("details.finding:visible")).to_have_count(1)

@@ -1,6 +1,7 @@
 """`report.html`: one file that works offline. The verdict and the findings need no script."""
 
 import hashlib
+import re
 from base64 import b64encode
 from functools import cache
 from importlib.resources import files
@@ -54,6 +55,7 @@ _SCRIPTS = (
 _FINDINGS, _LIST = 800_000, 300_000
 _PHRASES = 100
 _SCRIPTED = ("intents", "confusion", "utterances", "graph", "paths", "transcripts")
+_CODE = re.compile(r'("[^"]*"|`[^`]+`)')
 _NOUNS = ("node", "transition", "dialog")
 
 
@@ -113,6 +115,7 @@ def _environment() -> Environment:
     environment.filters["parameter"] = lambda text: quote(displayed(text), safe="")
     environment.filters |= {
         "capital": capital,
+        "coded": _coded,
         "plural": plural,
         "cause": cause_label,
         "outcome": outcome_label,
@@ -120,6 +123,15 @@ def _environment() -> Environment:
         "readable": readable,
     }
     return environment
+
+
+def _coded(text: str) -> Markup:
+    """Set as code what a message has in backticks. What it quotes of a bot is left as it is."""
+    parts = _CODE.split(displayed(text))
+    return Markup().join(
+        Markup("<code>{}</code>").format(part[1:-1]) if n % 2 and part[0] == "`" else part
+        for n, part in enumerate(parts)
+    )
 
 
 def _script() -> str:

@@ -111,6 +111,8 @@ class SourceText:
         is_long, own = len(text) >= _TELLING, set(_WORD.findall(text))
         for number in lines:
             line = self._plain[number]
+            if line.startswith(("# ", "<!--")):
+                continue
             if text in line:
                 if whole.search(line):
                     yield number, 1.5
