@@ -429,7 +429,8 @@ def cli_run(_demo_run, tmp_path):
 class Visitor:
     """Someone at a browser. BOTSIM_SCREENSHOTS names a folder for the pictures."""
 
-    # What a reader with no command line could not act on.
+    # What a bot admin would not understand, and could not act on with no command line.
+    JARGON = re.compile(r"(?i)\b(episodes?|probes?|stand-ins?|overlay|mend|conclusive)\b")
     COMMANDS = re.compile(r"(?<![\w-])--[a-z]{3,}|botsim [a-z]+|\.toml|\b(run|gates)\.[a-z_]{4,}")
 
     def __init__(self, context, server):
@@ -457,6 +458,7 @@ class Visitor:
         self.page.locator("[data-stale=true]").first.wait_for(state="detached")
         assert not self.page.get_by_test_id("stException").count()
         assert not self.COMMANDS.search(text := self.main.inner_text()), text
+        assert not self.JARGON.search(text), text
 
     def sees(self, text, picture=None):
         self.main.get_by_text(text).locator("visible=true").first.wait_for()

@@ -366,7 +366,7 @@ def test_every_page_follows_the_acceptances(site, admin, botsim, cli_run, import
     admin.add_file("A zip of a run", "made.zip", zipped(cli_run))
     admin.sees("made.zip")
     admin.click("Import the run")
-    admin.sees("Run 2, 01 Jan 2001")
+    admin.sees('Run 2 of "Bike shop", 01 Jan 2001')
     assert admin.COMMANDS.search(text_of((cli_run / "report.html").read_text()))
     assert not admin.COMMANDS.search(text_of(admin.download("Download the report").read_text()))
 
@@ -486,12 +486,12 @@ def test_the_demos_of_other_platforms(site, admin, demo_files):
     admin.sees("Add it as a new bot")
 
     few = {"run.episodes": 1}
-    for platform in ("clara", "dialogflow-es"):
+    paths = {"clara": "sick → story my plant looks sick > ", "dialogflow-es": "order → order - yes"}
+    for platform, path in paths.items():
         project = site.api.post("/projects", demo=platform)["id"]
         site.api.ended(site.api.start(project, settings=few))
         admin.page.goto(f"{site.url}/paths?bot={project}")
-        admin.sees("Through", platform)
-        assert "no such path" not in admin.main.inner_text()
+        admin.sees(path, platform)
 
 
 def test_rules_a_chat_logs_and_confirmed_words_feed_a_run(admin, site):

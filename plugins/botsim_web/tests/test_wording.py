@@ -32,6 +32,7 @@ def test_advice_names_the_pages_own_fields(told, shown):
     "text",
     [
         'The bot said "Use --resume. See the overlay or run.timeout". Fix that.',
+        "It lacks its topics. Get them with `sf project retrieve start --metadata Agent:A`.",
         "The intent client.lookup has no route.\nAdd one.",
     ],
 )

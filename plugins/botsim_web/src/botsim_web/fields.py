@@ -54,7 +54,7 @@ FIELDS = {
     "goals.values_per_question": Field("Values to try at a question", "", 1, 1000),
     "goals.phrases_per_intent": Field("Training phrases to try for an intent", "", 0, 1000),
     "goals.seeds_per_intent": Field("Phrases to reword for an intent", "", 0, 1000),
-    "goals.paraphrases_per_seed": Field("Paraphrases of a phrase", "0 turns them off.", 0, 50),
+    "goals.paraphrases_per_seed": Field("Rewordings of a phrase", "0 turns them off.", 0, 50),
     "goals.chains": Field("Conversations with two tasks", "", 0, 1000),
     "goals.out_of_scope": Field(
         "Requests at the wrong moment", "The bot must not act on them. 0 turns them off.", 0, 1000
@@ -75,9 +75,9 @@ FIELDS = {
     "gates.max_intent_errors": _share("Misunderstood phrases allowed"),
     "gates.max_expected_error": _share("Expected error allowed for an intent"),
     "gates.min_reachable_coverage": _share("Coverage needed of what users can reach"),
-    "gates.min_node_coverage": _share("Coverage needed of all nodes"),
+    "gates.min_node_coverage": _share("Coverage needed of all pages or steps"),
     "gates.min_intent_coverage": _share("Coverage needed of all intents"),
-    "gates.min_transition_coverage": _share("Coverage needed of all transitions"),
+    "gates.min_transition_coverage": _share("Coverage needed of all routes"),
 }
 # The options of parsers that only pick a part of the export.
 PARTS = {

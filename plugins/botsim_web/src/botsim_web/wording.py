@@ -40,10 +40,10 @@ _PHRASES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\S*botsim\.overlay\.toml: (\w)": lambda m: m[1].upper(),
     r"\bgates\.max_warnings allows\b": "the run's settings allow",
     r"([Tt])he overlay(?: file)?\b": lambda m: f"{m[1]}he bot's corrections",
-    r"Use --resume\.": RESUME,
+    r"Use --resume(, and [^.]*run\.rerun_cut_off too)?\.": RESUME,
     r"without --episodes": f"without {_LIMIT}",
     r"--episodes\b": _LIMIT,
-    r"(?:with |to )?--language [a-z]{2,3}(-\w+)?(?=\.)": "under Languages",
+    r'(?:with |to )?--language ("x+"|[a-z]{2,3}(-\w+)?)(?=\.)': "under Languages",
     r"(?:with |to )?--language\b": "under Languages",
     r"(?:with|to) --tests\b": "under Tests",
     r"(?:with|to) --logs\b": "under Logs",
@@ -59,11 +59,16 @@ _PHRASES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"with `botsim explore[^.]*\.": "by exploring further, under Explore.",
     r" \((?:see )?run\.rerun_cut_off\)": "",
     r" \((?:give it in|set) parser\.parameters\)": " (give it under Test data)",
+    r"\((?:set )?(?:client|llm)\.[a-z_]+[^()]*\)": "(the server's operator can change this)",
     r"set client\.concurrency = 1": 'set "Conversations at once" to 1',
     r"\bchecks\.disabled\b": "the checks that are switched off",
     r"\brun\.languages\b": "Languages",
 }
-_COMMAND = re.compile(r"(?<![\w-])--[a-z]{3,}|`botsim [a-z]|\bpip install\b|\bbotsim\.toml\b")
+# BotSIM's own. Advice on a platform's tools, such as how to export a bot, is still needed.
+_FLAGS = "against budget changed-since client config migration out overwrite resume say set source"
+_COMMAND = re.compile(
+    rf"(?<![\w-])--({_FLAGS.replace(' ', '|')})(?![\w-])|`botsim [a-z]|pip install|botsim\.toml"
+)
 _QUOTED = re.compile(r'"[^"\n]*"')
 _SENTENCE = re.compile(r"\S.*?(?:[.?!](?=\s)|$)", re.DOTALL)
 _SETTING = re.compile(r"(?<![\w./-])([a-z]+)\.([a-z_]+)(?:\.[a-z_]+)?\b")

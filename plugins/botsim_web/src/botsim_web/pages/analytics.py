@@ -97,14 +97,16 @@ def _intents(intents: dict[str, Data]) -> None:
         for rank, outcome in enumerate(OUTCOMES)
         if (count := intents[name]["episodes"][outcome])
     ]
-    colours = alt.Scale(domain=list(map(outcome_label, OUTCOMES)), range=list(OUTCOMES.values()))
+    seen = {bar["Outcome"] for bar in bars}
+    drawn = {outcome_label(o): colour for o, colour in OUTCOMES.items() if outcome_label(o) in seen}
+    colours = alt.Scale(domain=list(drawn), range=list(drawn.values()))
     chart = alt.Chart({"values": bars}, height=alt.Step(26)).mark_bar()
     st.altair_chart(
         chart.encode(
             x=alt.X("Conversations:Q", axis=alt.Axis(tickMinStep=1, tickCount=8)),
             y=alt.Y("Intent:N", sort=worst[:_CHARTED], title=None, axis=alt.Axis(labelLimit=260)),
             color=alt.Color(
-                "Outcome:N", scale=colours, legend=alt.Legend(orient="top", title=None)
+                "Outcome:N", scale=colours, legend=alt.Legend(orient="top", title=None, columns=3)
             ),
             order="rank:Q",
             tooltip=["Intent:N", "Outcome:N", "Conversations:Q"],
@@ -193,7 +195,9 @@ def _coverage(coverage: Data, nouns: dict[str, str]) -> None:
     rates = {name: {"count": s["covered"], "total": s["total"]} for name, s in shares.items()}
     show("tiles", [_tile(f"{capital(name)} covered", rate) for name, rate in rates.items()])
     if uncovered := coverage["uncovered"]:
+        listed = uncovered[:_LISTED]
+        rows = [(capital(p["name"]) or p["where"], capital(p["reason"])) for p in listed]
         show("aside", "What no conversation reached, and why")
-        show("rows", [(part["where"], capital(part["reason"])) for part in uncovered[:_LISTED]])
+        show("rows", rows)
     if len(uncovered) > _LISTED:
         st.caption(f"These are the first {_LISTED} of {len(uncovered):,}. The report has more.")

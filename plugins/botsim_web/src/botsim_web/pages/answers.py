@@ -87,7 +87,10 @@ def customers(editor: Corrections, needed: list[str]) -> None:
     left, right = st.columns([2, 3], gap="medium")
     with right:
         if records:
-            rows = [{" ": n + 1} | {s: r.get(s) for s in used} for n, r in enumerate(records)]
+            rows = [
+                {" ": f"Customer {n + 1}"} | {s: r.get(s) for s in used}
+                for n, r in enumerate(records)
+            ]
             table(rows)
         elif editor.language and editor.overlay["records"]:
             note("This language uses the codes and names of the default language's customers.")

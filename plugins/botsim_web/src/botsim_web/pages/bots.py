@@ -58,7 +58,9 @@ def _upload(context: PageContext) -> None:
     )
     chosen = {"parser.name": platform} if platform else {}
     options = parsers[platform]["open"] if platform else []
-    for column, option in zip(st.columns(max(len(options), 3)), options, strict=False):
+    for column, option in zip(
+        st.columns(max(len(options), 3)) if options else (), options, strict=False
+    ):
         if value := column.text_input(PARTS.get(option, option), placeholder="The default").strip():
             chosen[f"parser.{option}"] = value
 

@@ -36,7 +36,9 @@ def page(context: PageContext) -> None:
     before = left.selectbox("Before", list(labels), earlier, labels.__getitem__, f"before-{key}")
     after = right.selectbox("After", list(labels), 0, labels.__getitem__, f"after-{key}")
     if before is None:
-        lone = "This bot has one such run, and it takes two to compare."
+        lone = "This bot has one run with results, and it takes two to compare."
+        if own > 1:
+            lone = "No earlier run had the same limit and parts. Choose one under Before."
         context.lack(lone, "run", "Go to Run")
     if before == after:
         note("Choose two different runs.")
@@ -73,7 +75,8 @@ def page(context: PageContext) -> None:
 
 def _kind(run: Data) -> tuple[object, ...]:
     """Runs of different kinds hold other conversations, and seldom compare."""
-    return is_migration(run), run["result"]["scope"], run["settings"].get("run.only")
+    narrowing = (run["settings"].get(key) for key in ("run.only", "run.episodes"))
+    return is_migration(run), run["result"]["scope"], *narrowing
 
 
 def _row(change: Data) -> Data:

@@ -71,7 +71,8 @@ def page(context: PageContext) -> None:
             note("This run has no finding to fix.")
             if run["result"]["exit_code"]:
                 note(" ".join(["It still did not pass.", *reasons_of(run)]), "warning")
-    if suggestions:
+    # The zip is in the format of the export, which in a migration is the old bot's.
+    if suggestions and not summary["migration"]:
         with right.container(border=True), refusals():
             _package(context, run)
     with right.container(border=True):

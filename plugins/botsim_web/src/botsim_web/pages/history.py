@@ -91,12 +91,13 @@ def _trend(points: list[Data], measure: str) -> None:
         lines = st.multiselect(label, lines, lines[:_LINES], max_selections=_LINES)
         values = [value for value in values if value["Line"] in lines]
     scale = alt.Scale(domain=sorted(lines), scheme="tableau10" if len(lines) <= 10 else "tableau20")
-    title, height = _MEASURES[measure], max(300, 22 * len(lines) + 60)
+    title, height = _MEASURES[measure], 300 + 20 * len(lines)
     chart = alt.Chart({"values": values}, height=height).mark_line(
         point=alt.OverlayMarkDef(size=70)
     )
     percents = alt.Axis(format=".1~%", tickCount=5)
-    legend = alt.Legend(title=None, symbolLimit=0, labelLimit=280)
+    # Below, since beside the chart it would leave that no room on a phone.
+    legend = alt.Legend(title=None, symbolLimit=0, labelLimit=280, orient="bottom", columns=1)
     st.altair_chart(
         chart.encode(
             x=alt.X("Run:O", axis=alt.Axis(labelAngle=0)),

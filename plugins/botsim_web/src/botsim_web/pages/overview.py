@@ -58,7 +58,7 @@ def draw(context: PageContext, run: Data, summary: Data) -> None:
 def _about(run: Data, summary: Data) -> str:
     counts = summary["episodes"]
     outcomes = ", ".join(f"{counts[o]:,} {outcome_label(o)}" for o in OUTCOMES if counts[o])
-    told = f"Run {run['number']}, {when(run['created_at'])}: "
+    told = f'Run {run["number"]} of "{run["project_name"]}", {when(run["created_at"])}: '
     told += f"{counted(counts['total'], 'conversation')}{f' ({outcomes})' if outcomes else ''}."
     if counts["failed"] and not run["result"]["errors"] and run["result"]["accepted"]:
         told += " Those that failed did so on findings that you have accepted."
@@ -129,13 +129,18 @@ def _gaps(context: PageContext, run: Data, summary: Data) -> list[str]:
     return gaps
 
 
+def _part_line(part: Data) -> str:
+    """An earlier release gave a part no name."""
+    return f"{capital(part['name']) or part['where']}: {part['reason']}"
+
+
 def _details(summary: Data, rest: list[str]) -> dict[str, list[str]]:
     coverage, cases = summary["coverage"], (summary["suite"] or {}).get("cases", ())
     untested = {part["element"] for part in coverage["untested"]}
     uncovered = [part for part in coverage["uncovered"] if part["element"] not in untested]
 
     def parts(items: list[Data]) -> list[str]:
-        return [] if summary["migration"] else [f"{p['where']}: {p['reason']}" for p in items]
+        return [] if summary["migration"] else list(map(_part_line, items))
 
     lists = {
         "Besides the above": rest,
@@ -165,7 +170,8 @@ def _next(context: PageContext, run: Data, summary: Data, errors: int, warnings:
         what = "Play the rest" if has_more(run) else "Play again what was cut off"
         step(f"{what}, so that the verdict covers all.", "Go to Run", "run")
     elif errors:
-        text = f"Fix the error{'s' * (errors > 1)}, upload the new export, and run again."
+        then = "add the new bot again" if summary["migration"] else "upload the new export"
+        text = f"Fix the error{'s' * (errors > 1)}, {then}, and run again."
         step(text, "See the fixes", "fixes")
     if given:
         opens = f" That opens up to {counted(given['opens'], 'part')}." * bool(given["opens"])

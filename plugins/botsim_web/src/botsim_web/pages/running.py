@@ -96,11 +96,14 @@ def _outcome(context: PageContext, run: Data, job: Data) -> None:
         counts = [counted(result[key], key.removesuffix("s")) for key in ("errors", "warnings")]
         about = f"Run {run['number']} · {when(run['created_at'])} · {' and '.join(counts)}, in "
         about += f"{counted(result['episodes'], 'conversation')}."
+        # The errors are counted already, and Findings has the rest.
+        is_short = result["unfinished"] or (result["exit_code"] and not result["errors"])
+        why = reasons_of(run)[:2] if is_short else []
         show(
             "verdict",
             state_of(run),
             result["exit_code"],
-            reasons_of(run)[: bool(result["exit_code"])],
+            why,
             about,
         )
         warn_if_short(run)
