@@ -63,6 +63,15 @@ def test_a_run_of_a_part_is_no_plain_pass_and_no_point_of_a_trend(pages):
     assert list(convert_arrow_bytes_to_pandas_df(data.data.data)["Run"]) == [1]
 
 
+def test_the_wording_that_a_verdict_asks_for_is_saved_with_one_click(api, pages):
+    given = {"text": "List it.", "lines": '[wordings]\n"Which day?" = ["When?"]'}
+    read = pages(verdict={"exit_code": 3, "reasons": [], "gates": [], "next_input": given})
+    path = f"/projects/{api.get('/projects')[0]['id']}/overlay"
+    api("PATCH", path, json={"set": {"wordings": {"Which day?": ["What day?"]}}})
+    assert "Saved." in read("findings").click("It means the same").text
+    assert api.get(path)["wordings"] == {"Which day?": ["What day?", "When?"]}
+
+
 def test_a_bot_that_went_down_is_told_of_and_can_be_resumed(pages):
     read = pages(
         untried=5, verdict={"exit_code": 3, "reasons": [f"{DOWN} Use --resume."], "gates": []}

@@ -35,10 +35,11 @@ def page(context: PageContext) -> None:
     earlier = next(alike, None)
     before = left.selectbox("Before", list(labels), earlier, labels.__getitem__, f"before-{key}")
     after = right.selectbox("After", list(labels), 0, labels.__getitem__, f"after-{key}")
+    if before is None and own > 1:
+        note("No earlier run had the same limit and parts. Choose one under Before.")
+        return
     if before is None:
         lone = "This bot has one run with results, and it takes two to compare."
-        if own > 1:
-            lone = "No earlier run had the same limit and parts. Choose one under Before."
         context.lack(lone, "run", "Go to Run")
     if before == after:
         note("Choose two different runs.")

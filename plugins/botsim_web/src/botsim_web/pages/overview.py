@@ -205,7 +205,8 @@ def _give(context: PageContext, run: Data, lines: str) -> None:
             context.go("test-data", **{f"wanted-{key}": value for key, value in wanted.items()})
         return
     if not entry:
-        if st.button("Go to Run"):
+        # A run that can be resumed has this button already.
+        if not resuming.can_resume(run) and st.button("Go to Run"):
             context.go("run")
         return
     overlay = context.api.get(path := f"/projects/{context.bot}/overlay")
