@@ -119,8 +119,8 @@ def replies(editor: Corrections, wanted: dict[str, list[str]]) -> None:
         note(f"This bot calls no {noun}.")
         return
     st.caption(
-        f"When the export runs on this server, no {noun} is called, and BotSIM makes up each "
-        "reply. Give your own where it matters. The first whose conditions hold is used."
+        f"BotSIM makes up the reply of each {noun} that is not really called. Give your own where "
+        "it matters. The first whose conditions hold is used."
     )
     left, right = st.columns(2, gap="medium")
     with right:
