@@ -86,7 +86,7 @@ def _reported(service: Service, row: RunRow) -> Run:
 
 def findings_data(findings: tuple[Finding, ...], *, located: bool = True) -> list[dict[str, Any]]:
     """Return them as `summary.json` holds them, and if `located` with a place that people read."""
-    public = exclude("explains", "also", "trace", "seconds")
+    public = exclude("explains", "also", "known_as", "trace", "seconds")
     return [
         {"id": finding.id, **asdict(finding, filter=public)}
         | ({"location": core.where_of(finding)} if located else {})
@@ -102,7 +102,10 @@ def get_summary(service: Service, run: RunRow, query: Wording) -> Any:
     """
     summary = core.read_summary(_reported(service, run))
     summary = reworded(summary) if query.for_pages else summary
-    return asdict(summary) | {"findings": findings_data(summary.findings, located=query.for_pages)}
+    lists = {"findings": summary.findings, "known": summary.known}
+    return asdict(summary) | {
+        name: findings_data(own, located=query.for_pages) for name, own in lists.items()
+    }
 
 
 @route("GET", "/runs/<run>/episodes")
