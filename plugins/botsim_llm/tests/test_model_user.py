@@ -42,7 +42,10 @@ STRAYS = {
         ("{} from tomorrow", 'adds "tomorrow"'),
         ("", "is empty"),
     ],
-    "Do you need a helmet": [("yes, no", "is no clear")],
+    "Do you need a helmet": [
+        ("yes, no", "is no clear"),
+        ("{}, and how can I help you?", "speaks as the assistant"),
+    ],
 }
 
 
@@ -60,10 +63,25 @@ def test_a_turn_that_strays_is_never_sent_and_is_tried_again(run, model):
         assert f"since it {reason}" in model.heard
     assert {episode.outcome for episode in own(episodes)} == {"passed"}
     assert all(text.endswith(", please") for episode in own(episodes) for text in said(episode))
-    assert max(episode.refused_turns for episode in own(episodes)) == 10
+    assert max(episode.refused_turns for episode in own(episodes)) == 11
 
 
-@pytest.mark.parametrize("answer", [{"say": "How can I help you?"}, "no JSON at all"])
+def test_a_number_may_be_spelt_out(run, model):
+    numbers = "zero 1 two three four five six seven eight nine".split()
+
+    def script(asked):
+        value = asked.value("Your message")
+        return {"say": f"{numbers[int(value)]} days"} if value.isdigit() else None
+
+    model.script = script
+    _, episodes = run(USER)
+    assert {(e.outcome, e.refused_turns) for e in own(episodes)} == {("passed", 0)}
+    assert any(text[0].isalpha() for e in own(episodes) for text in said(e) if "days" in text)
+
+
+@pytest.mark.parametrize(
+    "answer", [{"say": "How can I help you?"}, {"say": "About my bike."}, "no JSON"]
+)
 def test_a_user_that_keeps_straying_proves_nothing(run, model, answer):
     model.script = lambda asked: answer
     summary, episodes = run({**USER, "gates.min_conclusive": 1})

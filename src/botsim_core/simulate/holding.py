@@ -13,10 +13,10 @@ from botsim_core.api.errors import PluginError
 from botsim_core.api.goal import FOLLOW_UP, REQUEST, Answer, UserAct
 from botsim_core.api.user import Brief, GiveUp, Refusal, User, UserView
 from botsim_core.simulate.dialog_state import DialogState
-from botsim_core.simulate.straying import Straying
+from botsim_core.simulate.straying import Straying, as_said
 from botsim_core.simulate.tracking.interpretation import Unproved
 from botsim_core.simulate.user import AgendaUser
-from botsim_core.text.words import has_question_mark, has_words, quote, words
+from botsim_core.text.words import has_question_mark, quote, words
 
 _FREE_TURNS = 20
 
@@ -73,7 +73,8 @@ def objection(state: DialogState, brief: Brief, said: UserAct | None) -> str:
         return f"is longer than {limit} characters"
     # Words that the design promises nothing for may be in any language.
     straying = Straying(state, said.text, in_language=said.promised)
-    return straying.from_act(brief.act) if brief.act else straying.from_aim(brief)
+    strayed = straying.from_act(brief.act) if brief.act else straying.from_aim(brief)
+    return strayed or straying.out_of_part()
 
 
 def _off_goal(state: DialogState, what: str) -> GiveUp:
@@ -121,7 +122,7 @@ def _unfinished(state: DialogState) -> str:
     if state.turns == state.memory["free_from"]:
         return "stops before it has asked for anything"
     for text in state.goal.record.values():
-        if not has_words(state.said, text):
+        if not as_said(state.said, text):
             return f"stops before it has given {quote(text)}"
     last = "".join(state.turn.messages[-1:])
     closing = state.context.language.topics.get("anything_else")
@@ -138,12 +139,14 @@ def _as_sent(state: DialogState, planned: UserAct | None, brief: Brief, said: Us
         return planned
     state.is_improvised = True
     if planned is not None:
-        return evolve(planned, text=text, source="generated", promised=said.promised)
+        own = tuple(evolve(a, text=as_said(text, a.text) or a.text) for a in planned.answers)
+        act = evolve(planned, text=text, answers=own)
+        return evolve(act, source="generated", promised=said.promised)
     question = None if state.tracker.lost else state.question
     if question is None or (given := brief.facts.get(question.slot)) is None:
         return UserAct(kind="say", text=text, source="generated", promised=said.promised)
     value = state.context.index.vocabulary(question.entity).value_of(given)
-    answers = (Answer(slot=question.slot, text=given, value=value),)
+    answers = (Answer(slot=question.slot, text=as_said(text, given) or given, value=value),)
     return UserAct(
         kind="inform", text=text, answers=answers, source="generated", promised=said.promised
     )

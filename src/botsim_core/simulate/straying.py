@@ -24,6 +24,14 @@ _CLAUSE_END = re.compile(r"[,;.!?](?:\s|$)|\bbut\b")
 # Any request may have these, so they tell nothing of what it is for.
 _ASKING = frozenset("want need like help with have get some about make what how i'd".split())
 _STEM = 4
+# "One" is too often no number.
+_SPELT = {str(number): word for number, word in enumerate(NUMBER_WORDS) if number != 1}
+# A chat model slips back into the part that it was trained for.
+_AS_ASSISTANT = re.compile(
+    r"\b(?:(?:as|i'm|i am) an? (?:ai|assistant|language model|chatbot|bot)"
+    r"|(?:i|i'll|i'd|i'm|let me|happy to)\b[\w' ]{0,40} (?:assist|help) you"
+    r"|my (?:previous|last) response)\b"
+)
 
 
 class Straying:
@@ -39,6 +47,10 @@ class Straying:
         self.text = text
         self.in_language = in_language
         self.question = None if state.tracker.lost else state.question
+
+    def out_of_part(self) -> str:
+        is_assistant = _AS_ASSISTANT.search(words(self.text))
+        return "speaks as the assistant, and not as the customer" if is_assistant else ""
 
     def from_act(self, act: UserAct) -> str:
         """Hold the message to the planned act that it rewords."""
@@ -79,7 +91,7 @@ class Straying:
         return self._invented(due or (brief.aim if has_chosen else known), known)
 
     def _dropped(self, values: Iterable[str]) -> str:
-        lacking = (value for value in values if not _holds(self.text, value))
+        lacking = (value for value in values if not as_said(self.text, value))
         return next((f"leaves out {quote(value)}" for value in lacking), "")
 
     def _has_any(self, replies: Iterable[str]) -> bool:
@@ -103,7 +115,7 @@ class Straying:
             return own
         others = (each for each in self.index.design.intents if each is not intent)
         shared = frozenset().union(*(_intent_stems(self.index, each.id) for each in others))
-        return own | (_intent_stems(self.index, intent.id) - shared)
+        return (own | _intent_stems(self.index, intent.id)) - shared or own
 
     def _stems(self, text: str) -> frozenset[str]:
         return _stems(self.index, text)
@@ -112,7 +124,7 @@ class Straying:
         if is_negative(planned, self.language):
             return ""
         for clause in _CLAUSE_END.split(self.text):
-            matters = any(_holds(clause, v) for v in values) or topic & self._stems(clause)
+            matters = any(as_said(clause, v) for v in values) or topic & self._stems(clause)
             if matters and is_negative(clause, self.language):
                 return f"denies what it should say, in {quote(clause)}"
         return ""
@@ -159,9 +171,13 @@ class Straying:
         yield from (text for text in found if not has_words(known, text))
 
 
-def _holds(text: str, value: str) -> bool:
-    """Punctuation matters within a value: an address is not its words."""
-    return has_words(text, value) and normalise(value) in normalise(text)
+def as_said(text: str, value: str) -> str:
+    """Return a value as a text has it, which may spell a small number out, or nothing."""
+    # Punctuation matters within a value: an address is not its words.
+    if has_words(text, value) and normalise(value) in normalise(text):
+        return value
+    spelt = _SPELT.get(value, "")
+    return spelt if spelt and has_words(text, spelt) else ""
 
 
 def _stems(index: Index, text: str) -> frozenset[str]:
