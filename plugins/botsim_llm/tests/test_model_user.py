@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from botsim_llm import sample
+
 USER = {"user.name": "llm", "user.conversations": 6}
 
 
@@ -175,3 +177,12 @@ def test_a_free_goal_needs_no_design_for_the_bots_words(run, model):
     model.script = free_user()
     _, episodes = run({**write_test(expect={"says": "mend the chain on friday"}), **bot})
     assert episodes["test-1"].outcome == "passed"
+
+
+def test_a_request_whose_words_other_intents_share_is_still_a_request(run):
+    design = json.loads(sample.DESIGN.read_text())
+    design["intents"][1]["utterances"].append("the bike that I hire or rent needs a repair")
+    design["intents"][0]["utterances"].append("let me borrow one")
+    Path("design.json").write_text(json.dumps(design))
+    _, episodes = run(USER, "design.json")
+    assert [episode.refused_turns for episode in own(episodes)] == [0] * 6

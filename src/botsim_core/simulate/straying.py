@@ -63,8 +63,10 @@ class Straying:
             return dropped
         if truth is not None:
             return self._other_reply(truth) or self._invented(act.text, self.state.said)
-        topic = self._topic(act)
-        if self.in_language and topic and topic.isdisjoint(self._stems(self.text)):
+        topic, said = self._topic(act), self._stems(self.text)
+        # Other intents may have each word of a phrase, which is then told only by them all.
+        is_told = topic & said or self._stems(act.text) <= said
+        if self.in_language and topic and not is_told:
             return f"does not ask for {quote(act.text)}"
         return self._denied(act.text, values, topic) or self._invented(act.text, self.state.said)
 
