@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from botsim_web.db.tables import RunRow
+
 
 def edit(path, **changes):
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
@@ -44,6 +46,28 @@ def test_an_imported_manifest_names_nothing_on_the_server(api, cli_run, zipped, 
     assert "Upload the bot's export first" in error
 
 
+def test_an_import_remembers_the_checks_that_were_off(api, cli_run, zipped, page):
+    off = ["dead_end", "number_agreement", "not_installed"]
+    edit(cli_run / "manifest.json", settings={"checks": {"disabled": [*off, "/etc/x", 3]}})
+    run = api.upload("/imports", "made.zip", zipped(cli_run))
+    for kind in ("report", "html"):
+        api.ended(api.post(f"/runs/{run['id']}/jobs", kind=kind))
+    assert b"Switched off" in api.get(f"/runs/{run['id']}/files/report.html")
+    stored = api.service.store.run(api.service.store.get(RunRow, run["id"]))
+    assert list(stored.manifest.settings["checks"]["disabled"]) == off
+    text = page(api, "findings").text
+    assert 'Checks that are switched off: "Number agreement", "Not installed"' in text
+    assert 'if a conversation meets them: "Dead end"' in text
+
+
+def test_an_imported_migration_is_no_verdict_on_the_old_bot(api, cli_run, zipped, page):
+    edit(cli_run / "manifest.json", migration=True)
+    api.upload("/imports", "made.zip", zipped(cli_run))
+    history = page(api, "history").app
+    assert list(history.dataframe[0].value["Verdict"]) == ["Failed (migration)"]
+    assert not history.get("vega_lite_chart")
+
+
 @pytest.mark.parametrize(
     ("spoil", "told"),
     [
@@ -52,6 +76,7 @@ def test_an_imported_manifest_names_nothing_on_the_server(api, cli_run, zipped, 
         (lambda run: (run / "episodes.jsonl").write_text(""), "its episodes differ"),
         (lambda run: edit(run / "manifest.json", format=99), "Upgrade"),
         (lambda run: edit(run / "manifest.json", created="May"), "created is not a date"),
+        (lambda run: edit(run / "manifest.json", audit=True), "add the logs under Logs"),
         (lambda run: edit(run / "summary.json", episodes={}), "lacks the count"),
         (lambda run: edit(run / "summary.json", turns=10**30), "out of range"),
     ],

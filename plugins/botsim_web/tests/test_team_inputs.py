@@ -7,6 +7,9 @@ import pytest
 
 from botsim_core import installed_components
 from botsim_web import inputs, jobs
+from botsim_web.fields import HARD_USERS
+from botsim_web.pages.client import Refusal
+from botsim_web.pages.context import PageContext
 
 pytestmark = pytest.mark.skipif(
     "tests" not in installed_components()["check"], reason="botsim-suites is not installed"
@@ -75,6 +78,49 @@ def test_a_run_keeps_to_the_tests_logs_and_labels_that_it_began_with(api_with, b
     assert not any((api.service.store.root / "projects").iterdir())
     with api.service.store.engine.connect() as db:
         assert not db.exec_driver_sql("SELECT * FROM labels").all()
+
+
+def test_a_run_says_that_it_left_out_the_tests_and_labels_that_the_bot_had(api_with, bot, page):
+    api = api_with(offers=[bot.offer()])
+    path = f"/projects/{(project := api.project())}"
+    api.post(f"{path}/tests/text", name="ours.yaml", text=RULE)
+    api.ended(api.start(project, settings=QUICK, tests=False, confirmed=False))
+    api("PATCH", f"{path}/labels", json={"set": [{"text": "a brew", "intent": "tea"}]})
+    text = page(api, "findings").text
+    assert "without your rules and tests)" in text
+    assert "Your rules and tests, which this run left out" in text
+    assert "that you confirmed" not in text
+    job = api.ended(api.start(project, "check", settings=QUICK, confirmed=False))
+    assert api.get(f"/runs/{job['run_id']}")["inputs"]["unused"] == ["confirmed"]
+
+
+@pytest.mark.parametrize("kind", ["regression", "migration"])
+def test_a_run_of_another_bot_leaves_the_saved_client_and_users(
+    api_with, bot, page, design, monkeypatch, kind
+):
+    api = api_with(offers=[bot.offer(), bot.offer() | {"label": "New"}])
+    path = f"/projects/{api.project()}"
+    api.upload(f"{path}/uploads", "design.json", json.dumps(design | {"name": "Next"}).encode())
+    saved = {"client.name": "kiosk", "policy.rules": [next(iter(HARD_USERS))]}
+    api("PATCH", path, json={"settings": saved})
+    asked = []
+
+    def draft(self, project, job, **run):
+        asked.append(run["settings"])
+        raise Refusal("No job is needed.")
+
+    monkeypatch.setattr(PageContext, "draft", draft)
+    form = page(api, "running")
+    form.field("selectbox", "Test that").set_value(kind)
+    form.run()
+    if kind == "migration":
+        form.field("selectbox", "The new bot").set_value("")
+        assert form.run().field("selectbox", "Client").value == ""
+        form.field("selectbox", "Client").set_value("New")
+    form.run().click("Start the run")
+    assert asked[-1].get("client.name") == {"regression": None, "migration": "New"}[kind]
+    assert "No job is needed." in form.text
+    assert api.get(path)["settings"] == saved
 
 
 def test_a_file_that_an_export_has_outdated_blocks_no_other(api, design, zipped):

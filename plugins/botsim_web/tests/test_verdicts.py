@@ -63,6 +63,21 @@ def test_a_run_of_a_part_is_no_plain_pass_and_no_point_of_a_trend(pages):
     assert list(convert_arrow_bytes_to_pandas_df(data.data.data)["Run"]) == [1]
 
 
+def test_a_run_in_some_languages_is_no_plain_pass_and_no_point_of_a_trend(pages):
+    read = pages(verdict={"exit_code": 0, "reasons": [], "gates": []}, other_languages=["fr"])
+    assert "Run 2 · Passed (en only)" in read("bots").text
+    (data,) = read("history").app.get("vega_lite_chart")[0].proto.datasets
+    assert list(convert_arrow_bytes_to_pandas_df(data.data.data)["Run"]) == [1]
+    assert "No earlier run had the same" in read("compare").text
+
+
+def test_the_switch_of_a_check_of_the_export_says_what_it_leaves_on(api, page):
+    path, told = f"/projects/{api.project()}", "that meets this fault still reports it"
+    for name, count in {"number_agreement": 0, "dead_end": 1}.items():
+        api("PATCH", path, json={"settings": {"checks.disabled": [name]}})
+        assert page(api, "checks").text.count(told) == count
+
+
 def test_the_wording_that_a_verdict_asks_for_is_saved_with_one_click(api, pages):
     given = {"text": "List it.", "lines": '[wordings]\n"Which day?" = ["When?"]'}
     read = pages(verdict={"exit_code": 3, "reasons": [], "gates": [], "next_input": given})

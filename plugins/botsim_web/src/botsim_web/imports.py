@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
+from attrs import evolve
 from sqlalchemy import select
 
 from botsim_core import BotsimError, Run, open_source, read_json, read_summary
@@ -13,7 +14,7 @@ from botsim_web import acceptances
 from botsim_web.db.tables import Project, RunRow, new_id
 from botsim_web.errors import Conflict, other_platform
 from botsim_web.offers import parts_chosen
-from botsim_web.results import Reading
+from botsim_web.results import Reading, checks_off
 from botsim_web.store import Store, take_number
 
 _RECORDS = (".json", ".jsonl", ".html", ".xml", ".md")
@@ -33,6 +34,11 @@ def import_run(
             raise BotsimError(
                 f"{source} is not the folder of a reported run: it has no {missing}. Give the "
                 "whole folder of a finished run, or a zip of it."
+            )
+        if Run(path).manifest.audit:
+            raise BotsimError(
+                f"{source} is an audit of real conversations, and no test of the bot. To audit "
+                "them in the web app, add the logs under Logs."
             )
         created, reading = _checked(Run(path)), Reading(Run(path))
         accepted = acceptances.made_with(read_summary(Run(path)))
@@ -55,6 +61,7 @@ def import_run(
                 if other.project_id == project.id and _same(store.run(other), copy):
                     raise Conflict(f"{source} was already imported, as run {other.number}.")
             row = RunRow(id=new_id(), project_id=project.id, origin="import", created_at=created)
+            row.settings = {"run.migration": True} if copy.manifest.migration else {}
             store.folder(row).parent.mkdir(parents=True, exist_ok=True)
             copy.folder.rename(store.folder(row))
             with store.begin() as db:
@@ -94,12 +101,18 @@ def _disarm(run: Run) -> None:
     manifest = run.manifest
     parser = parts_chosen(manifest.platform, manifest.settings.get("parser"))
     settings = {"gates": manifest.settings.get("gates", {}), "parser": parser}
+    # Without these names, a comparison would call fixed what nobody looked for.
+    if off := checks_off(run):
+        settings["checks"] = {"disabled": off}
     data |= {"source": "", "against": None, "settings": settings, "withheld": []}
     run.write("manifest.json", json.dumps(data, indent=1))
 
 
 def _same(one: Run, other: Run) -> bool:
-    return one.has("manifest.json") and one.manifest == other.manifest
+    """Settings do not count, as an earlier release kept fewer of them."""
+    return one.has("manifest.json") and (
+        evolve(one.manifest, settings={}) == evolve(other.manifest, settings={})
+    )
 
 
 def _project(store: Store, name: str, platform: str | None) -> Project:

@@ -57,10 +57,15 @@ def with_inputs(store: Store, row: RunRow, order: Order) -> Order:
         # The run keeps to this copy, so it can be resumed however the bot's own have changed.
         with store.scratch_folder() as scratch:
             (draft := scratch / "inputs").mkdir()
-            if row.inputs.get("tests") and (tests := TeamTests(store, row.project)).names():
+            tests, own = TeamTests(store, row.project), labels.labels_of(store, row.project_id)
+            if row.inputs.get("tests") and tests.names():
                 tests.copy_to(draft / "tests")
-            if row.inputs.get("confirmed") and (own := labels.labels_of(store, row.project_id)):
+            if row.inputs.get("confirmed") and own:
                 labels.write_sheet(own, draft / "confirmed words.json")
+            # An audit's verdict rests on the rules, and not on the labels.
+            has = {"tests": tests.names(), "confirmed": row.origin == "web" and own}
+            if unused := [key for key in has if has[key] and row.inputs.get(key) is False]:
+                store.change(row, inputs=row.inputs | {"unused": unused})
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(draft, copy)
     flags, logs = dict(order.flags), []

@@ -1,13 +1,14 @@
 """Keeping the database in step with a run folder, which is the record."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal, TypeAlias, get_args
 
-from sqlalchemy import delete, insert, update
+from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from botsim_core import BotsimError, Run, Summary, read_summary
-from botsim_web.db.tables import Measure, Project, Result, RunRow
+from botsim_web.db.tables import RUNS, Measure, Project, Result, RunRow
+from botsim_web.offers import is_word
 
 _Rate: TypeAlias = Literal[
     "passed", "completed", "intent_errors", "entity_errors", "other_errors", "f1"
@@ -22,6 +23,7 @@ class Reading:
         self.manifest = run.manifest if run.has("manifest.json") else None
         self.summary = read_summary(run) if run.has("summary.json") else None
         self.head = _head(self.summary, run) if self.summary else {}
+        self.narrowed = narrowing(run, self.summary) if self.summary else {}
         self.measures = list(_measures(self.summary)) if self.summary else []
         figures = (figure for row in (self.head, *self.measures) for figure in row.values())
         if not all(0 <= figure < 2**63 for figure in figures if isinstance(figure, int | float)):
@@ -39,7 +41,10 @@ class Reading:
 
     def save(self, db: Session, row: RunRow, acceptances: str | None) -> None:
         """`acceptances` is the digest of those with which the summary was made."""
-        values = {"stage": self.stage, "cut_off": self.cut_off}
+        values: dict[str, Any] = {"stage": self.stage, "cut_off": self.cut_off}
+        if self.narrowed and row.origin in RUNS:
+            inputs = db.scalar(select(RunRow.inputs).where(RunRow.id == row.id))
+            values["inputs"] = (inputs or {}) | self.narrowed
         db.execute(update(RunRow).where(RunRow.id == row.id).values(values))
         if self.manifest and row.origin != "audit":
             project = update(Project).filter_by(id=row.project_id, platform=None)
@@ -50,6 +55,20 @@ class Reading:
         # The rates of real conversations are no part of the bot's history of runs.
         if self.measures and row.origin != "audit":
             db.execute(insert(Measure), [{"run_id": row.id, **m} for m in self.measures])
+
+
+def checks_off(run: Run) -> list[str]:
+    """An imported manifest may hold anything there, and only plain names count."""
+    checks = run.manifest.settings.get("checks")
+    names = checks.get("disabled") if isinstance(checks, Mapping) else None
+    return list(filter(is_word, names)) if isinstance(names, list | tuple) else []
+
+
+def narrowing(run: Run, summary: Summary) -> dict[str, list[str]]:
+    """Return for a run's `inputs` how it fell short of a full one, which a list of runs shows."""
+    languages = list(summary.languages) if summary.other_languages else []
+    found = {"only_languages": languages, "checks_off": checks_off(run)}
+    return {key: names for key, names in found.items() if names}
 
 
 def count_cut_off(run: Run) -> int:

@@ -6,11 +6,11 @@ from threading import Event, Thread
 
 from sqlalchemy import select, update
 
-from botsim_core import BotsimError
+from botsim_core import BotsimError, read_summary
 from botsim_web import acceptances
 from botsim_web.db.tables import ACTIVE, Project, Result, RunRow
 from botsim_web.process import Process
-from botsim_web.results import Reading, count_cut_off
+from botsim_web.results import Reading, count_cut_off, narrowing
 from botsim_web.store import Store
 from botsim_web.worker import Order
 
@@ -37,7 +37,9 @@ class Updates:
         store = self.store
         for row in store.all(select(RunRow).where(RunRow.cut_off.is_(None))):
             with suppress(BotsimError):
-                store.change(row, cut_off=count_cut_off(store.run(row)))
+                store.change(row, cut_off=count_cut_off(run := store.run(row)))
+                if row.result and (narrowed := narrowing(run, read_summary(run))):
+                    store.change(row, inputs=(row.inputs or {}) | narrowed)
             # What an imported run came with stands, until `adopt` is called for its bot.
             result = row.result
             is_unmarked = result and result.accepted and result.acceptances is None

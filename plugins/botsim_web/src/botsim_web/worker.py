@@ -62,7 +62,11 @@ def main() -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         Thread(target=_watch, args=(orders,), daemon=True).start()
         scratch = Path.cwd()
-        pipeline = evolve(pipeline_of({**order.flags, "report.html.app": True}), progress=progress)
+        flags = {**order.flags, "report.html.app": True}
+        if order.kind in ("report", "html"):
+            # These run no check, and one that the run had switched off need not be installed here.
+            flags["checks.disabled"] = []
+        pipeline = evolve(pipeline_of(flags), progress=progress)
         pipeline = tasks.with_files(pipeline, order.tests, order.logs)
         with report_for_the_app(Run(order.folder), pipeline):
             match order.kind:

@@ -158,6 +158,7 @@ class RunRow(Named, Row):
     # As the user gave them. They name offers, and never hold an offer's own options.
     settings: Mapped[dict[str, Any]] = mapped_column(default=dict)
     # Whether it uses the bot's `tests` and `confirmed` labels, its `logs`, and what to explore.
+    # Also what narrowed it, if anything: `unused`, `only_languages` and `checks_off`.
     inputs: Mapped[dict[str, Any] | None]
     # The last stage that is complete.
     stage: Mapped[str | None]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from botsim_core import capital, cause_label
+from botsim_core import LINT_CHECKS, capital, cause_label
 from botsim_web.pages.client import Refusal
 from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import Data, counted, note, show
@@ -19,7 +19,8 @@ def page(context: PageContext) -> None:
         "Checks",
         "Each looks for one kind of fault. A switch holds from the next run on. To silence one "
         "finding, accept it under Findings. A crash, or a reply that departs from the export, is "
-        "always reported.",
+        "always reported. So is a fault of the export that a conversation meets, such as a dead "
+        "end: its switch only stops the search of the export.",
     )
     platform, off = context.project["platform"], context.project["settings"].get(KEY, [])
     checks = [
@@ -64,6 +65,11 @@ def title(name: str) -> str:
     return capital(cause_label(name.replace("-", "_")))
 
 
+def is_lint(check: Data) -> bool:
+    """Whether its switch holds only for the reading of the export."""
+    return check["name"] in LINT_CHECKS or bool(check["platforms"])
+
+
 def _found(context: PageContext) -> Counter[str]:
     run = next((run for run in context.runs if run["result"]), None)
     findings = context.api.get(f"/runs/{run['id']}/summary")["findings"] if run else ()
@@ -82,6 +88,8 @@ def _switch(context: PageContext, check: Data, is_on: bool, findings: int) -> No
     st.toggle(title(name), key=key, disabled=check["locked"], on_change=switched)
     about = capital(check["summary"].removeprefix("Finds "))
     about += f" {counted(findings, 'finding')}." * bool(findings)
+    if is_lint(check) and not st.session_state[key]:
+        about += " A conversation that meets this fault still reports it."
     show("aside", about + " The server's operator switched it off." * check["locked"])
 
 

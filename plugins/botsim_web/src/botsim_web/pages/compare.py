@@ -2,7 +2,14 @@
 
 import streamlit as st
 
-from botsim_web.pages.context import PageContext, is_migration, label_of, reasons_of, warn_if_short
+from botsim_web.pages.context import (
+    PageContext,
+    is_migration,
+    label_of,
+    noted,
+    reasons_of,
+    warn_if_short,
+)
 from botsim_web.pages.look import Data, note, show, table
 from botsim_web.wording import plain
 
@@ -36,7 +43,7 @@ def page(context: PageContext) -> None:
     before = left.selectbox("Before", list(labels), earlier, labels.__getitem__, f"before-{key}")
     after = right.selectbox("After", list(labels), 0, labels.__getitem__, f"after-{key}")
     if before is None and own > 1:
-        note("No earlier run had the same limit and parts. Choose one under Before.")
+        note("No earlier run had the same limit and scope. Choose one under Before.")
         return
     if before is None:
         lone = "This bot has one run with results, and it takes two to compare."
@@ -77,7 +84,8 @@ def page(context: PageContext) -> None:
 def _kind(run: Data) -> tuple[object, ...]:
     """Runs of different kinds hold other conversations, and seldom compare."""
     narrowing = (run["settings"].get(key) for key in ("run.only", "run.episodes"))
-    return is_migration(run), run["result"]["scope"], *narrowing
+    lacking = (sorted(noted(run, key)) for key in ("only_languages", "unused"))
+    return is_migration(run), run["result"]["scope"], *narrowing, *lacking
 
 
 def _row(change: Data) -> Data:

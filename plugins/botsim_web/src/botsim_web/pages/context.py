@@ -15,11 +15,17 @@ from botsim_web.wording import RESUME, plain
 _TRIES = 2
 _READING = ("parser.", "paraphraser.", "goals.", "checks.", "run.seed")
 _SCOPES = {"part": "part of the bot", "changes": "changes only"}
+UNUSED = {"tests": "your rules and tests", "confirmed": "the messages that you confirmed"}
 
 
 def talking_job(run: Data) -> Data | None:
     """Return the latest job that played the run's conversations."""
     return next((job for job in reversed(run["jobs"]) if job["kind"] in ("run", "simulate")), None)
+
+
+def noted(run: Data, key: str) -> list[str]:
+    """Return what narrowed a run: `unused` inputs, `only_languages` or `checks_off`."""
+    return list((run["inputs"] or {}).get(key, ()))
 
 
 def verdict_of(run: Data) -> str:
@@ -30,6 +36,8 @@ def verdict_of(run: Data) -> str:
     word = VERDICTS.get(result["exit_code"], "Unknown")
     notes = ["limited"] * bool(result["left_out"] and not result["exit_code"])
     notes += [_SCOPES[result["scope"]]] if result["scope"] else []
+    notes += [f"{' and '.join(codes)} only"] if (codes := noted(run, "only_languages")) else []
+    notes += [f"without {UNUSED[key]}" for key in noted(run, "unused")]
     notes += ["migration"] * is_migration(run)
     return f"{word} ({', '.join(notes)})" if notes else word
 
@@ -61,7 +69,7 @@ def is_migration(run: Data) -> bool:
 
 
 def is_of_whole_bot(run: Data) -> bool:
-    """Whether its figures are those of this bot, and of all of it."""
+    """Whether its figures are those of this bot, and of all its parts."""
     return not is_migration(run) and not (run["result"] or {}).get("scope")
 
 

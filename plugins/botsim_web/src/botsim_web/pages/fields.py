@@ -17,6 +17,13 @@ class Fields:
         # An offer may have been withdrawn, so these are only what the form now shows.
         redrawn = {c["kind"] for c in context.catalog["components"]} - {"parser"}
         self.settings = {k: v for k, v in self.saved.items() if k.split(".")[0] not in redrawn}
+        self._own_client = True
+
+    def choose_another_bot(self, settings: Data) -> None:
+        """Start the client's fields from `settings`, and keep them apart from the bot's own."""
+        own = {k: v for k, v in self.saved.items() if not k.startswith("client.")}
+        self.saved = own | {k: v for k, v in settings.items() if k.startswith("client.")}
+        self._own_client = False
 
     def keep(self, key: str, value: Any, default: Any) -> None:
         self.settings.pop(key, None)
@@ -24,7 +31,8 @@ class Fields:
             self.settings[key] = value
 
     def _key(self, key: str) -> str:
-        return f"{self.context.bot}-{key}"
+        is_apart = key.startswith("client.") and not self._own_client
+        return f"{self.context.bot}-{'other-' * is_apart}{key}"
 
     def offers(self, kind: str) -> dict[str, Data]:
         components = self.context.catalog["components"]

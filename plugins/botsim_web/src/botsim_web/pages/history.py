@@ -8,7 +8,7 @@ import streamlit as st
 from botsim_web.pages import resuming
 from botsim_web.pages.actions import action
 from botsim_web.pages.analytics import RATES, SPLITS
-from botsim_web.pages.context import PageContext, is_of_whole_bot, state_of
+from botsim_web.pages.context import PageContext, is_of_whole_bot, noted, state_of
 from botsim_web.pages.look import Data, note, percent, refusals, table, when
 
 _MEASURES = RATES | {"f1": "Understanding (F1 score)", "transitions_covered": "Coverage"}
@@ -39,7 +39,7 @@ def page(context: PageContext) -> None:
     points = context.api.get(
         "/trends", measure=measure, split=split, project=project, by_intent=by_intent
     )
-    apart = {run["id"] for run in runs if not is_of_whole_bot(run)}
+    apart = {run["id"] for run in runs if not is_of_whole_bot(run) or noted(run, "only_languages")}
     points = [point for point in points if point["run_id"] not in apart]
     _trend([p for p in points if platform in (None, p["platform"])], measure)
     _runs(
@@ -80,7 +80,7 @@ def _trend(points: list[Data], measure: str) -> None:
         if point["total"] and not point["unfinished"]
     ]
     if not values:
-        note("No finished run has this figure.")
+        note("No finished run of a whole bot, in all its languages, has this figure.")
         return
     # The points come the oldest first, so each line ends with its latest figure.
     latest = {value["Line"]: value["Share"] for value in values}

@@ -18,11 +18,24 @@ from botsim_core import (
 )
 from botsim_web.pages import checks, data, resuming
 from botsim_web.pages.actions import action
-from botsim_web.pages.context import PageContext, has_more, reasons_of, verdict_of, warn_if_short
+from botsim_web.pages.context import (
+    UNUSED,
+    PageContext,
+    has_more,
+    noted,
+    reasons_of,
+    verdict_of,
+    warn_if_short,
+)
 from botsim_web.pages.look import OUTCOMES, VERDICTS, Data, counted, note, refusals, show, when
 
 _REASONS, _FIRST, _LISTED = 2, 5, 20
 _KEPT = {"passed": "kept", "failed": "lost", "skipped": "gone with what was lost"}
+_SWITCHED_OFF = {
+    False: "Checks that are switched off",
+    True: "Faults that were not looked for in the export, but are reported if a conversation "
+    "meets them",
+}
 
 
 def draw(context: PageContext, run: Data, summary: Data) -> None:
@@ -120,12 +133,13 @@ def _gaps(context: PageContext, run: Data, summary: Data) -> list[str]:
     if scope := summary["scope"]:
         named = ", ".join(f'"{pattern}"' for pattern in scope["only"])
         gaps.append(f"All of the bot but {'what has changed' if scope['changed_since'] else named}")
+    gaps += [f"{capital(UNUSED[key])}, which this run left out" for key in noted(run, "unused")]
     gaps += [capital(item) for item in summary["verdict"]["not_tested"]]
-    locked = [check["name"] for check in context.catalog["checks"] if check["locked"]]
-    off = [*run["settings"].get(checks.KEY, ()), *(locked if run["origin"] == "web" else ())]
-    if off and not summary["migration"]:
-        names = ", ".join(f'"{checks.title(name)}"' for name in dict.fromkeys(off))
-        gaps.append(f"Checks that are switched off: {names}")
+    lint = {check["name"] for check in context.catalog["checks"] if checks.is_lint(check)}
+    off = dict.fromkeys([] if summary["migration"] else noted(run, "checks_off"))
+    for is_lint, text in _SWITCHED_OFF.items():
+        if names := [f'"{checks.title(name)}"' for name in off if (name in lint) == is_lint]:
+            gaps.append(f"{text}: {', '.join(names)}")
     return gaps
 
 
@@ -185,6 +199,9 @@ def _next(context: PageContext, run: Data, summary: Data, errors: int, warnings:
         step("Run again with no limit, so that the pass covers all.", "Go to Run", "run")
     elif summary["scope"]:
         step("Run the whole bot, so that the pass covers all.", "Go to Run", "run")
+    elif unused := noted(run, "unused"):
+        what = " and ".join(UNUSED[key] for key in unused)
+        step(f"Run again with {what}, so that the pass covers all.", "Go to Run", "run")
     elif warnings:
         step("Read the warnings, and fix or accept each.", "See the fixes", "fixes")
     else:

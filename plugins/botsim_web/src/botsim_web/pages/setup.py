@@ -39,6 +39,10 @@ def form(context: PageContext) -> None:
         left, middle, right = st.columns(3)
         with left:
             kind = kinds.kind_field(context)
+        if kind == kinds.MIGRATION:
+            # The saved client reaches the old bot, which would pass for its own successor.
+            earlier = (r for r in context.runs if r["number"] and r["origin"] == "web")
+            fields.choose_another_bot(next((r["settings"] for r in earlier if is_migration(r)), {}))
         with middle:
             export = kinds.export_field(context, kind)
         with st.container():
@@ -71,7 +75,7 @@ def form(context: PageContext) -> None:
             show("aside", f"Switched off under Checks: {counted(len(off), 'check')}.")
         if action(
             "Start the run",
-            partial(_start, context, fields.settings, run, inputs),
+            partial(_start, fields, kind, run, inputs),
             among=[context.bot, *(upload["id"] for upload in context.project["uploads"])],
             waiting="Starting the run…",
             type="primary",
@@ -193,7 +197,21 @@ def sheet_field(context: PageContext, **run: Any) -> str | None:
     )
 
 
-def _start(context: PageContext, settings: Data, uploads: Data, inputs: Data) -> None:
+def _lasting(fields: Fields, kind: str) -> Data:
+    """Return what all of the bot's work is to start from. The rest is for this run alone."""
+    kept = {k: v for k, v in fields.settings.items() if k not in ("run.migration", "run.only")}
+    if kind == kinds.PLAIN:
+        return kept
+    saved, own = fields.context.project["settings"], ["policy.rules"]
+    # A client that the operator has withdrawn would be refused.
+    if offer := fields.offers("client").get(saved.get("client.name")):
+        own += [f"client.{option}" for option in ("name", *offer["open"])]
+    kept = {k: v for k, v in kept.items() if k not in own and not k.startswith("client.")}
+    return kept | {key: saved[key] for key in own if key in saved}
+
+
+def _start(fields: Fields, kind: str, uploads: Data, inputs: Data) -> None:
+    context, settings = fields.context, fields.settings
     api, bot = context.api, context.project["id"]
     if settings.get("run.migration") and not (uploads["against"] or "client.name" in settings):
         raise Refusal("A migration needs the new bot. Add its export, or choose it under Client.")
@@ -203,9 +221,7 @@ def _start(context: PageContext, settings: Data, uploads: Data, inputs: Data) ->
         jobs = (job for job in run["jobs"] if job["kind"] in ("check", "run"))
         if same and run["settings"] == settings and any(job["state"] in ACTIVE for job in jobs):
             raise Refusal("A run with these very settings is under way.")
-    # All of the bot's work starts from its settings, and these are for this run alone.
-    kept = {k: v for k, v in settings.items() if k not in ("run.migration", "run.only")}
-    api.patch(f"/projects/{bot}", settings=kept)
+    api.patch(f"/projects/{bot}", settings=_lasting(fields, kind))
     # A sheet that does not fit, or a missing client, must show before a run is left behind.
     run = context.draft(bot, "check", settings=settings, **uploads, **inputs)
     api.post(f"/runs/{run['id']}/jobs", kind="run")
