@@ -73,7 +73,7 @@ def test_an_imported_migration_is_no_verdict_on_the_old_bot(api, cli_run, zipped
     [
         (lambda run: (run / "summary.json").unlink(), "it has no summary.json"),
         (lambda run: (run / "episodes.jsonl").write_text("{\n"), "episodes.jsonl, line 1"),
-        (lambda run: (run / "episodes.jsonl").write_text(""), "its episodes differ"),
+        (lambda run: (run / "episodes.jsonl").write_text(""), "does not fit its conv"),
         (lambda run: edit(run / "manifest.json", format=99), "Upgrade"),
         (lambda run: edit(run / "manifest.json", created="May"), "created is not a date"),
         (lambda run: edit(run / "manifest.json", audit=True), "add the logs under Logs"),
