@@ -21,6 +21,7 @@ from pathlib import Path
 from statistics import median
 
 import aiohttp
+from changed_runs import one_changed_page
 from speed_copies import write_copies
 from speed_shapes import SHAPES, design_of, hub, reachable_parts, tangle
 
@@ -234,6 +235,9 @@ def copies():
         f"{theirs / ours:.1f} times as fast",
         "3 times",
     )
+    (part, _), _ = one_changed_page(full=(ours, 0))
+    work, whole = "`--changed-since`, one page of those", f"the full run, {ours:.0f} s"
+    row(work, f"{part:.1f} s", whole, f"{part / ours:.2f} of its time", "0.1 at most")
 
 
 def planning_seconds(program, out):

@@ -23,6 +23,7 @@ _PREFIX = re.compile(r"^(un|re|pre|non|de|co|sub|multi|auto|mis|over|under|anti|
 _SUFFIX = re.compile(r"(?<=\w{3})(s|ers?|ed|ing|able|less|ness|ish|ly)$")
 # "Transfered" lacks a doubled letter, "makeing" keeps an e, and "tryed" a y.
 _CHANGES = re.compile(r"([^aeiou][aeiou][^aeiouwxy]|e|[^aeiou]y|s|ch|sh|x|l|ic)$")
+_SPANISH_ENDING = re.compile(r"(?<=\w{3})(o|[ae][sn]?|[aei]mos)$")
 _GLUED = frozenset(
     "a the you your to of is and with have will please for that this are can we thank".split()
 )
@@ -107,7 +108,14 @@ def is_word(word: str, language: str) -> bool:
         regular = stem != word and not _CHANGES.search(stem) and words.share(stem) > 1
         plural = word.endswith("s") and word[:-1] in words and word[-2] not in "syhxo"
         return regular or (plural and not _is_slip_of_common(word, words, word[:-1]))
-    return False
+    return language == "es" and _is_spanish_verb(word, words)
+
+
+def _is_spanish_verb(word: str, words: Dictionary) -> bool:
+    """The list has a verb's infinitive, and few of its forms. Stress may have split its vowel."""
+    stem = _SPANISH_ENDING.sub("", word)
+    stems = {stem, "o".join(stem.rsplit("ue", 1)), "e".join(stem.rsplit("ie", 1))}
+    return stem != word and any(s + end in words for s in stems for end in ("ar", "er", "ir"))
 
 
 def _is_slip_of_common(word: str, words: Dictionary, stem: str) -> bool:
