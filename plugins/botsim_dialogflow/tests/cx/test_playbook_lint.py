@@ -75,7 +75,7 @@ def test_a_sound_agent_has_no_finding_and_never_passes_offline(botsim, helpdesk,
             cancelling(inputActionParameters={"order": 1}),
             "error",
             "example_mismatch",
-            "reason is missing",
+            '"reason" is missing',
         ),
         (typed_output, "warning", "example_mismatch", "NUMBER"),
         (

@@ -101,7 +101,7 @@ def test_places_are_ranked_by_their_trouble(audit, shop):
     assert spots["gave_up"][0] == ("question:repair/day", 3, 4)
     assert summary.logs.troubles == {"gave_up": 5, "repeated": 1, "asked_for_person": 1}
     assert spots["asked_for_person"] == [("node:welcome", 1, 1)]
-    assert "3 of 4 at question repair/day" in result.out and result.code == 0
+    assert '3 of 4 at the question for the slot "day"' in result.out and result.code == 0
     assert "Where users gave up" in Path("out/report.html").read_text()
 
 
