@@ -46,6 +46,14 @@ if [ -n "$base" ]; then
   fi
   commit=$(fork_point "$base") ||
     refuse "The base could not be fetched, or shares no history with this commit. Check the input 'base', and give actions/checkout 'fetch-depth: 0'."
+  # On this event the default checkout has none of the pull request, so nothing would be tested.
+  if [ "${GITHUB_EVENT_NAME:-}" = pull_request_target ]; then
+    case $(git rev-parse HEAD) in
+      "$commit" | "${GITHUB_SHA:-}")
+        refuse "On pull_request_target the checkout lacks the pull request's changes. Run this workflow on pull_request."
+        ;;
+    esac
+  fi
   arguments+=(--changed-since "$commit")
 fi
 while IFS= read -r line; do

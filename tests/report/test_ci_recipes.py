@@ -127,6 +127,15 @@ def test_the_base_is_where_the_change_left_it(origin, checkout, step, branch, op
     assert "--depth=1" in options or git(work, "rev-parse", "--is-shallow-repository") == "false"
 
 
+def test_a_checkout_without_the_pull_request_is_refused(checkout, step, monkeypatch):
+    monkeypatch.setenv("GITHUB_EVENT_NAME", "pull_request_target")
+    work = checkout("change")
+    assert step(work, source="bot", base=BRANCH).returncode == 0
+    git(work, "switch", "-q", "--detach", f"origin/{BRANCH}")
+    result = step(work, source="bot", base=BRANCH)
+    assert result.returncode == 2 and "lacks the pull request's changes" in result.stdout
+
+
 def test_inputs_stay_text(checkout, step):
     work = checkout("change", "--depth=1")
     given = ["--set", 'client.note="$(touch x)" *', "--only=a b"]
