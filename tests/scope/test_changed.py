@@ -113,7 +113,8 @@ def test_a_change_that_cannot_be_tested_is_no_pass(cafe):
 def test_a_changed_mock_or_value_of_the_overlay_is_played(repo):
     OVERLAY.write_text('[values]\nguests = ["7"]\n')
     run = repo.since()
-    assert "How many guests" in run.said and "Which size" not in run.said
+    assert "7 Your table is booked." in run.said
+    assert not any("ordering" in e for e in run.summary["scope"]["parts"]["en"]["elements"])
     call = next(
         a["call"]
         for n in json.loads((run.folder / "design.json").read_text())["nodes"]
@@ -122,7 +123,8 @@ def test_a_changed_mock_or_value_of_the_overlay_is_played(repo):
     )
     OVERLAY.write_text(f'[[mocks]]\nwebhook = "{call}"\nslots = {{stock = 0}}\n')
     run = repo.since()
-    assert "run out of cups" in run.said and "How many guests" not in run.said
+    assert "run out of cups" in run.said
+    assert not any("booking" in e for e in run.summary["scope"]["parts"]["en"]["elements"])
 
 
 def test_changed_settings_play_the_whole_bot(repo):
@@ -184,6 +186,66 @@ def test_a_limit_on_warnings_counts_the_old_ones_once_there_is_a_new_one(cafe):
     assert cafe.since("--set", "gates.max_warnings=0").code == 0
     cafe.edit("You have a table.", "You have a table. TODO")
     assert cafe.since("--set", "gates.max_warnings=1").code == 1
+
+
+TWO_WAYS = """\
+flowbot: 1
+name: Desk
+fallback: Sorry.
+intents:
+  - {name: order, utterances: [where is my order, track my parcel]}
+  - {name: complain, utterances: [I want to complain, this is terrible service]}
+slots:
+  - {name: email, entity: sys.email}
+skills:
+  - name: order
+    intent: order
+    blocks:
+      - {name: ask, type: request, slot: email, prompt: Your email please., next: go}
+      - {name: go, type: end, transfer: agent}
+  - name: complain
+    intent: complain
+    blocks:
+      - {name: a, type: inform, message: I am sorry to hear that., next: b}
+      - {name: b, type: inform, message: We take this seriously., next: c}
+      - {name: c, type: inform, message: Let me pass you on., next: go}
+      - {name: go, type: end, transfer: agent}
+  - name: agent
+    blocks:
+      - {name: hours, type: inform, message: We are open from 8 to 18., next: bye}
+      - {name: bye, type: inform, message: "A colleague will write to you.", next: done}
+      - {name: done, type: end}
+"""
+
+
+def test_a_fault_on_a_longer_way_to_the_change_is_found(cafe):
+    Path("bot.yaml").write_text(TWO_WAYS)
+    cafe.commit()
+    cafe.edit("write to you", "write to {email}")
+    run = cafe.since()
+    assert (run.code, run.causes()) == (1, {"unfilled_placeholder"})
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("name: Cafe", "name: Cafe\nthreshold: 0.3"), ("example.com/cups", "example.com/mugs")],
+)
+def test_an_edit_that_no_design_holds_is_not_hidden_by_another(repo, old, new):
+    repo.edit("Your table is booked.", "You have a table.")
+    repo.edit(old, new)
+    assert "Which size" in repo.since().said
+
+
+def test_a_gate_that_has_no_base_waits_for_a_full_run(cafe):
+    cafe.edit("to: too_many", "to: booked")
+    Path("botsim.toml").write_text("[gates]\nmax_expected_error = 0.0\nmin_node_coverage = 1.0\n")
+    cafe.commit()
+    cafe.edit("opening hours", "opening hours, your hours please")
+    run = cafe.since()
+    assert run.code == 0 and "gates.max_expected_error, which is for a full run" in run.out
+    cafe.edit("[gates]", "[run]\nseed = 4\n[gates]", "botsim.toml")
+    run = cafe.since()
+    assert run.code == 0 and "gates.min_node_coverage, which is for a full run" in run.out
 
 
 def test_only_narrows_the_changes(repo, unpriced):
@@ -279,3 +341,16 @@ def test_a_change_of_the_code_alone_is_tested(coded):
     run = coded.since(*LIVE, source="design.json")
     assert run.code == 1 and "the bot's own code may have changed (cafe_bot.py)" in run.out
     assert "a live bot can be played only as it is now" in run.out
+
+
+def test_any_tracked_file_may_change_a_bot_that_is_code(coded, monkeypatch):
+    Path("replies.json").write_text("{}\n")
+    Path("app").mkdir()
+    Path("cafe_bot.py").rename("app/cafe_bot.py")
+    coded.commit()
+    monkeypatch.chdir("app")
+    Path("../replies.json").write_bytes(b"{}\r\n")
+    assert "Nothing has changed" in coded.since(*LIVE, source="../design.json").out
+    Path("../replies.json").write_text("[]\n")
+    run = coded.since(*LIVE, source="../design.json")
+    assert "own code may have changed (../replies.json)" in run.out and "all day" in run.said

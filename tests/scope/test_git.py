@@ -150,6 +150,30 @@ def test_a_link_is_followed_within_the_commit(cafe):
     assert cafe.since(source="export").changes == CHANGE
 
 
+@pytest.mark.parametrize(("link", "inner"), [("now.yaml", "/bot.yaml"), ("now", "")])
+def test_a_link_that_leads_elsewhere_excuses_no_fault(cafe, unpriced, link, inner):
+    for folder in ("one", "two"):
+        Path(folder).mkdir()
+        shutil.copy("bot.yaml", folder)
+        if folder == "one":
+            unpriced()
+    Path(link).symlink_to(f"one{inner}")
+    cafe.commit()
+    source = link if inner else f"{link}/bot.yaml"
+    assert "Nothing has changed" in cafe.since(source=source).out
+    Path(link).unlink()
+    Path(link).symlink_to(f"two{inner}")
+    run = cafe.since(source=source)
+    assert run.code == 1 and f'the link "{link}" does not lead where it did' in run.out
+
+
+def test_a_link_to_other_tests_is_a_change(cafe):
+    Path("rules.yaml").write_text("rules:\n  - {name: Stocked, never: {says: run out}}\n")
+    cafe.commit()
+    Path("tests.yaml").symlink_to("rules.yaml")
+    assert cafe.since("--tests", "tests.yaml").causes() == {"rule_broken"}
+
+
 def test_a_submodule_is_read_at_its_pinned_commit(cafe):
     Path("export/inner").mkdir(parents=True)
     Path("bot.yaml").rename("export/inner/bot.yaml")

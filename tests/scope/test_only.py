@@ -50,6 +50,14 @@ def test_a_part_that_no_user_can_reach_does_not_pass(cafe):
     assert run.code == 3 and '"too_many" could not be tested: nothing leads to it' in run.out
 
 
+def test_each_node_that_a_wildcard_names_must_be_reached(cafe):
+    assert cafe.run("--only", "t*").code == 0
+    cafe.edit("to: too_many", "to: booked")
+    run = cafe.run("--only", "t*")
+    assert run.code == 3 and "too_many" in run.out and "nothing leads to it" in run.out
+    assert cafe.run("--only", "book*").code == 0
+
+
 def test_every_report_says_that_it_is_of_a_part(cafe):
     run = cafe.run("--only", "opening", formats="markdown,junit,html")
     sentence = 'Only "opening" was tested, and not the whole bot.'

@@ -72,6 +72,17 @@ def test_a_moved_folder_is_found_and_what_no_design_holds_is_played(cafe):
     )
 
 
+def test_a_folder_with_the_ending_of_a_scratch_file_is_compared(cafe):
+    exported(cafe, "dialogflow-cx")
+    folder = min(Path("export/intents").glob("*/trainingPhrases")).parent
+    folder = folder.rename(folder.with_name("call.log"))
+    cafe.commit()
+    Path("export/debug.log").write_text("Exported.")
+    cafe.edit('"text": "', '"text": "so ', next(folder.glob("trainingPhrases/*.json")))
+    [file] = cafe.since("--episodes=3", source="export").summary["scope"]["files"]
+    assert file.startswith("intents/call.log/")
+
+
 @pytest.mark.parametrize(
     ("platform", "file"),
     [("dialogflow-cx", "agent.json"), ("einstein", "*.bot-meta.xml")],

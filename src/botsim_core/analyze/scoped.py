@@ -74,6 +74,9 @@ def part_verdict(
     """Hold one language's results against the gates that make sense for its part."""
     part, overall = scope.parts[index.design.language], metrics.all.overall
     dropped = set() if part.whole else set(_OF_THE_WHOLE)
+    if scope.changed_since:
+        # The base has no such figures, so it is not known whether the change is to blame.
+        dropped = {*_OF_THE_WHOLE, "max_expected_error"}
     not_tested = [
         f"gates.{g.name}, which is for a full run" for g in verdict.gates if g.name in dropped
     ]
@@ -94,7 +97,7 @@ def part_verdict(
     if is_played and scope.changed_since:
         kept["changes"] = _changes_gate(part, index, gates, findings, coverage, metrics)
     elif is_played:
-        kept["only"] = _only_gate(scope, index, coverage)
+        kept["only"] = _only_gate(scope, part, index, coverage)
     lacking = is_played and any(gate.state == "unknown" for gate in kept.values())
     given = (verdict.next_input or next_input()) if lacking else None
     not_tested += verdict.not_tested if overall.episodes["total"] else ()
@@ -133,13 +136,19 @@ def _changes_gate(
     return Gate(name="changes", state="holds" if holds else "unknown", message=message)
 
 
-def _only_gate(scope: Scope, index: Index, coverage: Coverage) -> Gate:
+def _only_gate(scope: Scope, part: Part, index: Index, coverage: Coverage) -> Gate:
     reasons = {gap.element: gap.reason for gap in coverage.uncovered}
     for pattern, elements in scope.only.items():
         if coverage.visits.keys().isdisjoint(elements):
             why = next(filter(None, map(reasons.get, elements)), "no conversation came to it")
             message = f"{quote(pattern)} could not be tested: {why}."
             return Gate(name="only", state="unknown", message=message)
+    if missed := [element for element in part.required if element not in coverage.visits]:
+        why = reasons.get(missed[0]) or "no conversation came to it"
+        message = f"{capital(index.names.of(missed[0]))} could not be tested: {why}."
+        if missed[1:]:
+            message += f" Neither could {index.names.some(missed[1:])}."
+        return Gate(name="only", state="unknown", message=message)
     return Gate(name="only", state="holds", message="Each named part was reached.")
 
 

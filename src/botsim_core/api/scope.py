@@ -14,7 +14,7 @@ class Part:
 
     Attributes:
         elements: The nodes, questions, transitions and intents, and the parts of subagents.
-        required: What was edited. Each must be tested before the run can pass.
+        required: What was edited, or named on its own. Each must be tested before the run can pass.
         texts: The training phrases and the values that were added or removed. All are tried.
         follows: A conversation goes on to its end after it has left the part.
         whole: Everything is planned, as in a full run.

@@ -26,6 +26,7 @@ _LFS = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\noid sha256
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 _LINKS_DEEP = 8
 _CANDIDATES = 5
+_SHA1_DIGITS = 40
 
 
 class _Entry(NamedTuple):
@@ -194,15 +195,42 @@ class Commit:
         listed = self._read("ls-files", *flags, "--", self._name(path) or ".")
         return {self.root / name for name in os.fsdecode(listed).split("\0")[:-1]}
 
-    def edited(self, folder: Path, suffix: str) -> list[str]:
-        """Return the commit's files of one type, in a folder, that are now different or gone."""
-        entries = [e for e in self._entries(self._name(folder)) if e.name.endswith(suffix)]
-        entries = [entry for entry in entries if entry.mode not in (_LINK, _SUBMODULE)]
+    def _listed(self, *flags: str) -> list[str]:
+        return os.fsdecode(self._read("ls-files", "-z", *flags)).split("\0")[:-1]
+
+    def edited(self) -> list[Path]:
+        """Return the repository's tracked files that are new, different or gone."""
+        entries = self._entries("", sized=False)
+        names = set(self._listed("--cached")) - {entry.name for entry in entries}
+        found, doubtful = {self.root / name for name in names}, []
+        for entry in entries:
+            path = self.root / entry.name
+            if entry.mode == _SUBMODULE:
+                found.update(_edited_within(path, entry.blob))
+            elif entry.mode == _LINK and path.is_symlink():
+                if _blob_id(os.fsencode(path.readlink()), entry.blob) != entry.blob:
+                    found.add(path)
+            elif not path.is_file():
+                found.add(path)
+            elif _blob_id(path.read_bytes(), entry.blob) != entry.blob:
+                doubtful.append(entry)
+        for entry, content in zip(doubtful, self._contents(doubtful), strict=True):
+            now, pointer = (self.root / entry.name).read_bytes(), _LFS.match(content)
+            is_kept = pointer and pointer[1].decode() == hashlib.sha256(now).hexdigest()
+            if not is_kept and now.splitlines() != content.splitlines():
+                found.add(self.root / entry.name)
+        return sorted(found)
+
+    def relinked(self) -> list[Path]:
+        """Return the symbolic links that are new, or lead elsewhere than they did."""
+        names = set(self._listed("--cached", "--others", "--exclude-standard"))
+        links = {name: path for name in sorted(names) if (path := self.root / name).is_symlink()}
+        entries = self._entries("", sized=False) if links else []
+        blobs = {entry.name: entry.blob for entry in entries if entry.mode == _LINK}
         return [
-            entry.name
-            for entry, content in zip(entries, self._contents(entries), strict=True)
-            if not (path := self.root / entry.name).is_file()
-            or path.read_bytes().splitlines() != content.splitlines()
+            path
+            for name, path in links.items()
+            if blobs.get(name) != _blob_id(os.fsencode(path.readlink()), self.commit)
         ]
 
     def former_places(self, path: Path, names: Sequence[str]) -> list[Path]:
@@ -221,6 +249,21 @@ class Commit:
             cuts = (cut for cut in range(len(parts)) if "/".join(parts[cut:]) in own)
             votes.update("/".join(parts[:cut]) for cut in cuts)
         return [self.root / name for name, _ in votes.most_common(_CANDIDATES)]
+
+
+def _blob_id(content: bytes, like: str) -> str:
+    """Return git's name for this content, in a repository that has the object named `like`."""
+    kind = "sha1" if len(like) == _SHA1_DIGITS else "sha256"
+    stored = b"blob %d\0%b" % (len(content), content)
+    return hashlib.new(kind, stored, usedforsecurity=False).hexdigest()
+
+
+def _edited_within(submodule: Path, commit: str) -> list[Path]:
+    if not (submodule / ".git").exists():
+        return []
+    return (
+        Commit(submodule, commit, commit).edited() if _resolved(submodule, commit) else [submodule]
+    )
 
 
 def _resolved(root: Path, revision: str) -> str:

@@ -1,5 +1,6 @@
 """The earlier version of a bot that a run is compared with: its export, overlay and settings."""
 
+import os
 import posixpath
 import shutil
 import tempfile
@@ -45,6 +46,7 @@ class Base:
 
     Attributes:
         files: The export's files that differ, by their names within it.
+        versions: Each of those that both sides have, as it was and as it is.
         inputs: The team's other files that differ: overlay, settings, tests and logs.
         whole: Why the whole bot must be played, if the files alone show that.
         tests: The team's tests as they were, under their present names.
@@ -71,13 +73,19 @@ class Base:
         self._codes = manifest.languages
         self._path: Path | None = None
         self.files: list[str] = []
+        self.versions: dict[str, tuple[Path, Path]] = {}
         self.inputs: list[str] = []
         self.whole = ""
         self.tests: dict[str, Path] = {}
         self.settings = self._earlier_settings(settings, config)
         own = map(Path, (settings.run.overlay, *settings.run.tests, *settings.run.logs))
+        if link := self._moved_link(settings, config):
+            self.whole = (
+                f"the link {quote(link)} does not lead where it did at {quote(history.name)}"
+            )
+            return
         self._find(index, {path.resolve() for path in (config, *own, *out)})
-        self._check_code(settings)
+        self._check_code(settings, out)
 
     def _earlier(self, path: Path) -> Path:
         """Return a copy of a file or folder as it was. If there was none, none is at that path.
@@ -138,13 +146,25 @@ class Base:
                 result = evolve(result, parser=evolve(parser, options=was.parser.options))
         return result
 
-    def _check_code(self, settings: Settings) -> None:
-        """A bot that is a Python function can change while its design stays as it is."""
-        here = Path.cwd().resolve()
-        is_code = "target" in settings.client.options and self.history.holds(here)
-        if is_code and (edited := self.history.edited(here, ".py")):
+    def _check_code(self, settings: Settings, out: Collection[Path]) -> None:
+        """A bot that is a Python function can read any file, while its design stays as it is."""
+        if "target" not in settings.client.options:
+            return
+        runs = [folder.resolve() for folder in out]
+        paths = (path for path in self.history.edited() if not any(map(path.is_relative_to, runs)))
+        if edited := list(map(_shown, paths)):
             self.inputs += edited
-            self.whole = f"the bot's own code may have changed ({some(edited)})"
+            self.whole = self.whole or f"the bot's own code may have changed ({some(edited)})"
+
+    def _moved_link(self, settings: Settings, config: Path) -> str:
+        """Paths are resolved as they are now, so a link that has moved would give a false base."""
+        run = settings.run
+        given = (config, run.overlay, run.utterances, run.confirmed, *run.tests, *run.logs)
+        used = [self._source, *(Path(path).resolve() for path in given if path)]
+        for link in self.history.relinked():
+            if any(path.is_relative_to(os.path.realpath(link)) for path in used):
+                return _shown(link)
+        return ""
 
     def _find(self, index: Index, apart: set[Path]) -> None:
         holder, name = self._holder, quote(self.history.name)
@@ -171,7 +191,9 @@ class Base:
         twins = {copy / each.relative_to(holder) for each in apart if each.is_relative_to(holder)}
         before = dict(files_in(copy if is_wider else path, twins - {copy}))
         changed, placed = changed_files(before, files), placed_files(index)
+        both = {f: (Path(before[f]), Path(files[f])) for f in changed if f in before and f in files}
         if now.is_file():
+            self.versions = {now.name: both[""]} if "" in both else {}
             self.files = [now.name] * bool(changed)
             return
         # Places are relative to the export's root, which may be a folder further in.
@@ -181,6 +203,7 @@ class Base:
         )
         root = min(roots, key=len, default="")
         self.files = [file.removeprefix(f"{root}/") for file in changed]
+        self.versions = {file.removeprefix(f"{root}/"): pair for file, pair in both.items()}
         # A parser may read a file that git ignores.
         listed = files.keys() | before.keys()
         unlisted = (file for file in placed if posixpath.join(root, file) not in listed)
@@ -238,6 +261,10 @@ class Base:
 
 class _Unreadable(BotsimError):
     """A change may be the very one that mends a broken export, so this is no reason to stop."""
+
+
+def _shown(path: Path) -> str:
+    return Path(os.path.relpath(path, Path.cwd().resolve())).as_posix()
 
 
 def _bearing(config: Path) -> Mapping[str, Any]:

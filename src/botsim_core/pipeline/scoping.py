@@ -66,7 +66,10 @@ class ScopedStages(Stages):
         named = {code: named_part(g, patterns) for code, g in self.graphs.items() if patterns}
         only = next(iter(named.values()))[0] if named else {}
         if not (self.settings.run.changed_since or self._history):
-            parts = {code: Part(elements=tuple(sorted(own))) for code, (_, own) in named.items()}
+            parts = {
+                code: Part(elements=tuple(sorted(own)), required=tuple(sorted(due)))
+                for code, (_, own, due) in named.items()
+            }
             return Scope(only=only, parts=parts)
         self.progress("compare", 0, 0)
         base, (languages, why) = self._base, self._compared
@@ -81,7 +84,7 @@ class ScopedStages(Stages):
             changed_since=base.history.name,
             commit=base.history.commit,
             edits=_edits(languages),
-            files=(*base.files, *base.inputs),
+            files=tuple(dict.fromkeys((*base.files, *base.inputs))),
             whole=why,
             parts=parts,
         )
@@ -101,7 +104,7 @@ class ScopedStages(Stages):
     def _compared(self) -> tuple[dict[str, Changed], str]:
         if self._base.is_same or (export := self._base.export) is None:
             return {}, ""
-        return compare_designs(export.graphs, self.graphs, self._base.files)
+        return compare_designs(export.graphs, self.graphs, self._base.files, self._base.versions)
 
     def _after_playing(self, simulator: Runner) -> None:
         self.scope = self.run.scope

@@ -19,6 +19,7 @@ from botsim_core.scope.differences import parts_of
 
 # What tools, editors and systems leave beside an export, and no parser reads.
 _NOT_THE_BOT = {RUNS.name, "__pycache__", "node_modules", "__MACOSX", "Thumbs.db", "desktop.ini"}
+# Only of files: a folder may be named after an intent, such as `call.log`.
 _SCRATCH = ("~", "#", ".swp", ".swx", ".tmp", ".pyc", ".log", ".sarif")
 # How many folders above an export's file its other files are looked for.
 _ABOVE = 4
@@ -42,8 +43,12 @@ class History(Protocol):
         """Return what lies under `path`, and is never kept."""
         ...
 
-    def edited(self, folder: Path, suffix: str) -> Sequence[str]:
-        """Name the files of one type, in a folder, that are now different or gone."""
+    def edited(self) -> Sequence[Path]:
+        """Return all the files that it keeps track of, and that are new, different or gone."""
+        ...
+
+    def relinked(self) -> Sequence[Path]:
+        """Return the symbolic links that are new, or lead elsewhere than they did."""
         ...
 
     def former_places(self, path: Path, names: Sequence[str]) -> Sequence[Path]:
@@ -76,7 +81,10 @@ class Snapshot:
     def ignored(self, path: Path) -> Collection[Path]:
         return self._skipped
 
-    def edited(self, folder: Path, suffix: str) -> Sequence[str]:
+    def edited(self) -> Sequence[Path]:
+        return ()
+
+    def relinked(self) -> Sequence[Path]:
         return ()
 
     def former_places(self, path: Path, names: Sequence[str]) -> Sequence[Path]:
@@ -133,13 +141,13 @@ def files_in(root: Path, skipped: Collection[Path] = ()) -> Iterator[tuple[str, 
         )
         folders[:] = sorted(name for name in own if not _leads_back(Path(folder, name)))
         prefix = f"{folder}/"[len(top) + 1 :].replace(os.sep, "/")
-        for name in sorted(filter(_is_own, files)):
+        for name in sorted(n for n in files if _is_own(n) and not n.endswith(_SCRATCH)):
             if (path := f"{folder}{os.sep}{name}") not in left_out and os.path.isfile(path):  # noqa: PTH113
                 yield prefix + name, path
 
 
 def _is_own(name: str) -> bool:
-    return not (name.startswith(".") or name.endswith(_SCRATCH) or name in _NOT_THE_BOT)
+    return not (name.startswith(".") or name in _NOT_THE_BOT)
 
 
 def _leads_back(folder: Path) -> bool:

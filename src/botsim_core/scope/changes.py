@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from botsim_core.api.design import Entity, Intent, Say, flatten
@@ -15,6 +15,7 @@ from botsim_core.scope.differences import (
     differs_as_a_whole,
     parts_of,
 )
+from botsim_core.scope.file_edits import is_explained, words_in
 from botsim_core.scope.impact import Impact
 from botsim_core.scope.pairing import Pairing
 from botsim_core.text.words import quote, some
@@ -29,11 +30,14 @@ class Changed(NamedTuple):
 
 
 def compare_designs(
-    old: Mapping[str, Graph], new: Mapping[str, Graph], files: Sequence[str]
+    old: Mapping[str, Graph],
+    new: Mapping[str, Graph],
+    files: Sequence[str],
+    versions: Mapping[str, tuple[Path, Path]],
 ) -> tuple[dict[str, Changed], str]:
     """Return each language that both have, and why the whole bot must be played, if it must.
 
-    `files` are those of the export that differ.
+    `files` are those of the export that differ, and `versions` has those that both sides have.
     """
     result, why = dict[str, Changed](), ""
     for code in (code for code in new if code in old):
@@ -49,26 +53,31 @@ def compare_designs(
             why = "the overlay file no longer accepts all that it did"
         if differs_as_a_whole(pairing) or (pairing.new.design.loose and own.differences):
             why = "the export has changed in what bears on every conversation"
-    unknown = _add_unexplained(list(result.values()), files)
+    unknown = _add_unexplained(list(result.values()), files, versions)
     if unknown and not why:
         why = f"what {some(map(quote, unknown))} can affect is not known"
     return result, why
 
 
-def _add_unexplained(languages: Sequence[Changed], files: Sequence[str]) -> list[str]:
+def _add_unexplained(
+    languages: Sequence[Changed], files: Sequence[str], versions: Mapping[str, tuple[Path, Path]]
+) -> list[str]:
     """A file may differ in what no design holds, such as a threshold. All its parts are played.
 
     Return those of such files that have no part.
     """
     explained: set[str] = set()
+    words: set[str] = set()
     folders: set[PurePosixPath] = set()
     for _, found, _ in languages:
         for before, after, _ in (each for each in found if each.depth != "hints"):
             for part in (before, after):
                 explained.update(_files(part) if part else ())
+                words.update(words_in(part))
                 # Phrases and values may stand in files of their own, beside or below.
                 if isinstance(part, Intent | Entity) and part.place.file:
                     folders.add(PurePosixPath(part.place.file).parent)
+    explained = {n for n in explained & versions.keys() if is_explained(*versions[n], words)}
     left, placed = set(files) - explained, set[str]()
     for pairing, _, impact in languages if left else ():
         now = {part.element: part for part in parts_of(pairing.new)}

@@ -18,12 +18,16 @@ _DIALOG, _NODE, _INTENT = "flow", "node", "intent"
 
 def named_part(
     graph: Graph, patterns: Sequence[str]
-) -> tuple[dict[str, tuple[str, ...]], set[Element]]:
-    """Return the nodes and intents that each pattern names, and all that is tested with them."""
+) -> tuple[dict[str, tuple[str, ...]], set[Element], set[Element]]:
+    """Return what each pattern names, all that is tested with it, and what must be reached.
+
+    That is each node and intent that is named on its own. Of a dialog, any one node is enough.
+    """
     index, near = graph.index, Neighbours(graph)
     names = list(_names(index))
     matched: dict[str, tuple[str, ...]] = {}
     part: set[Element] = set()
+    required: set[Element] = set()
     for pattern in patterns:
         if not (found := _matches(index, names, pattern)):
             nouns = index.design.nouns
@@ -35,13 +39,15 @@ def named_part(
                 setting="run.only",
             )
         matched[pattern] = tuple(dict.fromkeys(element for _, element in found))
+        in_dialogs = {element for kind, element in found if kind == _DIALOG}
+        required.update(element for _, element in found if element not in in_dialogs)
         for kind, element in found:
             if node := index.node(element):
                 part.update(near.of_node(node))
                 part.update(_intents(near, node) if kind == _DIALOG else ())
             else:
                 part.update(_task(near, element))
-    return matched, part
+    return matched, part, required
 
 
 def _names(index: Index) -> Iterator[tuple[str, str, Element]]:
