@@ -53,4 +53,4 @@ def test_opposite_comparisons_make_no_dead_end(cx, botsim, entity, conditions):
 
 def test_the_case_that_two_comparisons_leave_out_is_named(cx, botsim):
     [message] = dead_ends(cx, botsim, "@sys.number", "$a < $b", "$b < $a")
-    assert "when a = b:" in message
+    assert "when `a = b`:" in message
