@@ -11,7 +11,7 @@ import threading
 import time
 import uuid
 import zipfile
-from contextlib import ExitStack, chdir, contextmanager
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -502,9 +502,18 @@ class Visitor:
         self.settle()
 
     def choose(self, label, option):
+        """The list shuts when the page scrolls or is drawn again, and must then be opened anew."""
+        from playwright.sync_api import TimeoutError
+
         box = self.page.get_by_role("combobox", name=re.compile(f"(^|\\. ){re.escape(label)}$"))
-        box.first.click()
-        self.click(option, "option")
+        for _ in range(PATIENCE // 5):
+            self.settle()
+            box.first.click()
+            with suppress(TimeoutError):
+                self.page.get_by_role("option", name=option).first.click(timeout=5000)
+                return
+            box.first.blur()
+        pytest.fail(f"{label} offers no {option}")
 
     def download(self, name):
         with self.page.expect_download() as download:
