@@ -347,6 +347,8 @@ class Server:
             )
         self.token, self.api = TOKEN, Caller(self._send)
         self.session = requests.Session()
+        # The server may close an idle connection just as a request is sent on it.
+        self.session.headers["Connection"] = "close"
         self.session.trust_env = False
 
     def wait(self):
