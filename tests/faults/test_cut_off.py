@@ -41,6 +41,7 @@ def test_a_killed_local_run_keeps_its_log_and_ends_as_an_unbroken_one(
     assert len(children) == (workers > 1) * workers
     until(Path("run/episodes.jsonl").read_bytes)
     process.kill()
+    process.wait()
     until(lambda: all(map(is_gone, children)))
     rig.hold_at = None
     logged = Path("run/episodes.jsonl").read_bytes()
@@ -63,6 +64,7 @@ def test_a_killed_live_run_sends_nothing_again(botsim, rig, workers):
     process = rig.start_and_hold(rig.command("--workers", workers))
     children = workers_of(process.pid)
     process.kill()
+    process.wait()
     until(lambda: all(map(is_gone, children)))
     rig.hold_at = None
     with Path("run/started.txt").open("a") as started:
