@@ -1,4 +1,4 @@
-"""The figures of docs/rasa-flows.md: coverage, end-to-end tests and mutants of CALM projects.
+"""Measure the coverage, end-to-end tests and mutants of CALM projects.
 
     BOTSIM_CORPUS=FOLDER python tests/benchmarks/rasa_flows.py [--mutants N] [--random N]
 

@@ -1,4 +1,4 @@
-"""Measure each row of docs/speed.md beside its baseline. Arguments name the rows to run.
+"""Measure each row of docs/measurements.md beside its baseline. Arguments name the rows to run.
 
 The two sides of a row take turns, so that a drift in the machine's speed hits both.
 """

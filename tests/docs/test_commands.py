@@ -21,7 +21,7 @@ ONLY_PARSED = re.compile(
     r"client\.(url|webhook_url|agent)=|executor\.address=|paraphraser\.name=t5|--watch"
     r"|user\.name=llm|^(dialogflow export|llm|neural|web)\b"
 )
-RUN_ELSEWHERE = {"docs/plugin-tutorial.md"}
+RUN_ELSEWHERE = {"docs/guides/plugin-tutorial.md"}
 # A page's bot is the Dialogflow ES demo, the quickest, unless the page's path has one of these.
 PLATFORMS = {
     "dialogflow-es": "dialogflow-es",
@@ -63,7 +63,9 @@ def export_of(page):
         return demo("flowbot").source.with_name("travel-sound.yaml")
     if page.stem == "mutation":
         Path("rooms").mkdir()
-        Path("rooms/bot.yaml").write_text(dict(blocks(ROOT / "docs/flowbot-format.md"))["yaml"])
+        Path("rooms/bot.yaml").write_text(
+            dict(blocks(ROOT / "docs/reference/flowbot-format.md"))["yaml"]
+        )
         return Path("rooms")
     return demo(
         next((p for k, p in PLATFORMS.items() if k in name_of(page)), "dialogflow-es")

@@ -27,4 +27,4 @@ def test_each_link_resolves(page):
 
 
 def test_the_readme_links_every_page():
-    assert set(ROOT.glob("docs/*.md")) <= {path for path, _ in links(ROOT / "README.md")}
+    assert set(ROOT.glob("docs/**/*.md")) <= {path for path, _ in links(ROOT / "README.md")}

@@ -209,7 +209,7 @@ def test_the_manual_states_every_limit():
         f"{v >> 20} MB" if name.endswith("BYTES") else f"{v:,.0f}" for name, v in values.items()
     ]
     elsewhere = (csv.field_size_limit(), syntax.MAX_DEPTH, stories.MAX_DEPTH)
-    page = (Path(__file__).parents[2] / "docs/files.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/files.md").read_text(encoding="utf-8")
     stated = re.findall(r"^\|[^|]+\| ([\d,]+(?: MB)?)\b", page.partition("## Limits")[2], re.M)
     assert stated == [*spelt, *(f"{value:,}" for value in elsewhere)]
     assert metadata.MAX_DEPTH == limits.NESTING

@@ -26,7 +26,7 @@ NOT_FOR_PLUGINS |= {"symptoms", "number", "blanket", "check"}
 
 
 def page(name):
-    return (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
+    return next(ROOT.glob(f"docs/**/{name}.md")).read_text(encoding="utf-8")
 
 
 def sections():

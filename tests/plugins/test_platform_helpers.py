@@ -14,7 +14,7 @@ from attrs import field, frozen
 import botsim_core as core
 from botsim_core import BotsimError, Entity, EntityValue, Located, read_record
 
-PAGE = Path(__file__).parents[2] / "docs" / "platform-helpers.md"
+PAGE = Path(__file__).parents[2] / "docs/reference/platform-helpers.md"
 
 
 def test_the_code_of_the_page_runs_and_its_mutants_plant_their_faults(tmp_path, monkeypatch):

@@ -23,7 +23,7 @@ def classes_in(hint):
 
 
 def test_each_name_is_in_the_code_of_some_page():
-    text = "".join(path.read_text(encoding="utf-8") for path in DOCS.glob("*.md"))
+    text = "".join(path.read_text(encoding="utf-8") for path in DOCS.rglob("*.md"))
     code = " ".join(re.findall(r"```.*?```|`[^`]+`", text, re.S))
     assert PUBLIC.keys() - set(re.findall(r"\w+", code)) == set()
 

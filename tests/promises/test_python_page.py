@@ -4,7 +4,7 @@ from pathlib import Path
 
 import botsim_core
 
-PAGE = Path(__file__).parents[2] / "docs" / "python.md"
+PAGE = Path(__file__).parents[2] / "docs/guides/python.md"
 
 
 def test_the_code_of_the_page_runs(botsim):

@@ -1,4 +1,4 @@
-"""The action, the recipes of docs/ci.md and the pre-commit hook, on real git repositories."""
+"""The action, the recipes of docs/guides/ci.md and the pre-commit hook, on real repositories."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from manual import ROOT, blocks
 import botsim_core
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
-RECIPES = [text for kind, text in blocks(ROOT / "docs/ci.md") if kind == "yaml"]
+RECIPES = [text for kind, text in blocks(ROOT / "docs/guides/ci.md") if kind == "yaml"]
 WORKFLOWS = [text for text in RECIPES if text.startswith("on:")]
 [GITLAB] = (text for text in RECIPES if "CI_MERGE_REQUEST" in text)
 BIN = Path(sys.executable).parent

@@ -4,7 +4,9 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-PAGES = sorted(p for glob in ("*.md", "docs/*.md", "plugins/*/README.md") for p in ROOT.glob(glob))
+PAGES = sorted(
+    p for glob in ("*.md", "docs/**/*.md", "plugins/*/README.md") for p in ROOT.glob(glob)
+)
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.M | re.S)
 
 

@@ -10,7 +10,7 @@ from botsim_core import BotsimError, read_yaml
 from botsim_flowbot.parser import FlowParser
 from botsim_flowbot.schema import SCHEMA_PATH
 
-REFERENCE = Path(__file__).parents[3] / "docs" / "flowbot-format.md"
+REFERENCE = Path(__file__).parents[3] / "docs/reference/flowbot-format.md"
 SCHEMA = json.loads(SCHEMA_PATH.read_text())
 BOT = """\
 flowbot: 1

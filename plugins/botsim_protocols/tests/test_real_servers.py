@@ -1,4 +1,4 @@
-"""Servers that take long to install or start. docs/protocols.md says how to switch these on."""
+"""Servers that take long to install or start. docs/guides/protocols.md switches them on."""
 
 import os
 import socket

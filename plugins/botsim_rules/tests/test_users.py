@@ -283,7 +283,9 @@ def test_a_correction_is_made_by_the_designs_own_intent(play, Cafe, cafe, skills
 
 
 def test_the_habit_in_the_manual_works(play, Cafe, monkeypatch):
-    page = (Path(__file__).parents[3] / "docs" / "rules.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/guides/difficult-users.md").read_text(
+        encoding="utf-8"
+    )
     names = {}
     exec(page.split("```python")[1].split("```")[0], names)
     monkeypatch.setattr("botsim_rules.pauses.Silence", lambda *_: names["Hesitant"]())

@@ -10,7 +10,7 @@ from openapi_spec_validator import validate
 from botsim_core import Run, read_summary
 from botsim_web.db.tables import Job
 
-DOCS = Path(__file__).parents[3] / "docs" / "web.md"
+DOCS = Path(__file__).parents[3] / "docs/guides/web.md"
 
 
 def test_the_description_is_valid_and_has_every_route(api):

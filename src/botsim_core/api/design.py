@@ -1,4 +1,4 @@
-"""`BotDesign` and its parts. `docs/design-format.md` says how a turn passes through them."""
+"""`BotDesign` and its parts. `docs/reference/design-format.md` says what a turn does."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Limits on input, each well above what real bots need. `docs/files.md` lists them."""
+"""Limits on input, each well above what real bots need. `docs/reference/files.md` lists them."""
 
 MEGABYTE = 1024 * 1024
 

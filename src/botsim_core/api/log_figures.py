@@ -1,4 +1,4 @@
-"""What real conversations show. `docs/logs.md` describes each figure."""
+"""What real conversations show. `docs/guides/logs.md` describes each figure."""
 
 from collections.abc import Mapping
 

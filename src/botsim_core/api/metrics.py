@@ -1,4 +1,4 @@
-"""A run's figures. `docs/report.md` describes each."""
+"""A run's figures. `docs/reference/report.md` describes each."""
 
 from collections.abc import Mapping
 from typing import TypeAlias

@@ -1,4 +1,4 @@
-"""What a run tests of a bot when that is not all of it. `docs/changes.md` describes it."""
+"""What a run tests of a bot when that is not all of it. `docs/guides/changes.md` describes it."""
 
 from collections.abc import Mapping
 from typing import Literal

@@ -1,4 +1,4 @@
-"""The settings of a run. `docs/settings.md` describes each key."""
+"""The settings of a run. `docs/reference/settings.md` describes each key."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -171,7 +171,7 @@ class PluginSettings:
 
 @frozen(kw_only=True)
 class Settings:
-    """The content of `botsim.toml`. `docs/settings.md` describes each key."""
+    """The content of `botsim.toml`. `docs/reference/settings.md` describes each key."""
 
     format: int = FORMAT
     run: RunSettings = RunSettings()

@@ -141,7 +141,7 @@ class LanguageSummary:
 
 @frozen(kw_only=True)
 class Summary:
-    """The outcome of a run. `docs/report.md` describes its figures.
+    """The outcome of a run. `docs/reference/report.md` describes its figures.
 
     Attributes:
         emulated: The export ran in an emulator, not on its platform.

@@ -1,4 +1,4 @@
-"""Stand-ins for a platform's language models and webhooks. `docs/emulation.md` describes them."""
+"""Stand-ins for a platform's models and webhooks: see `docs/explanation/emulation.md`."""
 
 from botsim_core.emulation.annotating import Annotator
 from botsim_core.emulation.classifier import IntentClassifier, Prediction

@@ -1,4 +1,4 @@
 """Studying a bot's intents with a stand-in classifier, without talking to the bot.
 
-`docs/intents.md` describes the methods. The modules that count load scikit-learn.
+`docs/guides/intents.md` describes the methods. The modules that count load scikit-learn.
 """

@@ -1,4 +1,4 @@
-"""One path of a turn, walked by the rules that `docs/design-format.md` gives."""
+"""One path of a turn, walked by the rules that `docs/reference/design-format.md` gives."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The conformance kit, which `docs/conformance.md` describes. PYTEST_DONT_REWRITE
+"""The conformance kit, which `docs/reference/conformance.md` describes. PYTEST_DONT_REWRITE
 
 A test module loads it with `pytest_plugins = ["botsim_core.testing"]`. It has no pytest entry
 point, so a run that does not ask for it never imports it.

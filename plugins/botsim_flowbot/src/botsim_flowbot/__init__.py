@@ -1,1 +1,1 @@
-"""BotSIM for block-based dialogue flows. `docs/flowbot.md` is the manual."""
+"""BotSIM for block-based dialogue flows. `docs/platforms/flowbot.md` is the manual."""

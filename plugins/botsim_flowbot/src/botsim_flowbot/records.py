@@ -1,4 +1,4 @@
-"""A flowbot file, as records. `docs/flowbot-format.md` gives the meaning of each field."""
+"""A flowbot file, as records. `docs/reference/flowbot-format.md` explains each field."""
 
 from collections.abc import Iterator
 from typing import Any, Literal, TypeAlias

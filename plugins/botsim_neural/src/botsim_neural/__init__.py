@@ -1,1 +1,1 @@
-"""Trained models for BotSIM. `docs/models.md` describes them."""
+"""Trained models for BotSIM. `docs/guides/models.md` describes them."""

@@ -1,4 +1,4 @@
-"""The settings of this plugin's components. `docs/models.md` describes each key."""
+"""The settings of this plugin's components. `docs/guides/models.md` describes each key."""
 
 from typing import Literal, TypeAlias
 

@@ -1,1 +1,1 @@
-"""Fine-tuning the paraphraser. `docs/training.md` describes it."""
+"""Fine-tuning the paraphraser. `docs/guides/training.md` describes it."""

@@ -1,4 +1,4 @@
-"""The content of `train.json`. `docs/training.md` describes each key."""
+"""The content of `train.json`. `docs/guides/training.md` describes each key."""
 
 from pathlib import Path
 from typing import Any
