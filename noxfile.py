@@ -47,6 +47,13 @@ def types(session: nox.Session) -> None:
 
 
 @nox.session
+def docs(session: nox.Session) -> None:
+    """Build the manual in site/, with warnings as errors."""
+    install_all(session)
+    session.run("mkdocs", "build", "--strict", *session.posargs)
+
+
+@nox.session
 def install(session: nox.Session) -> None:
     """Install as users do, in new environments. Name plugins after `--` to try only those."""
     if session.venv_backend != "none":

@@ -19,5 +19,14 @@ def blocks(page):
     return FENCE.findall(page.read_text(encoding="utf-8"))
 
 
+def anchors(page):
+    """The anchor that GitHub gives each heading, in order."""
+    found = []
+    for heading in re.findall(r"^#+ (.*)", prose(page), re.M):
+        text = re.sub(r"\]\(.*?\)", "", heading).lower()
+        found.append(re.sub(r"[^\w -]", "", text).replace(" ", "-"))
+    return found
+
+
 def prose(page):
     return FENCE.sub("", page.read_text(encoding="utf-8"))
