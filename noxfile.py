@@ -50,7 +50,7 @@ def types(session: nox.Session) -> None:
 def docs(session: nox.Session) -> None:
     """Build the manual in site/, with warnings as errors."""
     install_all(session)
-    session.run("mkdocs", "build", "--strict", *session.posargs)
+    session.run("python", "-m", "mkdocs", "build", "--strict", *session.posargs)
 
 
 @nox.session
