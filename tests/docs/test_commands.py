@@ -21,7 +21,7 @@ ONLY_PARSED = re.compile(
     r"client\.(url|webhook_url|agent)=|executor\.address=|paraphraser\.name=t5|--watch"
     r"|user\.name=llm|^(dialogflow export|llm|neural|web)\b"
 )
-RUN_ELSEWHERE = {"docs/guides/plugin-tutorial.md"}
+RUN_ELSEWHERE = {"docs/tutorial.md", "docs/guides/plugin-tutorial.md"}
 # A page's bot is the Dialogflow ES demo, the quickest, unless the page's path has one of these.
 PLATFORMS = {
     "dialogflow-es": "dialogflow-es",
