@@ -76,6 +76,7 @@ nav:
       - platforms/clara.md
       - platforms/flowbot.md
       - platforms/from-original.md
+      - platforms/any-bot.md
   - Reference:
       - For bot admins:
           - reference/settings.md
@@ -93,6 +94,7 @@ nav:
           - reference/platform-helpers.md
           - reference/conformance.md
   - Explanation:
+      - explanation/runs.md
       - explanation/verdicts.md
       - explanation/emulation.md
       - explanation/architecture.md
