@@ -79,6 +79,9 @@ nav:
       - platforms/any-bot.md
   - Reference:
       - For bot admins:
+          - reference/commands.md
+          - reference/all-settings.md
+          - reference/all-checks.md
           - reference/settings.md
           - reference/checks.md
           - reference/lint.md
@@ -91,6 +94,7 @@ nav:
           - glossary.md
       - For plugin authors:
           - reference/hooks.md
+          - reference/api.md
           - reference/platform-helpers.md
           - reference/conformance.md
   - Explanation:

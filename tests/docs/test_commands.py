@@ -9,7 +9,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from manual import PAGES, ROOT, blocks, name_of
+from manual import PAGES, ROOT, blocks, is_generated, name_of
 from typer.core import TyperCommand
 
 import botsim_core
@@ -123,7 +123,13 @@ def stop_at_the_command(context, *_, **__):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if commands(page, "botsim") and name_of(page) not in RUN_ELSEWHERE],
+    [
+        page
+        for page in PAGES
+        if commands(page, "botsim")
+        and not is_generated(page)
+        and name_of(page) not in RUN_ELSEWHERE
+    ],
     ids=name_of,
 )
 def test_the_commands_of_a_page_run_in_turn(page, botsim, monkeypatch):
@@ -150,10 +156,14 @@ def test_the_commands_of_a_page_run_in_turn(page, botsim, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_no_command_is_passed_over(page):
-    code = "\n".join(text for kind, text in blocks(page) if kind not in ("python", "toml"))
+    code = "\n".join(
+        text
+        for kind, text in blocks(page)
+        if kind not in ("python", "toml") and not is_generated(page)
+    )
     uncommented = re.sub(r"#.*", "", code)
     calls = re.findall(r"(?:(?<![\w./-])|bin/)botsim +[a-z-]", uncommented)
-    assert len(calls) == len(commands(page, "botsim"))
+    assert is_generated(page) or len(calls) == len(commands(page, "botsim"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)

@@ -1,8 +1,6 @@
-"""The names that plugins import: each is described, and needs no name that is private."""
+"""The names that plugins import: each needs no name that is private."""
 
 import inspect
-import re
-from pathlib import Path
 from typing import get_args, get_type_hints
 
 import pytest
@@ -10,7 +8,6 @@ import pytest
 import botsim_core
 from botsim_core import BotsimError, Context, Expr, all_of, any_of, emulation
 
-DOCS = Path(__file__).parents[2] / "docs"
 PUBLIC = {name: getattr(m, name) for m in (botsim_core, emulation) for name in m.__all__}
 A, B = Expr("slot", "a"), Expr("slot", "b")
 
@@ -20,17 +17,6 @@ def classes_in(hint):
         yield from classes_in(part)
     if inspect.isclass(hint) and hint.__module__.startswith("botsim_core"):
         yield hint
-
-
-def test_each_name_is_in_the_code_of_some_page():
-    text = "".join(path.read_text(encoding="utf-8") for path in DOCS.rglob("*.md"))
-    code = " ".join(re.findall(r"```.*?```|`[^`]+`", text, re.S))
-    assert PUBLIC.keys() - set(re.findall(r"\w+", code)) == set()
-
-
-def test_each_class_and_function_has_a_docstring():
-    own = {n: x for n, x in PUBLIC.items() if inspect.isclass(x) or inspect.isfunction(x)}
-    assert [name for name, thing in own.items() if not thing.__doc__] == []
 
 
 def test_a_protocol_mentions_only_public_types():

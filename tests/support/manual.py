@@ -8,6 +8,7 @@ PAGES = sorted(
     p for glob in ("*.md", "docs/**/*.md", "plugins/*/README.md") for p in ROOT.glob(glob)
 )
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.M | re.S)
+GENERATED_NOTE = "---\n\n`python tests/support/reference.py` writes this page from the code."
 
 
 def name_of(page):
@@ -30,3 +31,14 @@ def anchors(page):
 
 def prose(page):
     return FENCE.sub("", page.read_text(encoding="utf-8"))
+
+
+def is_generated(page):
+    return GENERATED_NOTE in page.read_text(encoding="utf-8")
+
+
+def table(heads, rows):
+    """A Markdown table, without the columns that no row fills."""
+    columns = [column for column in zip(heads, *rows, strict=True) if any(column[1:])]
+    first, *rest = (f"| {' | '.join(cells)} |" for cells in zip(*columns, strict=True))
+    return "\n".join([first, "|---" * len(columns) + "|", *rest])

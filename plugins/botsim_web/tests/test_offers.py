@@ -168,6 +168,16 @@ def test_users_switch_off_any_check_that_no_verdict_rests_on(api_with):
     assert "'dead_end'" in api.post(f"/projects/{project}/runs", 400, settings=wrong)["error"]
 
 
+def test_each_check_is_described_once_for_each_platform_that_has_it(api):
+    checks = api.get("/catalog")["checks"]
+    assert all(check["summary"] for check in checks)
+    for name, platform in installed_components()["parser"].items():
+        shown = [check for check in checks if name in check["platforms"]]
+        assert all(check["summary"] == platform.checks[check["name"]] for check in shown)
+        names = [check["name"] for check in checks if check in shown or not check["platforms"]]
+        assert len(names) == len(set(names)) and platform.checks.keys() <= set(names)
+
+
 def test_a_name_in_an_export_cannot_put_a_fix_outside(stranger, api, cli_run, zipped, tmp_path):
     manifest = cli_run / "manifest.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"platform": "spy"}))

@@ -67,11 +67,13 @@ class Component(Generic[T_co]):
     """A named way to do one job. `factory(options, context)` builds it, and imports what is heavy.
 
     `options` is an attrs class, filled from the component's section of the settings. A check
-    that is `opt_in` runs only if `checks.enabled` names it, or it has a section.
+    that is `opt_in` runs only if `checks.enabled` names it, or it has a section. The `summary`
+    is one sentence for lists, and `details` says more, such as an example of what a check finds.
     """
 
     name: str
     summary: str
+    details: str = ""
     factory: Callable[[Any, Context], T_co]
     options: type = NoOptions
     opt_in: bool = False
@@ -97,13 +99,14 @@ class Platform(Component["Parser"]):
 
     Attributes:
         client: The client to use when none is chosen.
-        checks: The causes that its own lint reports. `checks.disabled` may name any of them.
+        checks: What each check of its own lint finds, by the cause of its findings.
+            `checks.disabled` may name any of them.
     """
 
     recognises: Callable[[Path], bool]
     client: str | None = None
     demo: Demo | None = None
-    checks: tuple[str, ...] = ()
+    checks: Mapping[str, str] = field(factory=dict, hash=False)
 
 
 @frozen(kw_only=True)

@@ -15,9 +15,11 @@ from botsim_core.api.terms import Place as Place
 from botsim_core.api.terms import Term as Term
 
 NO_MATCH = "no_match"
+"""The event of a message that the bot does not understand."""
 NO_INPUT = "no_input"
-# A slot with this prefix belongs to one `call` of a dialog, and vanishes on its `return`.
+"""The event of a user who says nothing."""
 LOCAL = "$local."
+"""A slot with this prefix belongs to one `call` of a dialog, and vanishes on its `return`."""
 
 
 @frozen(kw_only=True)
@@ -84,6 +86,7 @@ class If:
 
 
 Action: TypeAlias = Say | Assign | Call | If
+"""One thing that a node or a transition does."""
 
 
 @frozen(kw_only=True)

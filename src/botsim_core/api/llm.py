@@ -55,27 +55,30 @@ class ModelChoice:
     """An OpenAI-compatible endpoint, a model's name there, and the variable that has the key."""
 
     url: str = field(default="", validator=_holds_no_secret)
+    """The address of an OpenAI-compatible endpoint. It may hold no login, and no query but Azure's
+    `api-version`."""
     model: str = ""
+    """The model's name at that endpoint."""
     key_env: str = field(default="", validator=_names_a_variable)
+    """The environment variable that holds the key. `OPENAI_API_KEY` is sent only if you name it
+    here."""
 
 
 @frozen(kw_only=True)
 class LLMSettings(ModelChoice):
-    """The section `[llm]`. It chooses nothing: it serves the components that use a model.
-
-    Attributes:
-        budget: The most tokens that one command may spend.
-        cache: The folder of the replies. By default the user's cache folder, and "" for none.
-        timeout: Seconds to wait for one reply.
-        concurrency: Requests at once, for each component in each process.
-        thinking_tokens: Room for a model that thinks before it answers, in each request.
-    """
+    """The section `[llm]`. It chooses nothing: it serves the components that use a model."""
 
     budget: int = field(default=1_000_000, validator=ge(0))
+    """The most tokens that one command may spend. Workers get equal shares."""
     cache: str | None = None
+    """The folder that keeps the model's replies, which is safe to delete. By default, it is
+    `botsim/llm` in your cache folder, and `""` keeps none."""
     timeout: float = field(default=120.0, validator=gt(0))
+    """The seconds to wait for one reply of the model."""
     concurrency: int = field(default=4, validator=ge(1))
+    """How many requests each component makes at once, in each process."""
     thinking_tokens: int = field(default=0, validator=ge(0))
+    """More room in each reply, for a model that thinks before it answers."""
 
 
 @frozen(kw_only=True)

@@ -1,4 +1,4 @@
-"""The parts of a design that a language model drives. `docs/subagents.md` says what is judged."""
+"""The parts of a design that a language model drives. See `docs/reference/design-format.md`."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -37,3 +37,4 @@ class Expr:
 
 
 Term: TypeAlias = Expr | str | int | float | bool | None
+"""A condition or a value: an expression, or a constant."""

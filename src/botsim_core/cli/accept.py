@@ -20,11 +20,12 @@ from botsim_core.text.words import counted, some
 
 def accept(
     folder: o.Folder,
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why you accept them.")],
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why you accept the findings.")],
     findings: Annotated[
-        list[str] | None, typer.Argument(metavar="[FINDING]...", help="Their ids, as reported.")
+        list[str] | None,
+        typer.Argument(metavar="[FINDING]...", help="The ids of the findings, as reported."),
     ] = None,
-    every: Annotated[bool, typer.Option("--all", help="Every error of the run.")] = False,
+    every: Annotated[bool, typer.Option("--all", help="Accept every error of the run.")] = False,
     config: o.Config = None,
     set_: o.Set = None,
 ) -> None:

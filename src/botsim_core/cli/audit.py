@@ -16,7 +16,9 @@ def audit(
     ],
     source: Annotated[
         Path | None,
-        typer.Option("--source", metavar="SOURCE", help="The bot's export, to check them against."),
+        typer.Option(
+            "--source", metavar="SOURCE", help="The bot's export, to check the logs against."
+        ),
     ] = None,
     tests: o.Tests = None,
     out: o.Out = None,

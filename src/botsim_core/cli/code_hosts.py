@@ -28,7 +28,9 @@ def _check_free(path: Path | None) -> Path | None:
 
 Sarif = Annotated[
     Path | None,
-    Option(metavar="FILE", callback=_check_free, help="Write the findings there as SARIF too."),
+    Option(
+        metavar="FILE", callback=_check_free, help="Also write the findings to this file, as SARIF."
+    ),
 ]
 Annotations = Annotated[
     bool, Option("--annotations", help="In GitHub Actions: mark the findings at their lines.")

@@ -31,7 +31,8 @@ def explore(
         typer.Option(metavar="TEXT", help="Words with which users begin. Repeatable."),
     ] = None,
     utterances: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A sheet of such words, under `text`.")
+        Path | None,
+        typer.Option(metavar="FILE", help="A sheet with more opening words, under `text`."),
     ] = None,
     logs: Annotated[
         list[Path] | None,

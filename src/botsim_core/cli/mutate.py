@@ -30,7 +30,11 @@ def mutate(
     platform: o.Platform = None,
     languages: Annotated[
         list[str] | None,
-        typer.Option("--language", metavar="CODE", help="Repeatable. Default: the bot's default."),
+        typer.Option(
+            "--language",
+            metavar="CODE",
+            help="A language to test. Repeatable. Default: the bot's default.",
+        ),
     ] = None,
     config: o.Config = None,
     set_: o.Set = None,

@@ -18,10 +18,15 @@ from botsim_core.tools.nlu_scores import read_labelled, score
 def nlu_eval(
     files: Annotated[
         list[Path],
-        typer.Argument(metavar="FILE...", help="JSON with `acts`, `cases` and `unknown`."),
+        typer.Argument(
+            metavar="FILE...", help="JSON files with the keys `acts`, `cases` and `unknown`."
+        ),
     ],
     nlu: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Default: the setting nlu.name, or fuzzy.")
+        str | None,
+        typer.Option(
+            metavar="NAME", help="The NLU to score. Default: the setting nlu.name, or fuzzy."
+        ),
     ] = None,
     config: o.Config = None,
     set_: o.Set = None,

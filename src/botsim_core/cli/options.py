@@ -18,9 +18,12 @@ Client = Annotated[
     str | None,
     Option(metavar="NAME", help="How to reach the bot. Default: run its export on this machine."),
 ]
-Config = Annotated[Path | None, Option(metavar="FILE", help="Settings. Default: botsim.toml.")]
+Config = Annotated[
+    Path | None, Option(metavar="FILE", help="The settings file. Default: botsim.toml.")
+]
 Set = Annotated[
-    list[str] | None, Option("--set", metavar="SECTION.KEY=VALUE", help="A setting. Repeatable.")
+    list[str] | None,
+    Option("--set", metavar="SECTION.KEY=VALUE", help="Change one setting. Repeatable."),
 ]
 Episodes = Annotated[
     int | None,
@@ -31,8 +34,12 @@ Episodes = Annotated[
 Seed = Annotated[
     int | None, Option(metavar="N", help="The same seed gives the same conversations.")
 ]
-Concurrency = Annotated[int | None, Option(metavar="N", min=1, help="Conversations at once.")]
-Workers = Annotated[int | None, Option(metavar="N", min=1, help="Processes to simulate in.")]
+Concurrency = Annotated[
+    int | None, Option(metavar="N", min=1, help="Hold N conversations at once.")
+]
+Workers = Annotated[
+    int | None, Option(metavar="N", min=1, help="Share the conversations among N processes.")
+]
 Tries = Annotated[
     int | None,
     Option(
@@ -42,19 +49,26 @@ Tries = Annotated[
     ),
 ]
 Utterances = Annotated[
-    Path | None, Option(metavar="FILE", help="Real users' words, with an `intent` or without.")
+    Path | None,
+    Option(metavar="FILE", help="A sheet of real users' words. The column `intent` is optional."),
 ]
 Logs = Annotated[
     list[Path] | None,
-    Option("--logs", metavar="PATH", help="Real conversations, to play again. Repeatable."),
+    Option("--logs", metavar="PATH", help="Logs of real conversations, to play again. Repeatable."),
 ]
 Tests = Annotated[
     list[str] | None,
-    Option("--tests", metavar="PATH", help="Rules and tests: a file or a folder. Repeatable."),
+    Option(
+        "--tests", metavar="PATH", help="A file or folder of your own rules and tests. Repeatable."
+    ),
 ]
 Languages = Annotated[
     list[str] | None,
-    Option("--language", metavar="CODE", help="A language. Repeatable. Default: all of the bot's."),
+    Option(
+        "--language",
+        metavar="CODE",
+        help="A language to test. Repeatable. Default: all of the bot's.",
+    ),
 ]
 Only = Annotated[
     list[str] | None,

@@ -39,7 +39,8 @@ def ping(
     ] = None,
     client: o.Client = None,
     say: Annotated[
-        list[str] | None, typer.Option(metavar="TEXT", help="Repeatable. Default: Hello.")
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="What to say. Repeatable. Default: Hello."),
     ] = None,
     platform: o.Platform = None,
     config: o.Config = None,

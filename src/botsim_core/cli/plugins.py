@@ -50,7 +50,7 @@ def new(
         typer.Option(
             "--kind",
             metavar="KIND",
-            help="platform, check, user, goals, language, nlu, nlg or policy-rule.",
+            help="The kind: platform, check, user, goals, language, nlu, nlg or policy-rule.",
         ),
     ] = "platform",
 ) -> None:

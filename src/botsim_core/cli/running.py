@@ -103,7 +103,7 @@ def run(
 
 def demo(
     platform: Annotated[
-        str, typer.Argument(help="Whose example to run. The default needs no plugin.")
+        str, typer.Argument(help="The platform whose example to run. The default needs no plugin.")
     ] = "design",
     out: o.Out = None,
     overwrite: o.Overwrite = False,

@@ -110,7 +110,9 @@ def report(
     folder: o.Folder,
     config: o.Config = None,
     set_: o.Set = None,
-    check: Annotated[bool, typer.Option("--check", help="Exit as `botsim run` does.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit with the verdict's code, as `botsim run` does.")
+    ] = False,
     sarif: Sarif = None,
     annotations: Annotations = False,
 ) -> None:

@@ -21,6 +21,7 @@ _NAMED = frozenset(
 SYSTEM_TYPES = frozenset(
     {"text", "boolean", "email", "url", "color", "language", *_NEED_A_NUMBER, *_TEMPORAL, *_NAMED}
 )
+"""The values that `Entity.system` may have."""
 
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 _SIGNS = {

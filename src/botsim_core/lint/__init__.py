@@ -21,24 +21,62 @@ from botsim_core.lint.slots import slots_never_set
 from botsim_core.lint.subagents import subagent_faults
 from botsim_core.text.words import normalise
 
-# The common checks of a design, by their causes, and what each finds.
 LINT_CHECKS = {
-    "dangling_reference": "A target, intent, entity or tool that does not exist.",
-    "dead_end": "A place where the bot stops, and nothing leads on.",
-    "example_mismatch": "An example that contradicts its tools.",
-    "impossible_condition": "A condition that can never hold.",
-    "intent_confused": "One training phrase in two intents.",
-    "loop": "A cycle that never waits for the user.",
-    "missing_translation": "What one language lacks and another has.",
-    "no_retry": "A question that gives no help after a wrong answer.",
-    "shadowed_route": "A route that is never taken, as earlier ones take all its cases.",
-    "slot_never_set": "A condition on a value that nothing sets.",
-    "unfilled_placeholder": "A message that shows a value which nothing sets.",
-    "unreachable": "A part to which nothing leads.",
-    "unused_entity": "An entity that nothing uses.",
-    "unused_intent": "An intent that leads nowhere.",
-    "unused_tool": "A tool that nothing can call.",
+    "dangling_reference": (
+        "A target, intent, entity, route group or tool that does not exist. It is an error if a "
+        "route that can be taken leads to it or waits for it, or if a subagent that can be "
+        "reached names it."
+    ),
+    "dead_end": (
+        "A place with no way on, or an answer that no route there takes. It is an error if lint "
+        "finds answers that lead to it."
+    ),
+    "example_mismatch": (
+        "An example of a subagent that contradicts a tool's schema, or uses a tool or a hand-over "
+        "that the subagent lacks. It is an error if its arguments break the schema, or if what it "
+        "names does not exist."
+    ),
+    "impossible_condition": (
+        "A condition that contradicts itself, or tests for a value that the slot never has. It is "
+        "an error in a subagent's availability condition."
+    ),
+    "intent_confused": (
+        "One training phrase in two intents that are in scope together and lead to different "
+        "things. Letter case and punctuation do not count."
+    ),
+    "loop": (
+        "A cycle that never waits for the user, such as a return to a question whose slot is "
+        "still filled. It is an error if lint finds answers that lead to it."
+    ),
+    "missing_translation": (
+        "A message, button, placeholder, list of phrases, entity or value that one language lacks "
+        "and another has."
+    ),
+    "no_retry": (
+        "A question that takes at most 12 listed values, names none of them, and has no handler "
+        "for another answer."
+    ),
+    "shadowed_route": (
+        "A route that is never taken, as earlier routes take all its cases, or a route that "
+        "leaves before the bot can ask or listen."
+    ),
+    "slot_never_set": "A condition or a value that reads a slot which nothing sets.",
+    "unfilled_placeholder": (
+        "A message that shows a slot which nothing sets. It is an error on a platform that lets "
+        "no caller pass slots in."
+    ),
+    "unreachable": (
+        "A part to which nothing leads from the start, or a route group that nothing uses and "
+        "whose intents no other route takes."
+    ),
+    "unused_entity": (
+        "An entity that nothing uses, in a bot with no custom code. Dialogflow and Clara leave "
+        "this check out."
+    ),
+    "unused_intent": "An intent that has training phrases and no route.",
+    "unused_tool": "A tool that no subagent has.",
 }
+"""What each of the lint checks for every platform finds, by its cause."""
 CAUSES = tuple(LINT_CHECKS)
 # What a platform says about an unused intent or entity is likely to be the reason.
 _ORPHANS = ("unused_intent", "unused_entity")

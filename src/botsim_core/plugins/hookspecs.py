@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 hookspec = pluggy.HookspecMarker("botsim")
 hookimpl = pluggy.HookimplMarker("botsim")
+"""The decorator that marks a plugin's function as a hook."""
 
 
 @hookspec

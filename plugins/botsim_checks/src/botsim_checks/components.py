@@ -5,7 +5,9 @@ from importlib import import_module
 from botsim_core import Component, Context, NoOptions
 
 
-def check(name: str, target: str, summary: str, options: type = NoOptions) -> Component[object]:
+def check(
+    name: str, target: str, summary: str, details: str, options: type = NoOptions
+) -> Component[object]:
     """Return the check that `target`, a `module:class` of this package, builds.
 
     The class is given the run's `Context`, and its options too if it has any.
@@ -16,4 +18,4 @@ def check(name: str, target: str, summary: str, options: type = NoOptions) -> Co
         factory = getattr(import_module(f"botsim_checks.{module}"), kind)
         return factory(context) if options is NoOptions else factory(context, chosen)
 
-    return Component(name=name, summary=summary, options=options, factory=build)
+    return Component(name=name, summary=summary, details=details, options=options, factory=build)

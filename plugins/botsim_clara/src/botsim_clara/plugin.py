@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from botsim_clara.checks import CHECKS
 from botsim_clara.options import ParserOptions, PoolOptions, ServerOptions
 from botsim_core import Component, Context, Demo, Platform, hookimpl
 
@@ -47,6 +48,7 @@ def botsim_parsers() -> list[Platform]:
             recognises=_recognises,
             client="clara-local",
             demo=Demo(source=Path(__file__).parent / "demo"),
+            checks=CHECKS,
         )
     ]
 

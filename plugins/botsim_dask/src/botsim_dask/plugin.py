@@ -16,12 +16,14 @@ if TYPE_CHECKING:
 
 @frozen(kw_only=True)
 class Options:
-    # A scheduler's address. Without one, a local cluster of `run.workers` is started.
     address: str = ""
-    # Files and folders of the working folder that the workers need, such as a bot's modules.
+    """The scheduler's address. Without it, a cluster of `run.workers` is started on this machine,
+    on loopback."""
     files: tuple[str, ...] = ()
-    # Seconds to wait for the scheduler, and for a worker whenever there is none.
+    """The files and folders of the working folder that the workers need, such as a bot's modules.
+    """
     wait: float = field(default=30.0, validator=gt(0))
+    """The seconds to wait for the scheduler, and for a worker whenever there is none."""
 
 
 def _executor(options: Options, context: Context) -> Executor:

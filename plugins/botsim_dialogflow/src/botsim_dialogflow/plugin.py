@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from botsim_core import Command, Component, Context, Demo, Platform, hookimpl
+from botsim_dialogflow.checks import CX_CHECKS, ES_CHECKS
 from botsim_dialogflow.cx import location as cx_location
 from botsim_dialogflow.cx import options as cx
 from botsim_dialogflow.es import location as es_location
@@ -16,18 +17,6 @@ from botsim_dialogflow.live.options import LiveOptions
 
 if TYPE_CHECKING:
     from botsim_core import Client, Parser
-
-# The causes that lint reports for both editions, and those of each alone.
-_CHECKS = """bad_annotation bad_entity bad_link bad_parameter bad_payload bad_ssml bad_threshold
-dangling_reference empty_response event_never_fires import_refused missing_translation
-negative_example shared_synonym unfilled_placeholder unhandled_event value_not_a_synonym
-wrong_entity""".split()
-_CX_CHECKS = """bad_condition bad_function bad_generator bad_preset bad_reference bad_tag bad_tool
-empty_playbook empty_route example_mismatch keyword_as_text no_examples not_redacted
-stale_test_case webhook_not_called wrong_scope""".split()
-_ES_CHECKS = """context_never_read context_never_set context_not_active follow_up_cut_off
-fulfillment_off intent_never_matched no_fallback no_welcome odd_setting open_goodbye
-silent""".split()
 
 
 def _cx_parser(options: cx.ParserOptions, _: Context) -> Parser:
@@ -68,7 +57,7 @@ def botsim_parsers() -> list[Platform]:
             recognises=cx_location.is_export,
             client="cx-emulator",
             demo=Demo(source=Path(__file__).parent / "cx" / "demo"),
-            checks=(*_CHECKS, *_CX_CHECKS),
+            checks=CX_CHECKS,
         ),
         Platform(
             name="dialogflow-es",
@@ -78,7 +67,7 @@ def botsim_parsers() -> list[Platform]:
             recognises=es_location.is_export,
             client="es-emulator",
             demo=Demo(source=Path(__file__).parent / "es" / "demo"),
-            checks=(*_CHECKS, *_ES_CHECKS),
+            checks=ES_CHECKS,
         ),
     ]
 

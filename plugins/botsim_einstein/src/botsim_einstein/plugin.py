@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from botsim_core import Component, Context, Demo, Platform, hookimpl
 from botsim_einstein.agentforce import layout as agentforce
+from botsim_einstein.checks import AGENTFORCE_CHECKS, EINSTEIN_CHECKS
 from botsim_einstein.layout import recognises
 from botsim_einstein.options import (
     AgentApiOptions,
@@ -74,6 +75,7 @@ def botsim_parsers() -> list[Platform]:
             recognises=recognises,
             client="einstein-emulator",
             demo=Demo(source=Path(__file__).parent / "demo"),
+            checks=EINSTEIN_CHECKS,
         ),
         Platform(
             name="agentforce",
@@ -83,13 +85,7 @@ def botsim_parsers() -> list[Platform]:
             recognises=agentforce.recognises,
             client="none",
             demo=Demo(source=Path(__file__).parent / "agentforce" / "demo"),
-            checks=(
-                "missing_confirmation",
-                "no_way_back",
-                "overlapping_topics",
-                "read_only_variable",
-                "unused_tool",
-            ),
+            checks=AGENTFORCE_CHECKS,
         ),
     ]
 
@@ -129,7 +125,7 @@ def botsim_checks() -> list[Component[SuiteCheck]]:
     return [
         Component(
             name="agentforce-tests",
-            summary="Runs Agentforce test definitions, which --tests names",
+            summary="Runs Agentforce test definitions, which --tests names.",
             factory=_agent_tests,
             options=AgentTestOptions,
         )

@@ -7,20 +7,24 @@ from attrs import field, frozen
 
 @frozen(kw_only=True)
 class EmulatorOptions:
-    # Where webhook blocks send their path and query. Without it they are answered by mocks.
     webhook_url: str = field(default="", repr=False)
+    """The address to which webhook blocks send their path and query. Without it, mocks answer them.
+    """
 
 
 @frozen(kw_only=True)
 class GetReplyOptions:
-    # The server, without the API's own path.
     url: str = ""
+    """The server's address, without the API's own path."""
     agent: str = ""
+    """The agent's id."""
     channel: str = ""
-    # `sketch` is the draft, and `product` the published version.
+    """The channel's id."""
     environment: Literal["sketch", "product"] = "sketch"
-    # Newer servers take the environment in the path, and older ones in the body.
+    """`sketch` tests the draft, and `product` tests the published version."""
     environment_in: Literal["path", "body"] = "path"
-    # The environment variables that hold the service account's keys.
+    """Newer servers take the environment in the `path`, and older ones in the `body`."""
     pubkey_env: str = "FLOWBOT_PUBKEY"
+    """The environment variable that holds the service account's public key."""
     secret_env: str = "FLOWBOT_SECRET"
+    """The environment variable that holds the service account's secret."""

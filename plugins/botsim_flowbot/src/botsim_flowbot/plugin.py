@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from botsim_core import Component, Context, Demo, NoOptions, Platform, hookimpl
+from botsim_flowbot.checks import CHECKS
 from botsim_flowbot.options import EmulatorOptions, GetReplyOptions
 from botsim_flowbot.source import bot_files
 
@@ -41,6 +42,7 @@ def botsim_parsers() -> list[Platform]:
             recognises=lambda source: bool(bot_files(source)),
             client="flowbot-emulator",
             demo=Demo(source=Path(__file__).parent / "demo" / "travel.yaml"),
+            checks=CHECKS,
         )
     ]
 

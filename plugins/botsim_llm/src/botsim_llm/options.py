@@ -23,40 +23,36 @@ PERSONAS = {
 
 @frozen(kw_only=True)
 class UserOptions(ModelChoice):
-    """The section `[user]`.
-
-    Attributes:
-        personas: Names from `PERSONAS`, or descriptions of your own. They take turns.
-        languages: Further personas, each of which writes in this language, such as "Spanish".
-        conversations: The most planned tasks that the model plays, beside the plan's own user.
-        attempts: How often it may try one turn.
-    """
+    """The section `[user]`."""
 
     personas: tuple[str, ...] = tuple(PERSONAS)
+    """The personas, which take turns. A sentence such as "You are 80, and very formal." is a
+    persona of your own."""
     languages: tuple[str, ...] = ()
+    """Further personas, each of which writes in a language such as "Spanish"."""
     conversations: int = field(default=40, validator=ge(0))
+    """The most planned tasks that the model plays, beside the plan's own user."""
     attempts: int = field(default=3, validator=[ge(1), le(10)])
+    """How often the model may try one turn."""
 
 
 @frozen(kw_only=True)
 class NLUOptions(ModelChoice):
-    """`shortlist` is how many of the design's messages the model chooses from."""
+    """The section `[nlu]`."""
 
     shortlist: int = field(default=12, validator=[ge(1), le(100)])
+    """How many of the design's messages the model chooses from."""
 
 
 @frozen(kw_only=True)
 class ReaderOptions(ModelChoice):
-    """The section `[checks.reader]`.
-
-    Attributes:
-        questions: What it asks, beside the team's rules in plain words.
-        gates: Those of the questions whose findings are errors.
-        documents: Text files that the bot must not contradict.
-        characters: The most of a conversation, and of the documents, that one request holds.
-    """
+    """The section `[checks.reader]`."""
 
     questions: tuple[Topic, ...] = get_args(Topic)
+    """What the model is asked about, beside your own rules in plain words."""
     gates: tuple[Topic, ...] = ()
+    """The questions whose findings are errors. The others give warnings."""
     documents: tuple[str, ...] = ()
+    """Text files that the bot must not contradict."""
     characters: int = field(default=12_000, validator=ge(500))
+    """The most characters of a conversation, and of the documents, in one request."""

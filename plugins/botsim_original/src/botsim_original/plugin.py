@@ -10,8 +10,8 @@ import botsim_core as botsim
 
 @frozen(kw_only=True)
 class ParserOptions:
-    # The original's files do not name their language.
     language: str = "en"
+    """The code of the bot's language, which the original's files do not name."""
 
 
 def _recognises(source: Path) -> bool:

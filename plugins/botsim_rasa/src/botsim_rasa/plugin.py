@@ -6,46 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from botsim_core import Component, Context, Demo, Platform, hookimpl, load_parser_options
+from botsim_rasa.checks import CHECKS
 from botsim_rasa.options import ClientOptions, ParserOptions
 
 if TYPE_CHECKING:
     from botsim_core import Client, Parser
-
-_CHECKS = (
-    "ambiguous_condition",
-    "ambiguous_synonym",
-    "broken_annotation",
-    "broken_button",
-    "broken_condition",
-    "broken_response",
-    "conflict",
-    "duplicate_name",
-    "greedy_mapping",
-    "ineffective_setting",
-    "invalid_flow",
-    "invalid_pattern",
-    "invalid_setting",
-    "missing_component",
-    "missing_prompt",
-    "narrow_mapping",
-    "no_examples",
-    "no_return",
-    "silent",
-    "skipped_data",
-    "stale_answer",
-    "undeclared",
-    "undefined_action",
-    "undoubled_braces",
-    "unextracted_entity",
-    "unfillable_slot",
-    "unfinished_form",
-    "unfinished_story",
-    "unknown_key",
-    "unknown_value",
-    "unreachable",
-    "unused_intent",
-    "unused_response",
-)
 
 
 def _recognises(source: Path) -> bool:
@@ -89,7 +54,7 @@ def botsim_parsers() -> list[Platform]:
             recognises=_recognises,
             client="rasa",
             demo=Demo(source=Path(__file__).parent / "demo"),
-            checks=_CHECKS,
+            checks=CHECKS,
         )
     ]
 

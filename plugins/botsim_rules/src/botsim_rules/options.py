@@ -21,35 +21,38 @@ def _hold_value(_: object, __: object, phrases: tuple[str, ...]) -> None:
 
 @frozen(kw_only=True)
 class UserOptions:
-    # The most places at which the user is tried, in one conversation each.
     conversations: int = field(default=20, validator=ge(1))
+    """The most places at which this user is tried, in one conversation each."""
 
 
 @frozen(kw_only=True)
 class CorrectionOptions(UserOptions):
-    # Sentences that hold `{value}`, in place of the language's.
     phrases: tuple[str, ...] = field(default=(), validator=_hold_value)
+    """What the user says, in place of the language's phrases. Each must hold `{value}`."""
 
 
 @frozen(kw_only=True)
 class AskingOptions(UserOptions):
-    # The design's intents that the user means, in place of those that the rule finds.
     intents: tuple[str, ...] = ()
-    # What the user says where the design has no such intent, in place of the language's phrases.
+    """The design's intents that the user means, if the rule finds the wrong ones or none."""
     phrases: tuple[str, ...] = ()
+    """What the user says where the design has no such intent, in place of the language's phrases.
+    """
 
 
 @frozen(kw_only=True)
 class HumanOptions(AskingOptions):
-    # Words by which the bot hands over, where its design has none.
     replies: tuple[str, ...] = ()
+    """More words by which the bot hands over, where its design has none."""
 
 
 @frozen(kw_only=True)
 class ChallengeOptions:
-    # Finds the code in the bot's message: its first group or, with no group, all of the match.
     pattern: str = field(
         default=r'["“]([^"“”]+)["”]|\b(\w*\d[\w-]*\w|[A-Z]{2,})\b', validator=_is_pattern
     )
-    # What to type where the message does not hold the code, as with one sent by SMS.
+    """A regular expression that finds the code in the bot's message. The code is its first group
+    or, with no group, all of the match. The default finds quoted words, a word with a digit,
+    or a word in capitals."""
     code: str = ""
+    """What to type where the message does not hold the code, as with a code that is sent by SMS."""

@@ -16,15 +16,12 @@ if TYPE_CHECKING:
 
 @frozen(kw_only=True)
 class SuiteOptions:
-    """The section `[checks.tests]`.
-
-    Attributes:
-        language: That of the files which name none. By default, the bot's default language.
-        only: The names of the rules and tests to keep. By default, all.
-    """
+    """The section `[checks.tests]`."""
 
     language: str = ""
+    """The language of the files that name none. By default, it is the bot's default language."""
     only: tuple[str, ...] = ()
+    """The names of the rules and tests to run. By default, all of them run."""
 
 
 class TeamTests:

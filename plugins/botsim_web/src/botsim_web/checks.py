@@ -12,17 +12,17 @@ _NEEDED = ("crashes", "conformance", "act-map", "tests", "agentforce-tests", "lo
 def switchable(
     installed: Mapping[str, Mapping[str, Component[Any]]], off: Collection[str]
 ) -> Iterator[dict[str, Any]]:
-    """Describe each. One with no `platforms` holds for any bot. `off` are the operator's."""
+    """Describe each. One with no `platforms` holds for any bot. `off` are the operator's.
+
+    A name comes more than once where platforms mean different things by it.
+    """
     common = {n: c.summary for n, c in installed["check"].items() if not c.opt_in} | LINT_CHECKS
-    platforms: dict[str, list[str]] = {name: [] for name in common if name not in _NEEDED}
+    platforms: dict[tuple[str, str], list[str]] = {
+        (name, summary): [] for name, summary in common.items() if name not in _NEEDED
+    }
     for platform in installed["parser"].values():
-        for name in platform.checks if isinstance(platform, Platform) else ():
+        for name, summary in platform.checks.items() if isinstance(platform, Platform) else ():
             if name not in common:
-                platforms.setdefault(name, []).append(platform.name)
-    for name in sorted(platforms):
-        yield {
-            "name": name,
-            "summary": common.get(name, ""),
-            "platforms": platforms[name],
-            "locked": name in off,
-        }
+                platforms.setdefault((name, summary), []).append(platform.name)
+    for (name, summary), names in sorted(platforms.items()):
+        yield {"name": name, "summary": summary, "platforms": names, "locked": name in off}

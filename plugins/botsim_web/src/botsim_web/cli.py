@@ -19,18 +19,29 @@ Data = Annotated[
 @app.callback(invoke_without_command=True)
 def web(
     context: typer.Context,
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8501,
+    port: Annotated[
+        int, Option(min=0, max=65535, help="The port to listen on. 0 takes any that is free.")
+    ] = 8501,
     host: Annotated[
-        str, Option(metavar="ADDRESS", help="Any but loopback needs BOTSIM_WEB_TOKEN.")
+        str,
+        Option(
+            metavar="ADDRESS",
+            help="The address to listen on. Any but loopback needs BOTSIM_WEB_TOKEN.",
+        ),
     ] = "127.0.0.1",
     data: Data = _DATA,
     config: Annotated[
-        Path | None, Option(metavar="FILE", help="What web users may choose, and the limits.")
+        Path | None,
+        Option(
+            metavar="FILE", help="The file that says what web users may choose, and the limits."
+        ),
     ] = None,
     allow_models: Annotated[
         bool, Option("--allow-models", help="Offer every installed model, with its defaults.")
     ] = False,
-    cert: Annotated[Path | None, Option(metavar="FILE", help="Serve HTTPS with this.")] = None,
+    cert: Annotated[
+        Path | None, Option(metavar="FILE", help="Serve HTTPS with this certificate.")
+    ] = None,
     key: Annotated[Path | None, Option(metavar="FILE", help="The certificate's key.")] = None,
 ) -> None:
     """Serve the pages and the API, until Ctrl-C."""

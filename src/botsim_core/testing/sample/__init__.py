@@ -13,6 +13,7 @@ SAMPLE = Demo(
         "client.local": "true",
     },
 )
+"""A small sound bot, with the settings that run it."""
 
 
 def variant(function: str) -> dict[str, str]:

@@ -34,6 +34,7 @@ ENGLISH = Language(
     values=VALUES,
     writers=WRITERS,
 )
+"""The core's own language, from which `attrs.evolve` makes a variant."""
 
 
 def unplugged(code: str) -> Language:

@@ -14,21 +14,26 @@ class UnsetSeconds(float):
 
 @frozen(kw_only=True)
 class ParserOptions:
-    # One of the agent's language codes. Empty for its default language.
     language: str = ""
-    # Session parameters that the agent's caller sets before the first message, and `$request` ones.
+    """Test only this language of the agent, and take the overlay to be in it. By default, a run
+    tests every language."""
     parameters: Mapping[str, Any] = field(factory=dict)
-    # Conversations begin with the agent's welcome. Turn it off for a channel that sends none.
+    """The session parameters that your integration sets before the first message. Without them, a
+    message that shows one is an `unfilled_placeholder`. It also takes `$request` values for the
+    emulator."""
     welcome: bool = True
+    """Begin each conversation with the agent's welcome. Switch it off for a channel that sends
+    none."""
 
 
 @frozen(kw_only=True)
 class EmulatorOptions:
-    # Addresses to call in place of mocks, by the webhook's display name.
     webhooks: Mapping[str, str] = field(factory=dict, repr=False)
-    # For each header that those calls send, the environment variable that holds its value.
+    """The addresses to call in place of mocks, by the webhook's display name."""
     header_env: Mapping[str, str] = field(factory=dict)
-    # Seconds for each attempt at such a call. Unless it is set, each webhook's own time-out counts.
+    """For each header that those calls send, the environment variable that holds its value."""
     webhook_timeout: float = UnsetSeconds(USUAL_TIMEOUT)
-    # A text that stands for whatever a language model would write.
+    """The seconds to wait for each attempt at such a call, not counting BotSIM's own work. Unless
+    you set it, a webhook's own time-out in the export takes its place."""
     generated_text: str = ""
+    """A text that stands for what a generator, a data store or generative fallback would write."""

@@ -7,16 +7,19 @@ from attrs import field, frozen
 
 @frozen(kw_only=True)
 class ParserOptions:
-    # One of the agent's language codes. Empty for its default language.
     language: str = ""
-    # Users begin by greeting the agent. Turn it off for a channel that sends no welcome.
+    """Test only this language of the agent, and take the overlay to be in it. By default, a run
+    tests every language. A locale such as `fr-ca` builds on `fr`."""
     welcome: bool = True
+    """Let users begin by greeting the agent, where that matters. Switch it off for a channel that
+    sends no welcome."""
 
 
 @frozen(kw_only=True)
 class EmulatorOptions:
-    # An address to call in place of mocks.
     webhook_url: str = field(default="", repr=False)
-    # For each header that those calls send, the environment variable that holds its value.
+    """An address to call in place of mocks. The address in the export is never read."""
     header_env: Mapping[str, str] = field(factory=dict)
+    """For each header that those calls send, the environment variable that holds its value."""
     webhook_timeout: float = 5.0
+    """The seconds to wait for such a call, not counting BotSIM's own work."""

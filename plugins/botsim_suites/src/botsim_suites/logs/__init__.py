@@ -25,7 +25,7 @@ CHECKS: tuple[Component[Any], ...] = (
         options=LogOptions,
         factory=Logs,
     ),
-    _of_calls("failed_call", "In an audit: a tool call that failed."),
-    _of_calls("repeated_write", "In an audit: the same change, made twice."),
-    _of_calls("invented_argument", "In an audit: an argument that nobody gave."),
+    _of_calls("failed_call", "A tool call that failed, in a real conversation."),
+    _of_calls("repeated_write", "A change that the bot made twice, in a real conversation."),
+    _of_calls("invented_argument", "A call's argument that nobody gave, in a real conversation."),
 )

@@ -17,26 +17,26 @@ if TYPE_CHECKING:
 
 @frozen(kw_only=True)
 class LogOptions:
-    """The section `[checks.logs]`.
-
-    Attributes:
-        mask: Mask personal data in all that is written. None is sent to a bot either way.
-        replays: The most conversations that `botsim run --logs` plays again.
-        users, bots: Further names that a sheet has for the two speakers.
-    """
+    """The section `[checks.logs]`."""
 
     mask: bool = True
+    """Mask personal data in all that is written. None is sent to a bot either way."""
     replays: int = field(default=200, validator=ge(0))
+    """The most conversations that `botsim run --logs` plays again."""
     users: tuple[str, ...] = ()
+    """Further names that a sheet has for the user as a speaker."""
     bots: tuple[str, ...] = ()
+    """Further names that a sheet has for the bot as a speaker."""
 
 
 @frozen(kw_only=True)
 class CallOptions:
-    """`writes` and `reads` name calls whose names do not tell whether they change something."""
+    """The options of the checks of calls, for calls whose names do not tell what they do."""
 
     writes: tuple[str, ...] = ()
+    """The names of calls that change something, where the name does not tell."""
     reads: tuple[str, ...] = ()
+    """The names of calls that only look something up, where the name does not tell."""
 
 
 class Logs:

@@ -86,7 +86,7 @@ def _switch(context: PageContext, check: Data, is_on: bool, findings: int) -> No
         _store(context, lambda off: off - {name} if st.session_state[key] else off | {name})
 
     st.toggle(title(name), key=key, disabled=check["locked"], on_change=switched)
-    about = capital(check["summary"].removeprefix("Finds "))
+    about = check["summary"].replace("`", '"')
     about += f" {counted(findings, 'finding')}." * bool(findings)
     if is_lint(check) and not st.session_state[key]:
         about += " A conversation that meets this fault still reports it."
