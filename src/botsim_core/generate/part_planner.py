@@ -19,11 +19,10 @@ from botsim_core.generate.slices import Slice
 def planner_for(
     graph: Graph, ontology: Ontology, settings: GoalSettings, part: Part | None
 ) -> Planner:
-    """Search a slice of the design that holds a named part, and all of it if that finds no way."""
+    """Search a slice of the design that holds the part, and all of it if that finds no way."""
     index, planner = graph.index, None
     # The ways through subagents are found by other means, which need the whole.
-    # A change may fail only on a longer way to it, with other slots, which no slice would hold.
-    if part and not (part.whole or part.follows or index.subagents or index.design.loose):
+    if part and not (part.whole or index.subagents or index.design.loose):
         wanted = frozenset(map(Element, part.elements))
         design = Slice(graph, wanted).design()
         small = Index(design, index.overlay, index.language)

@@ -9,14 +9,18 @@ from collections.abc import Collection, Iterable, Iterator
 
 from attrs import evolve
 
-from botsim_core.api.design import Assign, BotDesign, Call, Expr, Node, Transition, flatten
+from botsim_core.api.design import Assign, BotDesign, Call, Node, Transition, flatten
 from botsim_core.api.element import Element, Kind
-from botsim_core.design.graph import Graph
+from botsim_core.design.graph import Graph, closure
 from botsim_core.design.operators import slots_read
 
 
 class Slice:
-    """Holds the shortest way to each wanted element, and the dialogs that those ways enter."""
+    """Holds the tasks that pass a wanted element, and those that give a value which these read.
+
+    A task is all that can lead to the element, or follow it, while the user is not back at the
+    start. A fault may show only on a longer way, which comes with other slots.
+    """
 
     def __init__(self, graph: Graph, wanted: Collection[Element]) -> None:
         self.graph = graph
@@ -34,7 +38,8 @@ class Slice:
         self._order = {element: number for number, element in enumerate(self._parents)}
         self._say(index.design.greeting)
         self._lead_to(wanted)
-        self._lead_to(list(self._writers()))
+        self._lead_to(tasks := self._tasks())
+        self._lead_to(list(self._writers({*tasks, *wanted})))
 
     def design(self) -> BotDesign:
         """What is wanted stays even where nothing leads to it, so that the planner can say why."""
@@ -54,6 +59,16 @@ class Slice:
             transitions=tuple(routes),
             intents=tuple(intent for intent in design.intents if intent.id in self.intents),
         )
+
+    def _tasks(self) -> list[Element]:
+        """The start's own routes may be in scope everywhere, so a way begins with one of them."""
+        graph, start = self.graph, self.index.nodes[self.index.design.start]
+        sources = (start.id, *start.shares, *start.inherits)
+        stops = {graph.start, *map(Kind.GROUP.of, sources), *map(Kind.INHERITED.of, sources)}
+        ends = [element for element in self.wanted if element not in stops]
+        before = closure(ends, lambda element: set(graph.before(element)) - stops)
+        after = closure(ends, lambda element: set(graph.after(element)) - stops)
+        return [element for element in self._parents if element in before or element in after]
 
     def _shortest_ways(self) -> dict[Element, Element | None]:
         """Return, nearest first, what comes before each element on the shortest way to it."""
@@ -110,21 +125,20 @@ class Slice:
             return True
         return target.dialog == node.dialog or target.final
 
-    def _writers(self) -> Iterator[Element]:
-        """Yield the nearest that gives a value which the wanted parts read, and none here gives."""
+    def _writers(self, readers: Collection[Element]) -> Iterator[Element]:
+        """Yield the nearest that gives a value which `readers` read, and none here gives."""
         index, node_of = self.index, self.graph.node_of
-        terms = [term for owner, term in index.terms() if owner in self.wanted]
-        shown = (m for m in index.messages.values() if m.owner in self.wanted)
+        terms = [term for owner, term in index.terms() if owner in readers]
+        shown = (m for m in index.messages.values() if m.owner in readers)
         terms += (term for message in shown for term in message.values.values())
         read = {slot for term in terms for slot in slots_read(term)}
-        writers: dict[tuple[str, object], list[Element]] = defaultdict(list)
+        writers: dict[tuple[str, str], list[Element]] = defaultdict(list)
         for owner, action in index.each_action():
-            if isinstance(action, Assign) and action.slot in read and action.value is not None:
-                value = None if isinstance(action.value, Expr) else action.value
-                writers[action.slot, value].append(owner)
+            if isinstance(action, Assign) and action.slot in read:
+                writers[action.slot, repr(action.value)].append(owner)
         for question in index.questions.values():
             if question.slot in read:
-                writers[question.slot, None].append(question.element)
+                writers[question.slot, question.entity].append(question.element)
 
         def is_here(element: Element) -> bool:
             route, node = index.transition(element), node_of.get(element)
