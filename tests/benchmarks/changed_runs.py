@@ -55,7 +55,7 @@ def fresh_copy(source, target):
 
 def run(export, out, **settings):
     pipeline = botsim_core.Pipeline(config=os.devnull, settings=LEAN | settings)
-    with mock.patch("botsim_core.pipeline.stages.study_of", return_value=IntentStudy()):
+    with mock.patch("botsim_core.pipeline.intents.study_of", return_value=IntentStudy()):
         return pipeline.run(export, out, overwrite=True)
 
 

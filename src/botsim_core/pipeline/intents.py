@@ -1,24 +1,33 @@
 """Gathering users' words, and studying each language's intents with them."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 from attrs import evolve
 
+from botsim_core.api.design import BotDesign
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.intent_study import IntentStudy
 from botsim_core.api.manifest import Manifest
+from botsim_core.api.overlay import Overlay
 from botsim_core.api.scope import Scope
 from botsim_core.api.settings import Gates, Settings
 from botsim_core.design.index import Index
 from botsim_core.generate.utterances import UsersWords, unstudied, users_words
 from botsim_core.io.utterance_sheets import UtteranceRow, utterance_rows
-from botsim_core.plugins.choosing import context_of
+from botsim_core.plugins.choosing import build_language, context_of
 from botsim_core.plugins.registry import Registry
 from botsim_core.text.language_codes import find_code, root_of
 from botsim_core.text.words import words
+from botsim_core.workers.process import cores
+from botsim_core.workers.spare_call import spare_call
+
+# With fewer training phrases, the study takes less time than another process takes to start.
+PHRASES_FOR_A_CORE = 2000
 
 
 def sheet_words(
@@ -52,6 +61,39 @@ def _by_language(
             )
         rows.setdefault(roots.get(code, code), []).append(row)
     return rows
+
+
+@contextmanager
+def studying(
+    index: Index,
+    said: UsersWords,
+    logged: Counter[str],
+    settings: Settings,
+    registry: Registry,
+    scope: Scope | None = None,
+) -> Iterator[Callable[[], IntentStudy]]:
+    """Give a function that returns the study. That of a large bot is made on a spare core."""
+    size = sum(len(intent.utterances) for intent in index.design.intents)
+    may_share = cores() > 1 and not (settings.run.workers or settings.embedder.name or scope)
+    if may_share and size >= PHRASES_FOR_A_CORE:
+        anew = partial(_study_anew, index.design, index.overlay, said, logged, settings)
+        with spare_call(anew) as result:
+            yield result
+    else:
+        study = study_of(index, said, logged, settings, registry, scope)
+        yield lambda: study
+
+
+def _study_anew(
+    design: BotDesign,
+    overlay: Overlay,
+    said: UsersWords,
+    logged: Counter[str],
+    settings: Settings,
+) -> IntentStudy:
+    registry = Registry.discover(settings.plugins.disabled)
+    index = Index(design, overlay, build_language(design, overlay, registry))
+    return study_of(index, said, logged, settings, registry)
 
 
 def study_of(

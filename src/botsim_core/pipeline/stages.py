@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import version
@@ -32,7 +32,7 @@ from botsim_core.pipeline.cases import cases_of, check_same_cases
 from botsim_core.pipeline.choices import executor_name, remembered, with_client
 from botsim_core.pipeline.folders import replace_run
 from botsim_core.pipeline.goals import GoalSupply
-from botsim_core.pipeline.intents import sheet_words, study_of
+from botsim_core.pipeline.intents import sheet_words, studying
 from botsim_core.pipeline.journal import Journal
 from botsim_core.pipeline.languages import index_in, is_narrowed
 from botsim_core.pipeline.lines import with_lines
@@ -204,14 +204,17 @@ class Stages:
                 supply.empty()
         self.progress("intents", 0, 0)
         requests = logs.requests if logs else {}
+        running = ExitStack()
         studies = {
-            code: study_of(
-                index,
-                said[code],
-                requests.get(code, Counter()),
-                settings,
-                self.registry,
-                self.scope,
+            code: running.enter_context(
+                studying(
+                    index,
+                    said[code],
+                    requests.get(code, Counter()),
+                    settings,
+                    self.registry,
+                    self.scope,
+                )
             )
             for code, index in indexes.items()
             # The intents of a migration are the old bot's, which nobody will mend.
@@ -224,6 +227,7 @@ class Stages:
             yield from map(json_line, plan.goals())
             gaps = {code: plan.unplanned(code) for code in indexes}
             parts = {code: plan.part(code) for code in indexes}
+            studied = {code: study() for code, study in studies.items()}
             # Only now that the planning has succeeded may the earlier goals and episodes go.
             clear(self.run, "goals")
             if self.scope:
@@ -236,7 +240,7 @@ class Stages:
             # The goals file appears last, so a folder that has it is ready to simulate.
             for code in indexes:
                 write_json(self.run.in_language(code), "unplanned.json", gaps[code])
-            for code, study in studies.items():
+            for code, study in studied.items():
                 write_json(self.run.in_language(code), "intents.json", study)
             self._note(
                 goals=plan.counts.total(),
@@ -253,7 +257,8 @@ class Stages:
                 simulation_seconds=0.0,
             )
 
-        self.run.write("goals.jsonl", lines())
+        with running:
+            self.run.write("goals.jsonl", lines())
         self._planned = plan.counts
         return plan.counts.total()
 

@@ -12,17 +12,18 @@ GRACE_SECONDS = 3.0
 
 
 class WorkerProcess:
-    """A process on this machine that plays goals. It ends when its parent does, even by a kill.
+    """A process on this machine that runs the module `service`.
 
-    It is a new interpreter: a fork is not safe beside threads, gRPC or torch.
+    It ends when its parent does, even by a kill. It is a new interpreter: a fork is not safe beside
+    threads, gRPC or torch.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, service: str = "botsim_core.workers.service") -> None:
         # The workers are the parallelism, so their numeric libraries need none of their own.
         environment = {"OMP_NUM_THREADS": "1", **os.environ}
         environment["PYTHONPATH"] = os.pathsep.join(path or os.curdir for path in sys.path)
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "botsim_core.workers.service"],
+            [sys.executable, "-P", "-m", service],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
@@ -54,6 +55,10 @@ class WorkerProcess:
         if not self._replies.closed:
             end_group(self._process.pid)
         self._replies.close()
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def end_group(leader: int) -> None:

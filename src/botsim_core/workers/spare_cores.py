@@ -1,6 +1,5 @@
 """The default executor: it plays in this process, and has workers on the other cores help out."""
 
-import os
 import pickle
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -17,7 +16,7 @@ from botsim_core.simulate.job import Job
 from botsim_core.simulate.runner import Runner
 from botsim_core.workers.dispatch import dismiss
 from botsim_core.workers.messages import WorkReply, WorkRequest
-from botsim_core.workers.process import WorkerProcess
+from botsim_core.workers.process import WorkerProcess, cores
 
 # A worker takes about as long to start as this many goals take to play.
 GOALS_PER_WORKER = 2000
@@ -44,10 +43,6 @@ class SpareCores:
             simulator.run(_own(chain(first, goals), helpers, log), log)
         finally:
             dismiss(helper.worker for helper in helpers)
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _may_share(simulator: Runner) -> bool:
