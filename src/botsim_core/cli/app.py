@@ -1,5 +1,6 @@
 """The table of commands, and the one place where errors become messages and exit codes."""
 
+import atexit
 import gc
 import io
 import sys
@@ -116,6 +117,8 @@ def main(args: Sequence[str] | None = None) -> None:
     """Run the command line, and exit."""
     # At the default, the collector scans the conversations in flight again and again.
     gc.set_threshold(50_000)
+    # Nor need it scan all that a large run has left, when the process is about to end.
+    atexit.register(gc.freeze)
     # A bot's words may be more than the terminal's encoding can spell.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -40,7 +40,7 @@ from botsim_core.pipeline.stages import Progress, Stages
 from botsim_core.pipeline.versions import History
 from botsim_core.plugins.choosing import general_suite
 from botsim_core.plugins.registry import Registry
-from botsim_core.runs.folder import Run, is_run
+from botsim_core.runs.folder import Run, is_run, reading_once
 
 if TYPE_CHECKING:
     from botsim_core.pipeline.intents_alone import IntentReport
@@ -303,14 +303,15 @@ def stages_of(pipeline: Pipeline, run: Run) -> Stages:
 
 
 def _finish(stages: Stages, resume: bool, into: Run | None = None) -> Summary:
-    try:
-        stages.simulate(resume=resume, into=into)
-    except (KeyboardInterrupt, PluginError):
-        if stages.started:
-            with suppress(BotsimError):
-                stages.report()
-        raise
-    return stages.report()
+    with reading_once(into or stages.run):
+        try:
+            stages.simulate(resume=resume, into=into)
+        except (KeyboardInterrupt, PluginError):
+            if stages.started:
+                with suppress(BotsimError):
+                    stages.report()
+            raise
+        return stages.report()
 
 
 def _check_against(against: Path, export: Export, settings: Settings) -> None:

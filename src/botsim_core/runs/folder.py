@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -68,6 +68,8 @@ _OF_A_LANGUAGE = (
     "intents.json",
     "run_findings.json",
 )
+# The episodes of a longer log are not held in memory, where they take five times the room.
+_KNOWN_BYTES = 25_000_000
 
 
 class Run:
@@ -79,6 +81,8 @@ class Run:
 
     def __init__(self, folder: str | PathLike[str]) -> None:
         self.folder = Path(folder)
+        # Within `reading_once`: each episode by its line.
+        self._known: dict[bytes, Any] | None = None
 
     def has(self, name: str) -> bool:
         return self._path(name).exists()
@@ -101,6 +105,7 @@ class Run:
             raise BotsimError(f"{self.folder} has no language {code!r}. It has {known}.")
         is_first = code == next(iter(manifest.languages))
         view = _LanguageView(self.folder, code, is_first=is_first)
+        view._known = self._known
         # A large design is slow to read.
         if is_first and type(self) is Run and "design" in vars(self):
             view.design = self.design
@@ -223,13 +228,18 @@ class Run:
             stage = next(stage for stage, names in STAGES.items() if name in names)
             raise BotsimError(f"{path} is missing. Run `botsim {stage} {self.folder}` first.")
         load = load_record if strict else load_own_record
+        known = self._known if kind is Episode and path.stat().st_size < _KNOWN_BYTES else None
         with path.open("rb") as file:
             for number, line in enumerate(file, 1):
                 if line.isspace() or (torn and not line.endswith(b"\n")):
                     continue
-                if kind not in (Goal, Episode) or self._may_belong(line):
+                if known and line in known:
+                    yield known[line]
+                elif kind not in (Goal, Episode) or self._may_belong(line):
                     where = f"{path}, line {number}"
-                    yield load(_data_of(line, where), kind, where)
+                    yield (record := load(_data_of(line, where), kind, where))
+                    if known is not None:
+                        known[line] = record
 
     def write(self, name: str, text: str | Iterable[str]) -> Path:
         """Write a file of the folder, whole or not at all."""
@@ -246,6 +256,16 @@ class Run:
         finally:
             with suppress(FileNotFoundError, NotADirectoryError):
                 scratch.unlink()
+
+
+@contextmanager
+def reading_once(run: Run) -> Iterator[None]:
+    """Decode each episode only once, however many checks and reports read it."""
+    run._known = {}
+    try:
+        yield
+    finally:
+        run._known = None
 
 
 class _LanguageView(Run):

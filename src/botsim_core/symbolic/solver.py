@@ -16,6 +16,9 @@ from botsim_core.symbolic.switches import CHAIN, Switch, switches
 from botsim_core.symbolic.unknowns import Fact, Facts, Unknown, satisfies, with_fact
 from botsim_core.text.words import show
 
+# A solver that follows conversations meets new values for as long as the run lasts.
+_KEPT = 20_000
+
 
 class Domain(Protocol):
     """The values that some unknowns can take."""
@@ -74,11 +77,12 @@ class Solver:
 
     def outcomes(self, unknown: Unknown, known: Facts, op: str, other: Any) -> dict[bool, Facts]:
         """Return each result that a test can have, with all that is known then."""
-        if not self.controls(unknown):
-            return self._decide(unknown, known, op, other)
         # Each path of a turn repeats the tests of the one before, on the same facts.
-        key = (unknown.origin, unknown.source, unknown.path, id(known), op, repr(other))
+        which = (unknown.origin, unknown.source, unknown.path) if self.controls(unknown) else ()
+        key = (which, unknown.present, id(known), op, repr(other))
         if key not in self._outcomes:
+            if len(self._outcomes) > _KEPT and not self.planning:
+                self._outcomes.clear()
             # Holding on to `known` keeps its id from being used again.
             self._outcomes[key] = known, self._decide(unknown, known, op, other)
         return self._outcomes[key][1]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from attrs import frozen
 
@@ -26,6 +27,7 @@ class Template:
     folded: tuple[str, ...]
 
     @classmethod
+    @lru_cache(maxsize=1 << 15)
     def parse(cls, source: str) -> "Template":
         names = []
 

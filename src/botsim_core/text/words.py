@@ -125,7 +125,7 @@ def counted(count: int, noun: str) -> str:
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a terminal or a file format cannot act on them."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+    return text if text.isprintable() else _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def readable(path: str) -> str:

@@ -7,6 +7,7 @@ from botsim_core.api.client import Mock
 from botsim_core.design.index import Index
 from botsim_core.design.operators import subterms
 from botsim_core.symbolic.executor import Paths, SymbolicExecutor
+from botsim_core.symbolic.solver import Solver
 from botsim_core.symbolic.state import State, Stimulus
 
 # To look a turn up costs about as much as to walk fewer paths than this.
@@ -24,6 +25,7 @@ class KnownTurns:
         # The places and messages that have had many paths.
         self.branching: set[Hashable] = set()
         self.paths: dict[str, Paths] = {}
+        self.solver = Solver(index)
         self._kept = 0
 
     def keep(self, key: str, paths: Paths) -> None:
@@ -37,7 +39,7 @@ class RecallingExecutor(SymbolicExecutor):
     def __init__(
         self, index: Index, mocks: Mapping[str, Sequence[Mock]], known: KnownTurns
     ) -> None:
-        super().__init__(index, mocks=mocks)
+        super().__init__(index, mocks=mocks, solver=known.solver)
         self.known = known
 
     def step(
