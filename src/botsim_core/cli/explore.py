@@ -13,7 +13,7 @@ from botsim_core.cli.console import pipeline_for, show
 from botsim_core.explore import exploration
 from botsim_core.explore.exploration import BUDGET, MAP, Exploration, openings_in
 from botsim_core.explore.open_points import DESIGN
-from botsim_core.pipeline.stages import Progress
+from botsim_core.pipeline.stage import Progress
 from botsim_core.report.summary_text import worst
 from botsim_core.report.terminal import finding_lines, plain
 from botsim_core.text.words import counted

@@ -36,7 +36,8 @@ from botsim_core.pipeline.migration import platform_under_test
 from botsim_core.pipeline.overlays import check_overlay, is_named
 from botsim_core.pipeline.parsing import Export, open_export
 from botsim_core.pipeline.scoping import ScopedStages
-from botsim_core.pipeline.stages import Progress, Stages
+from botsim_core.pipeline.stage import Progress
+from botsim_core.pipeline.stages import Stages
 from botsim_core.pipeline.versions import History
 from botsim_core.plugins.choosing import general_suite
 from botsim_core.plugins.registry import Registry

@@ -29,7 +29,8 @@ from botsim_core.pipeline.folders import check_apart, drafting, locked, replace_
 from botsim_core.pipeline.languages import named_languages
 from botsim_core.pipeline.logs import LogPass
 from botsim_core.pipeline.parsing import open_export
-from botsim_core.pipeline.stages import Progress, Stages
+from botsim_core.pipeline.stage import Progress
+from botsim_core.pipeline.stages import Stages
 from botsim_core.pipeline.tokens import noted
 from botsim_core.plugins.choosing import build_checks, context_of
 from botsim_core.plugins.registry import Registry

@@ -17,7 +17,8 @@ from botsim_core.pipeline.fixes import check_free, write_suggestions
 from botsim_core.pipeline.intents import sheet_words, study_of
 from botsim_core.pipeline.logs import LogPass
 from botsim_core.pipeline.parsing import open_export
-from botsim_core.pipeline.stages import Progress, Stages
+from botsim_core.pipeline.stage import Progress
+from botsim_core.pipeline.stages import Stages
 from botsim_core.plugins.registry import Registry
 from botsim_core.runs.folder import Run, write_json
 

@@ -15,7 +15,8 @@ from botsim_core.api.settings import Settings
 from botsim_core.io.git import Commit
 from botsim_core.pipeline.base import Base
 from botsim_core.pipeline.baseline import baseline_of
-from botsim_core.pipeline.stages import Progress, Stages
+from botsim_core.pipeline.stage import Progress
+from botsim_core.pipeline.stages import Stages
 from botsim_core.pipeline.versions import History, holder_of
 from botsim_core.plugins.registry import Registry
 from botsim_core.runs.folder import Run, Unwritable, write_json
