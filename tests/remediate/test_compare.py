@@ -138,6 +138,24 @@ def test_another_conversation_through_the_same_node_mends_nothing(play, compare,
     assert "transition:refund_done" in limited.summary["coverage"]["visits"]
     assert compare(before, limited)[:2] == (3, {"untried": ["silent"]})
     assert compare(before, sound)[:2] == (0, {"mended": ["silent"]})
+    # The bot is the same, and the limited run never gave the answer that it fails on.
+    assert compare(limited, before)[:2] == (3, {})
+
+
+def test_an_error_after_a_limited_run_is_new_only_where_that_run_passed(
+    play, botsim, compare, shop, Shop, Mute
+):
+    short, longer = play(Mute(), "--episodes", 1), play(Shop(), "--episodes", 20)
+    mute = play(Mute())
+    assert (short.errors, longer.summary["left_out"] > 0) == ([], True)
+    told = botsim("compare", short.folder, mute.folder)
+    assert told.code == 3
+    assert "limited to 1 conversation" in told.out
+    assert "may have had it before" in " ".join(told.out.split())
+    assert compare(longer, mute)[:2] == (1, {"new": ["silent"]})
+    assert compare(longer, play(Shop()))[0] == 0
+    shop["intents"][0]["utterances"].append("has it been sent")
+    assert compare(longer, play(Mute(), "--seed", 7))[:2] == (1, {"new": ["silent"]})
 
 
 def test_a_fix_of_the_export_is_mended_though_its_goals_differ(play, compare, shop, Shop, Mute):

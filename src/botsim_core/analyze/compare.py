@@ -1,65 +1,26 @@
-"""What changed between two runs: findings, coverage, and rates with a test of each difference."""
+"""What changed between two runs: the findings, the coverage, and the verdict on it all."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
-from attrs import Factory, evolve, frozen
+from attrs import evolve, frozen
 
-from botsim_core.analyze.compared_run import SPLITS, ComparedRun, pairs_of
+from botsim_core.analyze.compared_rates import Change, changed_rates
+from botsim_core.analyze.compared_run import ComparedRun, pairs_of
 from botsim_core.analyze.compared_tries import ComparedTries
-from botsim_core.analyze.merged_findings import MergedFindings
 from botsim_core.analyze.occasional import sort_by_chance
-from botsim_core.analyze.rates import holm, paired_p, rate, unpaired_p
-from botsim_core.analyze.retested import played_again
+from botsim_core.analyze.retested import played_again, played_before
 from botsim_core.analyze.same_bot import is_same_bot
 from botsim_core.analyze.scoped import scope_sentence
 from botsim_core.analyze.symptoms import every, uncovered
 from botsim_core.api.episode import INTENT_CAUSES
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.finding import Finding
-from botsim_core.api.metrics import Rate
 from botsim_core.api.reliability import PassRate
 from botsim_core.runs.folder import Run
+from botsim_core.text.labels import cause_label
 from botsim_core.text.language_codes import joined
 from botsim_core.text.words import counted, listing, quote, some
-
-_LEVEL = 0.05
-_LABELS = {
-    "conclusive episodes": "conversations judged",
-    "flows passed": "tasks passed",
-    "flows completed": "tasks completed",
-    "flows with entity errors": "tasks with a refused or misread answer",
-    "flows with other errors": "tasks with other errors",
-    "intent errors, training phrases": "training phrases misunderstood",
-    "intent errors, dev": "practice phrases misunderstood",
-    "intent errors, eval": "held-back phrases misunderstood",
-}
-# The counts of flow episodes that are compared, and whether more is better.
-_FLOW_RATES = {
-    "passed": ("flows passed", True),
-    "completed": ("flows completed", True),
-    "entity": ("flows with entity errors", False),
-    "other": ("flows with other errors", False),
-}
-
-
-@frozen(kw_only=True)
-class Change:
-    """A rate in both runs. `p` is two-sided, and adjusted for the number of rates compared.
-
-    Scripts know it by its `name`, and people by its `label`.
-    """
-
-    name: str
-    before: Rate
-    after: Rate
-    worse: bool
-    p: float
-    significant: bool
-    # A stand-in classifier heard the probes.
-    estimated: bool
-    label: str = Factory(lambda self: _LABELS.get(self.name, self.name), takes_self=True)
 
 
 @frozen(kw_only=True)
@@ -84,15 +45,6 @@ class Comparison:
     lost: tuple[str, ...] = ()
     occasional: tuple[Finding, ...] = ()
     pass_k: tuple[PassRate, PassRate] | None = None
-
-
-class _Test(NamedTuple):
-    name: str
-    before: Rate
-    after: Rate
-    more_is_better: bool
-    p: float
-    of_untrained: bool = False
 
 
 def compare_runs(before: Run, after: Run) -> Comparison:
@@ -126,6 +78,10 @@ def compare_runs(before: Run, after: Run) -> Comparison:
         else:
             unchanged.append(finding)
     unseen = [finding for finding in fresh if not old.looked_for(finding, new)]
+    if not old.is_whole:
+        errors = [f for f in fresh if _fails(f) and f not in unseen and f.id not in chance.later]
+        played = played_before(errors, old, new)
+        unseen += (finding for finding in errors if finding.id not in played)
     fresh = [finding for finding in fresh if finding not in unseen]
     gone = [f for f in old.summary.findings if not _remains(f, later.like(f, old))]
     gone = [finding for finding in gone if finding.id not in chance.earlier]
@@ -134,22 +90,29 @@ def compare_runs(before: Run, after: Run) -> Comparison:
     looked = (f for f in looked if new.looked_for(f, old))
     tried = played_again([f for f in looked if not _is_from(f, dropped)], old, new)
     # The rates of different parts tell nothing of a change.
-    changes = _changes(old, new, tries) if old.has_same_part(new) else ()
+    changes = changed_rates(old, new, tries) if old.has_same_part(new) else ()
     lost = tuple(dict.fromkeys(_lost(old, new)))
-    count = sum(finding.severity == "error" and finding.accepted is None for finding in fresh)
+    count = sum(map(_fails, fresh))
     failures = [f"{counted(count, 'new error')}."] if count else []
     unknowns = list(_why_inconclusive(old, new))
     # A fall in a run that tells too little may be the fault of the run.
     falls = unknowns if unknowns else failures
-    falls += [
+    worse = [
         f"Significantly worse: {change.label}, from {change.before} to {change.after}."
         for change in changes
         if change.worse and change.significant
     ]
+    # The conversations that a limited run leaves out may be the harder ones.
+    if (worse or unseen) and (limit := _limit("earlier", old, "later", new)):
+        unknowns += limit, *worse
+    else:
+        falls += worse
     unknowns += chance.doubts
     if unseen:
         unknowns.append(
-            f"The earlier run did not look for {counted(len(unseen), 'later finding')}."
+            f"The earlier run did not look for {counted(len(unseen), 'later finding')}, so the bot "
+            f"may have had {'it' if len(unseen) == 1 else 'them'} before: "
+            f"{some((f'{cause_label(f.cause)} at {f.where}' for f in unseen), '; ')}."
         )
     scope = new.summary.scope if old.has_same_part(new) and new.part is not None else None
     if lost:
@@ -168,6 +131,10 @@ def compare_runs(before: Run, after: Run) -> Comparison:
         occasional=tuple(chance.occasional),
         pass_k=_pass_k(old, new),
     )
+
+
+def _fails(finding: Finding) -> bool:
+    return finding.severity == "error" and finding.accepted is None
 
 
 def _pass_k(old: ComparedRun, new: ComparedRun) -> tuple[PassRate, PassRate] | None:
@@ -241,14 +208,12 @@ def _grown(finding: Finding, more: list[str], known: list[Finding], new: Compare
         finding = evolve(finding, accepted=None, blanket=False)
     if len(more) == len(finding.symptoms):
         return finding
-    findings = MergedFindings.of_run(new.run)
     elements = {finding.element, *new.index.intent_of(finding.element)}
     showing = (
         episode
         for episode in (new.run.episodes() if finding.episode else ())
         for fault in episode.faults
-        if fault.element in elements
-        and not findings.of(episode).symptoms.of(fault, episode).isdisjoint(more)
+        if fault.element in elements and not new.symptoms_of(fault, episode).isdisjoint(more)
     )
     if episode := min(showing, key=lambda e: (len(e.transcript), e.id), default=None):
         finding = evolve(finding, episode=episode.id, transcript=episode.transcript)
@@ -290,59 +255,16 @@ def _why_inconclusive(old: ComparedRun, new: ComparedRun) -> Iterator[str]:
     for gate in new.summary.verdict.gates:
         if gate.state == "unknown":
             yield f"The later run tells too little. {gate.message}"
-    if new.summary.left_out and new.summary.episodes["total"] < old.summary.episodes["total"]:
-        yield (
-            "The later run was limited to "
-            f"{counted(new.summary.episodes['total'], 'conversation')}, and the earlier one had "
-            f"{old.summary.episodes['total']}."
-        )
+    if limit := _limit("later", new, "earlier", old):
+        yield limit
 
 
-def _changes(old: ComparedRun, new: ComparedRun, tries: ComparedTries) -> tuple[Change, ...]:
-    tests = list(_tests(old, new))
-    adjusted = holm([test.p for test in tests])
-    # It has all the evidence of which the others have only the first try, so it shares no level.
-    if failed := tries.of_failures():
-        adjusted.append(p := min(1.0, 2 * failed.rise, 2 * failed.fall))
-        tests.append(_Test("tries failed", failed.before, failed.after, False, p))
-    estimated = old.summary.metrics.all.estimated or new.summary.metrics.all.estimated
-    changes = []
-    for test, p in zip(tests, adjusted, strict=True):
-        rise = test.after.count * test.before.total - test.before.count * test.after.total
-        change = Change(
-            name=test.name,
-            before=test.before,
-            after=test.after,
-            worse=rise < 0 if test.more_is_better else rise > 0,
-            p=p,
-            significant=p < _LEVEL,
-            estimated=estimated and test.of_untrained,
-        )
-        changes.append(change)
-    return tuple(changes)
-
-
-def _tests(old: ComparedRun, new: ComparedRun) -> Iterator[_Test]:
-    """Flows and each split of probes are compared apart, so a new mix of them changes nothing."""
-    pairs = {"conclusive episodes": (old.conclusive(), new.conclusive(), True)}
-    for key, (name, good) in _FLOW_RATES.items():
-        before, after = (rate(sample.flows[key], sample.flows["total"]) for sample in (old, new))
-        pairs[name] = before, after, good
-    for name, (before, after, good) in pairs.items():
-        if before.total and after.total:
-            yield _Test(name, before, after, good, unpaired_p(before, after))
-    for split, label in SPLITS.items():
-        earlier, later = old.probes[split], new.probes[split]
-        if not earlier or not later:
-            continue
-        common = earlier.keys() & later.keys()
-        # The same probes, tried twice, show a smaller change than two samples can.
-        paired = 2 * len(common) >= min(len(earlier), len(later))
-        before, after = (
-            rate(sum(probes[key] for key in keys), len(keys))
-            for probes in (earlier, later)
-            for keys in [common if paired else probes]
-        )
-        changed = Counter(later[key] for key in common if earlier[key] != later[key])
-        p = paired_p(changed[True], changed[False]) if paired else unpaired_p(before, after)
-        yield _Test(f"intent errors, {label}", before, after, False, p, split is not None)
+def _limit(name: str, run: ComparedRun, other_name: str, other: ComparedRun) -> str:
+    """Say so if `--episodes` gave `run` fewer conversations than the `other` had."""
+    own, theirs = run.summary.episodes["total"], other.summary.episodes["total"]
+    if not run.summary.left_out or own >= theirs:
+        return ""
+    return (
+        f"The {name} run was limited to {counted(own, 'conversation')}, and the {other_name} one "
+        f"had {theirs}."
+    )

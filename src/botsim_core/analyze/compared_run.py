@@ -1,17 +1,19 @@
 """One of two runs that are compared."""
 
-from collections import Counter
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from functools import cached_property
 
 from attrs import evolve
 
+from botsim_core.analyze.merged_findings import MergedFindings
 from botsim_core.analyze.metrics import error_class
 from botsim_core.analyze.rates import rate
 from botsim_core.analyze.scoped import elements_of, in_part
 from botsim_core.analyze.stable_keys import StableKeys
 from botsim_core.analyze.summary import read_summary
 from botsim_core.api.coverage import Coverage
-from botsim_core.api.episode import CONCLUSIVE, Episode
+from botsim_core.api.episode import CONCLUSIVE, Episode, Fault
 from botsim_core.api.finding import Finding
 from botsim_core.api.metrics import Rate
 from botsim_core.design.index import Index
@@ -77,6 +79,28 @@ class ComparedRun:
             self.flows.update(("total", error_class(episode) or "passed"))
             if episode.completed:
                 self.flows["completed"] += 1
+
+    def findings_of(self, fault: Fault, episode: Episode) -> Sequence[str]:
+        """Return the ids of the summary's findings that have the root of a fault."""
+        return self._stored_ids.get(self._merged.id_of(self._merged.root(fault, episode)), ())
+
+    def symptoms_of(self, fault: Fault, episode: Episode) -> frozenset[str]:
+        return self._merged.of(episode).symptoms.of(fault, episode)
+
+    @cached_property
+    def _merged(self) -> MergedFindings:
+        findings = MergedFindings.of_run(self.run)
+        for episode in self.run.episodes():
+            findings.add(episode)
+        return findings
+
+    @cached_property
+    def _stored_ids(self) -> dict[str, list[str]]:
+        """The run's overlay is not at hand, and an acceptance may have split a finding."""
+        ids = defaultdict(list)
+        for finding in self.summary.findings:
+            ids[finding.cause, finding.key, finding.subject].append(finding.id)
+        return {f.id: ids[f.cause, f.key, f.subject] for f, _ in self._merged.result()}
 
     def conclusive(self) -> Rate:
         return rate(sum(self.outcomes[outcome] for outcome in CONCLUSIVE), self.outcomes.total())

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from attrs import evolve
 
 from botsim_core.analyze.compared_run import ComparedRun
-from botsim_core.analyze.merged_findings import MergedFindings
 from botsim_core.analyze.rates import Stratum, exact_p, rate
 from botsim_core.analyze.reliability import has_passed
 from botsim_core.api.goal import Goal
@@ -149,14 +148,6 @@ def _goals(sample: ComparedRun) -> dict[Hashable, _Goal]:
     """Return a run's goals by their ids or aims, and all that their users say."""
     run = sample.run
     content = {goal.id: (goal.aim, _content(goal)) for goal in run.goals()}
-    findings = MergedFindings.of_run(run)
-    for episode in run.episodes():
-        findings.add(episode)
-    # The run's overlay is not at hand, and an acceptance may have split a finding.
-    ids = defaultdict(list)
-    for finding in sample.summary.findings:
-        ids[finding.cause, finding.key, finding.subject].append(finding.id)
-    alike = {f.id: ids[f.cause, f.key, f.subject] for f, _ in findings.result()}
     goals: dict[Hashable, _Goal] = {}
     for episode in run.episodes():
         passed = has_passed(episode)
@@ -164,8 +155,7 @@ def _goals(sample: ComparedRun) -> dict[Hashable, _Goal]:
             name = episode.try_of or episode.id
             aim, said = content.get(name, ("", None))
             new = _Goal((language, episode.kind, aim or episode.intent), bool(episode.try_of), [])
-            roots = (findings.id_of(findings.root(fault, episode)) for fault in episode.faults)
-            shown = frozenset(own for root in roots for own in alike.get(root, ()))
+            shown = frozenset(n for f in episode.faults for n in sample.findings_of(f, episode))
             tries = goals.setdefault(((language, aim) if aim else name, said), new).tries
             tries.append(_Try(episode.try_number, not passed, shown))
     for goal in goals.values():

@@ -1,11 +1,10 @@
-"""Whether a later run played the conversations that showed an earlier run's findings."""
+"""Whether one run played the conversations that showed another run's findings."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from botsim_core.analyze.compared_run import ComparedRun, pairs_of
-from botsim_core.analyze.merged_findings import MergedFindings
 from botsim_core.analyze.symptoms import symptom
 from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import CONCLUSIVE, ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault
@@ -21,7 +20,7 @@ _Kinds = frozenset[tuple[str, str]]
 
 
 class _Requirement(NamedTuple):
-    """What a conversation on an edited export must pass and say, to stand for an earlier one."""
+    """What a conversation on an edited export must pass and say, to stand for a failing one."""
 
     elements: frozenset[str]
     text: str
@@ -31,33 +30,54 @@ def played_again(gone: Sequence[Finding], old: ComparedRun, new: ComparedRun) ->
     """Return the ids of those findings that the later run would have shown, were they still there.
 
     That takes the same words and webhook replies up to the failing turn. An edit of the export
-    changes the goals, so after one a whole run may take the same routes instead. Lint always looks
-    again, and a part that was removed needs no trying.
+    changes the goals, so after one a whole run may take the same routes instead.
     """
-    result = {f.id for f in gone if f.episode is None or new.counterpart(f.element, old) is None}
+    played = _played(gone, old, new, by_routes=new.is_whole)
+    return {name for name, cases in played.items() if all(cases)}
+
+
+def played_before(fresh: Sequence[Finding], old: ComparedRun, new: ComparedRun) -> set[str]:
+    """Return the ids of those later findings of which the earlier run would have shown any part."""
+    played = _played(fresh, new, old, by_routes=True)
+    return {name for name, cases in played.items() if any(cases)}
+
+
+def _played(
+    findings: Sequence[Finding], own: ComparedRun, other: ComparedRun, *, by_routes: bool
+) -> dict[str, list[bool]]:
+    """Tell, for each case of each finding of the run `own`, whether the `other` run passed it.
+
+    Lint always looks, and a part that the other run's bot lacks needs no trying.
+    """
     # The same words prove nothing of a team's rule or test, unless that was there to judge them.
-    cases = {case.id for case in old.run.cases}
-    suite = new.summary.suite
+    cases = {case.id for case in own.run.cases}
+    suite = other.summary.suite
     passed_cases = {case.id for case in suite.cases if case.state == "passed"} if suite else ()
-    result |= {f.id for f in gone if f.element in passed_cases}
-    if not (asked := [f for f in gone if f.id not in result and f.element not in cases]):
+    result = {
+        f.id: [True]
+        for f in findings
+        if f.episode is None
+        or other.counterpart(f.element, own) is None
+        or f.element in passed_cases
+    }
+    if not (asked := [f for f in findings if f.id not in result and f.element not in cases]):
         return result
-    replanned = new.is_whole and any(
-        old.run.in_language(before).design != new.run.in_language(after).design
-        for before, after in pairs_of(old, new)
+    replanned = by_routes and any(
+        own.run.in_language(mine).design != other.run.in_language(theirs).design
+        for mine, theirs in pairs_of(own, other)
     )
     # By a conversation's words up to a turn: the case, and the other faults of that turn.
     turns: dict[int, set[tuple[_Case, _Kinds]]] = defaultdict(set)
     ways: dict[_Case, set[_Requirement]] = defaultdict(set)
-    mocks = _mocks(old.run)
-    for case, fault, episode in _cases(asked, old):
+    mocks = _mocks(own.run)
+    for case, fault, episode in _cases(asked, own):
         others = _kinds(episode, fault.line) - {(fault.cause, fault.subject)}
         said = dict(_prefixes(episode, mocks))
         turns[said.get(fault.line, said[0])].add((case, others))
-        ways[case].update([_requirement(fault, old, new)] if replanned else ())
-    left, mocks = dict(ways), _mocks(new.run)
-    for episode in (e for e in new.run.episodes() if e.outcome in CONCLUSIVE):
-        language = new.number_of(episode)
+        ways[case].update([_requirement(fault, own, other)] if replanned else ())
+    left, mocks = dict(ways), _mocks(other.run)
+    for episode in (e for e in other.run.episodes() if e.outcome in CONCLUSIVE):
+        language = other.number_of(episode)
         for line, prefix in _prefixes(episode, mocks):
             for case, others in turns.get(prefix, ()):
                 if case[1] == language and _kinds(episode, line) <= others:
@@ -67,26 +87,22 @@ def played_again(gone: Sequence[Finding], old: ComparedRun, new: ComparedRun) ->
             due = (case for case in left if case[1] == language)
             for case in [case for case in due if _follows(episode, passed, left[case])]:
                 del left[case]
-    return result | ({case[0] for case in ways} - {case[0] for case in left})
+    for case in ways:
+        result.setdefault(case[0], []).append(case not in left)
+    return result
 
 
-def _cases(asked: Sequence[Finding], old: ComparedRun) -> Iterator[tuple[_Case, Fault, Episode]]:
-    by_root = defaultdict(list)
-    for finding in asked:
-        by_root[finding.cause, finding.key, finding.subject].append(finding)
-    findings = MergedFindings.of_run(old.run)
-    for episode in old.run.episodes():
-        findings.add(episode)
-    roots = {f.id: by_root.get((f.cause, f.key, f.subject), ()) for f, _ in findings.result()}
-    for episode in old.run.episodes():
+def _cases(asked: Sequence[Finding], run: ComparedRun) -> Iterator[tuple[_Case, Fault, Episode]]:
+    by_id = {finding.id: finding for finding in asked}
+    for episode in run.run.episodes():
         for fault in episode.faults:
-            own = roots.get(findings.id_of(findings.root(fault, episode)), ())
-            shown = findings.of(episode).symptoms.of(fault, episode) if own else frozenset()
+            own = [by_id[name] for name in run.findings_of(fault, episode) if name in by_id]
+            shown = run.symptoms_of(fault, episode) if own else frozenset()
             # The run's overlay is not at hand, and may have given this value.
             value = {symptom("value", normalise(fault.value))}
             for finding in own:
                 if named := (shown | value).intersection(finding.symptoms):
-                    yield (finding.id, old.number_of(episode), named), fault, episode
+                    yield (finding.id, run.number_of(episode), named), fault, episode
 
 
 def _mocks(run: Run) -> dict[str, int]:
@@ -108,13 +124,13 @@ def _kinds(episode: Episode, line: int) -> _Kinds:
     return frozenset((f.cause, f.subject) for f in episode.faults if f.line == line)
 
 
-def _requirement(fault: Fault, old: ComparedRun, new: ComparedRun) -> _Requirement:
+def _requirement(fault: Fault, own: ComparedRun, other: ComparedRun) -> _Requirement:
     """A bot that is not its export may fail on anything that the user said."""
-    routes = [t.element for t in old.index.own_transitions(fault.suspects)]
-    elements = (new.counterpart(element, old) for element in (fault.element, *routes[:1]))
+    routes = [t.element for t in own.index.own_transitions(fault.suspects)]
+    elements = (other.counterpart(element, own) for element in (fault.element, *routes[:1]))
     passable = frozenset(e for e in elements if e and Element(e).kind is not Kind.ENTITY)
     heard = fault.cause in INTENT_CAUSES + ENTITY_CAUSES and not fault.unseen
-    exact = heard or not (fault.designed or new.summary.emulated)
+    exact = heard or not (fault.designed or other.summary.emulated)
     return _Requirement(passable, fault.said if exact else "")
 
 

@@ -5,9 +5,7 @@ from collections import Counter
 from botsim_core.api.summary import Suggestion, SuggestionKind
 
 
-def suggestion_for(
-    element: str, kind: SuggestionKind, text: str, said: Counter[str], target: str = ""
-) -> Suggestion:
+def suggestion_for(element: str, kind: SuggestionKind, text: str, said: Counter[str]) -> Suggestion:
     """Return a suggestion for these phrases or values, which came in so many episodes each."""
     return Suggestion(
         kind=kind,
@@ -15,5 +13,4 @@ def suggestion_for(
         text=text,
         episodes=said.total(),
         phrases=tuple(said),
-        target=target,
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
-from botsim_core.analyze.compare import Change
+from botsim_core.analyze.compared_rates import Change
 from botsim_core.analyze.subagents import noun_of
 from botsim_core.api.client import NO_CLIENT
 from botsim_core.api.episode import LOSSES
