@@ -1,92 +1,33 @@
 """The tasks, values and rules of the old bot, and a goal that puts each to the test."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import count, pairwise, takewhile
+from itertools import takewhile
 
 from attrs import evolve
 
 from botsim_core.api.design import Question
 from botsim_core.api.element import Kind
-from botsim_core.api.goal import Goal, UserAct
-from botsim_core.api.migration import Input, Rule, Task, Way
-from botsim_core.api.suite import Case
+from botsim_core.api.goal import Goal
+from botsim_core.api.migration import Input, Rule, Way
 from botsim_core.design.operators import ORDERINGS, as_number
-from botsim_core.generate.domain import mocks_for
-from botsim_core.generate.migration.walk import Found, Walk, facts_of
-from botsim_core.generate.migration.ways import Ways, messages_at, wordings
+from botsim_core.generate.migration.task import OldTask
+from botsim_core.generate.migration.walk import facts_of
+from botsim_core.generate.migration.ways import messages_at, wordings
 from botsim_core.generate.search_nodes import SearchNode
 from botsim_core.generate.values import NONSENSE
-from botsim_core.text.likeness import Likeness
-from botsim_core.text.offers import greeting
 from botsim_core.text.replies import is_negative
-from botsim_core.text.seeds import stable_hash
 from botsim_core.text.words import quote, show
 
-_OPENINGS, _LISTED, _MISSES = 5, 12, 5
+_LISTED, _MISSES = 12, 5
 
 
 class TaskGoals:
-    """The goals of one task. Its `cases` are whole once `goals` has been read."""
+    """The goals of one task. The task's `cases` are whole once `goals` has been read."""
 
-    def __init__(self, walk: Walk, found: Found, likeness: Likeness, new_opening: str) -> None:
-        self.walk, self.found, self.likeness = walk, found, likeness
-        self.index, self.ways = walk.index, Ways(walk, found)
-        self.new_opening = new_opening
-        self.cases: dict[str, Case] = {}
-        self._numbers = count(1)
-        alike = defaultdict(list)
-        for end in found.ends:
-            alike[self._choices(end)].append(end)
-        # Each is the ends to which the same answers may lead. The task's main way comes first.
-        self.ends = sorted((sorted(own, key=self._rank) for own in alike.values()), key=self._first)
-        self._results = [text for ends in self.ends for text in self.ways.way(ends).results]
-
-    @cached_property
-    def _said(self) -> tuple[str, ...]:
-        """The words with which its questions are put again are the task's own too."""
-        ends = (*self.found.ends, *self.found.refusals)
-        turns = dict.fromkeys(point for end in ends for point in self.ways.turns(end))
-        asking = [point.state for point in turns if point.state.question]
-        places = {name for state in asking for q in state.asking for name in (q.id, state.node)}
-        routes = {
-            t.element for t in self.index.design.transitions if t.event and t.source in places
-        }
-        retries = (message for message in self.index.messages.values() if message.owner in routes)
-        return wordings([*messages_at(turns), *retries])
-
-    def _choices(self, end: SearchNode) -> str:
-        facts = sorted((u.source, repr(facts)) for u, facts in facts_of(end).items())
-        return repr(([point.path.intent for point in end.trail() if point.path.intent], facts))
-
-    def _first(self, ends: Sequence[SearchNode]) -> tuple[int, ...]:
-        return self._rank(ends[0])
-
-    def _rank(self, end: SearchNode) -> tuple[int, ...]:
-        """The main way is the longest on which the user agrees and the bot does not refuse."""
-        said = wordings(messages_at([end]))
-        refuses = any(is_negative(text, self.index.language) for text in said)
-        is_contrary = self.walk.moves.plausibility.is_contrary
-        turns = ((a.path, b.move.stimulus, b.path) for a, b in pairwise(end.trail()) if b.move)
-        declines = sum(is_contrary(*turn) for turn in turns)
-        unasked = sum(
-            bool(b.path.intent) and not self.walk.asks(a) for a, b in pairwise(self.ways.turns(end))
-        )
-        is_broken = end.path.problem is not None or not (said or end.path.call_may_speak)
-        # A way that tells what it has done with the user's values is seldom the exception.
-        echoes = len(self.ways.way([end]).echoes)
-        others = sum(own.kind == "request" for own in self.ways.inputs(end))
-        return unasked, is_broken, others, declines, refuses, -end.depth, -echoes, end.uncertainty
-
-    def _case(self, name: str, label: str, element: str, reason: str = "") -> str:
-        where = str(self.index.place(element))
-        self.cases.setdefault(name, Case(id=name, name=label, where=where, reason=reason))
-        return name
-
-    def _needs(self, case: str, *others: str) -> None:
-        needs = dict.fromkeys(filter(None, (f"task:{self.found.name}", *others)))
-        self.cases[case] = evolve(self.cases[case], needs=tuple(needs))
+    def __init__(self, task: OldTask) -> None:
+        self.task, self.found, self.ends = task, task.found, task.ends
+        self.index, self.walk, self.ways = task.index, task.walk, task.ways
 
     def goals(self) -> Iterator[Goal]:
         found, name = self.found, self.found.name
@@ -96,15 +37,17 @@ class TaskGoals:
         if found.is_cut:
             why = "BotSIM knows no answer to one of its questions, or it has too many paths"
             whole = "/rest" if self.ends else ""
-            self._case(f"task:{name}{whole}", f"the rest of {name}" if whole else name, place, why)
+            self.task.add_case(
+                f"task:{name}{whole}", f"the rest of {name}" if whole else name, place, why
+            )
         if not self.ends or not (main := self.ways.way(self.ends[0])):
             return
         # A request that only leads to a menu is no task, since a new bot may need no menu.
         does_nothing = not main.ends_in_code or self.walk.is_closing(self.ends[0][0])
         if not (main.inputs or main.results or self.walk.is_greeting(name)) and does_nothing:
             return
-        self._case(f"task:{name}", name, place)
-        yield self._goal(f"task:{name}", self.ends[0], main)
+        self.task.add_case(f"task:{name}", name, place)
+        yield self.task.goal(f"task:{name}", self.ends[0], main)
         outcomes = set()
         for number, ends in enumerate(self.ends):
             # Several replies at one place may all lead to the same.
@@ -121,71 +64,6 @@ class TaskGoals:
             for question in (q for q in asked if q.slot not in seen):
                 seen.add(question.slot)
                 yield from self._limits(question, ends)
-
-    def _goal(
-        self, case: str, ends: Sequence[SearchNode], way: Way, rule: Rule | None = None
-    ) -> Goal:
-        found, end = self.found, ends[0]
-        # A value is missed only on the first way that asks for it, as a later one may end early.
-        inputs = []
-        for own in way.inputs:
-            is_first = own.case and own.case not in self.cases
-            if is_first:
-                label = own.slot if own.slot in self.index.user_slots else _asked(own)
-                self._case(
-                    own.case, f"{label} in {found.name}", self.ways.element_of(own.slot, end)
-                )
-                self._needs(own.case, case)
-            inputs.append(own if is_first else evolve(own, case=""))
-        if rule:
-            self._needs(case, *(own.case for own in way.inputs if own.slot == rule.slot))
-        named = (f"task:{found.name}", case, *(own.case for own in inputs if own.case))
-        others = {i.slot: i for e in reversed(self.ends) for i in self.ways.inputs(e[0])}
-        spare = (evolve(i, case="") for s, i in others.items() if all(s != o.slot for o in inputs))
-        rivals = dict.fromkeys(text for text in self._results if text not in way.results)
-        openings = self._openings(end)
-        passed = (element for point in end.trail() for element in point.path.trail)
-        intents = (Kind.INTENT.of(point.path.intent) for point in end.trail() if point.path.intent)
-        intent = found.request.path.intent if found.request else None
-        return Goal(
-            id=f"flow-{stable_hash(found.name) % 16**6:06x}-{next(self._numbers)}",
-            kind="flow",
-            agenda=tuple(UserAct(kind="intent", text=t, intent=intent) for t in openings[0][-1:]),
-            mocks=mocks_for(self.walk.planner.solver, end.state),
-            case=case,
-            task=Task(
-                case=f"task:{found.name}",
-                name=found.name,
-                openings=openings,
-                way=evolve(way, inputs=tuple(inputs), rivals=tuple(rivals)),
-                rule=rule,
-                new_opening=self.new_opening,
-                spare=tuple(spare),
-                said=self._said,
-                covers=tuple(sorted({*passed, *intents})),
-                places={name: self.cases[name].where for name in named},
-                is_greeting=self.walk.is_greeting(found.name),
-            ),
-        )
-
-    def _openings(self, end: SearchNode) -> tuple[tuple[str, ...], ...]:
-        """The new bot may need the greeting that led to the request, or may be misled by it."""
-        request = self.found.request
-        before = end.trail()[: request.depth] if request else end.trail()
-        greetings = (p for p in before if p.move and self.walk.is_greeting(p.path.intent or ""))
-        lead = tuple(point.move.acts[0].text for point in greetings if point.move)
-        if request is None or request.move is None:
-            return (lead,)
-        texts = [act.text for act in request.move.acts] or [self.found.name]
-        # A bare word tells a new bot too little, and a long phrase is often an odd one.
-        sizes = {text: len(self.likeness.stems(text)) for text in texts}
-        texts.sort(key=lambda text: (sizes[text] < 2, sizes[text] > 4))
-        rows = [(*lead, text) if n % 2 else (text,) for n, text in enumerate(texts[:_OPENINGS])]
-        labels = (self.walk.request(name) for name in self.walk.labels.get(self.found.name, ()))
-        rows += ((*lead, move.acts[0].text) for moves in labels for move in moves)
-        # Some bots meet any first message with their welcome.
-        hello = lead or tuple(filter(None, [greeting(self.index.language)]))
-        return tuple(dict.fromkeys([*rows[:1], (*hello, texts[0]), *rows[1:]]))
 
     def _is_certain(self, end: SearchNode) -> bool:
         return self.walk.uncertain.isdisjoint(end.trail()) and not end.state.opened
@@ -211,8 +89,10 @@ class TaskGoals:
         fork, slot, text = shared(others), parting[0].slot, parting[0].texts[0]
         here, there = (self._outcome(own, fork) for own in (ends, others))
         marks, rivals = [t for t in here if t not in there], [t for t in there if t not in here]
-        values = self.likeness.stems(" ".join((text, *theirs.get(slot, ()))))
-        own, other = (self.likeness.stems(" ".join(texts)) - values for texts in (marks, rivals))
+        values = self.task.likeness.stems(" ".join((text, *theirs.get(slot, ()))))
+        own, other = (
+            self.task.likeness.stems(" ".join(texts)) - values for texts in (marks, rivals)
+        )
         denials = (
             {is_negative(t, self.index.language) for t in texts} for texts in (marks, rivals)
         )
@@ -229,8 +109,10 @@ class TaskGoals:
         )
         turn = ends[0].trail()[min(fork, ends[0].depth)]
         label = f"what follows {_given(parting[0], self.index.user_slots)}"
-        case = self._rule(f"{slot} {self._condition(turn)}", label, self._parting(turn, others[0]))
-        yield self._goal(case, ends, evolve(way, marks=tuple(marks)), rule)
+        case = self.task.add_rule(
+            f"{slot} {self._condition(turn)}", label, self._parting(turn, others[0])
+        )
+        yield self.task.goal(case, ends, evolve(way, marks=tuple(marks)), rule)
 
     def _outcome(self, ends: Sequence[SearchNode], fork: int) -> tuple[str, ...]:
         """A remark on the way is mere wording. What is asked, and what is said last, is not."""
@@ -252,12 +134,6 @@ class TaskGoals:
         facts = (f for u, own in facts_of(turn).items() for f in own if f not in before.get(u, ()))
         told = [f"{'' if f.truth else 'not '}{f.op} {show(f.other)}" for f in facts]
         return turn.path.intent or " ".join(told[-1:])
-
-    def _rule(self, key: str, label: str, element: str) -> str:
-        name = f"rule:{self.found.name}/{key.strip()}"
-        free = (f"{name} {n}" if n > 1 else name for n in count(1))
-        name = next(own for own in free if own not in self.cases)
-        return self._case(name, f"{label} in {self.found.name}", element)
 
     def _through(self, point: SearchNode | None) -> Sequence[SearchNode]:
         return next((ends for ends in self.ends if point in ends[0].trail()), self.ends[0])
@@ -282,8 +158,8 @@ class TaskGoals:
                     said=said[0] if said else "",
                     is_certain=self._is_certain(turn),
                 )
-                yield self._goal(
-                    self._rule(key, label, self._parting(turn, ends[0])), ends, way, rule
+                yield self.task.goal(
+                    self.task.add_rule(key, label, self._parting(turn, ends[0])), ends, way, rule
                 )
 
     def _stops(self, main: Way) -> Iterator[Goal]:
@@ -309,8 +185,8 @@ class TaskGoals:
                     continue
                 rule = Rule(kind="stops", slot="", text=text, said=said[0] if said else "")
                 where = self._parting(turns[0], self.ends[0][0])
-                case = self._rule(f"stops on {name}", f"stopping on {quote(text)}", where)
-                yield self._goal(case, self.ends[0], main, rule)
+                case = self.task.add_rule(f"stops on {name}", f"stopping on {quote(text)}", where)
+                yield self.task.goal(case, self.ends[0], main, rule)
 
     def _edges(self, ends: Sequence[SearchNode]) -> Iterator[Goal]:
         """A way is played with the answer at one of its limits. These goals give the others."""
@@ -335,7 +211,7 @@ class TaskGoals:
                     own is None
                     or distance > 1
                     or text in own.texts[:1]
-                    or f"rule:{self.found.name}/{key}" in self.cases
+                    or f"rule:{self.found.name}/{key}" in self.task.cases
                 ):
                     continue
                 inputs = (evolve(i, texts=(text,), case="") if i is own else i for i in way.inputs)
@@ -344,8 +220,8 @@ class TaskGoals:
                     kind="allows", slot=own.slot, text=text, said=said, is_certain=own.is_certain
                 )
                 where = self.ways.element_of(own.slot, ends[0])
-                case = self._rule(key, f"the limit of {quote(text)} for {own.slot}", where)
-                yield self._goal(case, ends, evolve(way, inputs=tuple(inputs)), rule)
+                case = self.task.add_rule(key, f"the limit of {quote(text)} for {own.slot}", where)
+                yield self.task.goal(case, ends, evolve(way, inputs=tuple(inputs)), rule)
 
     def _limits(self, question: Question, ends: Sequence[SearchNode]) -> Iterator[Goal]:
         """Try what the question's list or pattern leaves out, and each value of a short list."""
@@ -361,10 +237,10 @@ class TaskGoals:
             texts = misses[:_MISSES] if vocabulary.patterns else NONSENSE[:1]
             what = "of the wrong form" if vocabulary.patterns else "that is not listed"
             label = f"the refusal of a value {what} for {slot}"
-            case = self._rule(f"refuses other {slot}", label, element) if texts else ""
+            case = self.task.add_rule(f"refuses other {slot}", label, element) if texts else ""
             for text in dict.fromkeys(texts):
                 rule = Rule(kind="refuses", slot=slot, text=text, is_certain=own.is_certain)
-                yield self._goal(case, ends, way, rule)
+                yield self.task.goal(case, ends, way, rule)
         facts = [f for u, f in facts_of(ends[0]).items() if u.source == question.id]
         fitting = {
             s.text for s in self.walk.moves.domain.answers(question, facts[0] if facts else ())
@@ -373,22 +249,22 @@ class TaskGoals:
         listed = [
             row for row in rows if row[0] != own.texts[0] and (not facts or row[0] in fitting)
         ]
-        case = self._rule(f"takes each {slot}", f"each listed {slot}", element) if listed else ""
+        case = (
+            self.task.add_rule(f"takes each {slot}", f"each listed {slot}", element)
+            if listed
+            else ""
+        )
         for row in listed:
             given = evolve(own, texts=row[:2], is_promised=True)
             inputs = tuple(given if each is own else each for each in way.inputs)
             rule = Rule(kind="takes", slot=slot, text=row[0])
-            yield self._goal(case, ends, evolve(way, inputs=inputs), rule)
+            yield self.task.goal(case, ends, evolve(way, inputs=inputs), rule)
 
 
 def _goes_on(turn: SearchNode, point: SearchNode) -> bool:
     """The task is not called off if its question was answered, or stays open."""
     question = point.state.question
     return bool(turn.state.question or (question and question.slot in turn.state.slots))
-
-
-def _asked(own: Input) -> str:
-    return f"the answer to {quote(own.prompts[0], 60)}" if own.prompts else own.slot
 
 
 def _given(own: Input, slots: frozenset[str]) -> str:

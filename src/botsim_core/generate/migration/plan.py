@@ -12,6 +12,7 @@ from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
 from botsim_core.generate.interleaving import interleave
 from botsim_core.generate.migration.goals import TaskGoals
+from botsim_core.generate.migration.task import OldTask
 from botsim_core.generate.migration.walk import Found, Walk
 from botsim_core.generate.migration.ways import messages_at, wordings
 from botsim_core.generate.ontology import build_ontology
@@ -36,8 +37,8 @@ def plan_migration(
     walk = Walk(Planner(Graph(old), ontology, settings))
     likeness = Likeness(wordings(old.messages.values()), old.language)
     openings = _new_openings(walk, new, settings) if new else {}
-    tasks = [TaskGoals(walk, own, likeness, openings.get(n, "")) for n, own in walk.tasks.items()]
-    goals = list(interleave([list(task.goals()) for task in tasks]))
+    tasks = [OldTask(walk, own, likeness, openings.get(n, "")) for n, own in walk.tasks.items()]
+    goals = list(interleave([list(TaskGoals(task).goals()) for task in tasks]))
     if not goals:
         raise BotsimError(
             f"There is nothing to test in {quote(old.design.name)}: BotSIM found no task that it "
