@@ -24,7 +24,8 @@ from botsim_core.generate.goals import PlannedGoals
 from botsim_core.generate.ontology import build_ontology
 from botsim_core.io.stopping import Stop
 from botsim_core.plugins.choosing import context_of
-from botsim_core.simulate.runner import Runner, at_once
+from botsim_core.simulate.event_loop import at_once
+from botsim_core.simulate.runner import Runner
 from botsim_core.simulate.transport import Channel, Transport
 from botsim_core.text.seeds import stable_hash
 

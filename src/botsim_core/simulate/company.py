@@ -9,7 +9,8 @@ from botsim_core.api.episode import Episode
 from botsim_core.api.executor import Log
 from botsim_core.api.goal import Goal
 from botsim_core.io.stopping import Stop
-from botsim_core.simulate.runner import Runner, at_once
+from botsim_core.simulate.event_loop import at_once
+from botsim_core.simulate.runner import Runner
 from botsim_core.simulate.transport import Channel, Transport
 
 

@@ -2,8 +2,7 @@
 
 import asyncio
 import copy
-import traceback
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, nullcontext
 from itertools import count
 from pathlib import Path
@@ -27,7 +26,6 @@ from botsim_core.design.designfile import design_data
 from botsim_core.design.index import Index
 from botsim_core.io.records import dump, to_json
 from botsim_core.io.stopping import Stop
-from botsim_core.io.threads import run_aside
 from botsim_core.plugins.choosing import (
     build_checks,
     build_language,
@@ -37,11 +35,13 @@ from botsim_core.plugins.choosing import (
 )
 from botsim_core.plugins.parser_options import with_parameters
 from botsim_core.plugins.registry import Registry
+from botsim_core.simulate.blame import Built, blamed
 from botsim_core.simulate.cases import check_is_known, play_case
 from botsim_core.simulate.checks import observer_makers, subagent_observers
 from botsim_core.simulate.context import RunContext
 from botsim_core.simulate.dialog import play
 from botsim_core.simulate.dialog_state import DialogState
+from botsim_core.simulate.event_loop import at_once, run_loop
 from botsim_core.simulate.holding import held
 from botsim_core.simulate.job import Job
 from botsim_core.simulate.masking import Mask, MaskedClient
@@ -83,7 +83,7 @@ class Runner:
         language = build_language(job.design, job.overlay, registry)
         self.index = Index(job.design, job.overlay, language)
         context = evolve(context_of(self.index, settings, job.tests), locales=job.locales)
-        self._names: list[tuple[str, str, object]] = []
+        self._built: list[Built] = []
         nlu = self._build("nlu", settings.nlu.name or "fuzzy", settings.nlu.options, context)
         nlg = self._build("nlg", settings.nlg.name or "template", settings.nlg.options, context)
         rules = [
@@ -96,7 +96,7 @@ class Runner:
         if settings.run.migration:
             # The others hold a bot to the words and routes of the design, which is not its own.
             self.checks = {"crashes": self.checks["crashes"]}
-        self._names += (("check", name, check) for name, check in self.checks.items())
+        self._built += (Built("check", name, check) for name, check in self.checks.items())
         self.codes = (job.design.language, *job.locales)
         self._observers = list(observer_makers(self.checks, self.codes))
         others = {name: check for name, check in self.checks.items() if name != "conformance"}
@@ -137,7 +137,7 @@ class Runner:
     @property
     def components(self) -> list[object]:
         """All that was built for its own language."""
-        return [built for _, _, built in self._names]
+        return [built.component for built in self._built]
 
     def in_language(self, code: str) -> "Runner":
         return self.translations.get(code, self)
@@ -145,7 +145,7 @@ class Runner:
     def against(self, source: Path) -> "Runner":
         """Return a simulator that expects the same, and whose client runs another export."""
         other = copy.copy(self)
-        other._names = list(self._names)
+        other._built = list(self._built)
         other.client = other._client(source)
         other.context = copy.copy(self.context)
         other.context.emulates_design = False
@@ -180,7 +180,7 @@ class Runner:
 
     def _build(self, kind: str, name: str, options: Mapping[str, Any], context: Context) -> Any:
         built = self.registry.build(kind, name, options, context)
-        self._names.append((kind, name, built))
+        self._built.append(Built(kind, name, built))
         return built
 
     def run(self, goals: Iterable[Goal], log: Log) -> None:
@@ -195,27 +195,16 @@ class Runner:
 
     def within_loop(self, work: Callable[[Transport], Awaitable[T]], stop: Stop | None = None) -> T:
         """Run `work` on a new event loop, and close the client after it."""
-        listening = stop.listening if stop else nullcontext
 
         async def main() -> T:
-            asyncio.get_running_loop().set_exception_handler(_unless_interrupted)
-            # Within the loop, so that a second Ctrl-C reaches the handler that cancels this task.
-            with listening(), self._mask.errors():
+            with self._mask.errors():
                 try:
                     timeout = self.settings.run.timeout
                     return await work(Transport(timeout, self.traits.rate, self.job.share))
                 finally:
                     await self._close()
 
-        try:
-            asyncio.get_running_loop()
-        except RuntimeError:
-            pass
-        else:
-            # A notebook's own loop is running, and one thread holds only one.
-            with listening():
-                return run_aside(main())
-        return asyncio.run(main())
+        return run_loop(main, stop.listening if stop else nullcontext)
 
     async def _close(self) -> None:
         clients = {id(own.client): own.client for own in (self, *self.translations.values())}
@@ -258,6 +247,11 @@ class Runner:
                 episode = await self._play(goal, transport, attempt, channel)
             except ModelError as error:
                 episode = _lost_with_model(goal, error)
+            except BotsimError:
+                raise
+            except (Exception, SystemExit) as error:
+                client = self.settings.client.name or ""
+                raise blamed(error, self._built, client, self.registry) from error
         if tokens:
             episode = evolve(episode, tokens=sum(tokens, Tokens()))
         if goal.try_of:
@@ -279,86 +273,44 @@ class Runner:
         if traits.takes_mocks:
             mocks = {call: m for call, m in goal.mocks.items() if call not in traits.live_calls}
         session = Session(
-            id=f"{job.run_id}-{next(self._sessions)}",
+            id=self._session_id(),
             seed=own_seed + attempt,
             mocks=mocks,
             language=job.design.language,
             slots=goal.slots if traits.takes_slots else {},
             start=goal.start if traits.takes_start else "",
         )
-        if goal.logged is not None:
-            return await self._replay(goal, channel(transport, self.client, session))
+
+        def another(seed: int = session.seed) -> Channel:
+            return Channel(
+                transport, self.client, evolve(session, id=self._session_id(), seed=seed)
+            )
+
         if goal.task is not None:
-            return await self._migrate(goal, transport, session, seed)
+            first = Channel(transport, self.client, session)
+            self._reader = self._reader or Reader(self.context)
+            player = TaskPlayer(self._reader, goal, lambda n: another() if n else first, seed)
+            return await player.play()
+        if goal.logged is not None:
+            if self._judge is None:
+                self._judge = RecordingJudge(self.context, self.checks, self.registry, live=True)
+            return await replay(self._judge, goal, channel(transport, self.client, session))
         state = DialogState(self.context, goal, seed, mocks)
         makers, hold = self._observers, play
         if goal.case:
             check_is_known(goal, self.checks)
             makers, hold = self._case_observers, play_case
         observers = [make(state) for make in makers]
+        episode = await hold(state, self.user, channel(transport, self.client, session), observers)
+        # With `judge.rewords`, the team has said that other words are to be expected.
+        if goal.case or job.settings.judge.rewords:
+            return episode
+        return await self._rechecker.judged(
+            episode, lambda number: another(stable_hash(own_seed, "anew", number))
+        )
 
-        def anew(number: int) -> Channel:
-            name, own = (
-                f"{job.run_id}-{next(self._sessions)}",
-                stable_hash(own_seed, "anew", number),
-            )
-            return Channel(transport, self.client, evolve(session, id=name, seed=own))
-
-        try:
-            first = channel(transport, self.client, session)
-            episode = await hold(state, self.user, first, observers)
-            # With `judge.rewords`, the team has said that other words are to be expected.
-            if goal.case or job.settings.judge.rewords:
-                return episode
-            return await self._rechecker.judged(episode, anew)
-        except BotsimError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise self._blamed(error) from error
-
-    async def _migrate(
-        self, goal: Goal, transport: Transport, first: Session, seed: int
-    ) -> Episode:
-        def channel(number: int) -> Channel:
-            name = f"{self.job.run_id}-{next(self._sessions)}" if number else first.id
-            return Channel(transport, self.client, evolve(first, id=name))
-
-        self._reader = self._reader or Reader(self.context)
-        try:
-            return await TaskPlayer(self._reader, goal, channel, seed).play()
-        except BotsimError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise self._blamed(error) from error
-
-    async def _replay(self, goal: Goal, channel: Channel) -> Episode:
-        if self._judge is None:
-            self._judge = RecordingJudge(self.context, self.checks, self.registry, live=True)
-        try:
-            return await replay(self._judge, goal, channel)
-        except BotsimError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise self._blamed(error) from error
-
-    def _blamed(self, error: BaseException) -> BaseException:
-        """Name the component through which the error came, if it came through a plugin's."""
-        owners: list[object] = []
-        modules: list[str] = []
-        for frame, _ in traceback.walk_tb(error.__traceback__):
-            owners.append(frame.f_locals.get("self"))
-            modules.append(frame.f_globals.get("__name__", ""))
-        # All that runs below a channel is the client's, its conversations included.
-        if any(isinstance(owner, Channel) for owner in owners):
-            return self.registry.blame("client", self.settings.client.name or "", error)
-        plugged = [n for n in self._names if not type(n[2]).__module__.startswith("botsim_core.")]
-        for kind, name, built in plugged:
-            if any(owner is built for owner in owners):
-                return self.registry.blame(kind, name, error)
-        for kind, name, built in plugged:
-            if type(built).__module__ in modules:
-                return self.registry.blame(kind, name, error)
-        return error
+    def _session_id(self) -> str:
+        return f"{self.job.run_id}-{next(self._sessions)}"
 
 
 def _lost_with_model(goal: Goal, error: ModelError) -> Episode:
@@ -376,18 +328,3 @@ def _lost_with_model(goal: Goal, error: ModelError) -> Episode:
         case=goal.case,
         model_failure=error.cause,
     )
-
-
-async def at_once(count: int, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
-    """Run `work` so many times at once. The first to fail stops the others."""
-    try:
-        async with asyncio.TaskGroup() as group:
-            for _ in range(count):
-                group.create_task(work())
-    except BaseExceptionGroup as errors:
-        raise errors.exceptions[0] from None
-
-
-def _unless_interrupted(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    if not isinstance(context.get("exception"), KeyboardInterrupt):
-        loop.default_exception_handler(context)

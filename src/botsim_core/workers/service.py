@@ -21,7 +21,8 @@ from botsim_core.api.episode import Episode
 from botsim_core.api.errors import BotsimError, PluginError
 from botsim_core.api.goal import Goal
 from botsim_core.plugins.registry import Registry
-from botsim_core.simulate.runner import Runner, at_once
+from botsim_core.simulate.event_loop import at_once
+from botsim_core.simulate.runner import Runner
 from botsim_core.simulate.transport import Transport
 from botsim_core.workers.messages import GIVE_BACK, WorkReply, WorkRequest
 from botsim_core.workers.process import GRACE_SECONDS, end_group
