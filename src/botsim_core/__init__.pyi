@@ -216,6 +216,7 @@ from .runs.folder import Run as Run
 from .runs.reporter import Reporter as Reporter
 from .simulate.matching.respelling import is_respelt as is_respelt
 from .simulate.nlu import FuzzyNLU as FuzzyNLU
+from .simulate.recorded.personal_data import PersonalData as PersonalData
 from .simulate.transcript import without_credentials as without_credentials
 from .text.crashes import is_crash as is_crash
 from .text.crashes import leaked_words as leaked_words

@@ -140,6 +140,20 @@ def test_logs_give_their_requests_and_nothing_personal(desk, botsim):
     assert botsim("audit", "bare.csv", "--out", "audit").code == 3
 
 
+def test_a_sheet_gives_nothing_that_a_log_would_mask(desk):
+    personal = [
+        "refund it, my pin is 1234",
+        "invoice for customer number 55012",
+        "refund it to ann dot lee at mail dot com",
+        "refund and call four one five eight six seven five three oh nine",
+    ]
+    sheet = desk.sheet([*desk.said("refund", 3), *personal])
+    report = desk.study("--utterances", sheet, "--out", "out")
+    assert report["unlabelled"][0]["left_out"] == len(personal)
+    written = json.dumps(report) + Path("out/to-confirm.csv").read_text()
+    assert [text for text in personal if text in written] == []
+
+
 def test_a_group_that_says_an_intents_name_is_that_intents(desk):
     desk.phrases["dinner_table"] = ["got a seat tonight", "any dinner seats", "supper for two"]
     frames = (

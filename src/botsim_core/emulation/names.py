@@ -6,6 +6,7 @@ from functools import cache
 
 from botsim_core.emulation.found import Found, longest, whole_message
 from botsim_core.emulation.moments import MONTHS, WEEKDAYS
+from botsim_core.text.words import name_words
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*")
 _LONGEST_NAME = 4
@@ -36,10 +37,7 @@ def _known(kind: str) -> dict[str, str]:
         "state": address.Provider.states,
         "country": [*address.Provider.countries, "USA", "UK", "United States"],
         "language": person.Provider.language_names,
-        "color": [
-            re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()
-            for name in (*color.Provider.all_colors, "grey")
-        ],
+        "color": [name_words(name).lower() for name in (*color.Provider.all_colors, "grey")],
     }
     return {name.casefold(): name for name in lists[kind]}
 

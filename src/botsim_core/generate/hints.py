@@ -11,11 +11,10 @@ from botsim_core.api.design import Question, Say, flatten
 from botsim_core.api.language import Language, Topic
 from botsim_core.text.english.topics import COUNTS, LENGTH, OPTIONS, TOPICS
 from botsim_core.text.templates import Template
-from botsim_core.text.words import has_question_mark, words
+from botsim_core.text.words import has_question_mark, name_words, words
 
 _SENTENCE = regex.compile(r"[^\p{Sentence_Terminal}\n]+\p{Sentence_Terminal}*")
 _TAG = re.compile(r"<[^<>]*>")
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 # A code, but no sum of money, and no part of a date, a phone number or an address.
 _CODE = re.compile(r"(?<![\w$€£¥₹/.,:@+-])[A-Z]{0,5}-?\d{3,}[A-Z\d]*(?![\w/@%-]|[.,:]\d)", re.ASCII)
 _LENGTHS = range(3, 20)
@@ -33,7 +32,7 @@ def is_about(topic: Topic, text: str, language: Language) -> bool:
 
 def slot_topics(slot: str, language: Language) -> list[Topic]:
     """Authors often name their slots in English, whatever the bot speaks."""
-    name = _CAMEL.sub(" ", slot).strip()
+    name = name_words(slot)
     return [*topics_in(name, Language(topics=TOPICS)), *topics_in(name, language)]
 
 
@@ -69,7 +68,7 @@ class Hints:
     @cached_property
     def stated_lengths(self) -> list[int]:
         """How many digits the question itself asks for, as "the last four digits" does."""
-        text = words(" ".join([*self.prompts, _CAMEL.sub(" ", self.question.slot)]))
+        text = words(" ".join([*self.prompts, name_words(self.question.slot)]))
         counts = (found[1] or found[2] for found in re.finditer(LENGTH, text))
         return list(dict.fromkeys(COUNTS.get(count) or int(count) for count in counts))
 

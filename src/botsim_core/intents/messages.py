@@ -1,6 +1,5 @@
 """What users' own messages give: groups, rows to confirm, and phrases to add."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -24,16 +23,13 @@ from botsim_core.intents.health import Health
 from botsim_core.intents.similarity import Array, Similarity
 from botsim_core.intents.trials import Trials
 from botsim_core.intents.unlabelled import LONGEST_PHRASE, NOISE, Sorting
-from botsim_core.text.crashes import without_secrets
+from botsim_core.text.personal_data import holds_personal_data
 from botsim_core.text.seeds import stable_hash
-from botsim_core.text.words import counted, listing, quote, shorten, words
+from botsim_core.text.words import counted, listing, name_words, quote, shorten, words
 
 _FOLDS, _EXAMPLES = 4, 5
 # Guesses are worth their risk only for this much.
 _LEAST_GAIN = 0.002
-# A sheet may be a raw dump of a log. An address or a long number must not become a phrase.
-_PERSONAL = re.compile(r"\S@\S+\.\w|(?:\d[ ()./-]{0,2}){7}")
-_NAME_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 
 
 class MessageStudy:
@@ -58,12 +54,13 @@ class MessageStudy:
         known = {*index.phrase_owners, *(words(probe.text) for probe in said.probes)}
         known |= {words(row.text) for row in said.labelled}
         self._fresh = _fresh(said.unlabelled, known)
-        usable_texts = (text for text in self._fresh if not _is_personal(text))
+        # A sheet may be a raw dump of a log, and personal data must not become a phrase.
+        usable_texts = (text for text in self._fresh if not holds_personal_data(text))
         ranked = sorted(usable_texts, key=lambda text: (-self._fresh[text], stable_hash(text)))
         most = limits.STUDIED_MESSAGES
         self.texts, self._left_out = ranked[:most], ranked[most:]
         self.counts = np.array([self._fresh[text] for text in self.texts], dtype=int)
-        names = [_NAME_BREAK.sub(" ", name) for name in training.names]
+        names = [name_words(name) for name in training.names]
         parts = [training.texts, [probe.text for probe in probes], names, self.texts]
         self.similarity = Similarity([text for part in parts for text in part], embedder)
         _, real, named, self.messages = np.split(
@@ -213,10 +210,6 @@ def addition(intent: str, texts: Sequence[str], *, guessed: bool = False) -> Sug
         phrases=tuple(texts),
         guessed=guessed,
     )
-
-
-def _is_personal(text: str) -> bool:
-    return _PERSONAL.search(text) is not None or without_secrets(text) != text
 
 
 def _fresh(messages: Counter[str], known: set[str]) -> Counter[str]:

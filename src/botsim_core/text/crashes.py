@@ -52,6 +52,8 @@ _SECRETS = re.compile(
     r"|\b(AKIA[0-9A-Z]{16}|(?:sk|rk)[-_](?:\w+[-_]){0,2}[A-Za-z0-9]{20}[\w-]*|gh[pos]_\w{30,}|xox[abp]-[\w-]{20,})"
     r"|(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\s\S]*)"
 )
+# Every secret holds one of these, which are far quicker to search for.
+_SECRET_SIGNS = re.compile("passw|pwd|secret|key|token|://|akia|[sr]k[-_]|gh[pos]_|xox")
 # In a message that tells of a crash, this much is enough.
 _NAMED_SECRET = re.compile(
     r"""(?i)\b(?:password|secret|token|api key)(?: is| was)?"""
@@ -116,7 +118,7 @@ def without_secrets(text: str) -> str:
         start, end = found.span(found.lastindex or 0)
         return f"{text[found.start() : start]}{MASK}{text[end : found.end()]}"
 
-    for pattern in (_SECRETS, _NAMED_SECRET):
+    for pattern in (_SECRETS, _NAMED_SECRET) if _SECRET_SIGNS.search(text.lower()) else ():
         text = pattern.sub(mask, text)
     return text
 

@@ -22,6 +22,7 @@ _WORD = r"(?:(?<!{first})-(?=\d))?{first}{next}*(?:(?:'|(?<=\d)[.,:](?=\d)){firs
 _ASCII_WORD = re.compile(_WORD.format(first=r"\w", next=r"\w"))
 # Hebrew and Arabic are mostly written without their vowels. The rest only shape a letter or emoji.
 _OPTIONAL = re.compile("[\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u0652\u200d\ufe00-\ufe0f]")
+_NAME_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 # Greek asks with a semicolon.
 QUESTION_MARK = "[?\uff1f\u061f\u037e]|(?<=[\u0386-\u03ce]);"
@@ -59,6 +60,11 @@ def words(text: str) -> str:
     if plain.isascii():
         return " ".join(_ASCII_WORD.findall(plain)) or plain
     return " ".join(_word_of_any_script()(_OPTIONAL.sub("", plain))) or plain
+
+
+def name_words(name: str) -> str:
+    """Return a name such as `orderId` or `order_id` as words, in its own letter case."""
+    return " ".join(_NAME_BREAK.sub(" ", name).split())
 
 
 def is_unspaced(text: str) -> bool:

@@ -7,9 +7,7 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 
-from botsim_core import ENGLISH, BotTurn, RecordedTurn, Recording, Trace, TracedCall, quote
-from botsim_suites.logs.masking import Mask, squeezed
-from botsim_suites.logs.stand_ins import with_stand_ins
+from botsim_core import BotTurn, PersonalData, RecordedTurn, Recording, Trace, TracedCall, quote
 
 PERSONAL = {
     "ann.o'neil+x@mail.co.uk": "email",
@@ -41,6 +39,10 @@ PERSONAL = {
 }
 
 
+def squeezed(text):
+    return re.sub(r"[\W_]+", "", text.lower())
+
+
 def talk(*turns):
     made = (RecordedTurn(text=text, reply=BotTurn(messages=[reply])) for text, reply in turns)
     return Recording(id="a", where="log", turns=tuple(made))
@@ -48,10 +50,10 @@ def talk(*turns):
 
 @pytest.mark.parametrize(("value", "kind"), PERSONAL.items())
 def test_a_value_is_masked_and_gets_a_stand_in(value, kind):
-    assert re.fullmatch(r"use \[(\w+)\], thanks", Mask()(f"use {value}, thanks"))
-    assert Mask()(value) == f"[{kind}]" or kind == "card"
+    assert re.fullmatch(r"use \[(\w+)\], thanks", PersonalData().mask()(f"use {value}, thanks"))
+    assert PersonalData().mask()(value) == f"[{kind}]" or kind == "card"
     twice = talk((value, "Once more?"), (f"it is {value}", "Ok."))
-    first, second = with_stand_ins(twice, frozenset(), ENGLISH, 0).turns
+    first, second = PersonalData().with_stand_ins(twice).turns
     assert squeezed(value) not in squeezed(first.text) and first.stand_in
     assert second.text == f"it is {first.text}"
 
@@ -67,29 +69,32 @@ def test_a_value_is_masked_and_gets_a_stand_in(value, kind):
     ],
 )
 def test_what_only_looks_like_a_number_stays(text):
-    assert Mask()(text) == text
+    assert PersonalData().mask()(text) == text
 
 
 def test_stand_ins_pass_the_tests_that_a_bot_may_make():
     said = "5500 0000 0000 0004 or DE44 5001 0517 5407 3249 31 or 415-867-5309 or 4111111111111111"
-    [turn] = with_stand_ins(talk((said, "Ok.")), frozenset(), ENGLISH, 0).turns
+    [turn] = PersonalData().with_stand_ins(talk((said, "Ok."))).turns
     card, iban, phone, other = turn.text.split(" or ")
     assert (card, phone[:10], other) == ("5555 5555 5555 4444", "202-555-01", "4012888888881881")
     assert int(squeezed(iban)[4:] + "1314" + iban[2:4]) % 97 == 1
 
 
 def test_a_short_number_is_personal_by_what_was_asked_or_by_its_name():
-    mask = Mask(
+    mask = PersonalData().mask(
         talk(("hi", "Your account number?"), ("it is A-4821", "Send how much?"), ("500", ""))
     )
     assert mask("500 from a4821, my PIN is 9911") == "500 from [account], my PIN is [account]"
     traced = RecordedTurn(text="hi", reply=BotTurn(trace=Trace(slots={"accountNo": 55012.0})))
-    assert Mask(Recording(id="", where="", turns=(traced,)))("For 55012.") == "For [account]."
+    assert (
+        PersonalData().mask(Recording(id="", where="", turns=(traced,)))("For 55012.")
+        == "For [account]."
+    )
 
 
 def test_a_value_that_a_quotation_cuts_short_is_masked_too():
     said = "write to annabel.lee@mail.org"
-    assert Mask(talk((said, "Ok.")))(quote(said, 22)) == '"write to [cut]..."'
+    assert PersonalData().mask(talk((said, "Ok.")))(quote(said, 22)) == '"write to [cut]..."'
 
 
 @pytest.mark.parametrize(
@@ -97,22 +102,24 @@ def test_a_value_that_a_quotation_cuts_short_is_masked_too():
     ['{"account": "4821"}', "account_number=4821", "pin 4 8 2 1", "PIN: four eight two one"],
 )
 def test_a_named_code_is_masked_in_any_spelling(text):
-    assert "[account]" in Mask()(text)
+    assert "[account]" in PersonalData().mask()(text)
 
 
 def test_what_only_a_call_holds_is_masked_in_any_text():
     arguments = {"card": {"number": "48213"}, "pins": ["9911"], "to": "annabel.lee@mail.org"}
     result = "account_no: 55012, DE44 5001 0517 5407 3249 31"
     trace = Trace(call_details=[TracedCall(call="pay", arguments=arguments, result=result)])
-    mask = Mask(Recording(id="", where="", turns=(RecordedTurn(reply=BotTurn(trace=trace)),)))
+    mask = PersonalData().mask(
+        Recording(id="", where="", turns=(RecordedTurn(reply=BotTurn(trace=trace)),))
+    )
     assert mask("48213 or 9911 or 55012") == "[account] or [account] or [account]"
     assert mask('to "annabel.l..." from DE44 5001 ...') == 'to "[cut]..." from [cut]...'
 
 
 def test_a_password_that_the_bot_asked_for_is_neither_stored_nor_sent():
     asked = talk(("hi", "Reset your password?"), ("okay", "Enter your password."), ("Tr0ub&x", ""))
-    assert Mask(asked)("okay, Tr0ub&x") == "okay, [secret]"
-    assert with_stand_ins(asked, frozenset(), ENGLISH, 0).turns[2].text == "[secret]"
+    assert PersonalData().mask(asked)("okay, Tr0ub&x") == "okay, [secret]"
+    assert PersonalData().with_stand_ins(asked).turns[2].text == "[secret]"
 
 
 SECRETS = ("annabel", "867-5309", "8675309", "4929 1234", "87654321", "hunter22")

@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from botsim_core import Fault, Line, Recording, contradicts, normalise, quote
-from botsim_suites.logs.masking import squeezed
 from botsim_suites.logs.rows import label
 
 _READS = frozenset(
@@ -196,8 +195,8 @@ def invented_argument(
     known, heard = [_squeezed_prompt(recording.instructions)], 0
     for call in calls:
         for line in transcript[heard : call.line + 1]:
-            known += [squeezed(normalise(line.text))] if line.speaker == "user" else []
-            known += [squeezed(_text(line.trace.slots))] if line.trace and line.trace.slots else []
+            known += [_squeezed(normalise(line.text))] if line.speaker == "user" else []
+            known += [_squeezed(_text(line.trace.slots))] if line.trace and line.trace.slots else []
         heard = call.line + 1
         for key, value in _leaves(call.arguments):
             needed = _needed(label(key), value)
@@ -213,12 +212,16 @@ def invented_argument(
                 fix = "Tell the bot to ask for this value or look it up, and never to guess it."
                 yield _fault("invented_argument", call, key, told, fix, error=sure)
                 known.append(needed)
-        known.append(squeezed(normalise(_text(call.result))) if call.result else "")
+        known.append(_squeezed(normalise(_text(call.result))) if call.result else "")
 
 
 @lru_cache(maxsize=16)
 def _squeezed_prompt(instructions: str) -> str:
-    return squeezed(instructions)
+    return _squeezed(instructions)
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text.lower())
 
 
 def _needed(key: str, value: str) -> str:
@@ -228,12 +231,12 @@ def _needed(key: str, value: str) -> str:
         year = re.search(r"(?:19|20)(\d\d)", value)
         return year[1] if year else ""
     if _PERSON_KEYS.search(key):
-        return squeezed(normalise(value).rpartition(" ")[2])
+        return _squeezed(normalise(value).rpartition(" ")[2])
     if _OWN_KEYS.search(key) or _WORKED_OUT.fullmatch(value) or not _IDENTIFIER.fullmatch(value):
         return ""
     # An agent may add a country's code to a phone number, or a prefix to a bare number.
     bare = re.fullmatch(r"(?:\+\d{1,3}|#?[A-Za-z_-]*)(\d{5,})", value)
-    return bare[1][-7:] if bare else squeezed(value)
+    return bare[1][-7:] if bare else _squeezed(value)
 
 
 CHECKS: Mapping[str, Callable[[Recording, Sequence[Line], Sequence[Made]], Iterator[Fault]]] = {

@@ -11,7 +11,16 @@ from attrs import evolve, field, frozen
 from attrs.validators import ge
 
 if TYPE_CHECKING:
-    from botsim_core import BrokenRow, Context, Fault, Language, Line, Recording, Trouble
+    from botsim_core import (
+        BrokenRow,
+        Context,
+        Fault,
+        Language,
+        Line,
+        PersonalData,
+        Recording,
+        Trouble,
+    )
     from botsim_suites.logs.troubles import Troubles
 
 
@@ -48,11 +57,10 @@ class Logs:
         self.replays = options.replays
 
     def read_logs(self, paths: Sequence[Path]) -> Iterator[Recording | BrokenRow]:
-        from botsim_core import BrokenRow
-        from botsim_suites.logs.masking import Mask
+        from botsim_core import BrokenRow, PersonalData
         from botsim_suites.logs.reading import read_logs
 
-        mask = Mask() if self.options.mask else str
+        mask = PersonalData().mask() if self.options.mask else str
         for item in read_logs(paths, self.options.users, self.options.bots):
             yield evolve(item, where=mask(item.where)) if isinstance(item, BrokenRow) else item
 
@@ -62,14 +70,12 @@ class Logs:
         return first_language(paths)
 
     def mask(self, recording: Recording) -> Callable[[str], str]:
-        from botsim_suites.logs.masking import Mask, without_credentials
+        from botsim_core import without_secrets
 
-        return Mask(recording, self._public) if self.options.mask else without_credentials
+        return self._personal.mask(recording) if self.options.mask else without_secrets
 
     def with_stand_ins(self, recording: Recording) -> Recording:
-        from botsim_suites.logs.stand_ins import with_stand_ins
-
-        return with_stand_ins(recording, self._public, self._language, self.context.seed)
+        return self._personal.with_stand_ins(recording, self._language, self.context.seed)
 
     def troubles(
         self, recording: Recording, places: Sequence[str], misses: Collection[int]
@@ -83,10 +89,10 @@ class Logs:
         return self.context.language or ENGLISH
 
     @cached_property
-    def _public(self) -> frozenset[str]:
-        from botsim_suites.logs.masking import public_values
+    def _personal(self) -> PersonalData:
+        from botsim_core import PersonalData
 
-        return public_values(self.context.design)
+        return PersonalData(self.context.design)
 
     @cached_property
     def _troubles(self) -> Troubles:

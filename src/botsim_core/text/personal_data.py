@@ -4,13 +4,14 @@ In doubt it masks: any seven digits in a row count, whether or not they make a v
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any
 
-from botsim_core import BotDesign, Recording, messages_of, without_secrets
-from botsim_suites.logs.rows import label
+from botsim_core.api.recording import Recording
+from botsim_core.text.crashes import without_secrets
+from botsim_core.text.words import name_words
 
 DIGIT_WORDS = "zero one two three four five six seven eight nine".split()
 _SPOKEN = f"(?:{'|'.join(DIGIT_WORDS)}|oh)"
@@ -89,12 +90,7 @@ _ASKS_PASSWORD = re.compile(
     r"(?:(?!reset|chang)\w+ ){0,3}pass(?:word|code|phrase)\b|^pass(?:word|code|phrase)[?:]$",
     re.IGNORECASE,
 )
-_CREDENTIAL_SIGNS = re.compile("passw|pwd|secret|key|token|://|akia|[sr]k[-_]|gh[pos]_|xox")
 _DEPTH = 8
-
-
-def without_credentials(text: str) -> str:
-    return without_secrets(text) if _CREDENTIAL_SIGNS.search(text.lower()) else text
 
 
 def squeezed(text: str) -> str:
@@ -107,7 +103,7 @@ def _passes_luhn(digits: str) -> bool:
     return sum(doubled) % 10 == 0
 
 
-def kind_of(found: re.Match[str]) -> str:
+def _kind_of(found: re.Match[str]) -> str:
     """Return `email`, `card`, `phone`, `account` or, where the digits do not tell, `number`."""
     if found.lastgroup not in ("number", "listed"):
         return {"email": "email", "iban": "account"}.get(found.lastgroup or "", "number")
@@ -151,7 +147,7 @@ def _is_plain(text: str) -> bool:
     """Most texts can be seen to hold nothing personal, whatever their conversation."""
     if _may_hold_a_code(text) or "..." in text:
         return False
-    return not (_found_in(text) or _CREDENTIAL_SIGNS.search(text.lower()))
+    return not _found_in(text) and without_secrets(text) == text
 
 
 @lru_cache(maxsize=4096)
@@ -164,15 +160,18 @@ def _asks_for_a_password(text: str) -> bool:
     return "pass" in text.lower() and _ASKS_PASSWORD.search(text) is not None
 
 
-def public_values(design: BotDesign | None) -> frozenset[str]:
-    """Return what the design's own messages hold, such as the team's phone number."""
-    says = (message.say for message in messages_of(design)) if design else ()
-    texts = (text for say in says for text in (*say.texts, *say.buttons))
+def values_in(texts: Iterable[str]) -> frozenset[str]:
+    """Return the addresses and the long numbers, each `squeezed`."""
     return frozenset(squeezed(found[0]) for text in texts for found in _found_in(text))
 
 
-class Mask:
-    """Masks any text about one conversation."""
+def holds_personal_data(text: str) -> bool:
+    """Tell whether a message would be masked if it stood alone in a log."""
+    return PersonalMask()(text) != text
+
+
+class PersonalMask:
+    """Masks any text about one conversation. The `public` values are nobody's own."""
 
     def __init__(
         self, recording: Recording | None = None, public: frozenset[str] = frozenset()
@@ -196,11 +195,11 @@ class Mask:
         """Return `text`, with what `replace` makes of the kind and the words of each value."""
         if not text:
             return text
-        text = without_credentials(text)
+        text = without_secrets(text)
         for password in self._passwords:
             text = re.sub(rf"(?<!\w){re.escape(password)}(?!\w)", "[secret]", text)
         spans = [
-            (*f.span(), kind_of(f)) for f in _found_in(text) if squeezed(f[0]) not in self._public
+            (*f.span(), _kind_of(f)) for f in _found_in(text) if squeezed(f[0]) not in self._public
         ]
         if _may_hold_a_code(text):
             short = [found.span(1) for found in _after_names(text)]
@@ -261,7 +260,7 @@ def _after_names(text: str) -> list[re.Match[str]]:
 
 @lru_cache(maxsize=4096)
 def _is_personal_key(key: str) -> bool:
-    return _PERSONAL_KEY.search(label(key)) is not None
+    return _PERSONAL_KEY.search(name_words(key).lower()) is not None
 
 
 def _leaves(data: Any, key: str, depth: int) -> Iterator[tuple[str, str]]:
