@@ -5,7 +5,7 @@ import pickle
 
 from botsim_core import Finding
 from botsim_core.api.element import Element, Kind
-from botsim_core.runs.folder import json_line
+from botsim_core.io.records import json_line
 
 
 def test_an_element_and_its_string_are_interchangeable():

@@ -29,9 +29,9 @@ from botsim_core import (
 from botsim_core.api.settings import Choice, Gates, RunSettings, Settings
 from botsim_core.design.designfile import design_data
 from botsim_core.design.overlay import read_overlay, write_overlay
-from botsim_core.io.records import to_json
+from botsim_core.io.records import json_line, to_json
 from botsim_core.io.settings import NO_FILE, load_settings, storable
-from botsim_core.runs.folder import count_goals, json_line
+from botsim_core.runs.folder import count_goals
 
 few = settings(max_examples=30, suppress_health_check=list(HealthCheck))
 TEXT = st.text(max_size=6) | st.sampled_from(["a\r\nb", "\u2028", '"""', "\\", "1", "true", "\x1b"])

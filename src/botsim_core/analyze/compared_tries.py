@@ -15,7 +15,7 @@ from botsim_core.analyze.rates import Stratum, exact_p, rate
 from botsim_core.analyze.reliability import has_passed
 from botsim_core.api.goal import Goal
 from botsim_core.api.metrics import Rate
-from botsim_core.runs.folder import json_line
+from botsim_core.io.records import json_line
 from botsim_core.text.seeds import stable_hash
 
 

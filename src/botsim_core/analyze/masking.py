@@ -19,7 +19,7 @@ _GAPS = re.compile(rf"{_GAP}(?:\W*{_GAP})+")
 _LONGEST = 2000
 
 
-class Masks:
+class ValueMasker:
     """What the design holds is masked in every text alike, so that two runs agree."""
 
     def __init__(self, index: Index) -> None:

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 from botsim_core.api.design import Action, Assign, Call, Expr, Term, Transition, flatten
 from botsim_core.api.element import EACH_TURN, OPENING
+from botsim_core.design.guards import UNKNOWN, holds
 from botsim_core.design.index import Index
-from botsim_core.design.operators import COMPARISONS, compare, slot_of, slots_read
-
-_UNKNOWN = object()
+from botsim_core.design.operators import slots_read
 
 
 class Effect(NamedTuple):
@@ -85,30 +84,10 @@ def _tests(condition: Term) -> Iterator[Term]:
 
 
 def _may_meet(assign: Assign, test: Term) -> bool:
-    value = _UNKNOWN if isinstance(assign.value, Expr) else assign.value
+    value = UNKNOWN if isinstance(assign.value, Expr) else assign.value
     return _holds(test, {assign.slot: value}) is not False
 
 
 def _holds(term: Term, slots: Mapping[str, Any]) -> bool | None:
     """Return None where that is not known. A slot that is not given is empty."""
-    value = _value(term, slots)
-    return None if value is _UNKNOWN else bool(value)
-
-
-def _value(term: Term, slots: Mapping[str, Any]) -> Any:
-    if not isinstance(term, Expr):
-        return term
-    if (slot := slot_of(term)) is not None:
-        return slots.get(slot)
-    result: bool | None = None
-    if term.op in ("and", "or"):
-        parts, decisive = [_holds(part, slots) for part in term.args], term.op == "or"
-        result = decisive if decisive in parts else None if None in parts else not decisive
-    elif term.op == "not" and len(term.args) == 1:
-        result = None if (inner := _holds(term.args[0], slots)) is None else not inner
-    elif term.op in COMPARISONS - {"in_entity"} and len(term.args) == 2:
-        left, right = (_value(part, slots) for part in term.args)
-        if left is not _UNKNOWN and right is not _UNKNOWN:
-            result = compare("eq" if term.op == "ne" else term.op, left, right)
-            result = result if result is None or term.op != "ne" else not result
-    return _UNKNOWN if result is None else result
+    return holds(term, {**dict.fromkeys(slots_read(term)), **slots})

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import takewhile
 
-from botsim_core.analyze.masking import Masks
+from botsim_core.analyze.masking import ValueMasker
 from botsim_core.analyze.stable_keys import StableKeys
 from botsim_core.api.design import Entity, Node
 from botsim_core.api.element import Element, Kind
@@ -88,7 +88,7 @@ class Symptoms:
     def __init__(self, index: Index, keys: StableKeys) -> None:
         self.index = index
         self.keys = keys
-        self._masks = Masks(index)
+        self._masker = ValueMasker(index)
         self._unrouted: dict[str, list[str]] = {}
 
     def of_lint(self, finding: Finding) -> frozenset[str]:
@@ -222,8 +222,8 @@ class Symptoms:
         fixed = any(fault.expected in message.plain for message in self._messages(fault))
         numbers = not (fixed and any(map(str.isdigit, fault.expected)))
         for text in lines if whole else [fault.observed]:
-            known = self._masks.designed(text) if fault.cause == "wrong_route" else None
-            plain = known or self._masks.masked(text, said, numbers=numbers)
+            known = self._masker.designed(text) if fault.cause == "wrong_route" else None
+            plain = known or self._masker.masked(text, said, numbers=numbers)
             yield symptom("said", _fingerprint(plain) if secret else plain)
 
     def _messages(self, fault: Fault) -> list[Message]:
@@ -238,9 +238,9 @@ class Symptoms:
             lost = (b for b in fixed if not {*normalise(b).split(", ")} <= {*offered})
             yield from (symptom("lacks", normalise(b)) for b in (fault.expected, *lost))
         elif fault.expected and not fault.subject:
-            came = {self._masks.designed(text) for text in _reply(fault, episode)}
+            came = {self._masker.designed(text) for text in _reply(fault, episode)}
             texts = {normalise(m.templates[0].source) for m in due if m.templates} - came
-            texts.add(self._masks.designed(fault.expected) or "")
+            texts.add(self._masker.designed(fault.expected) or "")
             yield from (symptom("lacks", text) for text in texts if text)
 
 

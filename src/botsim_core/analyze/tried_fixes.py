@@ -32,10 +32,11 @@ class UsableProbes:
             self._missed, key=lambda p: (not self._missed[p], stable_hash(p.intent, p.text))
         )
 
-    def is_generated(self, suggestion: Suggestion) -> bool:
+    def generated_texts(self) -> set[str]:
+        """Return the missed paraphrases that no real user has said."""
         real = {probe.text for probe in self._missed if probe.source == "real"}
         made = {probe.text for probe in self._missed if probe.source == "generated"}
-        return set(suggestion.phrases) <= made - real
+        return made - real
 
 
 def with_trials(
@@ -76,7 +77,8 @@ def ranked(suggestions: Iterable[Suggestion]) -> tuple[Suggestion, ...]:
 
 def _tried(index: Index, observed: list[Suggestion], probes: UsableProbes) -> Iterator[Suggestion]:
     added = [s for s in observed if s.kind == "add_phrases"]
-    generated = [s for s in added if probes.is_generated(s)]
+    paraphrases = probes.generated_texts()
+    generated = [s for s in added if paraphrases.issuperset(s.phrases)]
     real = [s for s in added if s not in generated]
     moves = [s for s in observed if s.kind == "move_phrase"]
     yield from (s for s in observed if s.kind not in ("add_phrases", "move_phrase"))
@@ -88,6 +90,6 @@ def _tried(index: Index, observed: list[Suggestion], probes: UsableProbes) -> It
 
     with one_thread():
         fixes = ObservedFixes(index, probes.result()[: limits.STUDIED_LABELLED])
-        tried = [*fixes.additions(real, real=True), *fixes.additions(generated, real=False)]
+        tried = [*fixes.real_additions(real), *fixes.generated_additions(generated)]
         tried += (each for suggestion in moves for each in fixes.move(suggestion))
     yield from tried

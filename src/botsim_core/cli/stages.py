@@ -8,7 +8,8 @@ import typer
 from botsim_core.cli import options as o
 from botsim_core.cli.code_hosts import Annotations, Sarif, publish_run
 from botsim_core.cli.console import pipeline_for, show, show_summary
-from botsim_core.runs.folder import LANGUAGES, Run
+from botsim_core.runs.folder import Run
+from botsim_core.runs.layout import LANGUAGES
 from botsim_core.text.words import counted
 
 

@@ -57,7 +57,8 @@ class Vocabulary:
         return result
 
     @cached_property
-    def _search(self) -> re.Pattern[str]:
+    def search(self) -> re.Pattern[str]:
+        """Finds any of the listed wordings in a text."""
         return wordings_pattern([w for entry in self.entity.values for w in entry.wordings])
 
     def value_of(self, text: str) -> Any:
@@ -105,7 +106,7 @@ class Vocabulary:
 
     def listed_in(self, text: str) -> list[str]:
         """Return the wordings of listed values that occur in `text`."""
-        return self._search.findall(text) if self.entity.values else []
+        return self.search.findall(text) if self.entity.values else []
 
     def may_occur_in(self, text: str, language: Language = ENGLISH) -> bool:
         """Tell whether a bot could rightly find a value of this entity in `text`."""

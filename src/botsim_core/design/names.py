@@ -20,14 +20,13 @@ from botsim_core.api.design import (
 )
 from botsim_core.api.element import EACH_TURN, OPENING, Element, Kind
 from botsim_core.api.subagent import Handover
-from botsim_core.design.operators import describe
+from botsim_core.design.operators import UNCONDITIONAL, describe
 from botsim_core.text.words import NAMED, plural, quote, shorten, some
 
 _START = "the start of the conversation"
 _WHOLE: dict[str, str] = {OPENING: "the greeting", EACH_TURN: "what runs on every turn"}
 _EVENTS = {NO_MATCH: "words that are not understood", NO_INPUT: "silence"}
 _POSITION = re.compile(r"\d+(\.\d+)*")
-_ALWAYS = (True, Expr("answered"))
 _SIMPLE = re.compile(r'the ([a-z ]+) ("[^"]*")(.*)')
 _LONGEST = 100
 
@@ -151,7 +150,7 @@ class Names:
         node = self._asked_at.get(route.source) or self._part(Kind.NODE.of(route.source))
         source = self._part(Kind.QUESTION.of(route.source)) or node
         parts, dialog = self._parts(route.place), self._dialog(node)
-        is_plain = route.intent is None and route.event is None and route.condition in _ALWAYS
+        is_plain = route.intent is None and route.event is None and route.condition in UNCONDITIONAL
         noun = self.nouns.transition
         if not parts:
             owner = self.of(source.element) if isinstance(source, Node | Question) else "the bot"

@@ -11,6 +11,8 @@ from botsim_core.api.design import Expr, Term
 from botsim_core.text.patterns import find_pattern
 from botsim_core.text.words import show
 
+# The conditions of a route that asks for nothing in particular.
+UNCONDITIONAL = (True, Expr("answered"))
 ORDERINGS: dict[str, Callable[[float, float], bool]] = {
     "lt": operator.lt,
     "le": operator.le,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from botsim_core.api.design import Entity
 from botsim_core.api.language import Language
@@ -12,7 +12,7 @@ from botsim_core.emulation.found import Found, longest, whole_message
 from botsim_core.emulation.system_types import find_system
 from botsim_core.plugins.choosing import installed_language
 from botsim_core.text.patterns import find_pattern
-from botsim_core.text.words import LETTER, normalise, wordings_pattern
+from botsim_core.text.words import LETTER, normalise
 
 _TOKEN = re.compile(rf"{LETTER}+|\S")
 # The most tokens that a patterned value may have when it is only a part of the message.
@@ -26,17 +26,13 @@ class _Definition:
         self.entity = entity
         self.vocabulary = Vocabulary(entity)
 
-    @cached_property
-    def _wordings(self) -> re.Pattern[str]:
-        return wordings_pattern([w for entry in self.entity.values for w in entry.wordings])
-
     def listed(self, text: str) -> Iterator[Found]:
         """A wording that two values share stands for the first."""
         meanings = self.vocabulary.meanings
         if normalise(text) in meanings:
             yield from whole_message(text, meanings[normalise(text)][0] or None)
         elif meanings:
-            for match in self._wordings.finditer(text):
+            for match in self.vocabulary.search.finditer(text):
                 value = meanings.get(normalise(match[0]), [""])[0]
                 yield Found(match.start(), match.end(), match[0], value or match[0])
 

@@ -1,8 +1,6 @@
 """Holding each conversation to the checks, while there is no design to excuse anything."""
 
-import inspect
-from collections.abc import AsyncIterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import evolve
 
@@ -18,6 +16,7 @@ from botsim_core.design.index import Index
 from botsim_core.explore.drafting import Draft
 from botsim_core.explore.talks import Reply, Talk
 from botsim_core.explore.tree import Prompt
+from botsim_core.simulate.checks import faults_in
 from botsim_core.simulate.matching.gaps import raw_placeholders
 from botsim_core.simulate.runner import Runner
 from botsim_core.text.markup import without_markup
@@ -60,7 +59,7 @@ class Checker:
         for name, check in self.runner.checks.items() if lines else ():
             if isinstance(check, ConversationCheck):
                 with self.runner.registry.blaming("check", name):
-                    faults = await _listed(check.check_conversation(goal, lines))
+                    faults = await faults_in(check.check_conversation(goal, lines))
                 for fault in faults:
                     if not isinstance(fault, Fault) or not 0 <= fault.line < len(lines):
                         raise PluginError(f"The check {name} gave {fault!r:.200}, not a Fault.")
@@ -156,9 +155,3 @@ def _dead_buttons(draft: Draft, index: Index) -> Iterator[Finding]:
 def _transcript(talk: Talk) -> tuple[list[int], tuple[Line, ...]]:
     pairs = list(talk.lines())
     return [turn for turn, _ in pairs], tuple(line for _, line in pairs)
-
-
-async def _listed(found: Any) -> list[Any]:
-    if isinstance(found, AsyncIterable):
-        return [fault async for fault in found]
-    return list((await found if inspect.isawaitable(found) else found) or ())

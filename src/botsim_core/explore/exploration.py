@@ -33,7 +33,8 @@ from botsim_core.pipeline.choices import with_client
 from botsim_core.pipeline.folders import locked, made
 from botsim_core.pipeline.languages import index_in
 from botsim_core.plugins.registry import Registry
-from botsim_core.runs.folder import Run, write_json
+from botsim_core.runs.folder import Run
+from botsim_core.runs.stage_files import write_json
 from botsim_core.simulate.job import Job
 from botsim_core.simulate.recorded.judge import log_source
 from botsim_core.simulate.runner import Runner

@@ -10,8 +10,8 @@ from attrs import frozen
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.finding import Line
 from botsim_core.generate.values import NONSENSE
-from botsim_core.io.records import load_record
-from botsim_core.runs.folder import json_line, unwritable
+from botsim_core.io.records import json_line, load_record
+from botsim_core.runs.folder import unwritable
 
 # A `request` is the user's own opening, and a `guess` is words that nothing has offered.
 SaidKind: TypeAlias = Literal["request", "button", "choice", "truth", "value", "guess", "nonsense"]

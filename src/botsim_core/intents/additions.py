@@ -25,6 +25,12 @@ class Round(NamedTuple):
     measured: Array
 
 
+def single_round(phrases: Examples, added: Examples, others: Examples) -> Round:
+    """Measure `added` on the phrases, and on the users' `others` words, which are not trained."""
+    base = phrases.plus(Examples.of(others.rows, others.labels, trained=False))
+    return Round(base, added, base.rows)
+
+
 def tried_together(trials: Trials, rounds: Sequence[Round]) -> tuple[list[int], FixTrial | None]:
     """Return the intents whose new phrases do no clear harm, and what those do together."""
     everything = np.arange(len(trials.rivals))

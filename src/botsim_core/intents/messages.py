@@ -16,7 +16,7 @@ from botsim_core.api.summary import Suggestion
 from botsim_core.design.index import Index
 from botsim_core.emulation.classifier import IntentClassifier
 from botsim_core.generate.utterances import UsersWords
-from botsim_core.intents.additions import Round, tried_together
+from botsim_core.intents.additions import Round, single_round, tried_together
 from botsim_core.intents.cross_validation import Examples
 from botsim_core.intents.grouping import name_of, words_in
 from botsim_core.intents.health import Health
@@ -155,10 +155,9 @@ class MessageStudy:
         """Labelled rows are tried first, and the guesses on top of those that are offered."""
         trials = Trials(self.similarity.weighted, self.phrases, self.training.rivals)
         added = self.real.where(self._to_add)
-        others = self.real.where(~self._to_add)
-        base = self.phrases.plus(Examples.of(others.rows, others.labels, trained=False))
+        first = single_round(self.phrases, added, self.real.where(~self._to_add))
         guessed = self.sorting.additions() if self.texts else Examples.of([], [])
-        kept, trial = tried_together(trials, [Round(base, added, base.rows)])
+        kept, trial = tried_together(trials, [first])
         yield from self._offered(added, kept, trial, guessed=False)
         for intent in sorted(set(added.labels.tolist()) - set(kept)):
             name, texts = self.training.names[intent], self._texts_of(added, intent)
@@ -169,7 +168,7 @@ class MessageStudy:
             yield Suggestion(kind="mend", element=Kind.INTENT.of(name), text=text, episodes=0)
         if len(guessed.rows):
             chosen = added.where(np.isin(added.labels, kept))
-            kept, trial = tried_together(trials, list(self._rounds(base, chosen)))
+            kept, trial = tried_together(trials, list(self._rounds(first.base, chosen)))
             if trial and trial.gain >= _LEAST_GAIN:
                 yield from self._offered(guessed, kept, trial, guessed=True)
 

@@ -9,7 +9,7 @@ from botsim_core.api.element import Element
 from botsim_core.api.goal import Probe
 from botsim_core.api.summary import Suggestion
 from botsim_core.design.index import Index
-from botsim_core.intents.additions import HARMFUL, Round, share_of, tried_together
+from botsim_core.intents.additions import HARMFUL, Round, share_of, single_round, tried_together
 from botsim_core.intents.cross_validation import Examples
 from botsim_core.intents.rearranging import moved
 from botsim_core.intents.similarity import Similarity
@@ -50,34 +50,37 @@ class ObservedFixes:
         self.is_real = np.array([probe.source == "real" for probe in self.probes], dtype=bool)
         self.trials = Trials(similarity.weighted, self.phrases, training.rivals)
 
-    def additions(self, suggestions: Sequence[Suggestion], *, real: bool) -> Iterator[Suggestion]:
-        """A real utterance that the bot missed is a failed test, which adding it mends.
-
-        So it is offered unless it does harm, and a paraphrase only if it does good.
-        """
-        asked = {(Element(s.element).name, text) for s in suggestions for text in s.phrases}
-        chosen = np.array([(p.intent, p.text) in asked for p in self.probes], dtype=bool)
-        others = self.said.where(self.is_real & ~chosen)
-        base = self.phrases.plus(Examples.of(others.rows, others.labels, trained=False))
-        rounds = [Round(base, self.said.where(chosen), base.rows)]
-        kept, trial = tried_together(self.trials, rounds) if real else ([], None)
+    def real_additions(self, suggestions: Sequence[Suggestion]) -> Iterator[Suggestion]:
+        """A real utterance that the bot missed is a failed test, so only harm rules it out."""
+        rounds = self._rounds(suggestions)
+        kept, trial = tried_together(self.trials, rounds)
         for suggestion in suggestions:
-            intent = self.training.numbers.get(Element(suggestion.element).name)
-            if real and (intent is None or intent in kept or intent not in rounds[0].added.labels):
+            intent = self._intent_of(suggestion)
+            if intent is None or intent in kept or intent not in rounds[0].added.labels:
                 yield evolve(suggestion, trial=trial if intent in kept else None)
-            elif not real and intent is not None:
+
+    def generated_additions(self, suggestions: Sequence[Suggestion]) -> Iterator[Suggestion]:
+        """A paraphrase is offered only if it does measurable good."""
+        rounds = self._rounds(suggestions)
+        for suggestion in suggestions:
+            if (intent := self._intent_of(suggestion)) is not None:
                 outcome = share_of(self.trials, rounds, intent)
                 if outcome.helps and outcome.certainty >= _MEASURABLE:
                     yield evolve(suggestion, trial=outcome.record())
 
+    def _rounds(self, suggestions: Sequence[Suggestion]) -> list[Round]:
+        asked = {(Element(s.element).name, text) for s in suggestions for text in s.phrases}
+        chosen = np.array([(p.intent, p.text) in asked for p in self.probes], dtype=bool)
+        others = self.said.where(self.is_real & ~chosen)
+        return [single_round(self.phrases, self.said.where(chosen), others)]
+
+    def _intent_of(self, suggestion: Suggestion) -> int | None:
+        return self.training.numbers.get(Element(suggestion.element).name)
+
     def move(self, suggestion: Suggestion) -> Iterator[Suggestion]:
         """A phrase that two intents have, or that users mean otherwise, fails tests by itself."""
-        numbers, phrase = self.training.numbers, words(suggestion.phrases[0])
-        source, target = (
-            numbers.get(Element(suggestion.element).name),
-            numbers.get(suggestion.target),
-        )
-        names = self.training.names
+        names, phrase = self.training.names, words(suggestion.phrases[0])
+        source, target = self._intent_of(suggestion), self.training.numbers.get(suggestion.target)
         is_shared = len(self.index.phrase_owners.get(phrase, ())) > 1
         is_meant = any(p.source == "real" and words(p.text) == phrase for p in self.probes)
         if source is None or target is None or (row := self.rows.get((source, phrase))) is None:

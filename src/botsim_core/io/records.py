@@ -151,8 +151,9 @@ def to_json(data: Any, *, indent: int | None = None) -> str:
     return _encodable(json.dumps(data, ensure_ascii=False, indent=indent, default=str))
 
 
-def to_json_line(data: Any) -> str:
+def json_line(record: Any) -> str:
     """Return compact JSON that any tool can read: NaN and infinity become `null`."""
+    data = dump(record)
     try:
         text = _COMPACT.encode(data)
     except ValueError:

@@ -11,7 +11,7 @@ from functools import partial
 from itertools import dropwhile
 from typing import Any
 
-from botsim_core.api.design import NO_INPUT, NO_MATCH, Assign, Call, Expr, Node, Term, Transition
+from botsim_core.api.design import Assign, Call, Expr, Node, Term, Transition
 from botsim_core.api.element import Kind
 from botsim_core.api.errors import BotsimError
 from botsim_core.design.index import Branch, Step
@@ -21,7 +21,7 @@ from botsim_core.lint.domain import SlotDomain
 from botsim_core.lint.sources import SlotSources, is_internal, value_key
 from botsim_core.symbolic.executor import SymbolicExecutor
 from botsim_core.symbolic.solver import Solver
-from botsim_core.symbolic.state import Path, State, Stimulus
+from botsim_core.symbolic.state import MISSES, Path, State, Stimulus
 from botsim_core.symbolic.turn import Turn
 from botsim_core.symbolic.unknowns import SlotValue, Unknown
 
@@ -85,7 +85,7 @@ class Proofs:
         for handlers in self.index.scope(self.index.nodes[state.node], question):
             if not (question and question.exclusive) and self._is_new(id(handlers)):
                 yield from (Stimulus("intent", intent) for intent in handlers.intents)
-            for event, stimulus in _MISSES.items():
+            for event, stimulus in MISSES.items():
                 attempts = [handler.attempt or 0 for handler in handlers.events.get(event, ())]
                 if misses <= max(attempts, default=-1) and self._is_new(
                     id(handlers), event, misses
@@ -143,9 +143,6 @@ class Proofs:
             return isinstance(value, int) and value >= 1
         is_listed = value_key(value) in (self.sources.values(slot) or ())
         return is_listed and value not in self.sources.constants.get(slot, ())
-
-
-_MISSES = {NO_MATCH: Stimulus("no_match"), NO_INPUT: Stimulus("no_input", text="")}
 
 
 def _place(state: State) -> Hashable:

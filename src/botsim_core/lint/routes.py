@@ -5,17 +5,15 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from botsim_core.api.design import Expr, If, Node, Term, Transition, flatten
+from botsim_core.api.design import If, Node, Term, Transition, flatten
 from botsim_core.api.element import Kind
 from botsim_core.api.finding import Finding
 from botsim_core.design.names import Names
-from botsim_core.design.operators import describe, slots_read
+from botsim_core.design.operators import UNCONDITIONAL, describe, slots_read
 from botsim_core.lint.conditions import is_impossible, simplified
 from botsim_core.lint.context import LintContext
 from botsim_core.lint.sources import is_internal
 from botsim_core.text.words import some
-
-_DEFAULTS = (True, Expr("answered"))
 
 
 def routes_never_taken(context: LintContext) -> Iterator[Finding]:
@@ -44,7 +42,9 @@ def routes_never_taken(context: LintContext) -> Iterator[Finding]:
 
 def _is_a_precaution(route: Transition, rivals: tuple[Transition, ...]) -> bool:
     """A last route for all other cases does no harm where there are none."""
-    return route.condition in _DEFAULTS and all(r.condition not in _DEFAULTS for r in rivals)
+    return route.condition in UNCONDITIONAL and all(
+        r.condition not in UNCONDITIONAL for r in rivals
+    )
 
 
 def _lost(context: LintContext, routes: list[Transition]) -> str:
@@ -66,7 +66,11 @@ def _named(names: Names, route: Transition) -> str:
         f"the {names.nouns.handler if route.event else names.nouns.transition}",
         *([f"for {trigger}"] if trigger else []),
         *([f"to {names.node(route.target)}"] if route.target else []),
-        *([f"when {names.condition(route.condition)}"] if route.condition not in _DEFAULTS else []),
+        *(
+            [f"when {names.condition(route.condition)}"]
+            if route.condition not in UNCONDITIONAL
+            else []
+        ),
         *([f"(line {route.place.line})"] if route.place.line else []),
     ]
     return " ".join(parts) if parts[1:] else names.of(route.element)
@@ -80,7 +84,7 @@ def _shadowed(
     more = f" The same holds for {some(map(named, others))}." if others else ""
     if rivals[0].condition == first.condition:
         fix = "Delete one of the two, or give them conditions that tell them apart."
-    elif rivals[0].condition in _DEFAULTS and first.condition not in _DEFAULTS:
+    elif rivals[0].condition in UNCONDITIONAL and first.condition not in UNCONDITIONAL:
         fix = f"Move {named(rivals[0])} to the end, or give it a condition."
     else:
         fix = f"Move it before {named(rivals[0])}, or narrow that condition."

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from botsim_core.api.design import NO_INPUT, NO_MATCH, Call, Node, Question, Transition
+from botsim_core.api.design import Call, Node, Question, Transition
 from botsim_core.api.element import EACH_TURN
 from botsim_core.api.errors import BotsimError
 from botsim_core.design.graph import Graph
@@ -17,14 +17,13 @@ from botsim_core.lint.domain import SlotDomain
 from botsim_core.lint.sources import SlotSources, is_internal
 from botsim_core.symbolic.executor import SymbolicExecutor
 from botsim_core.symbolic.solver import Solver
-from botsim_core.symbolic.state import Path, State, Stimulus
+from botsim_core.symbolic.state import MISSES, Path, State, Stimulus
 from botsim_core.symbolic.turn import Turn
 from botsim_core.symbolic.unknowns import SlotValue, Unknown
 
 # The steps and expressions to evaluate: a base, and more for each node and transition.
 _BASE, _PER_PART = 20_000, 150
 _BRANCH_LIMIT = 2
-_MISSES = {NO_MATCH: Stimulus("no_match"), NO_INPUT: Stimulus("no_input", text="")}
 
 
 class DesignedTurn:
@@ -150,7 +149,7 @@ class _Walk:
                     self._tried.update(open_)
                     slots = self.index.intents[name].slots if name in self.index.intents else ()
                     yield Stimulus("intent", name, may_fill=tuple(slots))
-            for event, stimulus in _MISSES.items():
+            for event, stimulus in MISSES.items():
                 last = max(
                     (route.attempt or 1 for route in handlers.events.get(event, ())), default=0
                 )

@@ -23,6 +23,7 @@ from botsim_core.api.suite import SuiteCheck
 from botsim_core.api.summary import Summary
 from botsim_core.design.designfile import design_data
 from botsim_core.design.index import Index
+from botsim_core.io.records import json_line
 from botsim_core.pipeline.cases import cases_of
 from botsim_core.pipeline.choices import remembered
 from botsim_core.pipeline.folders import check_apart, drafting, locked, replace_run, run_in
@@ -34,7 +35,8 @@ from botsim_core.pipeline.stages import Stages
 from botsim_core.pipeline.tokens import noted
 from botsim_core.plugins.choosing import build_checks, context_of
 from botsim_core.plugins.registry import Registry
-from botsim_core.runs.folder import Run, clear, json_line, write_json
+from botsim_core.runs.folder import Run
+from botsim_core.runs.stage_files import clear, write_json
 from botsim_core.simulate.recorded.judge import log_source
 from botsim_core.text.language_codes import is_code
 

@@ -11,7 +11,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from botsim_core.api.errors import BotsimError, PluginError
-from botsim_core.runs.folder import Run, Unwritable, clear, files_from, is_run, stored_languages
+from botsim_core.runs.folder import Run, Unwritable, is_run, stored_languages
+from botsim_core.runs.layout import files_from
+from botsim_core.runs.stage_files import clear
 
 RUNS = Path("botsim-runs")
 _LOCK = ".botsim.lock"

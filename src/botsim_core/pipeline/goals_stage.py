@@ -13,6 +13,7 @@ from botsim_core.api.intent_study import IntentStudy
 from botsim_core.api.scope import Part
 from botsim_core.generate.habits import Habits
 from botsim_core.generate.paraphrases import make_paraphrases
+from botsim_core.io.records import json_line
 from botsim_core.pipeline.cases import cases_of
 from botsim_core.pipeline.goals import GoalSupply
 from botsim_core.pipeline.intents import sheet_words, studying
@@ -26,7 +27,7 @@ from botsim_core.pipeline.planning import (
 from botsim_core.pipeline.simulators import may_take_language
 from botsim_core.pipeline.stage import Stage
 from botsim_core.plugins.choosing import context_of
-from botsim_core.runs.folder import clear, json_line, write_json
+from botsim_core.runs.stage_files import clear, write_json
 
 if TYPE_CHECKING:
     from botsim_core.pipeline.logs import LogPass

@@ -20,7 +20,8 @@ from botsim_core.pipeline.parsing import open_export
 from botsim_core.pipeline.stage import Progress
 from botsim_core.pipeline.stages import Stages
 from botsim_core.plugins.registry import Registry
-from botsim_core.runs.folder import Run, write_json
+from botsim_core.runs.folder import Run
+from botsim_core.runs.stage_files import write_json
 
 
 @frozen(kw_only=True)

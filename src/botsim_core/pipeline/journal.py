@@ -8,7 +8,8 @@ from typing import BinaryIO
 
 from botsim_core.api.episode import Episode
 from botsim_core.api.goal import Goal
-from botsim_core.runs.folder import Run, json_line, unwritable
+from botsim_core.io.records import json_line
+from botsim_core.runs.folder import Run, unwritable
 from botsim_core.simulate.outage import Downtime, as_lost, unplayed
 
 

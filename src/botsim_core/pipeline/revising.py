@@ -7,9 +7,11 @@ from itertools import chain
 from attrs import evolve
 
 from botsim_core.api.settings import Settings
+from botsim_core.io.records import json_line
 from botsim_core.pipeline.trials import Trials
 from botsim_core.pipeline.tries import Tries
-from botsim_core.runs.folder import Run, digest_of, json_line
+from botsim_core.runs.folder import Run
+from botsim_core.runs.stage_files import digest_of
 
 
 def revise_goals(

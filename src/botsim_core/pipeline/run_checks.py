@@ -8,7 +8,8 @@ from botsim_core.api.check import RunCheck, VariantCheck
 from botsim_core.api.episode import Episode
 from botsim_core.api.finding import Finding
 from botsim_core.pipeline.variants import Variants
-from botsim_core.runs.folder import Run, write_json
+from botsim_core.runs.folder import Run
+from botsim_core.runs.stage_files import write_json
 from botsim_core.simulate.runner import Runner
 
 LATE = (RunCheck, VariantCheck)

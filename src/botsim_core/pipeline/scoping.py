@@ -19,7 +19,8 @@ from botsim_core.pipeline.stage import Progress
 from botsim_core.pipeline.stages import Stages
 from botsim_core.pipeline.versions import History, holder_of
 from botsim_core.plugins.registry import Registry
-from botsim_core.runs.folder import Run, Unwritable, write_json
+from botsim_core.runs.folder import Run, Unwritable
+from botsim_core.runs.stage_files import write_json
 from botsim_core.scope.changes import Changed, compare_designs
 from botsim_core.scope.patterns import named_part
 from botsim_core.simulate.runner import Runner

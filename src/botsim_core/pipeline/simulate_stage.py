@@ -6,6 +6,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from attrs import evolve
 
 from botsim_core.api.errors import BotsimError
+from botsim_core.io.records import json_line
 from botsim_core.pipeline.cases import cases_of, check_same_cases
 from botsim_core.pipeline.choices import executor_name, with_client
 from botsim_core.pipeline.folders import replace_run
@@ -25,7 +26,8 @@ from botsim_core.pipeline.tokens import ModelWatch, announce, check_same_readers
 from botsim_core.pipeline.trials import play_trials, trials_of
 from botsim_core.pipeline.tries import Tries
 from botsim_core.pipeline.variants import Variants
-from botsim_core.runs.folder import Run, clear, count_goals, digest_of, json_line
+from botsim_core.runs.folder import Run, count_goals
+from botsim_core.runs.stage_files import clear, digest_of
 from botsim_core.simulate.opinions import Readers
 from botsim_core.simulate.runner import Runner
 

@@ -21,7 +21,8 @@ from botsim_core.pipeline.languages import index_in
 from botsim_core.pipeline.tokens import noted
 from botsim_core.plugins.choosing import context_of
 from botsim_core.plugins.registry import Registry
-from botsim_core.runs.folder import Run, write_json
+from botsim_core.runs.folder import Run
+from botsim_core.runs.stage_files import write_json
 
 # Is told the stage, how many of its items are done, and how many there are (0: not known).
 Progress: TypeAlias = Callable[[str, int, int], None]

@@ -17,7 +17,7 @@ from botsim_core.pipeline.goals_stage import GoalsStage
 from botsim_core.pipeline.lines import with_lines
 from botsim_core.pipeline.parsing import Export
 from botsim_core.pipeline.simulate_stage import SimulateStage
-from botsim_core.runs.folder import write_json
+from botsim_core.runs.stage_files import write_json
 
 
 class Stages(GoalsStage, SimulateStage):

@@ -1,9 +1,8 @@
 """The run folder: the record that each stage reads and writes."""
 
-import hashlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from os import PathLike
@@ -25,49 +24,13 @@ from botsim_core.api.scope import Baseline, Scope
 from botsim_core.api.suite import Case
 from botsim_core.design.designfile import read_design
 from botsim_core.io.files import check_format, read_json
-from botsim_core.io.records import dump, load_own_record, load_record, to_json, to_json_line
+from botsim_core.io.records import load_own_record, load_record
+from botsim_core.runs.layout import LANGUAGES, OF_A_LANGUAGE, STAGES
 from botsim_core.runs.old_episodes import upgraded
 from botsim_core.text.language_codes import is_code
 
 T = TypeVar("T")
 
-# The files of each stage. Running a stage again outdates those of the stages after it.
-STAGES = {
-    "parse": ("manifest.json", "design.json", "act_map.json", "ontology.json", "lint.json"),
-    "paraphrase": ("paraphrases.jsonl",),
-    "goals": (
-        "goals.jsonl",
-        "unplanned.json",
-        "intents.json",
-        "log_figures.json",
-        "cases.json",
-        "scope.json",
-    ),
-    "simulate": (
-        "episodes.jsonl",
-        "started.txt",
-        "reproductions.jsonl",
-        "run_findings.json",
-        "baseline.json",
-    ),
-    "report": (
-        "summary.json",
-        "report.html",
-        "junit.xml",
-        "summary.md",
-        "findings.sarif",
-        "code-quality.json",
-    ),
-}
-# The files that each language has. All but the first language keep theirs in a folder of this one.
-LANGUAGES = "languages"
-_OF_A_LANGUAGE = (
-    *STAGES["parse"][1:],
-    "paraphrases.jsonl",
-    "unplanned.json",
-    "intents.json",
-    "run_findings.json",
-)
 # The episodes of a longer log are not held in memory, where they take five times the room.
 _KNOWN_BYTES = 25_000_000
 
@@ -278,7 +241,7 @@ class _LanguageView(Run):
         self._codes = ("", code) if is_first else (code,)
 
     def _path(self, name: str) -> Path:
-        is_apart = name in _OF_A_LANGUAGE and not self._is_first
+        is_apart = name in OF_A_LANGUAGE and not self._is_first
         return self.folder / LANGUAGES / self._code / name if is_apart else self.folder / name
 
     def _may_belong(self, line: bytes) -> bool:
@@ -348,16 +311,6 @@ def count_goals(run: Run) -> Counter[str]:
     return counts
 
 
-def digest_of(run: Run) -> str:
-    """Return a name for the content of the designs and the goals."""
-    digests = []
-    further = (f"{LANGUAGES}/{code}/design.json" for code in stored_languages(run)[1:])
-    for name in ("design.json", "goals.jsonl", *further):
-        with (run.folder / name).open("rb") as file:
-            digests.append(hashlib.file_digest(file, "sha256").hexdigest()[:16])
-    return "-".join(digests)
-
-
 def _data_of(line: bytes, where: str) -> Any:
     try:
         return json.loads(line)
@@ -375,33 +328,3 @@ def unwritable(path: Path, error: OSError) -> Unwritable:
         "the run.",
         cli="Use --resume.",
     )
-
-
-def write_json(run: Run, name: str, record: Any) -> None:
-    run.write(name, to_json(dump(record), indent=1) + "\n")
-
-
-def json_line(record: Any) -> str:
-    return to_json_line(dump(record))
-
-
-def files_from(stage: str, languages: Sequence[str] = ()) -> list[str]:
-    """Return the files of a stage and of those after it, in a run that stores these languages."""
-    stages = list(STAGES)
-    names = []
-    for name in (name for later in stages[stages.index(stage) :] for name in STAGES[later]):
-        further = languages[1:] if name in _OF_A_LANGUAGE else ()
-        names += [name, *(f"{LANGUAGES}/{code}/{name}" for code in further)]
-    return names
-
-
-def clear(run: Run, stage: str) -> None:
-    """Delete the files of a stage and of those after it, the manifest last."""
-    languages = stored_languages(run)
-    for name in reversed(files_from(stage, languages)):
-        with suppress(FileNotFoundError, NotADirectoryError):
-            (run.folder / name).unlink()
-    for code in languages[1:]:
-        with suppress(OSError):
-            (run.folder / LANGUAGES / code).rmdir()
-            (run.folder / LANGUAGES).rmdir()

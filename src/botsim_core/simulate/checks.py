@@ -23,6 +23,14 @@ from botsim_core.simulate.transcript import storable_trace
 _SURELY_HEARD = ("start", "intent", "inform")
 
 
+async def faults_in(found: Any) -> list[Any]:
+    """Return what `check_conversation` gave, whether it is a plain function or an async one."""
+    # To ask `collections.abc` would take longer than most checks do.
+    if hasattr(found, "__aiter__"):
+        return [fault async for fault in found]
+    return list((await found if hasattr(found, "__await__") else found) or ())
+
+
 class ConversationObserver:
     """Waits for the end, runs each check, and fills in what that left out of its faults.
 
@@ -43,13 +51,7 @@ class ConversationObserver:
         goal, lines = self.state.goal, self._lines(ending)
         judgements = []
         for name, check in self.checks.items() if lines else ():
-            found: Any = check.check_conversation(goal, lines)
-            # To ask `collections.abc` would take longer than most checks do.
-            if hasattr(found, "__aiter__"):
-                found = [fault async for fault in found]
-            elif hasattr(found, "__await__"):
-                found = await found
-            if faults := list(found or ()):
+            if faults := await faults_in(check.check_conversation(goal, lines)):
                 judgements.append(Judgement(tuple(self._completed(f, name) for f in faults)))
         return Judgement(faults_of(judgements))
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from attrs import define, field
 
 from botsim_core.api.client import Mock
-from botsim_core.api.design import Question
+from botsim_core.api.design import NO_INPUT, NO_MATCH, Question
 from botsim_core.api.element import Element
 from botsim_core.design.index import Message
 from botsim_core.symbolic.unknowns import Fact, SlotValue, Unknown
@@ -79,6 +79,10 @@ class Stimulus(NamedTuple):
     # Slots that it may fill, with values that the design cannot tell.
     may_fill: tuple[str, ...] = ()
     text: str | None = None
+
+
+# What brings about each of these events.
+MISSES = {NO_MATCH: Stimulus("no_match"), NO_INPUT: Stimulus("no_input", text="")}
 
 
 class DueMessage(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from attrs import evolve
 
@@ -19,6 +19,7 @@ from botsim_core.api.logs import LogSource, RecordingCheck
 from botsim_core.api.recording import RecordedTurn, Recording
 from botsim_core.api.suite import CaseJudgement, PlayedTurn, SuiteCheck
 from botsim_core.plugins.registry import Registry
+from botsim_core.simulate.checks import faults_in
 from botsim_core.simulate.context import RunContext
 from botsim_core.simulate.matching.gaps import raw_placeholders
 from botsim_core.simulate.observer import Judgement, TurnCheck
@@ -209,12 +210,8 @@ class RecordingJudge:
         name = ""
         try:
             for name, check in () if foreign else self._readers.items():
-                found: Any = check.check_conversation(goal, lines)
-                if hasattr(found, "__aiter__"):
-                    found = [fault async for fault in found]
-                elif hasattr(found, "__await__"):
-                    found = await found
-                faults += [(name, fault) for fault in found or ()]
+                found = await faults_in(check.check_conversation(goal, lines))
+                faults += [(name, fault) for fault in found]
             for name, auditor in () if self.live else self._auditors.items():
                 faults += [(name, fault) for fault in auditor.check_recording(recording, lines)]
         except Exception:
