@@ -18,6 +18,7 @@ from botsim_core.api.suite import PlayedTurn
 from botsim_core.cli import options as o
 from botsim_core.cli.console import expecting_export, pipeline_for, show
 from botsim_core.pipeline.api import stages_of
+from botsim_core.pipeline.replaying import take_present_design
 from botsim_core.report.terminal import plain, transcript_lines
 from botsim_core.runs.folder import Run
 from botsim_core.simulate.company import replay_in_company
@@ -41,6 +42,7 @@ def replay(
     with pipeline_for(config, set_, client=client) as pipeline:
         stages = stages_of(pipeline, run)
         goal, before = _recorded(run, episode)
+        fits = take_present_design(stages, goal)
         with stages.simulator(only=goal.language or run.languages[0]) as simulator:
             if goal.company:
                 now = replay_in_company(simulator, goal, run.goals())
@@ -51,6 +53,11 @@ def replay(
     if before:
         show(f"In the run: {_outcome(before)}")
     show(f"Now: {_outcome(now)}")
+    if not fits:
+        show(
+            "The export has lost a part that this conversation passed, so the bot was held to the "
+            "export as it was in the run. Start a new run to check your change."
+        )
     raise typer.Exit(3 if now.outcome == "error" or now.crashed else 0)
 
 
