@@ -5,7 +5,9 @@ from collections import Counter
 from botsim_core.api.summary import Suggestion, SuggestionKind
 
 
-def suggestion_for(element: str, kind: SuggestionKind, text: str, said: Counter[str]) -> Suggestion:
+def suggestion_for(
+    element: str, kind: SuggestionKind, text: str, said: Counter[str], target: str = ""
+) -> Suggestion:
     """Return a suggestion for these phrases or values, which came in so many episodes each."""
     return Suggestion(
         kind=kind,
@@ -13,4 +15,5 @@ def suggestion_for(element: str, kind: SuggestionKind, text: str, said: Counter[
         text=text,
         episodes=said.total(),
         phrases=tuple(said),
+        target=target,
     )
