@@ -15,7 +15,7 @@ from botsim_core.analyze.scoped import scope_sentence
 from botsim_core.analyze.symptoms import every, uncovered
 from botsim_core.api.episode import INTENT_CAUSES
 from botsim_core.api.errors import BotsimError
-from botsim_core.api.finding import Finding
+from botsim_core.api.finding import Finding, is_open_error
 from botsim_core.api.reliability import PassRate
 from botsim_core.runs.folder import Run
 from botsim_core.text.labels import cause_label
@@ -79,7 +79,9 @@ def compare_runs(before: Run, after: Run) -> Comparison:
             unchanged.append(finding)
     unseen = [finding for finding in fresh if not old.looked_for(finding, new)]
     if not old.is_whole:
-        errors = [f for f in fresh if _fails(f) and f not in unseen and f.id not in chance.later]
+        errors = [
+            f for f in fresh if is_open_error(f) and f not in unseen and f.id not in chance.later
+        ]
         played = played_before(errors, old, new)
         unseen += (finding for finding in errors if finding.id not in played)
     fresh = [finding for finding in fresh if finding not in unseen]
@@ -92,7 +94,7 @@ def compare_runs(before: Run, after: Run) -> Comparison:
     # The rates of different parts tell nothing of a change.
     changes = changed_rates(old, new, tries) if old.has_same_part(new) else ()
     lost = tuple(dict.fromkeys(_lost(old, new)))
-    count = sum(map(_fails, fresh))
+    count = sum(map(is_open_error, fresh))
     failures = [f"{counted(count, 'new error')}."] if count else []
     unknowns = list(_why_inconclusive(old, new))
     # A fall in a run that tells too little may be the fault of the run.
@@ -131,10 +133,6 @@ def compare_runs(before: Run, after: Run) -> Comparison:
         occasional=tuple(chance.occasional),
         pass_k=_pass_k(old, new),
     )
-
-
-def _fails(finding: Finding) -> bool:
-    return finding.severity == "error" and finding.accepted is None
 
 
 def _pass_k(old: ComparedRun, new: ComparedRun) -> tuple[PassRate, PassRate] | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from attrs import evolve
 
 from botsim_core.analyze.gates import finding_gates, verdict_of
-from botsim_core.api.finding import Finding
+from botsim_core.api.finding import Finding, is_open_error
 from botsim_core.api.manifest import Manifest
 from botsim_core.api.settings import Gates
 from botsim_core.api.summary import Gate, NextInput, State, Verdict
@@ -109,7 +109,7 @@ def _worst(gates: Mapping[str, Gate], findings: Sequence[Finding]) -> Gate:
             alike[gate.message].append(code)
     if worst.name == "errors":
         # The languages' own counts would add up to more than there are.
-        count = sum(f.severity == "error" and f.accepted is None for f in findings)
+        count = sum(is_open_error(f) for f in findings)
         codes = [code for code, gate in gates.items() if gate.state == worst.state]
         return evolve(worst, message=f"{counted(count, 'error')}, in {joined(codes)}.")
     return evolve(worst, message=" ".join(_in(codes, text) for text, codes in alike.items()))

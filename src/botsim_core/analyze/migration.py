@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from botsim_core.analyze.cases import CaseResults
 from botsim_core.analyze.gates import verdict_of
-from botsim_core.api.design import Call
 from botsim_core.api.episode import Episode
 from botsim_core.api.manifest import Manifest
 from botsim_core.api.suite import Case, CaseState
@@ -66,7 +65,7 @@ def migration_verdict(verdict: Verdict, index: Index, manifest: Manifest) -> Ver
 def _not_tested(index: Index, manifest: Manifest) -> Iterator[str]:
     if manifest.stand_in:
         yield "how the new bot's own model understands its users"
-    if calls := {action.call for _, action in index.each_action() if isinstance(action, Call)}:
+    if calls := index.calls:
         yield f"whether the new bot does the work of the old one's {counted(len(calls), 'call')}"
     if manifest.left_out:
         yield f"{counted(manifest.left_out, 'conversation')} that --episodes left out"

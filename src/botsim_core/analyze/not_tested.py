@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from botsim_core.analyze.subagents import parts_left
 from botsim_core.api.coverage import Coverage
-from botsim_core.api.design import Call
 from botsim_core.api.manifest import Manifest
 from botsim_core.design.index import Index
 from botsim_core.text.words import counted
@@ -33,7 +32,7 @@ def not_tested(
         yield f"whatever exploring did not find, as the design was learnt from the bot{rest}"
     elif count:
         yield f"{counted(count, 'part')} of the export that BotSIM cannot read"
-    calls = {action.call for _, action in index.each_action() if isinstance(action, Call)}
+    calls = set(index.calls)
     calls.update(index.subagents.tools if not manifest.emulated else ())
     if manifest.takes_mocks and (mocked := calls.difference(manifest.live_calls)):
         yield f"the real replies of {counted(len(mocked), nouns.call)}, which BotSIM mocked"

@@ -6,7 +6,7 @@ from attrs import define, evolve, field
 
 from botsim_core.analyze.compared_tries import ComparedTries, Frequency
 from botsim_core.analyze.rates import tests_that_count
-from botsim_core.api.finding import Finding
+from botsim_core.api.finding import Finding, is_open_error
 from botsim_core.text.labels import cause_label
 from botsim_core.text.words import counted, some
 
@@ -55,7 +55,7 @@ def sort_by_chance(
             result.risen.append(finding)
             continue
         result.occasional.append(finding)
-        is_open = not before and finding.severity == "error" and finding.accepted is None
+        is_open = not before and is_open_error(finding)
         if is_open and (frequency.steady or finding.cause not in causes):
             unsure.append(f"{cause_label(finding.cause)} at {finding.where}")
     if unsure:

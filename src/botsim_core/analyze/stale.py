@@ -59,7 +59,7 @@ def stale_entries(index: Index) -> Iterator[str]:
     for number, record in enumerate(overlay.records, 1):
         for key in sorted(fields - record.keys()):
             yield f"records: number {number} lacks {quote(key)}, so its users give another's"
-    calls = {action.call for _, action in index.each_action() if isinstance(action, Call)}
+    calls = set(index.calls)
     for mock in overlay.mocks:
         if calls_of(mock, index.subagents.tools):
             if mock.when:

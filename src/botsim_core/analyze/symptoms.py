@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import takewhile
 
-from botsim_core.analyze.masking import ValueMasker
 from botsim_core.analyze.stable_keys import StableKeys
+from botsim_core.analyze.value_masker import ValueMasker
 from botsim_core.api.design import Entity, Node
 from botsim_core.api.element import Element, Kind
 from botsim_core.api.episode import BUTTONS, ENTITY_CAUSES, INTENT_CAUSES, Episode, Fault

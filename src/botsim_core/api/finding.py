@@ -125,6 +125,11 @@ class Finding:
         return name if self.number == 1 else f"{name}-{self.number}"
 
 
+def is_open_error(finding: Finding) -> bool:
+    """It is an error that the team has not accepted, so it fails the run."""
+    return finding.severity == "error" and finding.accepted is None
+
+
 def split_id(name: str) -> tuple[str, int]:
     """Return the id of the first finding with the same root, and this one's `number`."""
     match = re.fullmatch(r"(.+)-([1-9][0-9]{0,8})", name)

@@ -8,6 +8,7 @@ import typer
 from botsim_core.analyze.acceptances import ids_of
 from botsim_core.analyze.summary import read_summary
 from botsim_core.api.errors import BotsimError
+from botsim_core.api.finding import is_open_error
 from botsim_core.api.summary import Summary
 from botsim_core.cli import options as o
 from botsim_core.cli.console import pipeline_for, show
@@ -41,7 +42,7 @@ def accept(
     with pipeline_for(config, set_) as pipeline:
         summary = _as_of_now(run, Path(pipeline.read_settings(folder).run.overlay), pipeline)
     known = {finding.id: finding for finding in summary.findings}
-    open_errors = (f.id for f in known.values() if f.severity == "error" and f.accepted is None)
+    open_errors = (f.id for f in known.values() if is_open_error(f))
     names = list(dict.fromkeys(findings or open_errors))
     with pipeline_for(config, set_) as pipeline:
         path = Path(pipeline.read_settings(folder).run.overlay)

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from attrs import evolve
 
+from botsim_core.api.finding import is_open_error
 from botsim_core.cli import options as o
 from botsim_core.cli.console import pipeline_for, show
 from botsim_core.explore import exploration
@@ -113,7 +114,7 @@ def _show(result: Exploration, out: Path) -> None:
         command = shlex.join(["botsim", "run", str(out / DESIGN)])
         show(f"Map: {out / MAP}", f"To test the bot again, with the same client: {command}")
     if result.exit_code == 1:
-        errors = sum(f.severity == "error" and f.accepted is None for f in result.findings)
+        errors = sum(is_open_error(f) for f in result.findings)
         show(plain(f"Failed. {counted(errors, 'error')}.", "bold red"))
     if result.problem:
         show(plain(result.problem, "bold yellow"))

@@ -145,6 +145,11 @@ class Index:
         """Yield every action after its element, those inside an `If` too."""
         return ((element, a) for element, actions in self.actions() for a in flatten(actions))
 
+    @cached_property
+    def calls(self) -> dict[str, Call]:
+        """Each call that an action makes, by its name."""
+        return {action.call: action for _, action in self.each_action() if isinstance(action, Call)}
+
     def terms(self) -> Iterator[tuple[Element, Term]]:
         """Yield each condition, and each value that is assigned, after its element."""
         for transition in self.design.transitions:

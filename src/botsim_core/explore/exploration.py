@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 
 from botsim_core.api.design import BotDesign, Node
 from botsim_core.api.errors import BotsimError
-from botsim_core.api.finding import Finding
+from botsim_core.api.finding import Finding, is_open_error
 from botsim_core.api.ontology import Ontology
 from botsim_core.api.settings import Settings
 from botsim_core.design.checks import check_design
@@ -72,7 +72,7 @@ class Exploration:
 
     @property
     def exit_code(self) -> int:
-        if any(f.severity == "error" and f.accepted is None for f in self.findings):
+        if any(is_open_error(f) for f in self.findings):
             return 1
         return 3 if self.problem else 0
 

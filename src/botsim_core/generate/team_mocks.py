@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from botsim_core.api.client import Mock
-from botsim_core.api.design import Call, Expr, Term
+from botsim_core.api.design import Expr, Term
 from botsim_core.api.overlay import TeamMock
 from botsim_core.design.index import Index
 from botsim_core.design.logic import all_of, any_of
@@ -16,7 +16,7 @@ from botsim_core.text.words import show
 
 def team_mocks(index: Index, domain: PlannerDomain) -> dict[str, list[tuple[Term, Mock]]]:
     """Return, by call, each reply after its condition. The first that holds is given."""
-    calls = {action.call for _, action in index.each_action() if isinstance(action, Call)}
+    calls = set(index.calls)
     replies: dict[str, list[tuple[Term, Mock]]] = defaultdict(list)
     # One with no condition is for all other cases, wherever it stands.
     for rule in sorted(index.overlay.mocks, key=lambda rule: not rule.when):

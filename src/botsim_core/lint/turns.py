@@ -52,7 +52,7 @@ class DesignedTurn:
         self.offered: tuple[Message, ...] = tuple(path.offered)
         self.cards = path.cards
         self.calls: tuple[tuple[str, Call], ...] = tuple(
-            (made.element, walk.calls[made.name]) for made in path.called
+            (made.element, walk.index.calls[made.name]) for made in path.called
         )
         self.failed = any(path.state.calls.get(c.name, (None,))[-1] for c in path.called)
         self.sure = not path.guessed
@@ -88,7 +88,6 @@ class _Walk:
         self.graph, self.index = graph, (index := graph.index)
         self.sources = SlotSources(index)
         self.solver = Solver(index, SlotDomain(self.sources, filled=True))
-        self.calls = {a.call: a for _, a in index.each_action() if isinstance(a, Call)}
         self._branches: Counter[Hashable] = Counter()
         self._tried: set[Hashable] = set()
         self._budget = _BASE + _PER_PART * (len(index.nodes) + len(index.transitions))

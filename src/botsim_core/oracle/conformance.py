@@ -29,7 +29,7 @@ from botsim_core.simulate.tracking.interpretation import (
     BreakOff,
     Comparison,
     Interpretation,
-    LetDown,
+    UnmetWish,
     Unproved,
 )
 from botsim_core.simulate.tracking.misrecognition import Exchange, Misrecognition
@@ -140,9 +140,9 @@ class ConformanceOracle(Oracle):
         slots = {answer.slot for answer in wish.act.answers}
         if any(f.cause == "entity_wrong" and f.doubt and f.subject in slots for f in found):
             self.stopped = True
-            return [wish_fault(wish, LetDown(heard.turn, heard.act), self.traits)]
-        if heard.let_down and not self.stopped and not (found and heard.let_down.after is None):
-            return [*found, wish_fault(wish, heard.let_down, self.traits)]
+            return [wish_fault(wish, UnmetWish(heard.turn, heard.act), self.traits)]
+        if heard.unmet and not self.stopped and not (found and heard.unmet.after is None):
+            return [*found, wish_fault(wish, heard.unmet, self.traits)]
         return found
 
     def _broke_off(

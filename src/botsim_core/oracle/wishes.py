@@ -2,13 +2,13 @@
 
 from botsim_core.api.client import Traits
 from botsim_core.api.episode import Fault
-from botsim_core.simulate.tracking.interpretation import LetDown
+from botsim_core.simulate.tracking.interpretation import UnmetWish
 from botsim_core.simulate.tracking.tracker import PendingWish
 
 
-def wish_fault(pending: PendingWish, let_down: LetDown, traits: Traits) -> Fault:
+def wish_fault(pending: PendingWish, unmet: UnmetWish, traits: Traits) -> Fault:
     """It is only a warning, since the design promises nothing for a wish."""
-    act, after = pending.act, let_down.after
+    act, after = pending.act, unmet.after
     assert act.wish is not None
     doubt = "the design does not promise that"
     if traits.stand_in and not act.promised:
@@ -19,7 +19,7 @@ def wish_fault(pending: PendingWish, let_down: LetDown, traits: Traits) -> Fault
         element=pending.element,
         said=act.text,
         value=after.text if after is not None and after is not act else "",
-        observed=" ".join(let_down.turn.messages),
+        observed=" ".join(unmet.turn.messages),
         doubt=doubt,
         line=pending.line,
         wish=act.wish,

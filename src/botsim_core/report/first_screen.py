@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from botsim_core.api.summary import Summary
-from botsim_core.report.gaps import Lack
+from botsim_core.report.gaps import MissingInput
 from botsim_core.report.summary_text import cut_off
 from botsim_core.text.words import counted, quote, shorten
 
@@ -28,7 +28,7 @@ def verdict_reasons(summary: Summary) -> Sequence[str]:
     ]
 
 
-def next_steps(summary: Summary, lacks: Sequence[Lack]) -> Iterator[Step]:
+def next_steps(summary: Summary, lacks: Sequence[MissingInput]) -> Iterator[Step]:
     """Yield what stands between the bot and a pass, and then what would improve it."""
     opened = [finding.severity for finding in summary.findings if finding.accepted is None]
     if errors := opened.count("error"):

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from botsim_core.analyze.blockers import blockers
 from botsim_core.analyze.subagents import parts_by_kind
 from botsim_core.analyze.untested import UntestedParts
-from botsim_core.api.design import Call
 from botsim_core.api.element import Kind
 from botsim_core.api.manifest import Manifest
 from botsim_core.api.summary import Summary
@@ -17,7 +16,7 @@ from botsim_core.runs.folder import Run
 from botsim_core.text.words import some
 
 
-class Lack(NamedTuple):
+class MissingInput(NamedTuple):
     """Test data that the team could give, and the uncovered parts that wait behind it."""
 
     text: str
@@ -25,11 +24,11 @@ class Lack(NamedTuple):
 
 
 def mocked_calls(index: Index, manifest: Manifest) -> list[str]:
-    calls = {action.call for _, action in index.each_action() if isinstance(action, Call)}
+    calls = set(index.calls)
     return sorted(calls.difference(manifest.live_calls)) if manifest.takes_mocks else []
 
 
-def lacks_of(run: Run, graph: Graph, summary: Summary) -> list[Lack]:
+def missing_inputs(run: Run, graph: Graph, summary: Summary) -> list[MissingInput]:
     """A run that did not try the whole bot says nothing of what keeps it from the rest."""
     coverage, names = summary.coverage, graph.index.names
     is_whole = not (summary.partial or summary.left_out or summary.scope)
@@ -47,7 +46,7 @@ def lacks_of(run: Run, graph: Graph, summary: Summary) -> list[Lack]:
     broken = {f.element for f in summary.findings if f.severity == "error" and f.episode}
     mocked = mocked_calls(graph.index, run.manifest)
     return [
-        Lack(
+        MissingInput(
             f"Give values that the bot accepts for {names.slot(own.name)}."
             if own.kind == "slot"
             else f"Give {names.call(own.name)} a mock reply that sets "

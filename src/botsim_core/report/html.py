@@ -27,7 +27,7 @@ from botsim_core.report.cases import case_lines, case_notes
 from botsim_core.report.changes import scope_label
 from botsim_core.report.checks import check_rows, switched_off
 from botsim_core.report.first_screen import next_steps, verdict_reasons
-from botsim_core.report.gaps import lacks_of, mocked_calls, subagent_rows
+from botsim_core.report.gaps import missing_inputs, mocked_calls, subagent_rows
 from botsim_core.report.intent_text import trial_line, unlabelled_line
 from botsim_core.report.log_text import TROUBLES
 from botsim_core.report.maps import graph_data, neighbours
@@ -179,7 +179,7 @@ def _content(run: Run, summary: Summary, *, app: bool) -> dict[str, Any]:
     design, graph = run.design, Graph(Index(run.design))
     node_of = graph.node_of
     selection = TranscriptSelection(run, summary)
-    names, lacks = graph.index.names, lacks_of(run, graph, summary)
+    names, lacks = graph.index.names, missing_inputs(run, graph, summary)
 
     def shown(finding: Finding) -> dict[str, Any]:
         element = finding.element

@@ -7,7 +7,7 @@ from xml.etree import ElementTree as ET
 from botsim_core.analyze.scoped import GATE as SCOPE
 from botsim_core.analyze.scoped import elements_of
 from botsim_core.api.element import Element, Kind
-from botsim_core.api.finding import Finding
+from botsim_core.api.finding import Finding, is_open_error
 from botsim_core.api.summary import Summary
 from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
@@ -129,7 +129,7 @@ def _parts(run: Run, summary: Summary) -> Iterator[tuple[str, ET.Element]]:
         named = suites.get(element.kind) or _CASES.get(element.prefix)
         suite, name = (named, element.name) if named else ("export", part)
         case = _case(summary, suite, name, seconds.get(part, 0))
-        errors = [f for f in findings if f.severity == "error" and f.accepted is None]
+        errors = [f for f in findings if is_open_error(f)]
         if errors:
             message = printable(f"{where_of(errors[0])}: {errors[0].message}")
             failure = ET.SubElement(

@@ -57,7 +57,7 @@ class SuiteObserver:
         )
 
 
-class _TooMuch(Exception):
+class _Unsendable(Exception):
     """The test asks for what this client cannot send."""
 
 
@@ -98,9 +98,9 @@ class _Talk:
     async def say(self, act: UserAct) -> PlayedTurn:
         state = self.state
         if not act.text and not self.traits.takes_silence:
-            raise _TooMuch("this client cannot tell the bot that the user kept silent")
+            raise _Unsendable("this client cannot tell the bot that the user kept silent")
         if (limit := self.traits.max_text) and len(act.text) > limit and not state.is_at_subagent:
-            raise _TooMuch("a message is longer than the platform takes")
+            raise _Unsendable("a message is longer than the platform takes")
         if state.is_over or state.context.loose_check:
             state.tracker.lost = True
         state.say(evolve(act, kind="say") if state.tracker.lost else act)
@@ -197,7 +197,7 @@ async def play_case(
                 await check_nothing_is_late(channel)
         finally:
             await channel.close()
-    except _TooMuch as error:
+    except _Unsendable as error:
         found = CaseJudgement(case=goal.case, doubt=str(error))
     except ModelError as error:
         ending = state.lose_model(error)

@@ -58,7 +58,7 @@ from botsim_core.text.seeds import stable_hash
 T = TypeVar("T")
 
 
-class _Watched(Context):
+class _WatchedContext(Context):
     """Notes whether a client's factory reads the export."""
 
     __slots__ = ("__dict__",)
@@ -156,7 +156,7 @@ class Runner:
 
     def _client(self, source: Path | None) -> Client:
         settings = self.settings
-        context = _Watched(
+        context = _WatchedContext(
             seed=settings.run.seed,
             source=source,
             timeout=settings.run.timeout,

@@ -39,7 +39,8 @@ def is_at_a_loss(text: str, language: Language) -> bool:
     return _has(text, language, language.refusals, wording.INABILITY)
 
 
-def is_negative(text: str, language: Language) -> bool:
+def says_no(text: str, language: Language) -> bool:
+    """It has a negation or an apology, or tells that the bot did not understand."""
     plain = re.sub(language.all_well, " ", words(text)) if language.all_well else text
     negated = _has(plain, language, language.negations, wording.APOLOGIES)
     return negated or is_at_a_loss(text, language)

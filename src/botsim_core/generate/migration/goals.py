@@ -16,7 +16,7 @@ from botsim_core.generate.migration.walk import facts_of
 from botsim_core.generate.migration.ways import messages_at, wordings
 from botsim_core.generate.search_nodes import SearchNode
 from botsim_core.generate.values import NONSENSE
-from botsim_core.text.replies import is_negative
+from botsim_core.text.replies import says_no
 from botsim_core.text.words import quote, show
 
 _LISTED, _MISSES = 12, 5
@@ -93,9 +93,7 @@ class TaskGoals:
         own, other = (
             self.task.likeness.stems(" ".join(texts)) - values for texts in (marks, rivals)
         )
-        denials = (
-            {is_negative(t, self.index.language) for t in texts} for texts in (marks, rivals)
-        )
+        denials = ({says_no(t, self.index.language) for t in texts} for texts in (marks, rivals))
         if own == other and next(denials) == next(denials):
             # The two differ in their wording alone.
             return

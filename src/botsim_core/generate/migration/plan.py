@@ -13,7 +13,7 @@ from botsim_core.design.index import Index
 from botsim_core.generate.interleaving import interleave
 from botsim_core.generate.migration.goals import TaskGoals
 from botsim_core.generate.migration.task import OldTask
-from botsim_core.generate.migration.walk import Found, Walk
+from botsim_core.generate.migration.walk import FoundTask, Walk
 from botsim_core.generate.migration.ways import messages_at, wordings
 from botsim_core.generate.ontology import build_ontology
 from botsim_core.generate.plans import Planner
@@ -105,12 +105,12 @@ def _new_openings(old: Walk, new: Index, settings: GoalSettings) -> dict[str, st
     return result
 
 
-def _request(task: Found) -> str:
+def _request(task: FoundTask) -> str:
     acts = task.request.move.acts if task.request and task.request.move else ()
     return acts[0].text if acts else task.name
 
 
-def _searches(new: Walk) -> list[Found]:
+def _searches(new: Walk) -> list[FoundTask]:
     """Return the requests that the platform itself takes, and that only a call answers."""
     design = new.index.design
     own = {route.intent for route in design.transitions if not route.implicit}

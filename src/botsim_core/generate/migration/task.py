@@ -12,12 +12,12 @@ from botsim_core.api.goal import Goal, UserAct
 from botsim_core.api.migration import Input, Rule, Task, Way
 from botsim_core.api.suite import Case
 from botsim_core.generate.domain import mocks_for
-from botsim_core.generate.migration.walk import Found, Walk, facts_of
+from botsim_core.generate.migration.walk import FoundTask, Walk, facts_of
 from botsim_core.generate.migration.ways import Ways, messages_at, wordings
 from botsim_core.generate.search_nodes import SearchNode
 from botsim_core.text.likeness import Likeness
 from botsim_core.text.offers import greeting
-from botsim_core.text.replies import is_negative
+from botsim_core.text.replies import says_no
 from botsim_core.text.seeds import stable_hash
 from botsim_core.text.words import quote
 
@@ -27,7 +27,7 @@ _OPENINGS = 5
 class OldTask:
     """Makes the goals of one task, and gathers in `cases` what they are to show."""
 
-    def __init__(self, walk: Walk, found: Found, likeness: Likeness, new_opening: str) -> None:
+    def __init__(self, walk: Walk, found: FoundTask, likeness: Likeness, new_opening: str) -> None:
         self.walk, self.found, self.likeness = walk, found, likeness
         self.index, self.ways = walk.index, Ways(walk, found)
         self.new_opening = new_opening
@@ -63,7 +63,7 @@ class OldTask:
     def _rank(self, end: SearchNode) -> tuple[int, ...]:
         """The main way is the longest on which the user agrees and the bot does not refuse."""
         said = wordings(messages_at([end]))
-        refuses = any(is_negative(text, self.index.language) for text in said)
+        refuses = any(says_no(text, self.index.language) for text in said)
         is_contrary = self.walk.moves.plausibility.is_contrary
         turns = ((a.path, b.move.stimulus, b.path) for a, b in pairwise(end.trail()) if b.move)
         declines = sum(is_contrary(*turn) for turn in turns)

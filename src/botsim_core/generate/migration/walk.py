@@ -20,7 +20,7 @@ _BRANCH_LIMIT = 50
 
 
 @define
-class Found:
+class FoundTask:
     """One task.
 
     Attributes:
@@ -52,7 +52,7 @@ class Walk:
         self.planner = planner
         self.index, self.moves = planner.index, planner.moves
         self.yes_no = planner.moves.plausibility.yes_no
-        self.tasks: dict[str, Found] = {}
+        self.tasks: dict[str, FoundTask] = {}
         # The turns that could have gone another way, whatever the user had said.
         self.uncertain: set[SearchNode] = set()
         # The intents that are requests for a task.
@@ -73,8 +73,8 @@ class Walk:
         said = (words(utterance.text) for utterance in intent.utterances) if intent else ()
         return name == self.index.design.greeting or (bool(hello) and hello in said)
 
-    def _task(self, name: str, request: SearchNode | None) -> Found:
-        return self.tasks.setdefault(name, Found(name, request))
+    def _task(self, name: str, request: SearchNode | None) -> FoundTask:
+        return self.tasks.setdefault(name, FoundTask(name, request))
 
     def follow(self, point: SearchNode, move: Move | None) -> list[SearchNode]:
         """Return where a move may lead while no call fails, the likeliest place first."""
@@ -164,7 +164,7 @@ class Walk:
         """Return the move with the fewest values in it, so that the bot has to ask for them."""
         return self.moves.requests(name, None)[:1]
 
-    def _walk(self, task: Found, point: SearchNode) -> None:
+    def _walk(self, task: FoundTask, point: SearchNode) -> None:
         self._turns[task.name] += 1
         if point.depth > _DEPTH or self._turns[task.name] > _TURNS:
             task.is_cut = True

@@ -8,7 +8,7 @@ from botsim_core.api.element import Element, Kind
 from botsim_core.api.migration import Input, Way
 from botsim_core.design.index import Message
 from botsim_core.design.operators import ORDERINGS
-from botsim_core.generate.migration.walk import Found, Walk, facts_of
+from botsim_core.generate.migration.walk import FoundTask, Walk, facts_of
 from botsim_core.generate.search_nodes import SearchNode
 from botsim_core.symbolic.unknowns import Facts, Unknown
 from botsim_core.text.replies import is_closing, sentences_of
@@ -37,7 +37,7 @@ def filled_wordings(points: Iterable[SearchNode]) -> Iterator[str]:
 class Ways:
     """Describes the ways of one task. A slot that decides nothing gets one answer on them all."""
 
-    def __init__(self, walk: Walk, task: Found) -> None:
+    def __init__(self, walk: Walk, task: FoundTask) -> None:
         self.walk = walk
         self.task = task
         self.index, self.moves = walk.index, walk.moves

@@ -16,7 +16,7 @@ from botsim_core.generate.system_values import make_up, usual
 from botsim_core.simulate.context import RunContext
 from botsim_core.text.likeness import Likeness
 from botsim_core.text.offers import choices_in
-from botsim_core.text.replies import is_asking, is_closing, is_negative, sentences_of
+from botsim_core.text.replies import is_asking, is_closing, says_no, sentences_of
 from botsim_core.text.seeds import seeded
 from botsim_core.text.templates import escape_braces
 from botsim_core.text.words import has_words, words
@@ -81,7 +81,7 @@ class Reader:
         return Reply(turn, tuple(told), " ".join(asked), closing)
 
     def is_negative(self, texts: Iterable[str]) -> bool:
-        return any(is_negative(text, self.language) for text in texts)
+        return any(says_no(text, self.language) for text in texts)
 
     def is_yes_no(self, question: str, buttons: Sequence[str] = ()) -> bool:
         if buttons:

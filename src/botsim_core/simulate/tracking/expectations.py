@@ -13,7 +13,7 @@ from botsim_core.simulate.matching.own_words import (
     messages_in,
 )
 from botsim_core.simulate.tracking.hypotheses import Hypothesis, Match, Observation, place_of
-from botsim_core.simulate.tracking.interpretation import LetDown
+from botsim_core.simulate.tracking.interpretation import UnmetWish
 from botsim_core.simulate.tracking.stimuli import as_answer, as_intents, refused, stimuli
 from botsim_core.simulate.tracking.tracker import Tracker
 from botsim_core.symbolic.state import Path, State, Stimulus
@@ -327,7 +327,7 @@ class Expectation:
 
     def _let_down(self, turn: BotTurn, after: UserAct | None = None) -> None:
         """Note that the wish was let down, as the reply to `after` or to its own act shows."""
-        self.tracker.heard.let_down = LetDown(turn, after)
+        self.tracker.heard.unmet = UnmetWish(turn, after)
         self.tracker.lost, self.unheard = True, []
 
 

@@ -47,7 +47,7 @@ class Comparison(NamedTuple):
     misrecognition: Misrecognition | None = None
 
 
-class LetDown(NamedTuple):
+class UnmetWish(NamedTuple):
     """The bot did not do as the user wished. `after` is the later act whose reply showed that."""
 
     turn: BotTurn
@@ -99,7 +99,7 @@ class Interpretation:
     # For a loose design, what a plugin's judge made of it.
     judged: JudgedTurn | None = None
     model: ModelTurn | None = None
-    let_down: LetDown | None = None
+    unmet: UnmetWish | None = None
     unproved: Unproved | None = None
 
     @property
