@@ -1,26 +1,21 @@
-"""What `--changed-since` finds of what a full run finds, and in how much less time.
+"""What `--changed-since` finds of what a full run finds.
 
-    python tests/benchmarks/changed_runs.py recall financial:40 telco:40 graffiti:20
-    python tests/benchmarks/changed_runs.py speed
+    python tests/benchmarks/changed_runs.py financial:40 telco:40 graffiti:20
 
-`recall` takes Dialogflow CX agents of BOTSIM_CORPUS, or the paths of any exports, each with the
-number of mutants to draw.
+It takes Dialogflow CX agents of BOTSIM_CORPUS, or the paths of any exports, each with the number of
+mutants to draw.
 """
 
 import gc
 import os
-import resource
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from contextlib import chdir
 from pathlib import Path
 from unittest import mock
-
-from speed_copies import write_copies
 
 import botsim_core
 from botsim_core.api.intent_study import IntentStudy
@@ -33,8 +28,6 @@ SEED = int(os.environ.get("SEED", 11))
 LEAN = {"report.formats": [], "run.shrink": False, "run.workers": 1}
 # Both runs say fewer phrases of each intent, or the full ones would take twice as long.
 LEAN |= {"goals.paraphrases_per_seed": 0, "goals.phrases_per_intent": 2}
-PAGE = "flows/Make a Payment fjord/pages/Collect Date.json"
-PROMPT = "When would you like the scheduled payment to take place?"
 
 
 def agent(name):
@@ -112,40 +105,7 @@ def recall(source, size):
     return counts
 
 
-def timed(*args):
-    """Return the wall time and the CPU time of a command, with its worker processes."""
-
-    def used():
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    start, before = time.perf_counter(), used()
-    done = subprocess.run([sys.executable, "-m", "botsim_core", *args], capture_output=True)
-    assert done.returncode in (0, 1), done.stdout[-2000:] + done.stderr[-2000:]
-    return time.perf_counter() - start, used() - before
-
-
-def one_changed_page(full=None):
-    """Return the wall and CPU seconds of a changed run of the ten copies, and of their full run.
-
-    `full` are those of a full run that has just been timed on this machine.
-    """
-    source = agent("financial")
-    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        page = write_copies(source, Path("agent")) / PAGE
-        commit(".")
-        text = page.read_text(encoding="utf-8")
-        assert PROMPT in text
-        page.write_text(text.replace(PROMPT, "On which day shall I pay?"), encoding="utf-8")
-        changed = timed("run", "agent", "--changed-since", "HEAD", "--out", "changed")
-        assert botsim_core.read_summary(botsim_core.Run("changed")).changes
-        return changed, full or timed("run", "agent", "--out", "full")
-
-
-def main(kind, *bots):
-    if kind == "speed":
-        for name, part, whole in zip(("wall", "CPU"), *one_changed_page(), strict=True):
-            print(f"{name}: {part:.1f} s of {whole:.1f} s, {part / whole:.2f}")
-        return
+def main(*bots):
     total = Counter()
     gc.set_threshold(50_000)
     for name, _, size in (bot.rpartition(":") for bot in bots):

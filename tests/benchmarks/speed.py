@@ -21,7 +21,7 @@ from pathlib import Path
 from statistics import median
 
 import aiohttp
-from changed_runs import one_changed_page
+from changed_runs import commit
 from speed_copies import write_copies
 from speed_shapes import SHAPES, design_of, hub, reachable_parts, tangle
 
@@ -37,6 +37,8 @@ ROUNDS, TASKS, AT_ONCE = 5, 20, 64
 # The rows that take minutes for each side.
 LONG_ROUNDS = 1
 RELEASE = "111aaf2"
+PAGE = "flows/Make a Payment fjord/pages/Collect Date.json"
+PROMPT = "When would you like the scheduled payment to take place?"
 FUNCTION = "--set=client.target=orders:reply"
 
 
@@ -89,8 +91,8 @@ def served(delay):
         server.wait()
 
 
-def over_http(url, episodes):
-    flags = (f"--set=client.url={url}", f"--concurrency={AT_ONCE}")
+def over_http(url, episodes, *more):
+    flags = (f"--set=client.url={url}", f"--concurrency={AT_ONCE}", *more)
     return turns_a_second(design(TASKS), episodes, *flags)
 
 
@@ -147,10 +149,16 @@ def botium():
 
 
 def latency():
+    """The check `two_users` sends one message at a time, so a second row leaves it out."""
+    works = {
+        "the same, 50 ms a reply": (),
+        "without `two_users`": ("--set=checks.disabled=two_users",),
+    }
     with served(0.05) as url:
-        [ours], limit = side_by_side(lambda: over_http(url, 4000), rounds=3), AT_ONCE / 0.05
-    theirs = f"the limit, {limit:,.0f}"
-    row("the same, 50 ms a reply", f"{ours:,.0f} turns/s", theirs, f"{ours / limit:.0%}", "90%")
+        sides = (partial(over_http, url, 4000, *flags) for flags in works.values())
+        rates, limit = side_by_side(*sides, rounds=3), AT_ONCE / 0.05
+    for work, ours in zip(works, rates, strict=True):
+        row(work, f"{ours:,.0f} turns/s", f"the limit, {limit:,.0f}", f"{ours / limit:.0%}", "90%")
 
 
 def plain_loop():
@@ -235,7 +243,11 @@ def copies():
         f"{theirs / ours:.1f} times as fast",
         "3 times",
     )
-    (part, _), _ = one_changed_page(full=(ours, 0))
+    commit(agent)
+    text = (agent / PAGE).read_text(encoding="utf-8")
+    (agent / PAGE).write_text(text.replace(PROMPT, "On which day shall I pay?"), encoding="utf-8")
+    part = command_seconds(BOTSIM, "run", agent, "--changed-since=HEAD", "--out=changed")
+    assert json.loads(Path("changed/summary.json").read_text())["changes"]
     work, whole = "`--changed-since`, one page of those", f"the full run, {ours:.0f} s"
     row(work, f"{part:.1f} s", whole, f"{part / ours:.2f} of its time", "0.1 at most")
 
