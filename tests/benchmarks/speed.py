@@ -149,10 +149,10 @@ def botium():
 
 
 def latency():
-    """The check `two_users` sends one message at a time, so a second row leaves it out."""
+    """The check `users_mixed` sends one message at a time, so a second row leaves it out."""
     works = {
         "the same, 50 ms a reply": (),
-        "without `two_users`": ("--set=checks.disabled=two_users",),
+        "without `users_mixed`": ("--set=checks.disabled=users_mixed",),
     }
     with served(0.05) as url:
         sides = (partial(over_http, url, 4000, *flags) for flags in works.values())

@@ -21,6 +21,7 @@ PLUGINS = {
     p.parent.name.removeprefix("botsim_"): p.parent.relative_to(ROOT)
     for p in sorted(ROOT.glob("plugins/*/pyproject.toml"))
 }
+KINDS = ("platform", "check", "user", "goals", "language", "nlu", "nlg", "policy-rule")
 WAYS = ("wheel", "git")
 DEMOS = """
 import json
@@ -91,10 +92,11 @@ def try_new(env, sources):
     try_demo(env, "acme")
     env.install("pytest")
     outputs = [env.run("pytest", "botsim_acme")]
-    for kind in ("nlu", "nlg", "policy_rule"):
-        env.run("botsim", "plugins", "new", f"acme_{kind}", "--kind", kind)
-        env.install("-e", f"./botsim_acme_{kind}")
-        outputs.append(env.run("pytest", f"botsim_acme_{kind}"))
+    for kind in (kind for kind in KINDS if kind != "platform"):
+        name = f"acme_{kind.replace('-', '_')}"
+        env.run("botsim", "plugins", "new", name, "--kind", kind)
+        env.install("-e", f"./botsim_{name}")
+        outputs.append(env.run("pytest", f"botsim_{name}"))
     expect("skipped" not in "".join(outputs), f"tests were skipped: {outputs}")
 
 
