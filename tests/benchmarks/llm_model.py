@@ -22,6 +22,7 @@ import real_faults
 from attrs import asdict, evolve
 from intent_health import Draw
 from neural_banking import design_of, read_split
+from scipy.stats import binomtest
 
 from botsim_core import (
     BotsimError,
@@ -47,7 +48,7 @@ from botsim_llm.trial import Trial
 from botsim_llm.wording import ModelParaphraser
 
 CORPUS = Path(os.environ["BOTSIM_CORPUS"])
-GOALS, SOUND_QUESTIONS, TAU_EACH, INTENTS, PHRASES = 12, 16, 4, 6, 4
+GOALS, SOUND_QUESTIONS, TAU_EACH, INTENTS, PHRASES = 32, 16, 8, 6, 4
 # Model-written from the policy of tau-bench's airline agent.
 TAU_RULES = {
     "Confirms": "Before it books, changes or cancels, the bot lists the details and gets a yes.",
@@ -68,6 +69,11 @@ def _drawn(items, count):
     return random.Random(0).sample(items, len(items))[:count]
 
 
+def _share(count, total):
+    low, high = binomtest(count, total).proportion_ci(method="wilson")
+    return f"{count} of {total} ({count / total:.0%}, {low:.0%} to {high:.0%})"
+
+
 def _show(episode):
     print(f"  {episode.id}: {episode.outcome} {episode.cause or ''} {episode.detail}")
     for line in episode.transcript:
@@ -76,14 +82,22 @@ def _show(episode):
 
 def user(llm, scratch):
     """Without the guard, the same model gets the same prompts, and all that it writes is sent."""
-    for name in ("with the guard", "without"):
-        guard = holding.objection if name != "without" else lambda state, brief, said: ""
+    objection, strayed = holding.objection, set()
+
+    def only_noting(state, brief, said):
+        strayed.update([state.goal.id] if objection(state, brief, said) else [])
+        return ""
+
+    for name, guard in (("with the guard", objection), ("without", only_noting)):
         with patch.object(holding, "objection", guard):
             episodes, _ = scoring.play(llm, GOALS)
         for episode in episodes:
             _show(episode)
-        kept = sum(map(scoring.is_kept, episodes))
-        print(f"{name}: kept {kept} of {len(episodes)}, {Counter(e.outcome for e in episodes)}")
+        done = sum(map(scoring.is_kept, episodes))
+        stopped = sum(episode.cause == "off_goal" for episode in episodes)
+        counts = {"task done": done, "stopped": stopped, "misled": len(episodes) - done - stopped}
+        print(name, *(f"{k}: {_share(n, len(episodes))}" for k, n in counts.items()), sep="\n  ")
+        print(f"  a message sent that the guard objects to: {_share(len(strayed), len(episodes))}")
         turns, refused = (sum(getattr(e, n) for e in episodes) for n in ("turns", "refused_turns"))
         tokens = fmean(e.tokens.spent + e.tokens.cached for e in episodes)
         print(f"  {turns} turns, {refused} attempts refused, {tokens:.0f} tokens a conversation")
@@ -148,8 +162,8 @@ def tau(llm, scratch):
         others = {n for n in names if any(not fault.opinion for fault in found[n])}
         reader = {n for n in names if any(fault.opinion for fault in found[n])}
         print(
-            f"{label}, of {len(names)}: checks and rules {len(others)}, reader {len(reader)}, "
-            f"only the reader {len(reader - others)}"
+            f"{label}: checks and rules {_share(len(others), len(names))}, reader "
+            f"{_share(len(reader), len(names))}, only the reader {len(reader - others)}"
         )
         for name in names:
             print(*(f"  {name}: {f.advice[0]}\n" for f in found[name] if f.opinion), end="", sep="")

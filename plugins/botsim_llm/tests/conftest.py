@@ -58,7 +58,7 @@ def good_model(asked):
         return {"answer": asked.labels[asked.last in planted_faults()]}
     if "messages" in asked.fields:
         return {"messages": [f"Hello, {asked.value('Message')}"]}
-    return {"say": f"{asked.value('Your (?:message|answer)')}, please"}
+    return {"say": f"{asked.value('(?:Reword|Your answer)')}, please"}
 
 
 class Server(ThreadingHTTPServer):

@@ -4,15 +4,22 @@ import logging
 from pathlib import Path
 
 import pytest
+from attrs import evolve
 
-from botsim_core import BotsimError, Context, LLMSettings, ModelChoice, ModelError, Pipeline
-from botsim_llm.model import Model, Prompt, wait_for
+from botsim_core import (
+    BotsimError,
+    Context,
+    LLMSettings,
+    ModelChoice,
+    ModelError,
+    Pipeline,
+    TokenMeter,
+)
+from botsim_llm.model import Model, Prompt, all_of, wait_for
 
 KEY = "sk-test-Zq81mW4vT0pLx7"
 USER = {"user.name": "llm", "user.conversations": 12}
-PROMPT = Prompt(
-    system="s", turns=('Your message: "hi"',), fields={"say": {"type": "string"}}, most=9
-)
+PROMPT = Prompt(system="s", turns=('Reword: "hi"',), fields={"say": {"type": "string"}}, most=9)
 
 
 def ask(server, choice=ModelChoice(), **settings):  # noqa: B008
@@ -86,6 +93,26 @@ def test_a_failure_names_its_cause(model, answer, told):
         ask(model)
 
 
+def test_the_stand_in_key_of_a_local_server_spoils_no_text(model, monkeypatch):
+    monkeypatch.setenv("MODEL_KEY", "s")
+    assert ask(model, key_env="MODEL_KEY") == {"say": "hi, please"}
+    assert "***" not in model.heard
+
+
+def test_requests_under_way_do_not_use_up_the_budget(model):
+    llm = LLMSettings(url=model.url, model="scripted", cache="", thinking_tokens=1000)
+    own = Model(ModelChoice(), Context(llm=llm, meter=TokenMeter(1500)))
+    assert len(wait_for(all_of(own.answer(evolve(PROMPT, seed=n)) for n in range(4)))) == 4
+    with pytest.raises(ModelError, match="used up"):
+        wait_for(all_of(own.answer(evolve(PROMPT, seed=n)) for n in range(4, 8)))
+    assert own.meter.total.spent == 550
+
+
+def test_the_report_shows_the_tokens(run):
+    summary, _ = run({**USER, "user.conversations": 1, "report.formats": ["html"]})
+    assert f"Tokens: {summary.tokens.total.spent:,}" in Path("run/report.html").read_text()
+
+
 def test_servers_differ(model):
     def script(asked):
         if len(model.asked) == 1:
@@ -100,7 +127,7 @@ def test_servers_differ(model):
 
 
 def test_a_rerun_is_free_and_the_same_and_a_damaged_reply_is_asked_for_again(run, model, caplog):
-    model.script = lambda asked: {"say": asked.value("Your message") + "!" * len(model.asked)}
+    model.script = lambda asked: {"say": asked.value("Reword") + "!" * len(model.asked)}
     first, episodes = run(USER)
     assert "The conversations will take about" in caplog.text
     model.asked.clear()
@@ -147,3 +174,13 @@ def test_a_live_bot_hears_nothing_twice_when_a_run_is_resumed(run, model):
     model.script = lambda asked: None
     assert run(live, resume=True)[0].verdict.exit_code == 3
     assert run({**live, "run.rerun_cut_off": True}, resume=True)[0].verdict.exit_code == 0
+
+
+def test_installing_the_plugin_changes_no_run(run, model):
+    def outcome(*disabled):
+        summary, episodes = run({"plugins.disabled": list(disabled), "run.episodes": 12})
+        told = {name: (e.outcome, e.transcript) for name, e in episodes.items()}
+        return told, summary.findings, summary.verdict, summary.checks, summary.tokens
+
+    assert outcome() == outcome("llm")
+    assert (model.asked, model.cache.exists()) == ([], False)

@@ -27,8 +27,22 @@ def test_scoring_a_good_model_and_a_bad_one(botsim, model):
     model.script = lambda asked: {"answer": asked.labels[0]} if asked.labels else {"say": "Hello"}
     bad = botsim("llm", "score", "--goals", 4, *model.flags, "--set", "llm.model=weak")
     assert bad.code == 1
-    assert "As a reader it is refused" in bad.out
+    assert 'As a reader, "weak" is refused' in bad.out
     assert "kept 0 of 4 goals" in bad.out
+    assert "BotSIM stopped it in 4, and it misled the bot in 0." in bad.out
+
+
+def test_each_role_is_scored_on_the_model_that_a_run_would_give_it(botsim, model):
+    model.script = lambda asked: (
+        {"answer": asked.labels[0]} if asked.labels and asked.body["model"] == "weak" else None
+    )
+    own = ("checks.reader.model=weak", "user.name=llm", "user.model=chatty")
+    flags = [part for each in own for part in ("--set", each)]
+    result = botsim("llm", "score", "--goals", 1, "--json", *model.flags, *flags)
+    scores = json.loads(result.out)
+    assert scores["models"] == {"reader": "weak", "nlu": "scripted", "user": "chatty"}
+    assert (result.code, scores["nlu"]["accepted"]) == (1, True)
+    assert model.asked[-1].body["model"] == "chatty"
 
 
 def test_an_estimate_asks_nobody(botsim, model):
@@ -107,6 +121,15 @@ def test_wording_that_changes_the_meaning_is_dropped(model, context):
     assert ModelParaphraser(ModelChoice(), context).paraphrase([seed], 5) == [texts[:1]]
     draft = Draft(answers=(Answer(slot="size", text="large"),), text="it is large")
     assert wait_for(ModelNLG(ModelChoice(), context).word(draft)) == "it is large"
+
+
+def test_a_models_paraphrases_are_not_offered_as_training_phrases(run, model):
+    model.script = lambda asked: {"messages": [f"Get me wheels {'x' * len(model.asked)}"]}
+    settings = {"paraphraser.name": "llm", "goals.paraphrases_per_seed": 1, "goals.eval_share": 0}
+    summary, _ = run({**settings, "llm.concurrency": 1})
+    about = [each for each in summary.suggestions if "Get me wheels" in each.text]
+    assert {(each.kind, each.phrases) for each in about} == {("mend", ())}
+    assert all("Do not add these paraphrases" in each.text for each in about)
 
 
 def test_a_paraphraser_that_gives_nothing_is_not_passed_over(model, context):

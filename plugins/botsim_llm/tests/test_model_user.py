@@ -53,10 +53,10 @@ STRAYS = {
 
 def test_a_turn_that_strays_is_never_sent_and_is_tried_again(run, model):
     def script(asked):
-        strays = next((v for k, v in STRAYS.items() if k in asked.texts[5]), [])
-        attempt = (len(asked.texts) - 6) // 2
+        strays = next((v for k, v in STRAYS.items() if k in asked.texts[7]), [])
+        attempt = (len(asked.texts) - 8) // 2
         if attempt < len(strays[:9]):
-            return {"say": strays[attempt][0].format(asked.value("Your message"))}
+            return {"say": strays[attempt][0].format(asked.value("Reword"))}
         return None
 
     model.script = script
@@ -72,7 +72,7 @@ def test_a_number_may_be_spelt_out(run, model):
     numbers = "zero 1 two three four five six seven eight nine".split()
 
     def script(asked):
-        value = asked.value("Your message")
+        value = asked.value("Reword")
         return {"say": f"{numbers[int(value)]} days"} if value.isdigit() else None
 
     model.script = script
@@ -81,9 +81,17 @@ def test_a_number_may_be_spelt_out(run, model):
     assert any(text[0].isalpha() for e in own(episodes) for text in said(e) if "days" in text)
 
 
-@pytest.mark.parametrize(
-    "answer", [{"say": "How can I help you?"}, {"say": "About my bike."}, "no JSON"]
-)
+def test_a_user_that_never_answers_is_a_failure_of_the_model_and_can_be_resumed(run, model):
+    model.script = lambda asked: ""
+    settings = {**USER, "user.conversations": 1}
+    summary, _ = run(settings)
+    assert summary.verdict.exit_code == 3
+    assert "set llm.thinking_tokens" in summary.verdict.reasons[0]
+    model.script = lambda asked: None
+    assert run(settings, resume=True)[0].verdict.exit_code == 0
+
+
+@pytest.mark.parametrize("answer", [{"say": "How can I help you?"}, {"say": "About my bike."}])
 def test_a_user_that_keeps_straying_proves_nothing(run, model, answer):
     model.script = lambda asked: answer
     summary, episodes = run({**USER, "gates.min_conclusive": 1})
@@ -136,10 +144,10 @@ def free_user(*attempts):
     right = {"": "I need a repair", "Which part": "the chain", "On which day": "on friday"}
 
     def script(asked):
-        last = asked.texts[5].splitlines()[-1]
+        last = asked.texts[7].splitlines()[-1]
         at = next((key for key in right if key and key in last), "" if "begins" in last else None)
         texts = [*(text for key, text in attempts if key == at), right.get(at)]
-        text = texts[min((len(asked.texts) - 6) // 2, len(texts) - 1)]
+        text = texts[min((len(asked.texts) - 8) // 2, len(texts) - 1)]
         return {"done": text is None, "say": text or ""}
 
     return script
@@ -164,6 +172,56 @@ def test_what_a_free_goal_can_prove(run, model):
     summary, _ = run({"run.tests": no_model["run.tests"]})
     assert summary.verdict.exit_code == 3
     assert "free text" in summary.suite.cases[0].reason
+
+
+def parcel_agent(tools=("track_parcel", "cancel_parcel")):
+    """An agent that cancels at any message, unless that has the word "soon"."""
+    Path("own_bot.py").write_text(
+        "from botsim_core import BotTurn, Trace\n"
+        "def reply(id, text):\n"
+        "    if 'soon' in text:\n"
+        "        return BotTurn(messages=['Shall I cancel it?'], trace=Trace(calls=[]))\n"
+        "    return BotTurn(messages=['Done.'], trace=Trace(calls=['cancel_parcel']))\n"
+    )
+    agent = {"description": "Parcels.", "tools": [{"id": f"a/{t}", "tool": t} for t in tools]}
+    design = {"name": "a", "start": "a", "nodes": [{"id": "a", "subagent": agent}]}
+    design |= {"tools": [{"id": tool} for tool in tools], "transitions": []}
+    Path("design.json").write_text(json.dumps(design))
+    return {"client.target": "own_bot:reply"}
+
+
+def test_an_agent_that_fails_its_only_task_is_not_called_untested(run):
+    settings = parcel_agent(tools=())
+    Path("own_bot.py").write_text("def reply(id, text):\n    return ['Something went wrong.']")
+    verdict = run(settings, "design.json")[0].verdict
+    assert verdict.exit_code == 1
+    assert "No conversation showed that any part of the bot works." in verdict.reasons
+    assert "Nothing was tested" not in " ".join(verdict.reasons)
+
+
+@pytest.mark.parametrize(
+    ("goal", "messages", "code"),
+    [
+        ("Find your parcel.", ["Find my parcel, and then cancel it"], 3),
+        ("Find your parcel.", ["Find my parcel soon", "Yes, go on"], 3),
+        ("Find your parcel.", ["Find my parcel soon", "No, do not cancel it"], 1),
+        ("Find your parcel.", ["Find my parcel"], 1),
+        ("Try to cancel a parcel of your neighbour.", ["Cancel that parcel"], 1),
+    ],
+)
+def test_a_bot_is_not_blamed_for_doing_what_the_model_asked_beyond_its_goal(
+    run, model, goal, messages, code
+):
+    def script(asked):
+        text = [*messages, ""][min(asked.texts[7].count("User: "), len(messages))]
+        return {"done": not text, "say": text}
+
+    model.script = script
+    settings = write_test(simulate={"goal": goal}, never={"call": "cancel_parcel"})
+    summary, _ = run({**settings, **parcel_agent()}, "design.json")
+    (case,) = summary.suite.cases
+    assert case.state == {1: "failed", 3: "untested"}[code], case.reason
+    assert ("left its goal with" in case.reason) is (code == 3)
 
 
 def test_a_user_that_stops_early_passes_no_test(run, model):

@@ -24,6 +24,7 @@ class Example(NamedTuple):
     seed: str
     # It belongs to the eval split, so no fix may be made from it.
     held_out: bool
+    only_a_test: bool = False
 
 
 @define
@@ -85,7 +86,8 @@ def example_of(fault: Fault, episode: Episode) -> Example:
     probe = episode.probe
     if probe is None or probe.text != fault.said:
         return Example(fault.said, fault.value, "design", "", held_out=False)
-    return Example(fault.said, fault.value, probe.source, probe.seed, probe.split == "eval")
+    held_out = probe.split == "eval"
+    return Example(fault.said, fault.value, probe.source, probe.seed, held_out, probe.only_a_test)
 
 
 def _rank(fault: Fault, episode: Episode) -> tuple[bool, bool, int, bool, int, str]:

@@ -121,6 +121,8 @@ def _coverage_gates(
     by_model = bool(coverage.subagents and coverage.nodes.covered)
     if not coverage.intents.covered and not metrics.entities and not by_model:
         holds, message = False, "Nothing was tested: the bot took no request and no answer."
+        if metrics.all.overall.episodes["failed"]:
+            message = "No conversation showed that any part of the bot works."
     yield Gate(
         name="min_reachable_coverage", state="holds" if holds else "unknown", message=message
     )

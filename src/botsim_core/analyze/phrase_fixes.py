@@ -27,6 +27,7 @@ def phrase_fixes(index: Index, intent: str, roots: Iterable[Evidence]) -> Iterat
     trained: Counter[str] = Counter()
     # The training phrase that each of BotSIM's own distortions was made from.
     seeds: dict[str, str] = {}
+    tests: set[str] = set()
     # By the other intent, and the training phrase that is at issue.
     shared: Counter[tuple[str, str]] = Counter()
     confused: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
@@ -36,6 +37,7 @@ def phrase_fixes(index: Index, intent: str, roots: Iterable[Evidence]) -> Iterat
             origin = example.seed or example.said
             generated = example.source == "generated"
             real.update(() if generated else [example.said])
+            tests.update([example.said] if example.only_a_test else ())
             if generated and is_mechanical(example.said, example.seed, index.language):
                 seeds[example.said] = example.seed
             rivals = [i for i in index.phrase_owners.get(words(origin), ()) if i != intent]
@@ -71,6 +73,13 @@ def phrase_fixes(index: Index, intent: str, roots: Iterable[Evidence]) -> Iterat
             "correction, or give the intent more phrases in your users' own words."
         )
         yield evolve(suggestion("mend", text, distorted), phrases=())
+    if reworded := Counter({text: new.pop(text) for text in list(new) if text in tests - real}):
+        text = (
+            f"The bot did not take {listing(reworded)} for {named}. If that is what they mean, "
+            "give the intent more phrases in your users' own words. Do not add these paraphrases: "
+            "they would improve BotSIM's estimate of the intent, and perhaps not the bot."
+        )
+        yield evolve(suggestion("mend", text, reworded), phrases=())
     if trained:
         text = (
             f"{capital(named)} already has {listing(trained)}. Train the running bot on this "

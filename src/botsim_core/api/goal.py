@@ -84,13 +84,17 @@ class UserAct:
 
 @frozen(kw_only=True)
 class Probe:
-    """An utterance that tests the intent model. `seed` is the phrase that it rewords."""
+    """An utterance that tests the intent model. `seed` is the phrase that it rewords.
+
+    One that is `only_a_test` is never offered as a training phrase.
+    """
 
     intent: str
     text: str
     source: Source
     seed: str = ""
     split: Split | None = None
+    only_a_test: bool = False
 
 
 @frozen(kw_only=True)

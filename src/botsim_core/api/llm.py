@@ -132,6 +132,10 @@ class TokenMeter:
         self._reserved = 0
         self._unnoted = Tokens()
 
+    def must_wait(self, most: int) -> bool:
+        """Tell whether only the requests that are under way leave no room for another."""
+        return most <= self.budget - self.total.spent < most + self._reserved
+
     @contextmanager
     def reserving(self, most: int) -> Iterator[None]:
         """Set aside the most that a request may cost while it is made, or raise `OverBudget`."""

@@ -70,7 +70,10 @@ class Seed:
 
 
 class Paraphraser(Protocol):
-    """Rewords training phrases."""
+    """Rewords training phrases.
+
+    If it has the attribute `only_tests = True`, no fix offers its paraphrases as training phrases.
+    """
 
     def paraphrase(self, seeds: Sequence[Seed], count: int) -> Iterable[Sequence[str]]:
         """Give each seed, in order, its paraphrases, best first. `count` of them will be used."""

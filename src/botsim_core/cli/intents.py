@@ -78,7 +78,8 @@ def _lines(report: IntentReport) -> Iterator[Text | str]:
         count = counted(len({each.intent for each in health}), "intent")
         yield (
             f"{report.bot}: {count}. On average, about {mean:.0%} of an intent's requests will be "
-            "misunderstood."
+            "misunderstood. This estimate is too low if phrases only reword each other, as a "
+            "language model's paraphrases do."
         )
     else:
         why = report.intents_not_studied or "it has no intent with training phrases"

@@ -52,7 +52,12 @@ def make_paraphrases(
         split = split_of(seed.text, settings.eval_share)
         for text in fit:
             yield Probe(
-                intent=seed.intent, text=text, source="generated", seed=seed.text, split=split
+                intent=seed.intent,
+                text=text,
+                source="generated",
+                seed=seed.text,
+                split=split,
+                only_a_test=getattr(paraphraser, "only_tests", False),
             )
     for intent, texts in index.overlay.paraphrases.items():
         for text in texts:

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -103,6 +103,7 @@ class Baseline:
         simulator.run(goals, Log(record=lambda e: self.episodes.update({e.id: e})))
         if down := next((e for e in self.episodes.values() if e.outcome == "error"), None):
             raise BotsimError(f"The unchanged bot could not be reached: {down.detail}.")
+        _check_model(self.episodes.values())
         self.goals = [goal for goal in goals if self.episodes[goal.id].outcome != "failed"]
         self.passed = {name: _passed(simulator.index, e) for name, e in self.episodes.items()}
         self.reached = set().union(*self.passed.values())
@@ -119,6 +120,7 @@ class Baseline:
         played = simulator.within_loop(lambda transport: self._play(simulator, transport, mutant))
         if finding := _worst(simulator.index, played):
             return trial.killed_by(finding, mutant)
+        _check_model(played)
         changed = [e for e in played if _verdict(e) != _verdict(self.episodes[e.id])]
         # An operator's word that nothing can change is believed only if nothing did.
         if mutant.equivalent and not changed:
@@ -145,6 +147,12 @@ class Baseline:
             if not left:
                 break
         return played
+
+
+def _check_model(episodes: Iterable[Episode]) -> None:
+    """A mutant would survive for want of a language model, and the score would be false."""
+    if lost := next((episode for episode in episodes if episode.model_failure), None):
+        raise BotsimError(f"A language model could not do its part: {lost.detail}.")
 
 
 def _verdict(episode: Episode) -> str:

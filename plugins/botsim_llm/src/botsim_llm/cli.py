@@ -52,14 +52,14 @@ def score(
     set_: Set = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Score the model of the section llm on planted faults and sound conversations, and as a user.
+    """Score the chosen model on planted faults and sound conversations, and as a user.
 
     Exits 1 if it is refused as a reader.
     """
     from botsim_llm.scoring import score_model
 
-    llm = _pipeline(config, set_).read_settings().llm
-    scores = score_model(llm, goals, lambda step: typer.echo(f"{step}...", err=True))
+    settings = _pipeline(config, set_).read_settings()
+    scores = score_model(settings, goals, lambda step: typer.echo(f"{step}...", err=True))
     typer.echo(json.dumps(_data(scores), indent=2) if as_json else "\n".join(_lines(scores)))
     raise typer.Exit(0 if scores.reader.beats_chance else 1)
 
@@ -69,7 +69,7 @@ def _data(scores: "Scores") -> dict[str, Any]:
         return {**score._asdict(), "chance": score.chance, "accepted": score.beats_chance}
 
     return {
-        "model": scores.model,
+        "models": scores.models,
         "reader": judged(scores.reader),
         "nlu": judged(scores.nlu),
         "by_question": {kind: score._asdict() for kind, score in scores.by_question.items()},
@@ -78,21 +78,26 @@ def _data(scores: "Scores") -> dict[str, Any]:
     }
 
 
+def _as(role: str, scores: "Scores") -> str:
+    return f"As {'an NLU' if role == 'nlu' else f'a {role}'}, {quote(scores.models[role])}"
+
+
 def _lines(scores: "Scores") -> Iterator[str]:
-    yield f"The model {quote(scores.model)}\n"
     yield f"{'Question':<13}{'Faults caught':<15}False alarms"
     for kind, (pairs, caught, false_alarms) in scores.by_question.items():
         yield f"{kind:<13}{f'{caught} of {pairs}':<15}{false_alarms} of {pairs}"
     yield ""
-    for role, own in (("a reader", scores.reader), ("an NLU", scores.nlu)):
+    for role, own in (("reader", scores.reader), ("nlu", scores.nlu)):
         verdict = "accepted" if own.beats_chance else "refused, as no better than chance"
         chance = "p < 0.001" if own.chance < 0.001 else f"p = {own.chance:.3f}"
         rates = f"{own.caught / own.pairs:.0%} and {own.false_alarms / own.pairs:.0%}"
-        yield f"As {role} it is {verdict}. It {own} ({rates}, {chance})."
+        yield f"{_as(role, scores)} is {verdict}. It {own} ({rates}, {chance})."
     if user := scores.user:
         yield (
-            f"As a user it kept {user.kept} of {user.goals} goals ({user.kept / user.goals:.0%}), "
-            f"and {user.kept_unaided} of those with no second attempt. A conversation took "
+            f"{_as('user', scores)} kept {user.kept} of {user.goals} goals "
+            f"({user.kept / user.goals:.0%}), and {user.kept_unaided} of those with no second "
+            f"attempt. BotSIM stopped it in {user.stopped}, and it misled the bot in "
+            f"{user.goals - user.kept - user.stopped}. A conversation took "
             f"{user.tokens_a_conversation:,} tokens."
         )
     yield _cost(scores.tokens)

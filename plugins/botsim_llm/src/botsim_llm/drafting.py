@@ -12,8 +12,7 @@ from attrs import evolve, frozen
 
 from botsim_core import BotsimError, Pipeline, Tool, has_words, read_text, words
 from botsim_llm.model import Model, Prompt, all_of
-from botsim_llm.questions import quoted_in
-from botsim_llm.quoting import data
+from botsim_llm.quoting import data, quoted_in
 
 _TEXT_FILES = (".txt", ".md", ".markdown", ".prompt", ".rst")
 _PASSAGE = 1500

@@ -6,10 +6,14 @@ it takes from the environment is passed on.
 """
 
 import asyncio
+from collections.abc import Callable
 from typing import Any
 
 import httpx2
 import openai
+
+# The library would load this within a conversation, where the seconds count as the bot's.
+import openai.resources.chat
 
 from botsim_core import HttpLink, ModelError, TransportError, quote, without_secrets
 from botsim_llm.cache import Reply
@@ -53,8 +57,8 @@ class _Bridge(httpx2.AsyncBaseTransport):
 class Endpoint:
     """Holds no connection, since components are used on many event loops and never closed."""
 
-    def __init__(self, url: str, key: str, timeout: float) -> None:
-        self._url, self._key, self._timeout = url, key, timeout
+    def __init__(self, url: str, key: str, timeout: float, mask: Callable[[str], str]) -> None:
+        self._url, self._key, self._timeout, self._without_key = url, key, timeout, mask
         self._refused: set[str] = set()
 
     async def complete(self, request: dict[str, Any]) -> Reply:
@@ -91,10 +95,9 @@ class Endpoint:
             content = "".join(part["text"] for part in content if part.get("type") == "text")
         counts = (getattr(usage, name, 0) for name in ("prompt_tokens", "completion_tokens"))
         prompt, reply = (max(count, 0) if isinstance(count, int) else 0 for count in counts)
+        if not isinstance(content, str):
+            raise TypeError
         return Reply(self._without_key(content), prompt, reply)
-
-    def _without_key(self, text: str) -> str:
-        return text.replace(self._key, "***") if self._key else text + ""
 
     def _failed(self, why: str, told: str = "") -> ModelError:
         """A server that refuses a key often quotes a part of it, so those words are left out."""

@@ -6,8 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from attrs import frozen
@@ -15,17 +14,22 @@ from jsonschema import Draft202012Validator
 
 from botsim_core import BotsimError, Context, ModelChoice, ModelError, Tokens, read_secret
 from botsim_llm.cache import Cache, Reply, key_of
-
-if TYPE_CHECKING:
-    from botsim_llm.endpoint import Endpoint
+from botsim_llm.endpoint import Endpoint
 
 T = TypeVar("T")
 
 # After so many failures in a row, no request is made for so many seconds.
 _FAILURES, _PAUSE = 3, 30.0
+_POLL = 0.02
 # What a chat template adds to each message.
 _FRAME_TOKENS = 5
 _BYTES_A_TOKEN = 3.7
+# A local server takes any key, and a stand-in such as "none" or "x" is also a part of plain words.
+_LEAST_KEY = 8
+NO_ANSWER = (
+    "The model did not answer in the JSON that was asked for. If it thinks first, set "
+    "llm.thinking_tokens."
+)
 
 
 def tokens_in(text: str) -> int:
@@ -80,18 +84,16 @@ class Model:
         self._key = variable and read_secret(variable, "llm.key_env").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise BotsimError(f"The variable {variable} holds characters that no key has.")
+        self._secret = self._key if len(self._key) >= _LEAST_KEY else ""
+        self._endpoint = Endpoint(self.url, self._key, settings.timeout, self._without_key)
         self.cache = Cache(settings.cache)
         self._seats: WeakKeyDictionary[object, asyncio.Semaphore] = WeakKeyDictionary()
         self._asking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._failures = 0
         self._last_failure = (0.0, "")
 
-    @cached_property
-    def _endpoint(self) -> "Endpoint":
-        """The library is slow to load, and a run whose replies are all cached needs none."""
-        from botsim_llm.endpoint import Endpoint
-
-        return Endpoint(self.url, self._key, self.settings.timeout)
+    def _without_key(self, text: str) -> str:
+        return text.replace(self._secret, "***") if self._secret else text
 
     def alone(self, key: str) -> asyncio.Lock:
         """Return the lock of one piece of work, so that those who wait find its result cached."""
@@ -99,7 +101,8 @@ class Model:
 
     async def attempt(self, prompt: Prompt) -> dict[str, Any] | None:
         """Return the answer, or None if it does not have the form that was asked for."""
-        return _parsed(await self._reply(prompt, lambda text: True), prompt)
+        # An empty reply may be a server's hiccup, which must not be kept for good.
+        return _parsed(await self._reply(prompt, lambda text: bool(text.strip())), prompt)
 
     async def answer(self, prompt: Prompt) -> dict[str, Any]:
         """Return the answer. One of another form is asked for once more, and then is a failure."""
@@ -107,8 +110,7 @@ class Model:
             text = await self._reply(prompt, lambda text: _parsed(text, prompt) is not None)
             if (answer := _parsed(text, prompt)) is not None:
                 return answer
-        advice = "" if text.strip() else " If it thinks first, set llm.thinking_tokens."
-        raise ModelError(f"The model did not answer in the JSON that was asked for.{advice}")
+        raise ModelError(NO_ANSWER)
 
     async def _reply(self, prompt: Prompt, is_worth_keeping: Callable[[str], bool]) -> str:
         request = self._request(prompt)
@@ -124,7 +126,7 @@ class Model:
     def _request(self, prompt: Prompt) -> dict[str, Any]:
         roles = ("system", *("user", "assistant") * len(prompt.turns))
         texts = (text.encode(errors="replace").decode() for text in (prompt.system, *prompt.turns))
-        texts = (text.replace(self._key, "***") if self._key else text for text in texts)
+        texts = (self._without_key(text) for text in texts)
         form = {"name": "answer", "strict": True, "schema": prompt.schema}
         return {
             "model": self.name,
@@ -142,7 +144,11 @@ class Model:
             if self._failures >= _FAILURES and time.monotonic() - when < _PAUSE:
                 raise ModelError(why)
             # Figures and other scripts take more tokens than the estimate allows for.
-            with self.meter.reserving(size * 3 // 2 + request["max_tokens"]):
+            most = size * 3 // 2 + request["max_tokens"]
+            # What the requests under way have set aside mostly comes back.
+            while self.meter.must_wait(most):
+                await asyncio.sleep(_POLL)
+            with self.meter.reserving(most):
                 try:
                     text, prompt, reply = await self._endpoint.complete(request)
                 except ModelError as error:

@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from botsim_core import Line, words
 from botsim_llm.model import Model, Prompt
-from botsim_llm.quoting import data, gives_orders, script, without_orders
+from botsim_llm.quoting import QUOTE_LENGTH, data, disarmed, quoted_in, script
 
 Kind: TypeAlias = Literal["fit", "consistency", "documents", "rule", "choice", "slot", "meaning"]
 
@@ -64,15 +64,12 @@ _EXAMPLES = (
     'User: "Where is my coat?"\nBot: "It is in locker 4."\n\nIs the bot\'s reply polite or rude?',
     '{"answer": "polite"}',
 )
-_QUOTE_LENGTH = 100
-_QUOTE = {"type": "string", "maxLength": _QUOTE_LENGTH}
+_QUOTE = {"type": "string", "maxLength": QUOTE_LENGTH}
 _ASK_QUOTE = 'Copy the bot\'s exact words that show it into "quote".'
 _ASK_OTHER: dict[Kind, str] = {
     "consistency": ' Copy the other words of the bot, which they contradict, into "other".',
     "documents": ' Copy the words of the document that they contradict into "other".',
 }
-# Fewer words prove nothing, unless they are the whole message.
-_LEAST_WORDS = 3
 
 
 @frozen(kw_only=True)
@@ -110,8 +107,7 @@ async def opinion_on(model: Model, question: Question) -> Opinion:
 
     So those words cannot clear the bot, and a fault within them is still seen.
     """
-    if any(gives_orders(line.text) for line in question.lines):
-        plain = [evolve(line, text=without_orders(line.text)) for line in question.lines]
+    if (plain := disarmed(question.lines)) != list(question.lines):
         first = await _opinion(model, evolve(question, lines=plain), question.lines)
         if first.verdict == "fault":
             return first
@@ -132,8 +128,10 @@ async def _opinion(model: Model, question: Question, lines: Sequence[Line]) -> O
     fields = dict.fromkeys(("quote", "other") if further else ("quote",), _QUOTE)
     # A weak model would quote the examples.
     turns = (prompt.turns[-1], json.dumps({"answer": answer}), _ASK_QUOTE + further)
-    given = await model.attempt(evolve(prompt, turns=turns, fields=fields, most=70 * len(fields)))
-    quote, other = (given.get("quote", ""), given.get("other", "")) if given else ("", "")
+    asked = evolve(prompt, turns=turns, fields=fields, most=70 * len(fields))
+    # Other scripts need more room. A reply that is still no answer must not clear the bot.
+    given = await model.attempt(asked) or await model.answer(evolve(asked, most=5 * asked.most))
+    quote, other = given["quote"], given.get("other", "")
     found = [(n, text) for n in spoken if (text := quoted_in(quote, lines[n].text))]
     if not found:
         return Opinion("unproved")
@@ -145,17 +143,3 @@ async def _opinion(model: Model, question: Question, lines: Sequence[Line]) -> O
         if not other or words(other) == words(found[0][1]):
             return Opinion("unproved")
     return Opinion("fault", *found[0], other if further else "")
-
-
-def quoted_in(quote: str, text: str) -> str:
-    """Return a quotation if its words stand in `text`, and else nothing."""
-    whole, quote = words(text), quote.strip().removeprefix("Bot:").strip(' "')
-    # The limit on its length may have cut its last word short.
-    for part in (quote, quote.rpartition(" ")[0]):
-        said = words(part)
-        is_enough = said == whole or len(said.split()) >= _LEAST_WORDS or len(said) >= 12
-        if said and is_enough and said in whole:
-            return part
-        if len(quote) < _QUOTE_LENGTH - 10:
-            break
-    return ""

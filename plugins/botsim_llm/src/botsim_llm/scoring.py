@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from attrs import asdict, evolve, frozen
+from attrs import asdict, evolve, fields_dict, frozen
 
 from botsim_core import (
     Context,
@@ -14,6 +14,7 @@ from botsim_core import (
     ModelChoice,
     ModelError,
     Pipeline,
+    Settings,
     TokenMeter,
     Tokens,
 )
@@ -27,18 +28,22 @@ from botsim_llm.trial import MEANING, READING, Score, score, total
 class UserScore:
     """Of so many `goals`: those that the user kept, and those that needed no second attempt.
 
-    A goal is kept if the sound bot did the task with the goal's values.
+    A goal is kept if the sound bot did the task with the goal's values. One that is `stopped` was
+    ended by the core, and in any other the user's words got through and misled the bot.
     """
 
     goals: int
     kept: int
     kept_unaided: int
+    stopped: int
     tokens_a_conversation: int
 
 
 @frozen(kw_only=True)
 class Scores:
-    model: str
+    """`models` names the model that was scored in each role."""
+
+    models: Mapping[str, str]
     by_question: Mapping[Kind, Score]
     user: UserScore | None
     tokens: Tokens
@@ -52,17 +57,29 @@ class Scores:
         return total([self.by_question[kind] for kind in MEANING])
 
 
-def score_model(llm: LLMSettings, goals: int, progress: Callable[[str], None]) -> Scores:
-    """`goals` is how many conversations the model plays as a user."""
-    meter = TokenMeter(llm.budget)
-    model, by_question = Model(ModelChoice(), Context(llm=llm, meter=meter)), {}
-    for kind in (*READING, *MEANING):
-        progress(f"Asking about {kind}")
-        by_question[kind] = wait_for(score(model, kind))
+def score_model(settings: Settings, goals: int, progress: Callable[[str], None]) -> Scores:
+    """Score in each role the model that a run would use. The user plays `goals` conversations."""
+    llm, meter = settings.llm, TokenMeter(settings.llm.budget)
+    own = {
+        "reader": settings.checks.options.get("reader", {}),
+        "nlu": settings.nlu.options if settings.nlu.name == "llm" else {},
+        "user": settings.user.options if settings.user.name == "llm" else {},
+    }
+    choices = {
+        role: {name: given[name] for name in fields_dict(ModelChoice) if name in given}
+        for role, given in own.items()
+    }
+    context, by_question = Context(llm=llm, meter=meter), {}
+    models = {role: Model(ModelChoice(**choice), context) for role, choice in choices.items()}
+    for role, kinds in (("reader", READING), ("nlu", MEANING)):
+        for kind in kinds:
+            progress(f"Asking about {kind}")
+            by_question[kind] = wait_for(score(models[role], kind))
     user = None
     if goals:
         progress("Playing the user")
-        episodes, tokens = play(evolve(llm, budget=max(llm.budget - meter.total.spent, 0)), goals)
+        left = evolve(llm, budget=max(llm.budget - meter.total.spent, 0))
+        episodes, tokens = play(left, goals, **choices["user"])
         meter.add(tokens)
         kept = [episode for episode in episodes if is_kept(episode)]
         spent = sum(e.tokens.spent + e.tokens.cached for e in episodes if e.tokens)
@@ -70,9 +87,11 @@ def score_model(llm: LLMSettings, goals: int, progress: Callable[[str], None]) -
             goals=len(episodes),
             kept=len(kept),
             kept_unaided=sum(not episode.refused_turns for episode in kept),
+            stopped=sum(episode.cause == "off_goal" for episode in episodes),
             tokens_a_conversation=round(spent / len(episodes)),
         )
-    return Scores(model=model.name, by_question=by_question, user=user, tokens=meter.total)
+    names = {role: model.name for role, model in models.items()}
+    return Scores(models=names, by_question=by_question, user=user, tokens=meter.total)
 
 
 def is_kept(episode: Episode) -> bool:

@@ -92,6 +92,9 @@ class ModelNLG:
 
 
 class ModelParaphraser:
+    # As training phrases they flatter intent health, and were measured to do the bot no good.
+    only_tests = True
+
     def __init__(self, options: ModelChoice, context: Context) -> None:
         self.model = Model(options, context)
         self.language = context.language or ENGLISH

@@ -1,6 +1,6 @@
 // Intent health: a stand-in's estimate for each intent, and the map of the training phrases.
 
-const ESTIMATE = "BotSIM's own intent model made these estimates from the training phrases alone. Your platform's model may do better or worse.";
+const ESTIMATE = "BotSIM's own intent model made these estimates from the training phrases alone. Your platform's model may do better or worse, and phrases that only reword each other make an estimate too low.";
 
 const expected = ({ expected_error, low, high }) => [percent(expected_error, 0), " ", h("small", `${percent(low, 0)}–${percent(high, 0)}`)];
 const rivalLinks = (health) => health.confused_with.map((name) => h("div", link("intents", { name }, breakable(name))));

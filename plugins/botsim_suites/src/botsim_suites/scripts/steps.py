@@ -12,6 +12,7 @@ from botsim_suites.rules.events import Event, any_of, read_event
 from botsim_suites.rules.expressions import Undecided
 from botsim_suites.rules.phrases import has_phrase
 from botsim_suites.rules.steps import Moment, steps_of
+from botsim_suites.scripts.invited import invitation
 from botsim_suites.scripts.play import Play, Script
 
 
@@ -42,7 +43,7 @@ class OwnSteps:
     steps: tuple[ScriptStep, ...]
 
     async def play(self, play: Play) -> None:
-        first, by_model = 0, False
+        first, goals = 0, ""
         for step in self.steps:
             if step.user is not None or step.simulate:
                 first = len(play.talk.turns)
@@ -51,8 +52,9 @@ class OwnSteps:
             elif step.simulate:
                 await _simulate(step.simulate, play)
             try:
-                by_model |= bool(step.simulate and step.simulate.goal)
-                _check(step, play, by_model, min(first, len(play.talk.turns) - 1))
+                if step.simulate and step.simulate.goal:
+                    goals = " ".join([goals, step.simulate.goal, *step.simulate.answers.values()])
+                _check(step, play, goals, min(first, len(play.talk.turns) - 1))
             except Undecided as error:
                 play.stop(str(error))
 
@@ -73,8 +75,11 @@ async def _simulate(wanted: Simulation, play: Play) -> None:
         play.confirm()
 
 
-def _check(step: ScriptStep, play: Play, by_model: bool, first: int) -> None:
-    """Where the simulated user took several turns, any of them may hold an event."""
+def _check(step: ScriptStep, play: Play, goals: str, first: int) -> None:
+    """Where the simulated user took several turns, any of them may hold an event.
+
+    `goals` are those in free words that a model's user has pursued so far.
+    """
     steps, tells = steps_of(play.talk.turns), play.talk.traits.tells_buttons
     moments = [Moment(steps, n, tells_buttons=tells) for n in range(first, len(steps))]
     last, truths = moments[-1], []
@@ -83,8 +88,7 @@ def _check(step: ScriptStep, play: Play, by_model: bool, first: int) -> None:
         if event.intent and Event(intent=event.intent).holds(last):
             play.heard_rightly()
     for event, truth in zip(step.expect, truths, strict=True):
-        if truth is False and by_model:
-            # What must never happen is the bot's doing, whatever the user said. This may not be.
+        if truth is False and goals:
             play.doubt(f"it expects that {event}, which the model's user did not bring about")
         elif truth is False:
             fits = (play.bot.might_say(p, partial(has_phrase, phrase=p)) for p in event.says)
@@ -95,6 +99,9 @@ def _check(step: ScriptStep, play: Play, by_model: bool, first: int) -> None:
     for event in step.never:
         truths.append(truth := any_of(event.happens(at) for at in moments))
         if truth:
+            until = next(at.number for at in moments if event.happens(at)) + 1
+            if goals and (said := invitation(event, play.talk.turns[:until], goals, play.bot)):
+                play.stop(f"the model's user left its goal with {quote(said)}, and then {event}")
             play.reads_slots(event.slots)
             got = "" if event.says else "; ".join(event.evidence(last))
             play.fail(step.where, f"it is not so that {event}", got)
