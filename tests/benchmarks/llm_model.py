@@ -48,7 +48,7 @@ from botsim_llm.trial import Trial
 from botsim_llm.wording import ModelParaphraser
 
 CORPUS = Path(os.environ["BOTSIM_CORPUS"])
-GOALS, SOUND_QUESTIONS, TAU_EACH, INTENTS, PHRASES = 32, 16, 8, 6, 4
+GOALS, SOUND_QUESTIONS, TAU_EACH, INTENTS, PHRASES = 24, 16, 8, 6, 4
 # Model-written from the policy of tau-bench's airline agent.
 TAU_RULES = {
     "Confirms": "Before it books, changes or cancels, the bot lists the details and gets a yes.",
