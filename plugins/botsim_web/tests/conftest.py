@@ -11,9 +11,8 @@ import threading
 import time
 import uuid
 import zipfile
-from contextlib import ExitStack, chdir, contextmanager, suppress
+from contextlib import ExitStack, chdir, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import psutil
 import pytest
@@ -365,6 +364,12 @@ class Server:
         reply = self.request(method, path, files=file and {"file": file}, **options)
         return reply.status_code, reply.content
 
+    def played(self):
+        return [run for run in self.api.get("/runs") if run["number"]]
+
+    def overlay(self):
+        return self.api.get(f"/projects/{self.api.get('/projects')[0]['id']}/overlay")
+
     def family(self):
         return psutil.Process(self.process.pid).children(recursive=True)
 
@@ -428,114 +433,13 @@ def cli_run(_demo_run, tmp_path):
     return shutil.copytree(_demo_run, tmp_path / "made")
 
 
-class Visitor:
-    """Someone at a browser. BOTSIM_SCREENSHOTS names a folder for the pictures."""
-
-    # What a bot admin would not understand, and could not act on with no command line.
-    JARGON = re.compile(r"(?i)\b(episodes?|probes?|stand-ins?|overlay|mend|conclusive)\b")
-    COMMANDS = re.compile(r"(?<![\w-])--[a-z]{3,}|botsim [a-z]+|\.toml|\b(run|gates)\.[a-z_]{4,}")
-
-    def __init__(self, context, server):
-        self.context, self.server, self.url, self.noise = context, server, server.url, []
-        context.set_default_timeout(PATIENCE * 1000)
-        context.on("request", self._requested)
-
-    def _requested(self, request):
-        if not request.url.startswith((self.url, "data:", "blob:")):
-            self.noise.append(request.url)
-
-    def open(self, path=""):
-        page = self.page = self.context.new_page()
-        self.main = page.get_by_test_id("stMain")
-        page.on("dialog", lambda dialog: (self.noise.append(dialog.message), dialog.dismiss()))
-        # A request that the page's policy stops is no request, and shows only here.
-        page.on("console", lambda m: "Content Security" in m.text and self.noise.append(m.text))
-        if page.goto(self.url + path).status == 401:
-            self.picture("sign-in")
-            page.get_by_label("Token").fill(TOKEN)
-            self.click("Sign in")
-
-    def settle(self):
-        self.page.wait_for_selector("[data-test-script-state=notRunning]")
-        self.page.locator("[data-stale=true]").first.wait_for(state="detached")
-        assert not self.page.get_by_test_id("stException").count()
-        assert not self.COMMANDS.search(text := self.main.inner_text()), text
-        assert not self.JARGON.search(text), text
-
-    def sees(self, text, picture=None):
-        self.main.get_by_text(text).locator("visible=true").first.wait_for()
-        self.settle()
-        if picture:
-            self.picture(picture)
-
-    def picture(self, name):
-        if folder := os.environ.get("BOTSIM_SCREENSHOTS"):
-            self.page.wait_for_timeout(700)
-            self.page.screenshot(path=Path(folder) / f"{name}.png")
-
-    def click(self, name, role="button", nth=0):
-        self.page.get_by_role(role, name=name).nth(nth).click()
-
-    def double_click(self, name):
-        self.page.get_by_role("button", name=name).first.dblclick(delay=40)
-
-    def fill(self, label, text):
-        self.settle()
-        field = self.main.get_by_label(label, exact=True).locator("visible=true")
-        field.fill(text)
-        field.blur()
-
-    def add_file(self, label, name, content):
-        field = self.page.get_by_test_id("stFileUploader").filter(has_text=label)
-        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-        field.locator("input[type=file]").set_input_files(file)
-
-    def add_sheet(self, name, content):
-        self.add_file("Add a sheet", name, content)
-
-    def upload(self, name, content):
-        self.sees("The export: a zip")
-        self.add_file("The export: a zip", name, content)
-        self.sees(name)
-
-    def go(self, name):
-        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
-        self.main.get_by_role("heading", name=name.replace("Bots", "Test a"), level=1).wait_for()
-        self.settle()
-
-    def choose(self, label, option):
-        """The list shuts when the page scrolls or is drawn again, and must then be opened anew."""
-        from playwright.sync_api import TimeoutError
-
-        box = self.page.get_by_role("combobox", name=re.compile(f"(^|\\. ){re.escape(label)}$"))
-        for _ in range(PATIENCE // 5):
-            self.settle()
-            box.first.click()
-            with suppress(TimeoutError):
-                self.page.get_by_role("option", name=option).first.click(timeout=5000)
-                return
-            box.first.blur()
-        pytest.fail(f"{label} offers no {option}")
-
-    def download(self, name):
-        with self.page.expect_download() as download:
-            self.click(name)
-        self.downloaded = download.value.suggested_filename
-        return download.value.path()
-
-
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def _site(tmp_path_factory):
-    """One server, one deployed bot and one browser. Playwright's loop must not outlast a module."""
-    from playwright.sync_api import expect, sync_playwright
-
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not installed")
-    expect.set_options(timeout=PATIENCE * 1000)
+    """One server and one deployed bot for all the tests in `browser`, as both are slow to start."""
     folder = tmp_path_factory.mktemp("site")
     env = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
     env["STREAMLIT_BROWSER_GATHER_USAGE_STATS"] = "true"
-    with serving_bot() as bot, sync_playwright() as playwright:
+    with serving_bot() as bot:
         config = {
             "hosts": ["bots.example"],
             "offers": [bot.offer(), bot.offer(local=False) | {"label": "deployed"}],
@@ -546,22 +450,17 @@ def _site(tmp_path_factory):
         }
         (folder / "web.toml").write_text(tomlkit.dumps(config))
         server = Server(folder, ["--data", "data", "--config", "web.toml"], env)
+        server.bot = bot
         try:
-            # Drawing through an emulated GPU would take most of the time.
-            browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
-            size = {"width": 1440, "height": 900}
-            context = browser.new_context(viewport=size, reduced_motion="reduce")
-            server.bot = bot
-            yield Visitor(context, server.wait())
+            yield server.wait()
         finally:
             server.end()
-            expect.set_options(timeout=None)
 
 
 @pytest.fixture
 def site(_site):
     """The shared server, with no bots. It offers `site.bot` as "kiosk" and as "deployed"."""
-    server = _site.server
+    server = _site
     server.bot.reset()
     yield server
     server.bot.release()
@@ -572,16 +471,3 @@ def site(_site):
     for project in server.api.get("/projects"):
         server.api("DELETE", f"/projects/{project['id']}")
     server.check_log()
-
-
-@pytest.fixture
-def admin(_site, site, request):
-    """A visitor of `site`. A request to any other address, or a dialog, fails the test."""
-    _site.open()
-    _site.sees("Test a chatbot", "start")
-    yield _site
-    _site.picture(request.node.name)
-    for page in _site.context.pages:
-        page.close()
-    noise, _site.noise[:] = list(_site.noise), []
-    assert noise == []
