@@ -35,6 +35,7 @@ class Parts(dict[str, float]):
 
 
 def as_number(value: Any) -> float | None:
+    """Return the finite number that a value is or spells, or None. A boolean is no number."""
     return _finite(value) if isinstance(value, _SCALARS) and type(value) is not bool else None
 
 

@@ -1,5 +1,6 @@
 """Stand-ins for a platform's models and webhooks: see `docs/explanation/emulation.md`."""
 
+from botsim_core.design.operators import as_number
 from botsim_core.emulation.annotating import Annotator
 from botsim_core.emulation.classifier import IntentClassifier, Prediction
 from botsim_core.emulation.found import Found
@@ -18,6 +19,7 @@ __all__ = [
     "WebhookCaller",
     "WebhookError",
     "WebhookResult",
+    "as_number",
     "as_text",
     "fill_placeholders",
 ]

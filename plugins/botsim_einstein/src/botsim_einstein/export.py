@@ -1,7 +1,6 @@
 """One version of one bot, with its intent sets, picked out of a project and read."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +15,7 @@ from botsim_einstein.layout import (
     kind_of,
     metadata_files,
     name_of,
+    version_number,
 )
 from botsim_einstein.metadata import Tag, read_metadata
 from botsim_einstein.options import ParserOptions
@@ -130,7 +130,7 @@ def read_export(source: Path, options: ParserOptions) -> Export:
         raise BotsimError(
             f"{bot.path} has no version, so it has no dialogs. Retrieve its BotVersion too."
         )
-    newest = max(versions, key=lambda v: [(len(n), n) for n in re.findall(r"\d+", v)])
+    newest = max(versions, key=version_number)
     chosen = options.version.lower() or newest
     chosen = f"v{chosen}" if chosen.isdigit() and chosen not in versions else chosen
     if chosen not in versions:
@@ -238,3 +238,7 @@ def _intent_sets(paths: list[Path], bot: Part, version: Part) -> dict[str, Part]
     named = {text.rpartition(".")[0].lower() for text in references}
     found = {name_of(p): p for p in paths if kind_of(p) == "set" and name_of(p).lower() in named}
     return {name: Part(path, read_metadata(path, "MlDomain")) for name, path in found.items()}
+
+
+def label_of(dialog: Tag) -> str:
+    return dialog.word("label") or dialog.word("developerName")

@@ -32,6 +32,11 @@ def name_of(path: Path) -> str:
     return path.name.partition(".")[0]
 
 
+def version_number(name: str) -> list[tuple[int, str]]:
+    """Return what sorts `v9` before `v10`."""
+    return [(len(digits), digits) for digits in re.findall(r"\d+", name)]
+
+
 def metadata_files(source: Path) -> Iterator[Path]:
     """Yield the files of a folder or, for one file, it and those that belong with it."""
     if not source.is_dir():

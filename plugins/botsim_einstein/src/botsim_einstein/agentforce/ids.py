@@ -15,8 +15,8 @@ class Ids:
         self._kinds: dict[str, list[object]] = defaultdict(list)
         for topic in agent.topics.values():
             for name, function in topic.functions.items():
-                if _essence(function) not in self._kinds[name]:
-                    self._kinds[name].append(_essence(function))
+                if _signature(function) not in self._kinds[name]:
+                    self._kinds[name].append(_signature(function))
 
     def of(self, name: str) -> str:
         """Return the id of a topic's node, or of a variable's slot."""
@@ -36,7 +36,7 @@ class Ids:
         return Kind.SLOT.of(self.of(name))
 
 
-def _essence(function: Function) -> object:
+def _signature(function: Function) -> object:
     inputs = {
         name: (given.schema.get("type"), given.required)
         for name, given in (function.inputs or {}).items()

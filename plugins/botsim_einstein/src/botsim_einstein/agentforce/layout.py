@@ -101,11 +101,6 @@ def agent_files(source: Path) -> list[Path]:
     return sorted(named([*bots, *scripts] or files["planner"]).values())
 
 
-def version_number(name: str) -> list[tuple[int, str]]:
-    """Return what sorts `v9` before `v10`."""
-    return [(len(digits), digits) for digits in re.findall(r"\d+", name)]
-
-
 def named(paths: Iterable[Path]) -> dict[str, Path]:
     """Return files by their API names, in lower case, as Salesforce ignores the case of those."""
     return {name_of(path).lower(): path for path in paths}

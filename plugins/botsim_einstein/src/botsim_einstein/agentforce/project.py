@@ -16,12 +16,11 @@ from botsim_einstein.agentforce.layout import (
     is_published_script,
     named,
     own_files,
-    version_number,
 )
 from botsim_einstein.agentforce.planner import Library, read_planner
 from botsim_einstein.agentforce.script import read_script, script_text
 from botsim_einstein.export import Part, agents_among
-from botsim_einstein.layout import files_under, kind_of, metadata_files, name_of
+from botsim_einstein.layout import files_under, kind_of, metadata_files, name_of, version_number
 from botsim_einstein.metadata import Tag, read_metadata
 from botsim_einstein.options import ParserOptions
 

@@ -1,6 +1,5 @@
 """Whether a condition can hold, given the values that each variable can have."""
 
-import math
 import operator
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from enum import Enum
@@ -8,6 +7,7 @@ from itertools import islice, product
 from typing import Any, TypeAlias
 
 from botsim_core import Expr, Term, slots_read, subterms
+from botsim_core.emulation import as_number
 
 # Past this many tries, a condition counts as able to hold.
 MAX_TRIES = 5000
@@ -33,7 +33,7 @@ def typed(text: str, kind: str) -> str | bool | int | float:
     """Return a value that was written as text, as a variable of that type holds it."""
     if kind in ("boolean", "") and text.strip().lower() in ("true", "false"):
         return text.strip().lower() == "true"
-    if kind == "number" and (number := _number(text)) is not None:
+    if kind == "number" and (number := as_number(text)) is not None:
         return int(number) if number.is_integer() else number
     return text
 
@@ -75,7 +75,7 @@ def evaluate(term: Term, state: Mapping[str, Hashable]) -> Hashable:
         case (op, [left, right]) if op in _ORDERINGS:
             if left is None or right is None:
                 return False
-            numbers = _number(left), _number(right)
+            numbers = as_number(left), as_number(right)
             return ANY if None in numbers else _ORDERINGS[op](*numbers)
     return ANY
 
@@ -118,7 +118,7 @@ def _candidates(name: str, condition: Term, values: Values) -> list[Hashable]:
                 return [ANY]
             constants += others
             is_ordered |= test.op in _ORDERINGS
-    numbers = sorted({n for constant in constants if (n := _number(constant)) is not None})
+    numbers = sorted({n for constant in constants if (n := as_number(constant)) is not None})
     if numbers:
         constants += _around(sorted({*numbers, 0.0}))
     return list(dict.fromkeys([*constants, None, *(() if is_ordered and numbers else ("", "\0"))]))
@@ -130,15 +130,6 @@ def _around(numbers: list[float]) -> Iterator[float]:
         yield from (low, (low + high) / 2)
 
 
-def _number(value: object) -> float | None:
-    if isinstance(value, bool) or not isinstance(value, int | float | str):
-        return None
-    try:
-        return number if math.isfinite(number := float(value)) else None
-    except (ValueError, OverflowError):
-        return None
-
-
 def _equal(left: Hashable, right: Hashable) -> Hashable:
     """Salesforce converts types loosely and does not say how, so a near miss proves nothing."""
     if isinstance(left, tuple) and isinstance(right, tuple) and left and right:
@@ -147,5 +138,7 @@ def _equal(left: Hashable, right: Hashable) -> Hashable:
         return True
     if isinstance(left, str) and isinstance(right, str):
         return False
-    alike = str(left).lower() == str(right).lower() or _number(left) == _number(right) is not None
+    alike = (
+        str(left).lower() == str(right).lower() or as_number(left) == as_number(right) is not None
+    )
     return ANY if alike or (not left and not right) else False

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from botsim_core import Entity, EntityValue, Intent, Language, Utterance, pattern_error
 from botsim_core.emulation import EntityRecogniser, IntentClassifier
-from botsim_einstein.export import Export
+from botsim_einstein.export import Export, label_of
 from botsim_einstein.metadata import Tag
 
 _STANDARD = {"_currency": "money", "_location": "city", "_organization": "text", "_object": "text"}
@@ -20,10 +20,6 @@ class Request(NamedTuple):
 
 def folded(text: str) -> str:
     return " ".join(text.casefold().split())
-
-
-def label_of(dialog: Tag) -> str:
-    return dialog.word("label") or dialog.word("developerName")
 
 
 class Hearing:

@@ -8,9 +8,8 @@ from attrs import define, field
 from botsim_core import Halt, quote
 from botsim_core.emulation import as_text
 from botsim_einstein.emulator.actions import CHOICES, ActionError, Actions
-from botsim_einstein.emulator.hearing import label_of
 from botsim_einstein.emulator.memory import Memory
-from botsim_einstein.export import Export
+from botsim_einstein.export import Export, label_of
 from botsim_einstein.metadata import Tag
 
 # How often in a turn a dialog may begin with nothing changed, and how often at all.

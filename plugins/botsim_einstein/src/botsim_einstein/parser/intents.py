@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from botsim_core import NO_MATCH, BotsimError, Expr, Intent, Term, Utterance, quote
-from botsim_einstein.export import Export, Part
+from botsim_einstein.export import Export, Part, label_of
 from botsim_einstein.metadata import Tag
 from botsim_einstein.parser.draft import ANY_TIME, BETWEEN_QUESTIONS, Draft
 from botsim_einstein.parser.orphans import label_only
@@ -73,10 +73,6 @@ def add_entries(draft: Draft) -> None:
         draft.link(BETWEEN_QUESTIONS, name, place, event=NO_MATCH, move="call", target=name)
 
 
-def _label(dialog: Tag) -> str:
-    return dialog.word("label") or dialog.word("developerName")
-
-
 def _by_intent(draft: Draft, dialog: Tag) -> None:
     export, target = draft.export, dialog.word("developerName")
     own_place = draft.place(dialog, f"dialog {target}")
@@ -87,8 +83,8 @@ def _by_intent(draft: Draft, dialog: Tag) -> None:
     texts = utterances(export, name)
     literal, listed = is_exact(dialog) or not texts, dialog.flag("showInFooterMenu")
     condition = True if texts or listed else _TAKES_LABEL
-    if not texts or (listed and _label(dialog).lower() not in map(str.lower, texts)):
-        texts.append(_label(dialog))
+    if not texts or (listed and label_of(dialog).lower() not in map(str.lower, texts)):
+        texts.append(label_of(dialog))
     part = holder(export, name)
     draft.intents.setdefault(
         name,
@@ -108,7 +104,7 @@ def _by_label(draft: Draft, dialog: Tag, group: str, condition: Term) -> None:
     name = f"label: {target}"
     draft.intents[name] = Intent(
         id=name,
-        utterances=(Utterance(text=_label(dialog)),),
+        utterances=(Utterance(text=label_of(dialog)),),
         literal=True,
         place=draft.place(dialog, f"dialog {target}"),
     )

@@ -1,16 +1,15 @@
 """One session with a live bot. It has one request in flight at a time."""
 
-import json
-import re
 import uuid
 from itertools import count
 from typing import Any
 from urllib import parse
 
-from botsim_core import BotTurn, HttpLink, HttpReply, TransportError, quote, without_secrets
+from botsim_core import BotTurn, HttpLink, HttpReply, TransportError
 from botsim_einstein.options import RuntimeOptions
 from botsim_einstein.runtime.replies import Reply, ReplyReader
 from botsim_einstein.runtime.sign_in import SignIn
+from botsim_einstein.salesforce import FAILURES, failure
 
 _VERSION = "v5.3.0"
 _TRACE = {"intents": True, "variables": {"include": True, "onlyChanged": False}}
@@ -18,9 +17,6 @@ _TRACE = {"intents": True, "variables": {"include": True, "onlyChanged": False}}
 _BUSY_WAITS = (0.5, 5.0, 25.0)
 # A dialog for failed transfers may itself transfer, again and again.
 _TRANSFERS_A_TURN = 5
-# Salesforce answers with these when it is itself in trouble, and when a bot's action is.
-_FAILURES = (422, 502, 503, 504)
-_OWN_CODE = re.compile(r"\b(?:apex|flow\b|invocation)", re.IGNORECASE)
 _HINTS = {
     401: "a new token was refused too: add the connected app to the bot's Connections",
     403: "the connected app needs the scope chatbot_api",
@@ -119,13 +115,13 @@ class RuntimeSession:
                 f"{self._options.url.rstrip('/')}/{_VERSION}/{path}",
                 json=body,
                 headers=own | self._crc | (headers or {}),
-                accept=(*_HINTS, *_FAILURES, 400, 423, 500),
+                accept=(*_HINTS, *FAILURES, 400, 423, 500),
             )
 
-        token = await self._sign_in.token()
+        token = await self._sign_in.get()
         reply = await attempt(token)
         if reply.status == 401:
-            reply = await attempt(token := await self._sign_in.token(expired=token))
+            reply = await attempt(token := await self._sign_in.get(expired=token))
         if reply.status == 423:
             wait = _BUSY_WAITS[min(self._busy, len(_BUSY_WAITS) - 1)]
             self._busy += 1
@@ -133,25 +129,7 @@ class RuntimeSession:
             raise TransportError(message, unprocessed=True, retry_after=wait)
         self._busy = 0
         if reply.status >= 400:
-            raise _failure(reply, token)
+            raise failure("Runtime API", reply, token, _HINTS)
         if crc := reply.headers.get("X-Runtime-CRC"):
             self._crc = {"X-Runtime-CRC": crc}
         return reply
-
-
-def _failure(reply: HttpReply, token: str) -> TransportError:
-    own_code = reply.status in _FAILURES and _OWN_CODE.search(reply.text) is not None
-    message = f"the Runtime API answered HTTP {reply.status}"
-    if why := "an Apex action or a flow failed" if own_code else _HINTS.get(reply.status):
-        message += f": {why}"
-    if told := _told(reply):
-        message += f". It said {quote(without_secrets(told.replace(token, '***')))}"
-    return TransportError(message, crashed=own_code or reply.status == 500)
-
-
-def _told(reply: HttpReply) -> str:
-    """Return the `message` of the API's own error. A gateway's page has none."""
-    try:
-        return str(json.loads(reply.body)["message"] or "").strip()
-    except (ValueError, TypeError, KeyError, RecursionError):
-        return ""

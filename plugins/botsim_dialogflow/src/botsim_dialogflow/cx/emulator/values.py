@@ -1,9 +1,10 @@
 """How Dialogflow prints and compares parameter values."""
 
 import json
-import math
 import operator
 from typing import Any
+
+from botsim_core.emulation import as_number
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -14,15 +15,6 @@ class SystemValue(dict[str, Any]):
 
 def tidy(number: float) -> int | float:
     return int(number) if float(number).is_integer() else round(number, 9)
-
-
-def to_number(value: Any) -> float | None:
-    if isinstance(value, bool) or not isinstance(value, int | float | str):
-        return None
-    try:
-        return number if math.isfinite(number := float(value)) else None
-    except (ValueError, OverflowError):
-        return None
 
 
 def to_text(value: Any) -> str:
@@ -77,8 +69,8 @@ def compare(sign: str, left: Any, right: Any) -> bool:
         return to_text(right).casefold() in left.casefold()
     if isinstance(left, list) and len(left) == 1 and not isinstance(right, list):
         left = left[0]
-    one: Any = to_number(left)
-    other: Any = to_number(right)
+    one: Any = as_number(left)
+    other: Any = as_number(right)
     if one is None or other is None:
         if sign in _ORDERINGS and not isinstance(left, str | dict):
             return False
