@@ -23,7 +23,25 @@ from botsim_dialogflow.es.parser import EsParser
 START = "Default Start Flow"
 
 
-class Cx:
+class _Agents:
+    """What the helpers for the two editions share. Each has its own `converse`."""
+
+    @staticmethod
+    def write(root, files):
+        for name, data in files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            text = json.dumps(data, indent=2, ensure_ascii=False)
+            (root / name).write_text(f"{text}\n", encoding="utf-8")
+        return root
+
+    def turns(self, source, *texts, **options):
+        return asyncio.run(self.converse(source, *texts, **options))
+
+    def replies(self, source, *texts, **options):
+        return [" ".join(turn.messages) for turn in self.turns(source, *texts, **options)]
+
+
+class Cx(_Agents):
     """Writes small agents in the layout of a JSON package."""
 
     def __init__(self, folder):
@@ -114,14 +132,6 @@ class Cx:
         }
 
     @staticmethod
-    def write(root, files):
-        for name, data in files.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            text = json.dumps(data, indent=2, ensure_ascii=False)
-            (root / name).write_text(f"{text}\n", encoding="utf-8")
-        return root
-
-    @staticmethod
     async def converse(source, *texts, mocks=None, parser=None, **options):
         context = Context(source=source, parser_options=parser or {})
         client = CxClient(CxOptions(**options), context)
@@ -130,12 +140,6 @@ class Cx:
             return [await conversation.send(text) for text in texts]
         finally:
             await client.close()
-
-    def turns(self, source, *texts, **options):
-        return asyncio.run(self.converse(source, *texts, **options))
-
-    def replies(self, source, *texts, **options):
-        return [" ".join(turn.messages) for turn in self.turns(source, *texts, **options)]
 
     @staticmethod
     def parse(source, **options):
@@ -259,7 +263,7 @@ def helpdesk(cx):
     return write
 
 
-class Es:
+class Es(_Agents):
     """Writes small agents in the layout of an ES export, and talks to them."""
 
     def __init__(self, folder):
@@ -316,12 +320,7 @@ class Es:
                 if not old and (items := record.pop(key)):
                     written[f"{folder}/{record['name']}_{key.lower()}_en.json"] = items
                 written[f"{folder}/{record['name']}.json"] = record
-        root = next(self._folders)
-        for name, data in {**written, **(files or {})}.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            text = json.dumps(data, indent=2, ensure_ascii=False)
-            (root / name).write_text(f"{text}\n", encoding="utf-8")
-        return root
+        return self.write(next(self._folders), {**written, **(files or {})})
 
     @staticmethod
     async def converse(source, *texts, mocks=None, language="", **options):
@@ -333,12 +332,6 @@ class Es:
             return opening + [await conversation.send(text) for text in texts]
         finally:
             await client.close()
-
-    def turns(self, source, *texts, **options):
-        return asyncio.run(self.converse(source, *texts, **options))
-
-    def replies(self, source, *texts, **options):
-        return [" ".join(turn.messages) for turn in self.turns(source, *texts, **options)]
 
     @staticmethod
     def parse(source, **options):

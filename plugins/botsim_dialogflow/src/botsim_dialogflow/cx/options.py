@@ -5,12 +5,6 @@ from typing import Any
 
 from attrs import field, frozen
 
-from botsim_dialogflow.shared.limits import USUAL_TIMEOUT
-
-
-class UnsetSeconds(float):
-    """A default, which can be told from the same number in the settings."""
-
 
 @frozen(kw_only=True)
 class ParserOptions:
@@ -32,8 +26,8 @@ class EmulatorOptions:
     """The addresses to call in place of mocks, by the webhook's display name."""
     header_env: Mapping[str, str] = field(factory=dict)
     """For each header that those calls send, the environment variable that holds its value."""
-    webhook_timeout: float = UnsetSeconds(USUAL_TIMEOUT)
-    """The seconds to wait for each attempt at such a call, not counting BotSIM's own work. Unless
-    you set it, a webhook's own time-out in the export takes its place."""
+    webhook_timeout: float | None = None
+    """The seconds to wait for each attempt at such a call, not counting BotSIM's own work. By
+    default it is the webhook's own time-out in the export, or 5."""
     generated_text: str = ""
     """A text that stands for what a generator, a data store or generative fallback would write."""

@@ -11,7 +11,7 @@ from typing import Any
 
 from attrs import field, frozen
 
-from botsim_core import Located, Utterance
+from botsim_core import Intent, Located, Utterance
 from botsim_dialogflow.cx.generative.schema import Definition
 from botsim_dialogflow.shared.entity_types import Entry
 from botsim_dialogflow.shared.limits import USUAL_TIMEOUT
@@ -262,6 +262,11 @@ class IntentFile(Located):
         parts = ([(p.text, p.parameter_id) for p in each.parts] for each in self.training_phrases)
         phrases = (utterance(own, slots) for own in parts)
         return tuple(phrase for phrase in phrases if phrase.text.strip())
+
+    def as_intent(self) -> Intent:
+        """Return the phrases to learn from, with the values of all its parameters marked."""
+        slots = {parameter.id: parameter.entity for parameter in self.parameters}
+        return Intent(id=self.display_name, utterances=self.utterances(slots), slots=slots)
 
 
 @frozen(kw_only=True)

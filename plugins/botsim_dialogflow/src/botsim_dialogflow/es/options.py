@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 from attrs import field, frozen
 
+from botsim_dialogflow.shared.limits import USUAL_TIMEOUT
+
 
 @frozen(kw_only=True)
 class ParserOptions:
@@ -21,5 +23,5 @@ class EmulatorOptions:
     """An address to call in place of mocks. The address in the export is never read."""
     header_env: Mapping[str, str] = field(factory=dict)
     """For each header that those calls send, the environment variable that holds its value."""
-    webhook_timeout: float = 5.0
+    webhook_timeout: float = USUAL_TIMEOUT
     """The seconds to wait for such a call, not counting BotSIM's own work."""

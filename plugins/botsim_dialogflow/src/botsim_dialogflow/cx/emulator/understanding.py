@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from attrs import field, frozen
 
-from botsim_core import Intent, Language
+from botsim_core import Language
 from botsim_core.emulation import Found, IntentClassifier, Prediction
 from botsim_dialogflow.cx.emulator.entities import Recogniser
 from botsim_dialogflow.cx.export import Export, Flow
@@ -43,7 +43,8 @@ class Understanding:
         self.recogniser = Recogniser(export, language)
         self._intents = {n: intent for n, intent in export.intents.items() if intent.priority >= 0}
         self._negative = [name for name, intent in self._intents.items() if intent.is_fallback]
-        self._classifier = IntentClassifier(map(_examples, self._intents.values()), self.recogniser)
+        intents = map(IntentFile.as_intent, self._intents.values())
+        self._classifier = IntentClassifier(intents, self.recogniser)
 
     def match(self, text: str, flow: Flow, scope: Sequence[str], empty: Sequence[Field]) -> Match:
         """A training phrase wins, then a value for the open field, then a likely intent."""
@@ -99,8 +100,3 @@ def _given(found: Sequence[Found], is_list: bool) -> Given:
     if is_list:
         return Given(", ".join(f.text for f in found), [f.value for f in found])
     return Given(found[0].text, found[0].value)
-
-
-def _examples(intent: IntentFile) -> Intent:
-    slots = {p.id: p.entity for p in intent.parameters}
-    return Intent(id=intent.display_name, utterances=intent.utterances(slots), slots=slots)

@@ -19,7 +19,6 @@ from botsim_dialogflow.cx.emulator.webhook_requests import (
 )
 from botsim_dialogflow.cx.messages import HAND_OVERS, MEDIA, texts
 from botsim_dialogflow.cx.names import STATUS_CODE, call_name, slot_name
-from botsim_dialogflow.cx.options import UnsetSeconds
 from botsim_dialogflow.cx.schema import Webhook
 from botsim_dialogflow.shared.webhooks import at
 
@@ -85,7 +84,7 @@ class HttpWebhooks:
 
     caller: WebhookCaller
     addresses: Mapping[str, str] = field(repr=False)
-    timeout: float
+    timeout: float | None
     others: Webhooks
 
     async def call(self, request: Request) -> Response:
@@ -99,7 +98,7 @@ class HttpWebhooks:
             flexible_address(request, address) if flexible else address,
             flexible_body(request) if flexible else standard_body(request),
             partial(_mapped, webhook) if flexible else partial(_standard, request.memory),
-            timeout=webhook.seconds if isinstance(self.timeout, UnsetSeconds) else self.timeout,
+            timeout=webhook.seconds if self.timeout is None else self.timeout,
             method=webhook.service.http_method if flexible else "POST",
             texts=lambda response: texts(response.messages),
         )

@@ -112,7 +112,6 @@ class Invocation:
 @frozen(kw_only=True, eq=False)
 class ExampleAction(Located):
     user_utterance: Utterance | None = None
-    agent_utterance: Utterance | None = None
     tool_use: ToolAction | None = None
     playbook_invocation: Invocation | None = None
     playbook_transition: Invocation | None = None

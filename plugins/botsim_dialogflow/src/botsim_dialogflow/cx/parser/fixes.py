@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from botsim_core import Fixes, Intent, Located, read_json, write_json
+from botsim_core import Fixes, Located, read_json, write_json
 from botsim_core.emulation import Annotator
 from botsim_dialogflow.cx.export import Export
-from botsim_dialogflow.cx.schema import IntentFile
 from botsim_dialogflow.shared.edits import add_synonyms
 from botsim_dialogflow.shared.recogniser import Recogniser
 
@@ -18,7 +17,7 @@ def write_fixes(export: Export, fixes: Fixes, out: Path) -> str:
         if intent := export.intents.get(name):
             file, data = _translation(export, intent, "trainingPhrases")
             known = {"".join(part.text for part in p.parts) for p in intent.training_phrases}
-            annotator = _annotator(intent, recogniser)
+            annotator = Annotator(intent.as_intent(), recogniser)
             data["trainingPhrases"] += [
                 {
                     "parts": [
@@ -53,9 +52,3 @@ def _translation(export: Export, owner: Located, key: str) -> tuple[str, dict[st
     file = next((name for name in found if name.lower() == new.lower()), new)
     data = read_json(export.root / file) if file in found else {}
     return file, {**data, key: data.get(key) or []}
-
-
-def _annotator(intent: IntentFile, recogniser: Recogniser) -> Annotator:
-    slots = {parameter.id: parameter.entity for parameter in intent.parameters}
-    examples = Intent(id=intent.display_name, utterances=intent.utterances(slots), slots=slots)
-    return Annotator(examples, recogniser)

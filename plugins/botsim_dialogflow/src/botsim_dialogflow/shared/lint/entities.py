@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
-from botsim_core import Finding, Place, name_hint, normalise, quote
+from botsim_core import Finding, Place, listing, name_hint, normalise, quote
 from botsim_dialogflow.shared.entity_types import MENTION, EntityType
-from botsim_dialogflow.shared.lint.findings import Site, listed, over_limit
+from botsim_dialogflow.shared.lint.findings import Site, over_limit
 from botsim_dialogflow.shared.lint.names import folded
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
@@ -93,10 +93,10 @@ def _shared_synonyms(site: Site, kind: EntityType) -> Iterator[Finding]:
     shared = {synonym: [*own.values()] for synonym, own in values.items() if len(own) > 1}
     if shared:
         synonym, *others = shared
-        more = f" These have several values too: {listed(others)}." if others else ""
+        more = f" These have several values too: {listing(others)}." if others else ""
         yield site.finding(
             "shared_synonym",
-            f"The synonym {quote(synonym)} stands for each of {listed(shared[synonym])}, so "
+            f"The synonym {quote(synonym)} stands for each of {listing(shared[synonym])}, so "
             f"users who say it may get the wrong one.{more}",
             "Keep each synonym under one value.",
             synonym,
@@ -115,7 +115,7 @@ def _values_not_said(site: Site, kind: EntityType) -> Iterator[Finding]:
         if is_words and not re.search("[a-z][A-Z]", entry.value):
             yield site.finding(
                 "value_not_a_synonym",
-                f"The value {quote(entry.value)} has only the synonyms {listed(entry.synonyms)}, "
+                f"The value {quote(entry.value)} has only the synonyms {listing(entry.synonyms)}, "
                 "so users who say the value itself are not understood.",
                 "Add the value to its synonyms, as the other entries do, or correct it.",
                 entry.value,

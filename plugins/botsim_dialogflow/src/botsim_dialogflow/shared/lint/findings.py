@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from attrs import evolve
 
-from botsim_core import BotDesign, Finding, Index, Place, quote, some
+from botsim_core import BotDesign, Finding, Index, Place
 
 
 class Site(NamedTuple):
@@ -37,10 +37,6 @@ def merged(design: BotDesign, findings: Iterable[Finding]) -> Iterator[Finding]:
             message = f"{first.message} The same holds for {places}."
             first = evolve(first, message=message, also=tuple(also))
         yield first
-
-
-def listed(names: Iterable[str]) -> str:
-    return some(map(quote, names))
 
 
 def over_limit(site: Site, owner: str, things: str, count: int, limit: int) -> Iterator[Finding]:

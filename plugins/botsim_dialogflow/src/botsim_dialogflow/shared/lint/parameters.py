@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from botsim_core import Finding, quote, words
+from botsim_core import Finding, listing, quote, words
 from botsim_dialogflow.shared.entity_types import system_type
-from botsim_dialogflow.shared.lint.findings import Site, listed, over_limit
+from botsim_dialogflow.shared.lint.findings import Site, over_limit
 from botsim_dialogflow.shared.lint.names import folded, name_words
 
 # The most characters between two items of a list, as in "and a".
@@ -76,7 +76,7 @@ def stray_annotations(
     for name, texts in stray.items():
         yield site.finding(
             "bad_annotation",
-            f"Training phrases of {quote(intent)} mark {listed(texts)} as the parameter "
+            f"Training phrases of {quote(intent)} mark {listing(texts)} as the parameter "
             f"{quote(name)}, which the intent does not have.",
             "Add the parameter, or annotate those words again.",
             name,
@@ -119,7 +119,7 @@ def negative_examples(
         if both := [refused[words(text)] for text in own if words(text) in refused]:
             yield site.finding(
                 "negative_example",
-                f"The intent {quote(intent)} is trained on {listed(both)}, and so is the fallback "
+                f"The intent {quote(intent)} is trained on {listing(both)}, and so is the fallback "
                 "intent, which tells Dialogflow to match nothing.",
                 "Remove the phrase from one of the two.",
                 intent,

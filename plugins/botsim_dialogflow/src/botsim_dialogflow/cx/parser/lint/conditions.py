@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from botsim_core import LOCAL, Finding, quote
+from botsim_core import LOCAL, Finding, listing, quote
 from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.names import slot_name
 from botsim_dialogflow.cx.parser.elements import Part
@@ -20,7 +20,6 @@ from botsim_dialogflow.cx.syntax import (
     parse_text,
     subtrees,
 )
-from botsim_dialogflow.shared.lint.findings import listed
 
 _LOGIC = ("AND", "OR", "NOT")
 _STATUSES = ("FINAL", "UPDATED")
@@ -55,7 +54,7 @@ def _quoted_nulls(parts: Sequence[Part]) -> Iterator[Finding]:
         if names:
             yield part.site.finding(
                 "keyword_as_text",
-                f'A preset gives {listed(names)} the text "null". That is a value like any other, '
+                f'A preset gives {listing(names)} the text "null". That is a value like any other, '
                 "so it clears nothing.",
                 "Write null without quotation marks.",
                 names[0],

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from botsim_core import Finding, Place, name_hint, quote
+from botsim_core import Finding, Place, listing, name_hint, quote
 from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.generative.schema import GeneratorFile
 from botsim_dialogflow.cx.parser.elements import Part
 from botsim_dialogflow.cx.schema import Generator
-from botsim_dialogflow.shared.lint.findings import Site, listed
+from botsim_dialogflow.shared.lint.findings import Site
 from botsim_dialogflow.shared.rich import walk
 
 _PLACEHOLDER = re.compile(r"(?<![\w$])\$([A-Za-z_][A-Za-z0-9_]*(?:-[A-Za-z0-9_]+)*)")
@@ -76,13 +76,13 @@ def _of_use(export: Export, site: Site, use: Generator) -> Iterator[Finding]:
     if lacking := [own for own, key in due.items() if key not in given and own not in given]:
         yield site.finding(
             "bad_generator",
-            f"The prompt of {quote(name)} has {listed(f'${own}' for own in lacking)}, which is "
+            f"The prompt of {quote(name)} has {listing(f'${own}' for own in lacking)}, which is "
             "given no value here.",
             "Give each placeholder a parameter under the generator's inputs.",
             name,
         )
     elif spare := sorted(given - {*due, *due.values()}):
-        message = f"The prompt of {quote(name)} has no placeholder for {listed(spare)}."
+        message = f"The prompt of {quote(name)} has no placeholder for {listing(spare)}."
         yield site.finding("bad_generator", message, "Cite it in the prompt, or remove it.", name)
     if not use.output_parameter.strip():
         message = f"The generator {quote(name)} has no output parameter here, so its text is lost."

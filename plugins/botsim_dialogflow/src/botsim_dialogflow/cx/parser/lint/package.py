@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from botsim_core import BotsimError, Finding, Place, counted, quote, read_json
+from botsim_core import BotsimError, Finding, Place, counted, listing, quote, read_json
 from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.generative.json_schemas import mapping, sequence
 from botsim_dialogflow.cx.generative.references import CODE_INTERPRETER
 from botsim_dialogflow.cx.names import slot_name
 from botsim_dialogflow.cx.parser.elements import Sheet, intent_site
-from botsim_dialogflow.shared.lint.findings import Site, listed, over_limit
+from botsim_dialogflow.shared.lint.findings import Site, over_limit
 from botsim_dialogflow.shared.lint.parameters import bad_threshold
 from botsim_dialogflow.shared.location import files
 from botsim_dialogflow.shared.rich import walk
@@ -97,7 +97,7 @@ def _stale_cases(export: Export) -> Iterator[Finding]:
         yield Site(Place(file=next(iter(gone)))).finding(
             "stale_test_case",
             f"{counted(len(gone), 'test case')} cannot pass, since the agent no longer has these "
-            f"parts: {listed(name for names in gone.values() for name in names)}.",
+            f"parts: {listing(name for names in gone.values() for name in names)}.",
             "Record those test cases again, or remove them.",
         )
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from botsim_core import Finding, Kind, Place, name_hint, quote
+from botsim_core import Finding, Kind, Place, listing, name_hint, quote
 from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.generative.references import CITATION, citations
 from botsim_dialogflow.cx.generative.schema import Definition, Playbook
@@ -14,7 +14,7 @@ from botsim_dialogflow.cx.names import slot_name
 from botsim_dialogflow.cx.parser.elements import Part
 from botsim_dialogflow.cx.parser.parameters import Parameters
 from botsim_dialogflow.cx.parser.playbooks import examples, named, place_of
-from botsim_dialogflow.shared.lint.findings import Site, listed
+from botsim_dialogflow.shared.lint.findings import Site
 from botsim_dialogflow.shared.rich import walk
 
 # What is left of a citation that has lost a bracket or its sign, or has a misspelt kind.
@@ -193,7 +193,7 @@ def _passing(
     if odd := [name for name in values if slot_name(name) not in kinds]:
         yield site.finding(
             "example_mismatch",
-            f"The example has {listed(odd)} as an {way} of {whose}, which has no such parameter.",
+            f"The example has {listing(odd)} as an {way} of {whose}, which has no such parameter.",
             "Take that out of the example, or add the parameter to the playbook.",
             f"{site.element} {way}",
         )

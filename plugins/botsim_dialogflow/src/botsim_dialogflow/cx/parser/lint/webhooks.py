@@ -3,10 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from botsim_core import Finding, quote
+from botsim_core import Finding, listing, quote
 from botsim_dialogflow.cx.export import Export
 from botsim_dialogflow.cx.parser.elements import Part
-from botsim_dialogflow.shared.lint.findings import listed
 from botsim_dialogflow.shared.lint.names import meant
 
 
@@ -47,7 +46,7 @@ def _odd_tag(part: Part, tags: Mapping[str, int]) -> Iterator[Finding]:
     if not tag and others:
         yield part.site.finding(
             "bad_tag",
-            f"It calls the webhook {quote(name)} with no tag. Other calls have {listed(others)}.",
+            f"It calls the webhook {quote(name)} with no tag. Other calls have {listing(others)}.",
             "Add the tag by which the webhook tells what to do.",
             name,
         )

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from botsim_core import Finding, Place, quote
+from botsim_core import Finding, Place, listing, quote
 from botsim_dialogflow.es.export import WELCOME, Export
 from botsim_dialogflow.es.parser.lint.intents import site_of, way_to
 from botsim_dialogflow.es.schema import NORMAL_PRIORITY, IntentFile
-from botsim_dialogflow.shared.lint.findings import Site, listed, over_limit
+from botsim_dialogflow.shared.lint.findings import Site, over_limit
 from botsim_dialogflow.shared.lint.names import meant, name_words
 from botsim_dialogflow.shared.lint.parameters import bad_threshold, long_phrases, negative_examples
 
@@ -28,7 +28,7 @@ def agent_faults(export: Export) -> Iterator[Finding]:
     if callers and not export.agent.webhook.available:
         yield Site(Place(file="agent.json", element="webhook")).finding(
             "fulfillment_off",
-            f"Fulfillment is turned off, but these intents call it: {listed(callers)}.",
+            f"Fulfillment is turned off, but these intents call it: {listing(callers)}.",
             "Enable the webhook under Fulfillment, or turn it off in those intents.",
             known_as=f"Fulfillment is turned off, but these intents call it: {', '.join(callers)}.",
         )

@@ -4,11 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from botsim_core import Finding, quote
+from botsim_core import Finding, listing, quote
 from botsim_dialogflow.es.export import Export
 from botsim_dialogflow.es.parser.lint.intents import citations, question, site_of, way_to
 from botsim_dialogflow.es.schema import IntentFile
-from botsim_dialogflow.shared.lint.findings import listed
 from botsim_dialogflow.shared.lint.names import meant
 
 # The contexts of slot filling, and those that Dialogflow's own integrations add.
@@ -56,7 +55,7 @@ def _never_set(export: Export) -> Iterator[Finding]:
             "context_never_set",
             f"The intent {quote(first.name)} needs the context {quote(context)}, which no intent "
             "outputs."
-            + f" These need it too: {listed(intent.name for intent in others)}."
+            + f" These need it too: {listing(intent.name for intent in others)}."
             * bool(others),
             f"Did you mean {quote(near)}?"
             if near
@@ -97,7 +96,7 @@ def _never_read(export: Export, reported: set[str]) -> Iterator[Finding]:
             elif opened.isdisjoint(read) and (asked := question(export, intent)):
                 if context != min(opened):
                     continue
-                message = f"The intent asks {quote(asked)} and sets {listed(sorted(opened))}"
+                message = f"The intent asks {quote(asked)} and sets {listing(sorted(opened))}"
             elif not stands_out or export.setters[context][0] is not intent:
                 continue
             yield site_of(intent).finding(
@@ -116,11 +115,11 @@ def _cut_off_followups(export: Export) -> Iterator[Finding]:
         opened = [context for context, lifespan in parent.outputs.items() if lifespan > 0]
         if not intent.needs:
             message = f"{name}, but has no input context, so it is matched at any time."
-            fix = f"Give it the input context {listed(opened[:1]) or 'that its parent outputs'}."
+            fix = f"Give it the input context {listing(opened[:1]) or 'that its parent outputs'}."
         elif parent.webhook_used or not all(c in export.setters for c in intent.needs):
             continue
         elif not {*intent.needs} & {*opened, *parent.needs}:
-            message = f"{name}, which does not output {listed(intent.needs)}."
+            message = f"{name}, which does not output {listing(intent.needs)}."
             fix = "Give it an input context that its parent outputs."
         else:
             continue

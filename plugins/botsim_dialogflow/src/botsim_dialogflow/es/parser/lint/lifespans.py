@@ -6,11 +6,10 @@ A user is taken to go straight on: from an intent to one that needs a context wh
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from botsim_core import Finding, quote
+from botsim_core import Finding, listing, quote
 from botsim_dialogflow.es.export import Export
 from botsim_dialogflow.es.parser.lint.intents import citations, question, site_of, way_to
 from botsim_dialogflow.es.schema import IntentFile
-from botsim_dialogflow.shared.lint.findings import listed
 
 # A context with such a lifespan is a memory of the whole conversation, and is taken to be active.
 _LASTING = 10
@@ -86,7 +85,7 @@ def _never_together(
         )
         if lacking:
             yield (
-                f"{quote(intent.name)} is matched only while all of {listed(intent.needs)} are "
+                f"{quote(intent.name)} is matched only while all of {listing(intent.needs)} are "
                 "active, and no intent leaves them so.",
                 lacking[0],
             )

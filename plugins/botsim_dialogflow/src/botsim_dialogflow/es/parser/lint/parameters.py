@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain
 
-from botsim_core import Finding, quote
+from botsim_core import Finding, listing, quote
 from botsim_dialogflow.es.export import Export
 from botsim_dialogflow.es.names import default_prompt
 from botsim_dialogflow.es.parser.intents import place
 from botsim_dialogflow.es.parser.lint.intents import citations, site_of
 from botsim_dialogflow.es.references import references
 from botsim_dialogflow.es.schema import IntentFile, Parameter
-from botsim_dialogflow.shared.lint.findings import Site, listed
+from botsim_dialogflow.shared.lint.findings import Site
 from botsim_dialogflow.shared.lint.parameters import several_values, stray_annotations, wrong_entity
 
 _Fault = tuple[str, str]
@@ -101,7 +101,7 @@ def _of_annotations(
         if entity and parameter.data_type and entity.lower() != parameter.data_type.lower():
             yield site.finding(
                 "bad_annotation",
-                f"Training phrases mark {listed(texts)} as {entity}, but their parameter {name} "
+                f"Training phrases mark {listing(texts)} as {entity}, but their parameter {name} "
                 f"takes {parameter.data_type}.",
                 "Give the annotations and the parameter one entity.",
                 entity,

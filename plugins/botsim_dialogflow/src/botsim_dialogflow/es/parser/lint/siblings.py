@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from botsim_core import Finding, quote
+from botsim_core import Finding, listing, quote
 from botsim_dialogflow.es.export import Export
 from botsim_dialogflow.es.parser.lint.intents import site_of, wordings
 from botsim_dialogflow.es.schema import IntentFile
-from botsim_dialogflow.shared.lint.findings import listed
 from botsim_dialogflow.shared.lint.names import folded
 
 # It takes this many intents that agree to make a rule.
@@ -106,7 +105,7 @@ def _odd_one(setting: _Setting, family: Sequence[IntentFile]) -> Iterator[tuple[
     lacking = [intent for intent, mark in marks.items() if mark is False]
     if len(lacking) == 1 and len(having) >= _ENOUGH:
         (intent,) = lacking
-        message = f"{quote(intent.name)} {setting.lack}, unlike {listed(having)}."
+        message = f"{quote(intent.name)} {setting.lack}, unlike {listing(having)}."
         fix = f"{setting.fix}, unless it is meant to differ."
         yield intent.name, site_of(intent).finding("odd_setting", message, fix, setting.lack)
 
