@@ -185,8 +185,7 @@ class Jobs:
             for id in (row.export_id, row.against_id, row.utterances_id)
         )
         if export is None and kind not in ("audit", "explore"):
-            exports = select(Upload).filter_by(project_id=row.project_id, kind="export")
-            export = next(iter(store.all(exports.order_by(Upload.created_at.desc()))), None)
+            export = next(iter(store.uploads(row.project_id, kind="export")), None)
         if kind in _AFTERWARDS:
             # These use no client and no model, and the folder remembers the rest.
             grant = Grant(flags={}, env=None)

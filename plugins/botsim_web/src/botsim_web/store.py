@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from sqlalchemy import Engine, Select, delete, update
+from sqlalchemy import Engine, Select, delete, select, update
 from sqlalchemy.orm import Session, sessionmaker
 
 from botsim_core import BotsimError, Overlay, Run, read_overlay, write_overlay
@@ -50,6 +50,11 @@ class Store:
     def all(self, query: Select[R]) -> list[R]:
         with self.begin() as db:
             return list(db.scalars(query))
+
+    def uploads(self, project_id: str, **filters: str) -> list[Upload]:
+        """Return a project's uploads, the newest first."""
+        query = select(Upload).filter_by(project_id=project_id, **filters)
+        return self.all(query.order_by(Upload.created_at.desc()))
 
     def add(self, row: R) -> R:
         with self.begin() as db:

@@ -89,8 +89,9 @@ def create_project(service: Service, body: NewProject) -> Any:
 @route("GET", "/projects/<project>")
 def get_project(service: Service, project: Project) -> Any:
     """Get a project with its uploads, the newest first."""
-    query = select(Upload).filter_by(project_id=project.id).order_by(Upload.created_at.desc())
-    return columns(project) | {"uploads": [columns(row) for row in service.store.all(query)]}
+    return columns(project) | {
+        "uploads": [columns(row) for row in service.store.uploads(project.id)]
+    }
 
 
 @route("PATCH", "/projects/<project>")

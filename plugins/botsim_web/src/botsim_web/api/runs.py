@@ -112,8 +112,7 @@ def create_run(service: Service, project: Project, body: NewRun) -> Any:
     service.offers.check(settings)
     logs = inputs.chosen_logs(store, project, body.logs)
     with store.lock:
-        query = select(Upload).filter_by(project_id=project.id).order_by(Upload.created_at.desc())
-        uploads = store.all(query)
+        uploads = store.uploads(project.id)
 
         def find(kind: str, id: str | None) -> Upload:
             for upload in uploads:

@@ -24,8 +24,7 @@ def list_features(service: Service) -> Any:
 
 def upload_of(service: Service, project: Project, kind: str, id: str | None) -> Upload | None:
     """Return the upload with that id or, with none, the newest of its kind."""
-    query = select(Upload).filter_by(project_id=project.id, kind=kind)
-    uploads = service.store.all(query.order_by(Upload.created_at.desc()))
+    uploads = service.store.uploads(project.id, kind=kind)
     found = next((upload for upload in uploads if id in (None, upload.id)), None)
     if id and found is None:
         raise BotsimError(f"This bot has no {kind} with the id {id!r:.40}.")

@@ -9,8 +9,9 @@ from botsim_web.fields import PARTS
 from botsim_web.pages import exploring
 from botsim_web.pages.actions import action
 from botsim_web.pages.client import Refusal
-from botsim_web.pages.context import PageContext, label_of, reading_settings
+from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import Data, refusals, show
+from botsim_web.pages.run_state import label_of, reading_settings
 
 _COLUMNS = 3
 _READING = "Reading the export…"

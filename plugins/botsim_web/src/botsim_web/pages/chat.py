@@ -11,7 +11,7 @@ from botsim_web.pages.actions import action
 from botsim_web.pages.client import Refusal
 from botsim_web.pages.context import PageContext
 from botsim_web.pages.fields import Fields
-from botsim_web.pages.look import Data, note, show, upload_labels
+from botsim_web.pages.look import Data, note, show
 from botsim_web.wording import plain
 
 _FILE = "chats.yaml"
@@ -19,8 +19,7 @@ _FILE = "chats.yaml"
 
 def page(context: PageContext) -> None:
     context.heading("Chat", "Talk to the bot yourself, and save the conversation as a test.")
-    if not upload_labels(context.project, "export"):
-        context.lack("This bot has no export yet.", "bots", "Upload an export")
+    context.require_export()
     runs = {run["id"]: run for run in side_jobs.side_runs(context, "chat")}
     # After a reload the session has forgotten its own, which is most likely the newest.
     own = st.session_state.get(key := f"chat-{context.bot}")

@@ -2,15 +2,9 @@
 
 import streamlit as st
 
-from botsim_web.pages.context import (
-    PageContext,
-    is_migration,
-    label_of,
-    noted,
-    reasons_of,
-    warn_if_short,
-)
+from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import Data, note, show, table
+from botsim_web.pages.run_state import is_migration, label_of, noted, reasons_of, warn_if_short
 from botsim_web.wording import plain
 
 _GROUPS = {

@@ -4,8 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from botsim_web.pages.context import PageContext, reading_settings
-from botsim_web.pages.look import Data, lines_of, nouns_of, upload_labels
+from botsim_web.pages.context import PageContext
+from botsim_web.pages.look import Data, lines_of, nouns_of
+from botsim_web.pages.run_state import reading_settings
 
 _TABLES = ("values", "acts", "wordings", "templates", "paraphrases")
 _LISTS = ("dropped_paraphrases", "records", "mocks")
@@ -21,7 +22,7 @@ class Corrections:
 
     def __init__(self, context: PageContext, *, again: bool = False) -> None:
         self.context, api = context, context.api
-        self.export = newest_export(context)[0]
+        self.export = context.require_export()[0]
         self.overlay = api.get(f"/projects/{context.bot}/overlay")
         # Always there, so that the tabs below stay where they are, and stay open.
         waiting, choice = st.container(), st.container()
@@ -88,13 +89,6 @@ class Corrections:
     def lines(self, label: str, lines: list[str], of: object, **options: Any) -> list[str]:
         key = self.key(label, of, lines)
         return lines_of(st.text_area(label, "\n".join(lines), key=key, **options))
-
-
-def newest_export(context: PageContext) -> tuple[str, str]:
-    """Return its id and its label. With none, the page ends with a way to add one."""
-    if not (exports := upload_labels(context.project, "export")):
-        context.lack("This bot has no export yet.", "bots", "Upload an export")
-    return next(iter(exports.items()))
 
 
 def _entries(overlay: Data) -> Data:

@@ -8,9 +8,10 @@ import streamlit as st
 
 from botsim_web.pages import answers, mocks
 from botsim_web.pages.client import Refusal
-from botsim_web.pages.context import PageContext, is_of_whole_bot
+from botsim_web.pages.context import PageContext
 from botsim_web.pages.corrections import Corrections
 from botsim_web.pages.look import Data, counted, note, refusals, scroll_to, show
+from botsim_web.pages.run_state import is_of_whole_bot
 
 VALUES, CUSTOMERS, REPLIES = "Values", "Customers", "Mock replies"
 _SHOWN = 3

@@ -6,8 +6,9 @@ import streamlit as st
 
 from botsim_web.pages.actions import action
 from botsim_web.pages.client import ACTIVE, Api, Refusal
-from botsim_web.pages.context import PageContext, label_of
+from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import Data, note, upload_labels
+from botsim_web.pages.run_state import label_of
 
 _KINDS = {"export": "Export", "utterances": "Sheet", "successor": "The new bot's export"}
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from botsim_web.pages import side_jobs, team_inputs
+from botsim_web.pages import side_jobs, team_inputs, widgets
 from botsim_web.pages.actions import action
 from botsim_web.pages.context import PageContext
 from botsim_web.pages.fields import Fields
@@ -116,10 +116,10 @@ def _results(context: PageContext, runs: list[Data]) -> None:
             view()
     with st.container(horizontal=True):
         if nodes:
-            side_jobs.download(context, "Download the design", f"{path}/design.json", "design.json")
-            side_jobs.download(context, "Download the map", f"{path}/map.md", "map.md")
+            widgets.download(context, "Download the design", f"{path}/design.json", "design.json")
+            widgets.download(context, "Download the map", f"{path}/map.md", "map.md")
         warning, id = "A design that is in use stays, as the bot's export.", run["id"]
-        if side_jobs.delete_button(context, "Delete this exploration", warning, f"/runs/{id}", id):
+        if widgets.delete_button(context, "Delete this exploration", warning, f"/runs/{id}", id):
             st.rerun()
 
 
@@ -156,14 +156,7 @@ def _offer(context: PageContext, path: str, learnt: Data) -> None:
 
 
 def _design(nodes: list[Data]) -> None:
-    start = 0
-    if len(nodes) > _LISTED:
-        start = st.selectbox(
-            "Places",
-            range(0, len(nodes), _LISTED),
-            format_func=lambda n: f"{n + 1} to {min(n + _LISTED, len(nodes))} of {len(nodes)}",
-        )
-    show("team.outline", nodes[start : start + _LISTED])
+    show("team.outline", widgets.paged("Places", nodes, _LISTED))
     show("aside", "To correct it, download the design, and upload your copy as a new version.")
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from botsim_web.pages import overview
+from botsim_web.pages import overview, widgets
 from botsim_web.pages.actions import action
 from botsim_web.pages.context import PageContext
 from botsim_web.pages.fixes import download
@@ -47,15 +47,7 @@ def listing(context: PageContext, run: Data, summary: Data) -> None:
 
 
 def _rows(context: PageContext, run: Data, group: list[Data]) -> None:
-    if len(group) > _PAGE:
-        start = st.selectbox(
-            "Findings",
-            range(0, len(group), _PAGE),
-            format_func=lambda n: f"{n + 1} to {min(n + _PAGE, len(group))} of {len(group)}",
-            label_visibility="collapsed",
-            width=200,
-        )
-        group = group[start : start + _PAGE]
+    group = widgets.paged("Findings", group, _PAGE, label_visibility="collapsed", width=200)
     chosen = next((f for f in group if f["id"] == st.session_state.get("finding")), group[0])
     for finding in group:
         with st.container(border=True), refusals():

@@ -1,16 +1,17 @@
 """The suggested changes, and everything that can be downloaded."""
 
-import re
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from botsim_web.pages import widgets
 from botsim_web.pages.actions import action
 from botsim_web.pages.client import Api, Refusal
-from botsim_web.pages.context import PageContext, reasons_of
+from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import Data, note, refusals, show
+from botsim_web.pages.run_state import reasons_of
 
 _SHOWN = 100
 _FILES = {
@@ -24,16 +25,8 @@ _FILES = {
 def download(context: PageContext, run: Data, name: str, label: str, **options: Any) -> None:
     """Draw a button, if the run has the file. It is fetched only on a click."""
     if name in context.api.get(f"/runs/{run['id']}")["files"]:
-        bot = "-".join(re.findall(r"\w+", run["project_name"]))[:40]
-        st.download_button(
-            label,
-            partial(_content, context.api, run["id"], name),
-            file_name=f"{bot or 'bot'}-{run['project_id'][:4]}-run-{run['number']}-{name}",
-            mime="application/octet-stream",
-            on_click="ignore",
-            icon=":material/download:",
-            **options,
-        )
+        content = partial(_content, context.api, run["id"], name)
+        widgets.download_button(context, label, content, f"run-{run['number']}-{name}", **options)
 
 
 def _content(api: Api, id: str, name: str) -> bytes:

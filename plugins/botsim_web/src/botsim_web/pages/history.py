@@ -8,8 +8,9 @@ import streamlit as st
 from botsim_web.pages import resuming
 from botsim_web.pages.actions import action
 from botsim_web.pages.analytics import RATES, SPLITS
-from botsim_web.pages.context import PageContext, is_of_whole_bot, noted, state_of
+from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import Data, note, percent, refusals, table, when
+from botsim_web.pages.run_state import is_of_whole_bot, noted, state_of
 
 _MEASURES = RATES | {"f1": "Understanding (F1 score)", "transitions_covered": "Coverage"}
 # As many as the colours that can be told apart.

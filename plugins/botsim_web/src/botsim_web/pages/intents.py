@@ -4,10 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from botsim_web.pages import confirming, setup, side_jobs, team_inputs
+from botsim_web.pages import confirming, setup, side_jobs, team_inputs, widgets
 from botsim_web.pages.actions import action
-from botsim_web.pages.context import PageContext, reading_settings
+from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import Data, counted, note, refusals, show, upload_labels, when
+from botsim_web.pages.run_state import reading_settings
 
 _SHOWN = 50
 
@@ -19,9 +20,8 @@ def page(context: PageContext) -> None:
         "proposes phrases and new intents. It talks to no bot.",
     )
     side_jobs.require(context, "intents")
-    if not (exports := upload_labels(context.project, "export")):
-        context.lack("This bot has no export yet.", "bots", "Upload an export")
-    studies, export = side_jobs.side_runs(context, "study"), next(iter(exports))
+    export, _ = context.require_export()
+    studies = side_jobs.side_runs(context, "study")
     side_jobs.statuses(context, studies, "study")
     run = next((study for study in studies if study["job"]["state"] == "done"), None)
     labels = context.api.get(f"/projects/{context.bot}/labels")
@@ -87,14 +87,7 @@ def _health(study: Data) -> None:
         "BotSIM's own intent model estimates it from the training phrases, and your platform's may "
         "do better or worse. Begin at the top.",
     )
-    start = 0
-    if len(health) > _SHOWN:
-        start = st.selectbox(
-            "Intents",
-            range(0, len(health), _SHOWN),
-            format_func=lambda n: f"{n + 1} to {min(n + _SHOWN, len(health))} of {len(health)}",
-        )
-    show("team.health", health[start : start + _SHOWN])
+    show("team.health", widgets.paged("Intents", health, _SHOWN))
 
 
 def _words(study: Data) -> None:
@@ -127,6 +120,6 @@ def _fixes(context: PageContext, run: Data, study: Data) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         path = f"/runs/{run['id']}/files/fixes.zip"
-        side_jobs.download(context, "Download the fixes", path, "intent-fixes.zip")
+        widgets.download(context, "Download the fixes", path, "intent-fixes.zip")
         show("aside", "With the new phrases in your platform's import format.")
     show("team.tried_fixes", suggestions[: 2 * _SHOWN])

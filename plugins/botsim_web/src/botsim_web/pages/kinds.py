@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from botsim_web.pages.context import PageContext, is_migration
+from botsim_web.pages.context import PageContext
 from botsim_web.pages.fields import Fields
 from botsim_web.pages.look import Data, show, upload_labels
+from botsim_web.pages.run_state import is_migration
 from botsim_web.pages.uploading import chosen_upload
 
 PLAIN, REGRESSION, MIGRATION = "plain", "regression", "migration"

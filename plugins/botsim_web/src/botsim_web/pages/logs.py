@@ -5,11 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from botsim_web.pages import findings, side_jobs, transcripts
+from botsim_web.pages import findings, side_jobs, transcripts, widgets
 from botsim_web.pages.actions import action
 from botsim_web.pages.client import Refusal
-from botsim_web.pages.context import PageContext, reasons_of, verdict_of
+from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import Data, counted, note, nouns_of, refusals, show, upload_labels, when
+from botsim_web.pages.run_state import reasons_of, verdict_of
 
 _TROUBLES = {
     "gave_up": "Gave up",
@@ -135,9 +136,9 @@ def _results(context: PageContext, audits: dict[str, Data]) -> None:
                 view()
     with st.container(horizontal=True):
         report, day = f"/runs/{id}/files/report.html", audit["created_at"][:10]
-        side_jobs.download(context, "Download the report", report, f"audit-{day}.html")
+        widgets.download(context, "Download the report", report, f"audit-{day}.html")
         warning = "Its results are deleted. The logs stay."
-        if side_jobs.delete_button(context, "Delete this audit", warning, f"/runs/{id}", id):
+        if widgets.delete_button(context, "Delete this audit", warning, f"/runs/{id}", id):
             st.rerun()
 
 

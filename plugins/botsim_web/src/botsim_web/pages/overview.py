@@ -18,16 +18,16 @@ from botsim_core import (
 )
 from botsim_web.pages import checks, data, resuming
 from botsim_web.pages.actions import action
-from botsim_web.pages.context import (
+from botsim_web.pages.context import PageContext
+from botsim_web.pages.look import OUTCOMES, VERDICTS, Data, counted, note, refusals, show, when
+from botsim_web.pages.run_state import (
     UNUSED,
-    PageContext,
     has_more,
     noted,
     reasons_of,
     verdict_of,
     warn_if_short,
 )
-from botsim_web.pages.look import OUTCOMES, VERDICTS, Data, counted, note, refusals, show, when
 
 _REASONS, _FIRST, _LISTED = 2, 5, 20
 _KEPT = {"passed": "kept", "failed": "lost", "skipped": "gone with what was lost"}

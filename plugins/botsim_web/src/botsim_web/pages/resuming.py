@@ -5,8 +5,9 @@ from functools import partial
 import streamlit as st
 
 from botsim_web.pages.actions import action
-from botsim_web.pages.context import PageContext, has_more, is_idle, talking_job
+from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import Data, counted, note
+from botsim_web.pages.run_state import has_more, is_idle, talking_job
 
 
 def can_resume(run: Data) -> bool:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from botsim_core import capital, plural
 from botsim_web.pages.context import PageContext
-from botsim_web.pages.corrections import Corrections, newest_export
+from botsim_web.pages.corrections import Corrections
 from botsim_web.pages.look import note, refusals, show, table
 from botsim_web.wording import plain
 
@@ -30,7 +30,7 @@ def page(context: PageContext) -> None:
         "What BotSIM read in the export. You need change nothing here. Your corrections hold for "
         "every later run and version.",
     )
-    _, version = newest_export(context)
+    _, version = context.require_export()
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Go on to the run", type="primary", icon=":material/play_arrow:"):
             context.go("run")

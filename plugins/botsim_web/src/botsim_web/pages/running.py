@@ -1,20 +1,14 @@
 """Starting runs, watching them, and going on with those that stopped."""
 
-from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
-from botsim_web.pages import deleting, resuming, setup
-from botsim_web.pages.client import ACTIVE, Refusal
-from botsim_web.pages.context import (
-    PageContext,
-    label_of,
-    reasons_of,
-    state_of,
-    talking_job,
-    warn_if_short,
-)
+from botsim_web.pages import deleting, resuming, setup, widgets
+from botsim_web.pages.client import ACTIVE
+from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import Data, counted, note, refusals, show, upload_labels, when
+from botsim_web.pages.run_state import label_of, reasons_of, state_of, talking_job, warn_if_short
 from botsim_web.wording import plain
 
 _STEPS = {
@@ -57,37 +51,23 @@ def page(context: PageContext) -> None:
 
 @st.fragment(run_every=1)
 def _progress(context: PageContext, number: int, id: str) -> None:
-    try:
-        job = context.api.get(f"/jobs/{id}")
-    except Refusal:
-        st.rerun()
-    if job["state"] not in ACTIVE:
-        st.rerun()
+    job = widgets.active_job(context.api, id)
     text = (
         "Waiting for another run" if job["state"] == "queued" else _STEPS.get(job["step"], "Busy")
     )
     share = 1.0 if job["step"] in ("reproduce", "report") else job["done"] / (job["total"] or 1)
     if job["total"]:
         text += f": {job['done']:,} of {counted(job['total'], 'conversation')}"
-    stopping = st.session_state.get("stopping") == id
-
-    def cancel(*, cut: bool = False) -> None:
-        # The API takes a second request for the word to cut off, and a double click is not that.
-        if st.session_state.get("stopping") == id and not cut:
-            return
-        st.session_state["stopping"] = id
-        # It may just have ended by itself.
-        with suppress(Refusal):
-            context.api.post(f"/jobs/{id}/cancel")
-
+    stopping = widgets.is_stopping(id)
     with st.container(border=True):
         st.subheader(f"Run {number} is {'stopping' if stopping else 'under way'}")
         st.progress(min(share, 1.0), text)
         if stopping and job["step"] == "simulate":
             st.caption("The open conversations are being finished.")
-            st.button("Cut them off", key=f"cut-{id}", on_click=cancel, kwargs={"cut": True})
+            cut_off = partial(widgets.cancel, context.api, id, cut_off=True)
+            st.button("Cut them off", key=f"cut-{id}", on_click=cut_off)
         else:
-            st.button("Cancel", key=f"cancel-{id}", on_click=cancel, disabled=stopping)
+            widgets.cancel_button(context.api, id)
 
 
 def _outcome(context: PageContext, run: Data, job: Data) -> None:
@@ -99,13 +79,7 @@ def _outcome(context: PageContext, run: Data, job: Data) -> None:
         # The errors are counted already, and Findings has the rest.
         is_short = result["unfinished"] or (result["exit_code"] and not result["errors"])
         why = reasons_of(run)[:2] if is_short else []
-        show(
-            "verdict",
-            state_of(run),
-            result["exit_code"],
-            why,
-            about,
-        )
+        show("verdict", state_of(run), result["exit_code"], why, about)
         warn_if_short(run)
     else:
         show("aside", label_of(run))

@@ -9,9 +9,10 @@ import streamlit as st
 from botsim_web.pages import checks, kinds, team_inputs
 from botsim_web.pages.actions import action
 from botsim_web.pages.client import ACTIVE, Refusal
-from botsim_web.pages.context import PageContext, is_migration, reading_settings
+from botsim_web.pages.context import PageContext
 from botsim_web.pages.fields import Fields
 from botsim_web.pages.look import Data, counted, show, upload_labels
+from botsim_web.pages.run_state import is_migration, reading_settings
 from botsim_web.pages.uploading import chosen_upload
 
 _MODELS = {
@@ -32,8 +33,7 @@ _COLUMNS = 4
 
 
 def form(context: PageContext) -> None:
-    if not upload_labels(context.project, "export"):
-        context.lack("This bot has no export yet.", "bots", "Upload an export")
+    context.require_export()
     fields = Fields(context)
     with st.container(border=True):
         left, middle, right = st.columns(3)

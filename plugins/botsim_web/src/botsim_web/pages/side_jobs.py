@@ -1,14 +1,13 @@
 """What the pages of tests, chats, logs, intents and exploring have in common."""
 
-import re
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from botsim_web.pages import widgets
 from botsim_web.pages.actions import action
-from botsim_web.pages.client import ACTIVE, Refusal
+from botsim_web.pages.client import ACTIVE
 from botsim_web.pages.context import PageContext
 from botsim_web.pages.look import Data, note, show
 from botsim_web.wording import plain
@@ -68,50 +67,16 @@ def _status(context: PageContext, run: Data, noun: str, again: str) -> None:
 
 @st.fragment(run_every=1)
 def _progress(context: PageContext, id: str, noun: str) -> None:
-    try:
-        job = context.api.get(f"/jobs/{id}")
-    except Refusal:
-        st.rerun()
-    if job["state"] not in ACTIVE:
-        st.rerun()
+    job = widgets.active_job(context.api, id)
     text = _STEPS.get(job["step"], "Getting ready")
     if job["done"]:
         text += f": {job['done']:,}" + f" of at most {job['total']:,}" * bool(job["total"])
-    stopping = st.session_state.get("stopping") == id
-
-    def cancel() -> None:
-        if st.session_state.get("stopping") != id:
-            st.session_state["stopping"] = id
-            # It may just have ended by itself.
-            with suppress(Refusal):
-                context.api.post(f"/jobs/{id}/cancel")
-
     with st.container(border=True):
-        st.subheader(f"The {noun} is {'stopping' if stopping else 'under way'}")
+        st.subheader(f"The {noun} is {'stopping' if widgets.is_stopping(id) else 'under way'}")
         share = min(job["done"] / job["total"], 1.0) if job["total"] else 0.0
         st.progress(share, "Waiting for another job" if job["state"] == "queued" else text)
         show("aside", "It goes on if you close this page.")
-        st.button("Cancel", key=f"cancel-{id}", on_click=cancel, disabled=stopping)
-
-
-def download(context: PageContext, label: str, path: str, ending: str, **query: Any) -> None:
-    """Draw a button that fetches `path` on a click, into a file that is named after the bot."""
-    bot = "-".join(re.findall(r"\w+", context.project["name"]))[:40] or "bot"
-    st.download_button(
-        label,
-        partial(context.api.fetch, path, **query),
-        file_name=f"{bot}-{context.project['id'][:4]}-{ending}",
-        mime="application/octet-stream",
-        on_click="ignore",
-        icon=":material/download:",
-    )
-
-
-def delete_button(context: PageContext, label: str, warning: str, path: str, name: str) -> bool:
-    """Ask once more, and return whether `path` was deleted."""
-    with st.popover(label, key=f"delete-{name}"):
-        show("aside", warning)
-        return bool(action("Delete it for good", partial(context.api.delete, path), name=name))
+        widgets.cancel_button(context.api, id)
 
 
 def figures(values: dict[str, Any]) -> None:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import streamlit as st
 
-from botsim_web.pages import side_jobs
+from botsim_web.pages import side_jobs, widgets
 from botsim_web.pages.actions import action
 from botsim_web.pages.client import Refusal
 from botsim_web.pages.context import PageContext
@@ -135,7 +135,7 @@ def _results(context: PageContext, path: str, suite: Data) -> None:
     with st.container(horizontal=True):
         if st.button("Go to Run", type="primary" if states[None] else "secondary"):
             context.go("run")
-        side_jobs.download(context, "Download all", f"{path}/download", "tests.zip")
+        widgets.download(context, "Download all", f"{path}/download", "tests.zip")
         check = partial(context.api.post, f"{path}/check")
         if suite := action("Check them", check, help="Do they still fit the newest export?"):
             if not any(file["problem"] for file in suite["files"]):
@@ -189,12 +189,12 @@ def _editor(context: PageContext, path: str, names: list[str]) -> None:
     if name in names:
         with st.container(horizontal=True):
             ending = name.rpartition("/")[2]
-            side_jobs.download(context, "Download", f"{path}/download", ending, name=name)
+            widgets.download(context, "Download", f"{path}/download", ending, name=name)
             folder = name.partition("/")[0]
             for label, doomed in {"Delete the file": name, "Delete its folder": folder}.items():
                 warning = f'"{doomed}" is deleted, with every rule and test in it.'
                 address = f"{path}?name={quote(doomed, safe='')}"
-                if side_jobs.delete_button(context, label, warning, address, f"{label}{doomed}"):
+                if widgets.delete_button(context, label, warning, address, f"{label}{doomed}"):
                     reopen(None, f'Deleted "{doomed}".')
                 if folder == name:
                     break
