@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,31 +38,30 @@ class TeamTests:
         self.context = context
         if context.tests:
             # A mistake in a file shows before any work is done.
-            self._judge()
+            _ = self._judge
 
+    @cached_property
     def _judge(self) -> Judge:
-        if "_own" not in vars(self):
-            from botsim_suites.judge import Judge
+        from botsim_suites.judge import Judge
 
-            self._own = Judge(self.context, self.options.language, self.options.only)
-        return self._own
+        return Judge(self.context, self.options.language, self.options.only)
 
     def cases(self) -> Iterable[botsim.Case]:
-        return self._judge().cases
+        return self._judge.cases
 
     def files(self) -> Iterable[Path]:
-        return self._judge().suite.files
+        return self._judge.suite.files
 
     def case_goals(self, ways: botsim.Ways) -> Iterable[botsim.Goal]:
-        return self._judge().goals(ways)
+        return self._judge.goals(ways)
 
     async def play_case(self, goal: botsim.Goal, talk: botsim.Talk) -> botsim.CaseJudgement | None:
-        return await self._judge().play(goal, talk)
+        return await self._judge.play(goal, talk)
 
     def judge_turns(
         self, goal: botsim.Goal, turns: Sequence[botsim.PlayedTurn], traits: botsim.Traits
     ) -> Iterable[botsim.CaseJudgement]:
-        return self._judge().by_rules(turns, traits)
+        return self._judge.by_rules(turns, traits)
 
     def save_test(self, path: Path, turns: Sequence[botsim.PlayedTurn]) -> None:
         from botsim_suites.bot import Bot

@@ -1,6 +1,7 @@
 """Collects files of rules and tests, and plays all the chosen items in one run of BotSIM."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -81,9 +82,10 @@ class SuiteFile(pytest.File):
         if not suite.cases():
             return
         self.collection.files.append(self.path)
-        for number, case in enumerate(suite.cases()):
-            before = [each for each in suite.cases()[:number] if each.name == case.name]
-            yield CaseItem.from_parent(self, name=case.name, case=case, namesakes=len(before))
+        seen: Counter[str] = Counter()
+        for case in suite.cases():
+            yield CaseItem.from_parent(self, name=case.name, case=case, namesakes=seen[case.name])
+            seen[case.name] += 1
 
 
 class CaseItem(pytest.Item):

@@ -14,9 +14,9 @@ from attrs import define, field, frozen
 
 from botsim_core import BotsimError, PlayedTurn, Template, YamlMap, listing, normalise, quote
 from botsim_suites.bot import Bot
+from botsim_suites.data import json_data
 from botsim_suites.rules.values import ANY, is_same
 from botsim_suites.scripts.play import Play, Script, unrunnable
-from botsim_suites.scripts.steps import json_data
 
 _MARKED = re.compile(r"\[([^\[\]]+)\](?:\([^()]+\)|\{[^{}]+\}|\[\{.*?\}\])")
 # These leave no trace in what a client sees.

@@ -12,10 +12,12 @@ from botsim_core import BotsimError, Case, YamlMap, read_json, read_text, read_y
 from botsim_suites import cx, e2e, rasa
 from botsim_suites.bot import Bot
 from botsim_suites.botium import convos, files
-from botsim_suites.rules.rule import Rule, read_rule
+from botsim_suites.data import json_data
+from botsim_suites.rules.reading import read_rule
+from botsim_suites.rules.rule import Rule
 from botsim_suites.schema import check_shape
 from botsim_suites.scripts.play import Script, unrunnable
-from botsim_suites.scripts.steps import json_data, read_test
+from botsim_suites.scripts.steps import read_test
 
 _YAML = (".yaml", ".yml")
 _LISTS = ("rules", "tests", "convos")

@@ -1,7 +1,6 @@
 """Playing a convo. As in Botium, the bot's messages queue up, and each #bot takes the next."""
 
 import asyncio
-import json
 from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from botsim_suites.botium.asserters import Asserters, Message
 from botsim_suites.botium.files import Library
 from botsim_suites.botium.matching import Matcher
 from botsim_suites.botium.sections import CannotRun, Directive, Section
+from botsim_suites.data import decoded
 from botsim_suites.scripts.play import Play
 
 # The logic hooks and inputs that can be run.
@@ -98,7 +98,7 @@ class _Player:
 
     async def _say(self, section: Section) -> None:
         text = section.text
-        if text and _is_json(text):
+        if isinstance(decoded(text), dict):
             raise CannotRun(f"line {section.line} sends JSON, and a client sends only text")
         if text and self.library.remembers:
             text = self.matcher.filled(text)
@@ -148,7 +148,7 @@ class _Player:
     def _worded(self, section: Section, message: Message) -> _Mismatch | None:
         if not section.text:
             return None
-        if _is_json(section.text):
+        if isinstance(decoded(section.text), dict):
             self.play.doubt(f"line {section.line} expects JSON, which BotSIM does not compare")
             return None
         matcher, text = self.matcher, self.matcher.plain(message.text)
@@ -204,10 +204,3 @@ class _Player:
 
 def _written(directive: Directive) -> str:
     return f"{'!' * directive.negated}{directive.name} {'|'.join(directive.args)}"
-
-
-def _is_json(text: str) -> bool:
-    try:
-        return text.lstrip().startswith("{") and isinstance(json.loads(text), dict)
-    except (ValueError, RecursionError):
-        return False

@@ -7,10 +7,10 @@ from typing import Any
 
 from botsim_core import BotsimError, Goal, Mock, YamlMap, name_hint, read_yaml
 from botsim_suites.bot import Bot
-from botsim_suites.e2e.claims import JUDGED, KINDS, Claim, listed
+from botsim_suites.data import json_data, listed
+from botsim_suites.e2e.claims import JUDGED, KINDS, Claim
 from botsim_suites.e2e.player import UNPLAYED, EndToEnd, Turn
 from botsim_suites.scripts.play import Script, unrunnable
-from botsim_suites.scripts.steps import json_data
 
 # How many folders up a `conftest.yml` is looked for.
 _LEVELS = 4

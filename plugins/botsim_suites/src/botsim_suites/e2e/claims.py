@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 from attrs import frozen
 
 from botsim_core import find_pattern, name_hint, normalise, pattern_error, quote
+from botsim_suites.data import listed
 from botsim_suites.rules.values import is_same
 
 Event: TypeAlias = Mapping[str, Any]
@@ -31,10 +32,6 @@ _KEYS = {
     **dict.fromkeys(("bot_uttered", "bot_did_not_utter"), _SAYING),
     **dict.fromkeys(("slot_was_set", "slot_was_not_set"), ("name", "value")),
 }
-
-
-def listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 class Demand(NamedTuple):

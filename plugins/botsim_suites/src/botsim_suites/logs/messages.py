@@ -1,12 +1,12 @@
 """OpenAI-style lists of messages, with their tool calls."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from attrs import define, field
 
 from botsim_core import BotTurn, RecordedTurn, Recording, Trace, TracedCall
+from botsim_suites.data import decoded
 from botsim_suites.logs.rows import Unreadable, text_of
 
 
@@ -92,21 +92,11 @@ def _words(content: Any) -> str:
     return text_of(content)
 
 
-def _data(value: Any) -> Any:
-    """Arguments and results are JSON written as text, or else plain words."""
-    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
-        try:
-            return json.loads(value)
-        except (ValueError, RecursionError):
-            pass
-    return value
-
-
 def _calls_of(message: Mapping[str, Any], parts: Sequence[Mapping[str, Any]]) -> Iterator[_Call]:
     entries = [*(message.get("tool_calls") or ()), *filter(None, [message.get("function_call")])]
     for entry in (*entries, *(part for part in parts if part.get("type") == "tool_use")):
         called = entry.get("function") or entry
-        given = _data(called.get("arguments") or called.get("input") or called.get("args") or {})
+        given = decoded(called.get("arguments") or called.get("input") or called.get("args") or {})
         arguments = given if isinstance(given, dict) else {"arguments": given}
         yield _Call(text_of(entry.get("id")), text_of(called["name"]), arguments)
 
@@ -117,4 +107,4 @@ def _answer(calls: Sequence[_Call], name: Any, content: Any) -> None:
     named = [call for call in waiting if call.id == text_of(name)]
     for call in named[-1:] or waiting[-1:]:
         in_parts = isinstance(content, list) and _words(content)
-        call.result, call.answered = _data(in_parts or content), True
+        call.result, call.answered = decoded(in_parts or content), True

@@ -5,14 +5,11 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
-from botsim_core import BotsimError, YamlMap, listing, pattern_error, quote, words
-from botsim_suites.bot import Bot
+from botsim_core import listing, quote, words
 from botsim_suites.rules.expressions import Expression, Undecided
-from botsim_suites.rules.phrases import find_phrase, has_phrase, pattern_of
+from botsim_suites.rules.phrases import find_phrase, has_phrase
 from botsim_suites.rules.steps import Moment
 from botsim_suites.rules.values import ANY, Values, is_empty, shown
-
-WORDED = ("says", "user_says", "button")
 
 
 def all_of(truths: Iterable[bool | None]) -> bool | None:
@@ -132,7 +129,7 @@ class Event:
             # A log names a tool's operation without the tool.
             yield any(made.call in (name, name.rpartition("/")[2]) for name in self.call)
         if self.turn is not None:
-            yield self.turn == sum(s.turn.said is not None for s in at.steps[: at.number + 1])
+            yield self.turn == at.turn_number
         if self.says:
             yield any(has_phrase("\n".join(turn.reply.messages), phrase) for phrase in self.says)
         if self.user_says:
@@ -253,78 +250,3 @@ def _argument_fits(name: str, values: Values, arguments: Mapping[str, Any]) -> b
             f"the argument {quote(name)} was {shown(name, value)}, which is not one number"
         )
     return truth
-
-
-def read_event(data: YamlMap, file: str, bot: Bot) -> Event:
-    """Read what the schema has passed. Words are those of the bot's present language."""
-
-    def where(key: str, within: YamlMap = data) -> str:
-        return f"{file}:{within.lines.get(key, within.line)}"
-
-    def listed(value: Any) -> list[str]:
-        items = value if isinstance(value, list) else [] if value is None else [value]
-        return [str(item).lower() if isinstance(item, bool) else str(item) for item in items]
-
-    def phrases(key: str) -> tuple[str, ...]:
-        value = data.get(key)
-        tables = value if isinstance(value, Mapping) else {bot.language: value}
-        for code, own in tables.items():
-            if not isinstance(code, str) or bot.code(code) is None:
-                known = ", ".join(bot.offered) or bot.language
-                raise BotsimError(
-                    f"{where(key)}: the bot has no language {code!r}. It has {known}."
-                )
-            for pattern in filter(None, map(pattern_of, listed(own))):
-                if problem := pattern_error(pattern):
-                    raise BotsimError(f"{where(key)}: {problem}")
-        own = (texts for code, texts in tables.items() if bot.code(code) in bot.codes)
-        return tuple(listed(next(own, next(iter(tables.values())))))
-
-    def names(key: str, kind: str) -> tuple[str, ...]:
-        return tuple(bot.name(kind, name, where(key)) for name in listed(data.get(key)))
-
-    def slot(name: str) -> str:
-        head, dot, rest = (name, "", "") if bot.find("slot", name) else name.partition(".")
-        return bot.name("slot", head, where(name, data["slots"])) + dot + rest
-
-    def values(key: str) -> Iterator[tuple[str, Values]]:
-        for name, value in data.get(key, {}).items():
-            own = Values.read(value)
-            if own.least is not None and own.most is not None and own.least > own.most:
-                raise BotsimError(f"{where(name, data[key])}: `min` is greater than `max`.")
-            yield str(name), own
-
-    condition = Expression(data["if"], where("if")) if "if" in data else None
-    for kind, name in condition.names() if condition else ():
-        if (own := bot.name(kind, name, where("if"))) != name:
-            raise BotsimError(f"{where('if')}: an expression needs the exact name, {own!r}.")
-    nodes = names("node", "node")
-    answers = [each for each in map(bot.agreeing, phrases("user_says")) if each]
-    return Event(
-        says=phrases("says"),
-        user_says=phrases("user_says"),
-        button=phrases("button"),
-        intent=names("intent", "intent"),
-        node=nodes,
-        asks=names("asks", "question"),
-        call=names("call", "call"),
-        slots={slot(name): own for name, own in values("slots")},
-        args=dict(values("args")),
-        turn=data.get("turn"),
-        condition=condition,
-        traced=frozenset(name for node in nodes for name in bot.traced_names(node)),
-        truths=tuple(truth for truth, _, _ in answers),
-        intents=frozenset(name for _, owners, _ in answers for name in owners),
-        synonyms=tuple(synonym for _, _, own in answers for synonym in own),
-        waits=all(map(bot.may_wait_at, nodes)),
-    )
-
-
-def languages_of(events: Iterable[YamlMap], language: str, bot: Bot) -> set[str] | None:
-    """Return the languages for which all the events have words, or None if they need none."""
-    found: set[str] | None = None
-    for value in (event[key] for event in events for key in WORDED if key in event):
-        codes = value if isinstance(value, Mapping) else [language]
-        own = {bot.code(code) or code for code in codes}
-        found = own if found is None else found & own
-    return found

@@ -1,12 +1,12 @@
 """Conditions in CEL, the Common Expression Language, which can neither loop for ever nor do I/O."""
 
-import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import accumulate
 from typing import Any
 
 from botsim_core import BotsimError, TracedCall, name_hint, quote
+from botsim_suites.data import json_text
 from botsim_suites.rules.phrases import has_phrase
 from botsim_suites.rules.steps import Moment
 from botsim_suites.rules.values import number_of
@@ -35,14 +35,10 @@ class Undecided(Exception):
     """An expression makes no sense for the values of a conversation."""
 
 
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-
-
 def _mentions(within: Any, value: Any) -> bool:
     texts = within if isinstance(within, list) else [within]
-    wanted = _text(value).replace("*", " ").strip("/")
-    return any(has_phrase(_text(text), wanted) for text in texts)
+    wanted = json_text(value).replace("*", " ").strip("/")
+    return any(has_phrase(json_text(text), wanted) for text in texts)
 
 
 def _number(value: Any) -> float:
@@ -52,11 +48,11 @@ def _number(value: Any) -> float:
 
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "lower": lambda text: _text(text).casefold(),
+    "lower": lambda text: json_text(text).casefold(),
     "mentions": _mentions,
     "number": _number,
     "sum": lambda values: _plain(sum(map(_number, values))),
-    "text": _text,
+    "text": json_text,
 }
 
 
@@ -93,7 +89,7 @@ _VARIABLES: dict[str, Callable[[Moment], Any]] = {
     "calls": _calls,
     "said": lambda at: [s.turn.said for s in at.steps[: at.number + 1] if s.turn.said is not None],
     "replies": lambda at: [t for s in at.steps[: at.number] for t in s.turn.reply.messages],
-    "turn": lambda at: sum(s.turn.said is not None for s in at.steps[: at.number + 1]),
+    "turn": lambda at: at.turn_number,
     "seconds": lambda at: at.step.turn.seconds,
 }
 # Whether anything tells of a variable. Without that, an expression would be true of nothing.

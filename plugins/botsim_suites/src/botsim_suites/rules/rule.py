@@ -1,19 +1,17 @@
 """A rule, and whether one conversation keeps it."""
 
 import json
-from collections.abc import Iterator, Mapping
-from typing import Any, Literal, NamedTuple, TypeAlias
+from collections.abc import Iterator
+from typing import Literal, NamedTuple, TypeAlias
 
-from attrs import evolve, frozen
+from attrs import frozen
 
-from botsim_core import BotsimError, Case, CaseJudgement, Fault, YamlMap, counted, quote
-from botsim_suites.bot import Bot
-from botsim_suites.rules.events import Event, any_of, languages_of, read_event
+from botsim_core import Case, CaseJudgement, Fault, counted, quote
+from botsim_suites.rules.events import Event, any_of
 from botsim_suites.rules.expressions import Expression, Undecided
 from botsim_suites.rules.steps import Moment, Step
 
 Demand: TypeAlias = Literal["never", "always", "after", "then", "never_twice", "within"]
-DEMANDS: tuple[Demand, ...] = ("never", "always", "after", "then", "never_twice", "within")
 # Acts that take a task forward. The turns that a simulated user wastes on purpose do not count.
 _EARNEST = ("intent", "inform", "press", "say")
 
@@ -233,67 +231,3 @@ def _only_waits(event: Event, before: Step, step: Step) -> bool:
     """To stay at a node is not to come to it again."""
     entered = not event.traced.isdisjoint(step.turn.trace.passed or ())
     return before.turn.trace.node in event.traced and not entered
-
-
-def read_rule(data: YamlMap, file: str, language: str, digest: str, bot: Bot) -> Rule:
-    """Read what the schema has passed."""
-    where, name = f"{file}:{data.line}", str(data["name"])
-    demand = _demand(data, where)
-    sources = {key: data[key] for key in ("when", demand) if key in data and key != "within"}
-    events = {key: read_event(source, file, bot) for key, source in sources.items()}
-    event, when = events.get(demand, Event()), events.get("when")
-    if when is None and demand in ("always", "never"):
-        when = event.place()
-    codes = languages_of(sources.values(), language, bot)
-    if "language" in data:
-        codes = {bot.code(language) or language}
-    if codes is not None and not codes:
-        raise BotsimError(f"{where}: the rule has no one language in which it gives all its words.")
-    limits: Mapping[str, Any] = data.get("within", {})
-    occasion = when or (event if demand == "never_twice" else None)
-    if demand == "never" and event.user_says and event.is_of_the_bot:
-        occasion = evolve(occasion or Event(), user_says=event.user_says)
-    unseen = "the client does not tell what the rule is about"
-    valued = [*event.slots, *event.args]
-    filled = f" while {' or '.join(valued)} had a value" if valued else ""
-    reason = f"no conversation showed that {occasion}{filled}, or {unseen}"
-    return Rule(
-        case=Case(
-            id=f"rule:{name}",
-            name=name,
-            where=where,
-            languages=tuple(sorted(filter(None, codes or ()))),
-            reason=reason if occasion else f"no conversation had such values, or {unseen}",
-            digest=digest,
-        ),
-        demand=demand,
-        event=event,
-        when=when,
-        turns=limits.get("turns"),
-        seconds=limits.get("seconds"),
-        per=Expression(data["per"], f"{file}:{data.lines['per']}") if "per" in data else None,
-        fix=data.get("fix", ""),
-    )
-
-
-def _demand(data: YamlMap, where: str) -> Demand:
-    """The schema could say all this too, but not in words that help."""
-    found = [key for key in DEMANDS if key in data]
-    if "within" in found and {"after", "then"}.intersection(found):
-        found.remove("within")
-    limits, problem = data.get("within", {}), ""
-    if len(found) != 1:
-        problem = f"a rule needs exactly one of {', '.join(DEMANDS)}"
-    elif found[0] in ("after", "then") and "when" not in data:
-        problem = f"`{found[0]}` needs a `when`"
-    elif found[0] == "within" and "turns" in limits and "when" not in data:
-        problem = "`within` needs a `when`, which says how the task begins"
-    elif found[0] == "never_twice" and "when" in data:
-        problem = "`never_twice` takes no `when`: name all under `never_twice`"
-    elif found[0] == "after" and "seconds" in limits:
-        problem = "with `after`, `within` takes only turns"
-    elif "per" in data and found[0] != "never_twice":
-        problem = "`per` goes only with `never_twice`"
-    if problem:
-        raise BotsimError(f"{where}: {problem}.")
-    return found[0]

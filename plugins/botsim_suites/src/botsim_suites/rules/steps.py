@@ -1,12 +1,12 @@
 """A conversation as rules read it: turn by turn, whether it was played or recorded."""
 
-import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from attrs import frozen
 
 from botsim_core import BotTurn, Line, PlayedTurn, Trace, TracedCall
+from botsim_suites.data import decoded
 
 
 @frozen(kw_only=True, eq=False)
@@ -48,6 +48,11 @@ class Moment(NamedTuple):
         return self.steps[self.number]
 
     @property
+    def turn_number(self) -> int:
+        """How many messages the user has sent by then."""
+        return sum(step.turn.said is not None for step in self.steps[: self.number + 1])
+
+    @property
     def made(self) -> TracedCall | None:
         return None if self.call is None else (self.step.calls or ())[self.call]
 
@@ -78,21 +83,11 @@ def steps_of(turns: Sequence[PlayedTurn]) -> list[Step]:
 def _calls(turn: PlayedTurn) -> list[TracedCall]:
     if details := turn.trace.call_details:
         return [
-            TracedCall(call=c.call, arguments=c.arguments, result=_parsed(c.result))
+            TracedCall(call=c.call, arguments=c.arguments, result=decoded(c.result))
             for c in details
         ]
     names = turn.trace.calls or [live.call for live in turn.reply.live_calls]
     return [TracedCall(call=name) for name in names]
-
-
-def _parsed(result: Any) -> Any:
-    """A tool's result is often JSON in a text."""
-    if isinstance(result, str) and result.lstrip()[:1] in ("{", "["):
-        try:
-            return json.loads(result)
-        except (ValueError, RecursionError):
-            pass
-    return result
 
 
 def recorded_turns(transcript: Sequence[Line]) -> list[PlayedTurn]:

@@ -31,6 +31,7 @@ from botsim_suites.bot import Bot
 from botsim_suites.rules.phrases import has_phrase, pattern_of
 from botsim_suites.rules.steps import recorded_turns
 from botsim_suites.rules.values import ANY
+from botsim_suites.scripts.play import plain_goal
 
 Data = dict[str, Any]
 
@@ -109,7 +110,7 @@ def _conversation(run: Run, finding: Finding) -> tuple[Goal, Episode]:
     shown = (episode for episode in run.episodes() if episode.id == finding.episode)
     goal = run.goals_of(shown).get(finding.episode or "")
     episode = next(each for each in run.episodes() if each.id == finding.episode)
-    return goal or Goal(id="", kind="flow", agenda=()), episode
+    return goal or plain_goal({}), episode
 
 
 def _demands(fault: Fault, turn: PlayedTurn, bot: Bot) -> Iterator[tuple[str, Data]]:

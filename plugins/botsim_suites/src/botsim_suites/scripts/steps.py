@@ -8,9 +8,11 @@ from attrs import field, frozen
 
 from botsim_core import BotsimError, Goal, Kind, Mock, Ways, YamlMap, quote
 from botsim_suites.bot import Bot
-from botsim_suites.rules.events import Event, any_of, read_event
+from botsim_suites.data import json_data, listed, scalar_text
+from botsim_suites.rules.events import Event, any_of
 from botsim_suites.rules.expressions import Undecided
 from botsim_suites.rules.phrases import has_phrase
+from botsim_suites.rules.reading import read_event
 from botsim_suites.rules.steps import Moment, steps_of
 from botsim_suites.scripts.invited import invitation
 from botsim_suites.scripts.play import Play, Script
@@ -112,14 +114,6 @@ def _check(step: ScriptStep, play: Play, goals: str, first: int) -> None:
         play.confirm()
 
 
-def _text(value: Any) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
 def read_test(data: YamlMap, file: str, language: str, content: str, bot: Bot) -> Script:
     """Read what the schema has passed."""
     steps = tuple(_step(step, file, bot) for step in data["steps"])
@@ -144,7 +138,7 @@ def read_test(data: YamlMap, file: str, language: str, content: str, bot: Bot) -
     mocks = {
         bot.name("call", str(call), f"{file}:{data['mocks'].lines[call]}"): tuple(
             Mock(slots=json_data(reply.get("slots", {})), error=reply.get("error"))
-            for reply in _listed(replies)
+            for reply in listed(replies)
         )
         for call, replies in data.get("mocks", {}).items()
     }
@@ -160,28 +154,21 @@ def read_test(data: YamlMap, file: str, language: str, content: str, bot: Bot) -
     )
 
 
-def json_data(value: Any) -> Any:
-    """Return YAML's data without its line numbers."""
-    if isinstance(value, Mapping):
-        return {str(key): json_data(item) for key, item in value.items()}
-    return [json_data(item) for item in value] if isinstance(value, list) else value
-
-
 def _step(data: YamlMap, file: str, bot: Bot) -> ScriptStep:
     where = f"{file}:{data.line}"
     if "user" in data and "simulate" in data:
         raise BotsimError(f"{where}: a step has `user` or `simulate`. Make two steps of it.")
     return ScriptStep(
         where=where,
-        user=_text(data["user"]) if "user" in data else None,
+        user=scalar_text(data["user"]) if "user" in data else None,
         simulate=_simulation(data["simulate"] or {}, where, bot) if "simulate" in data else None,
-        expect=tuple(read_event(event, file, bot) for event in _listed(data.get("expect"))),
-        never=tuple(read_event(event, file, bot) for event in _listed(data.get("never"))),
+        expect=tuple(read_event(event, file, bot) for event in listed(data.get("expect"))),
+        never=tuple(read_event(event, file, bot) for event in listed(data.get("never"))),
     )
 
 
 def _simulation(data: Mapping[str, Any], where: str, bot: Bot) -> Simulation:
-    target, until = _text(data.get("until", "")), []
+    target, until = scalar_text(data.get("until", "")), []
     if target and bot.find("node", target) and not bot.find("question", target):
         until = [str(Kind.NODE.of(bot.name("node", target, where)))]
     elif target:
@@ -192,12 +179,12 @@ def _simulation(data: Mapping[str, Any], where: str, bot: Bot) -> Simulation:
                 raise
             bot.name("node", target, where)
     return Simulation(
-        intent=bot.name("intent", _text(data["intent"]), where) if "intent" in data else "",
+        intent=bot.name("intent", scalar_text(data["intent"]), where) if "intent" in data else "",
         goal=data.get("goal", ""),
         target=target,
         until=tuple(until),
         answers={
-            str(slot) if "goal" in data else bot.name("slot", str(slot), where): _text(text)
+            str(slot) if "goal" in data else bot.name("slot", str(slot), where): scalar_text(text)
             for slot, text in data.get("answers", {}).items()
         },
     )
