@@ -1,6 +1,6 @@
 """Naming a check without importing it, so that `botsim --help` stays quick."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 
 from botsim_core import Component, Context, NoOptions
 
@@ -14,8 +14,7 @@ def check(
     """
 
     def build(chosen: object, context: Context) -> object:
-        module, _, kind = target.partition(":")
-        factory = getattr(import_module(f"botsim_checks.{module}"), kind)
+        factory = resolve_name(f"botsim_checks.{target}")
         return factory(context) if options is NoOptions else factory(context, chosen)
 
     return Component(name=name, summary=summary, details=details, options=options, factory=build)

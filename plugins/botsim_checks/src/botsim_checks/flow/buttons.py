@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from botsim_checks.flow.survey import FlowCheck, Survey
-from botsim_core import DesignedTurn, Finding, Message, quote, some, subterms, words
+from botsim_core import DesignedTurn, Finding, Message, listing, quote, words
 
 _SUGGESTED = re.compile(
     r"\b(?:say|saying|type|typing|reply(?: with)?|enter|ask(?: me)?)\s+(?:just\s+)?"
@@ -53,9 +53,8 @@ class DeadButton(FlowCheck):
     """Holds each button against what the bot takes in the state in which it is shown."""
 
     def findings(self, survey: Survey) -> Iterator[Finding]:
-        tests = (test for _, term in survey.index.terms() for test in subterms(term))
         # A condition on the user's very words may take anything.
-        if any(test.op == "user_text" for test in tests):
+        if any(part.op == "user_text" for _, part in survey.expressions):
             return
         phrases: Phrases | None = None
         for turn in survey.turns:
@@ -86,7 +85,7 @@ class DeadButton(FlowCheck):
         self, survey: Survey, phrases: Phrases, turn: DesignedTurn, at: Message, labels: list[str]
     ) -> Finding:
         assert turn.node is not None
-        offered, owners = some(map(quote, labels)), phrases.exact(labels[0])
+        offered, owners = listing(labels), phrases.exact(labels[0])
         message = f"The bot offers {offered} and waits at {survey.name(turn.node.element)}, where "
         if owners:
             message += f"the intent {quote(owners[0])}, which has these words, cannot be matched."

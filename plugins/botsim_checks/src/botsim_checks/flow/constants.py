@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 
 from botsim_checks.flow.names import assignments, bare_name, shown_slot
 from botsim_checks.flow.survey import FlowCheck, Survey
-from botsim_core import Expr, Finding, quote, subterms
+from botsim_core import Expr, Finding, quote
 
 _MAX_VALUES = 200
 # By slot and value, the elements that have that value.
@@ -64,11 +64,10 @@ def _given(survey: Survey) -> _Uses:
 
 def _tested(survey: Survey) -> _Uses:
     tested: _Uses = defaultdict(lambda: defaultdict(list))
-    for element, term in survey.index.terms():
-        for test in subterms(term):
-            match test:
-                case Expr("eq" | "ne", (Expr("slot", (str(slot),)), str(text))):
-                    tested[slot][text.casefold()].append(element)
+    for element, test in survey.expressions:
+        match test:
+            case Expr("eq" | "ne", (Expr("slot", (str(slot),)), str(text))):
+                tested[slot][text.casefold()].append(element)
     return tested
 
 

@@ -3,20 +3,24 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from botsim_checks.flow.survey import FlowCheck, Survey, is_internal
-from botsim_core import LOCAL, Assign, Call, Expr, Finding, Term, quote, slots_read, some, subterms
+from botsim_core import LOCAL, Assign, Call, Expr, Finding, Term, quote, slots_read, some
 
 _COUNTER = re.compile(r"count(?!r|y)|attempt|retr(y|ies)|tries|loop|strike", re.IGNORECASE)
 _MAX_NAMES = 200
+# Elements, each with the value that it gives a slot, or the limit that it tests the slot against.
+_Values: TypeAlias = list[tuple[str, Term]]
+_Limits: TypeAlias = list[tuple[str, float]]
 
 
-def assignments(survey: Survey) -> dict[str, list[tuple[str, Term]]]:
+def assignments(survey: Survey) -> dict[str, _Values]:
     """Return, by slot, each element that sets or clears it, with the value."""
-    found: dict[str, list[tuple[str, Term]]] = defaultdict(list)
+    found: dict[str, _Values] = defaultdict(list)
     for element, actions in survey.actions.items():
         for action in actions:
             if isinstance(action, Assign) and not is_internal(action.slot):
@@ -60,9 +64,7 @@ class SlotNeverRead(FlowCheck):
                 also=(other for other, _ in more),
             )
 
-    def _is_meant(
-        self, survey: Survey, written: dict[str, list[tuple[str, Term]]], slot: str, other: str
-    ) -> bool:
+    def _is_meant(self, survey: Survey, written: dict[str, _Values], slot: str, other: str) -> bool:
         """Numbered names are siblings, and so are two that one element sets."""
         together = {e for e, _ in written[slot]} <= {e for e, _ in written.get(other, ())}
         # Lint's own check tells of a name that is read and never set.
@@ -80,15 +82,12 @@ class StuckCounter(FlowCheck):
     """A count is tested against a limit which it can never reach, or is raised for no test."""
 
     def findings(self, survey: Survey) -> Iterator[Finding]:
-        written, limits = assignments(survey), defaultdict[str, list[tuple[str, float]]](list)
-        for element, term in survey.index.terms():
-            for test in subterms(term):
-                match test:
-                    case Expr(
-                        "lt" | "le" | "gt" | "ge" | "eq", (Expr("slot", (str(slot),)), limit)
-                    ):
-                        if (number := _number(limit)) is not None and number > 0:
-                            limits[slot].append((element, number))
+        written, limits = assignments(survey), defaultdict[str, _Limits](list)
+        for element, test in survey.expressions:
+            match test:
+                case Expr("lt" | "le" | "gt" | "ge" | "eq", (Expr("slot", (str(slot),)), limit)):
+                    if (number := _number(limit)) is not None and number > 0:
+                        limits[slot].append((element, number))
         for slot, values in written.items():
             raised = [element for element, value in values if slot in slots_read(value)]
             if slot in survey.index.user_slots:
@@ -107,11 +106,7 @@ class StuckCounter(FlowCheck):
                 )
 
     def _never_raised(
-        self,
-        survey: Survey,
-        slot: str,
-        values: list[tuple[str, Term]],
-        limits: list[tuple[str, float]],
+        self, survey: Survey, slot: str, values: _Values, limits: _Limits
     ) -> Iterator[Finding]:
         numbers = [_number(value) for _, value in values if value is not None]
         highest = max((n for n in numbers if n is not None), default=None)
@@ -135,11 +130,7 @@ class StuckCounter(FlowCheck):
             )
 
     def _always_reset(
-        self,
-        survey: Survey,
-        slot: str,
-        values: list[tuple[str, Term]],
-        limits: list[tuple[str, float]],
+        self, survey: Survey, slot: str, values: _Values, limits: _Limits
     ) -> Iterator[Finding]:
         """Each route that raises it leads into a node that starts it anew."""
         resets = {

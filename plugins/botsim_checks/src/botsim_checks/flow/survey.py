@@ -8,6 +8,7 @@ from functools import cached_property
 
 from attrs import evolve
 
+from botsim_checks.findings import distinct
 from botsim_core import (
     LOCAL,
     NO_MATCH,
@@ -16,6 +17,7 @@ from botsim_core import (
     Call,
     Context,
     DesignedTurn,
+    Expr,
     Finding,
     Graph,
     Index,
@@ -27,6 +29,7 @@ from botsim_core import (
     flatten,
     quote,
     slots_read,
+    subterms,
 )
 
 # More findings of one kind than these come of one habit, and are one finding.
@@ -50,6 +53,11 @@ class Survey:
     @cached_property
     def turns(self) -> list[DesignedTurn]:
         return designed_turns(self.graph)
+
+    @cached_property
+    def expressions(self) -> list[tuple[str, Expr]]:
+        """Each part of each condition and value, after its element."""
+        return [(element, part) for element, term in self.index.terms() for part in subterms(term)]
 
     @cached_property
     def readers(self) -> dict[str, list[str]]:
@@ -139,10 +147,7 @@ class FlowCheck:
         if design.loose or design.learnt:
             return ()
         survey = self.survey_of(design)
-        found: dict[tuple[str, str], Finding] = {}
-        for finding in self.findings(survey):
-            found.setdefault((finding.element, finding.subject), finding)
-        return survey.folded(list(found.values()))
+        return survey.folded(distinct(self.findings(survey)))
 
     def findings(self, survey: Survey) -> Iterator[Finding]:
         """Yield what is wrong. Of those alike in element and subject, the first counts."""

@@ -6,7 +6,7 @@ from itertools import count, islice
 
 from attrs import evolve
 
-from botsim_checks.relations.variants import changes, ending_with, share
+from botsim_checks.relations.variants import MISHEARD, changes, ending_with, share
 from botsim_core import (
     Context,
     Finding,
@@ -23,7 +23,6 @@ from botsim_core import (
 )
 
 _CAUSE = "case_sensitive"
-_MISHEARD = ("intent_missed", "intent_confused")
 
 
 class LetterCase:
@@ -83,7 +82,7 @@ class LetterCase:
         missed = []
         for change in () if traits.stand_in else changes(variants):
             for fault in change.faults:
-                if fault.cause in _MISHEARD:
+                if fault.cause in MISHEARD:
                     missed.append(change)
                 elif fault.cause == "entity_missed":
                     entity = self.entities[

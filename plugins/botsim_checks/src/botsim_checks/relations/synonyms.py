@@ -6,7 +6,7 @@ from itertools import islice
 
 from attrs import evolve
 
-from botsim_checks.relations.variants import Change, changes, ending_with, share
+from botsim_checks.relations.variants import MISHEARD, Change, changes, ending_with, share
 from botsim_core import (
     Context,
     Entity,
@@ -81,7 +81,7 @@ class Synonyms:
 
     def _went_elsewhere(self, change: Change, slot: str) -> bool:
         """Other words alone prove nothing, and nor does a branch that the slot has no say in."""
-        if any(fault.cause in ("intent_missed", "intent_confused") for fault in change.faults):
+        if any(fault.cause in MISHEARD for fault in change.faults):
             return True
         new = set(change.variant.episode.covered) - set(change.variant.original.covered)
         asked = (q for node in self.design.nodes for q in node.questions if q.slot == slot)

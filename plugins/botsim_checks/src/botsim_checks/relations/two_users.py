@@ -6,7 +6,7 @@ from itertools import combinations, islice, permutations
 
 from attrs import evolve
 
-from botsim_checks.relations.variants import Turn, share, told, turns, with_episode
+from botsim_checks.relations.variants import MISHEARD, Turn, share, told, turns, with_episode
 from botsim_core import Context, Fault, Finding, Goal, GoalMaterial, Traits, Variant, quote, words
 
 _CAUSE = "users_mixed"
@@ -14,7 +14,7 @@ _CAUSE = "users_mixed"
 _CANDIDATES = 12
 # A shorter value may turn up in a reply by chance, as in the number of an order.
 _DISTINCTIVE = 4
-_ASTRAY = ("intent_missed", "intent_confused", "entity_missed", "wrong_route", "wrong_message")
+_ASTRAY = (*MISHEARD, "entity_missed", "wrong_route", "wrong_message")
 _REMEDY = (
     "Keep what the bot knows of a conversation under its session's id, and never in a global "
     "variable. If it is meant for one user at a time, set client.concurrency = 1."

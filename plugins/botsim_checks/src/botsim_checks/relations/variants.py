@@ -7,6 +7,8 @@ from attrs import evolve
 
 from botsim_core import Episode, Fault, Finding, Goal, UserAct, Variant, quote
 
+MISHEARD = ("intent_missed", "intent_confused")
+
 
 class Turn(NamedTuple):
     """A user's message at a `line` of the transcript, and the bot's reply to it."""

@@ -48,15 +48,13 @@ def _told(span: _Span) -> str:
 class StatedLength(FigureCheck):
     cause = "stated_length"
 
-    def findings(self) -> Iterator[Finding]:
+    def contradictions(self) -> Iterator[Finding]:
         entities = {entity.id: entity for entity in self.bot.design.entities}
-        found: dict[tuple[str, str], Finding] = {}
         for node in self.bot.design.nodes:
             for question in node.questions:
                 messages = list(self.asking(node, question))
                 if finding := self._wrong(question, entities.get(question.entity), messages):
-                    found.setdefault((finding.element, finding.subject), finding)
-        return iter(found.values())
+                    yield finding
 
     def _wrong(
         self, question: Question, entity: Entity | None, messages: list[Message]

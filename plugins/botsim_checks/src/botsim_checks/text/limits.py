@@ -29,15 +29,12 @@ _NEAR = 2
 class StatedLimit(FigureCheck):
     cause = "stated_limit"
 
-    def findings(self) -> Iterator[Finding]:
-        found: dict[tuple[str, str], Finding] = {}
+    def contradictions(self) -> Iterator[Finding]:
         for node in self.bot.design.nodes if self.bot.language == "en" else ():
             tested = {slot for route in self.tests(node) for slot in slots_read(route.condition)}
             for question in (question for question in node.questions if {question.slot} == tested):
                 for message, route in self._messages(node, question):
-                    for finding in self._of_message(node, question.slot, message, route):
-                        found.setdefault((finding.element, finding.subject), finding)
-        return iter(found.values())
+                    yield from self._of_message(node, question.slot, message, route)
 
     def _messages(
         self, node: Node, question: Question

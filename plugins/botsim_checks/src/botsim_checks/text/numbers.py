@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from botsim_checks.text.reading import Flaw, TextCheck, excerpt, mock_values, speaker_of
-from botsim_checks.text.wordings import Wording, has_words, readable
+from botsim_checks.text.wordings import Wording, holds_phrase, readable
 from botsim_core import Fault, Goal, Line, normalise, quote
 
 _PLURALS = {
@@ -57,8 +57,8 @@ class NumberAgreement(TextCheck):
             for flaw in self._live_flaws(line.text) if line.speaker == "bot" else ():
                 count = flaw.words.split()[0]
                 said = [normalise(u.text) for u in transcript[:number] if u.speaker == "user"]
-                echoed = any(has_words(text, flaw.words) for text in said)
-                given = any(has_words(text, count) for text in said)
+                echoed = any(holds_phrase(text, flaw.words) for text in said)
+                given = any(holds_phrase(text, count) for text in said)
                 if echoed or (mock_values(goal) and not given):
                     continue
                 yield Fault(

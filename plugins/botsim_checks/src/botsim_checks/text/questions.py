@@ -8,6 +8,7 @@ from functools import cached_property
 
 from attrs import evolve
 
+from botsim_checks.findings import distinct
 from botsim_checks.text.reading import WordsCheck, excerpt
 from botsim_checks.text.wordings import Message
 from botsim_core import (
@@ -61,6 +62,13 @@ def _value(term: Term, slot: str, number: int) -> float | None:
 
 class FigureCheck(WordsCheck):
     """Holds a figure that a message states against what the bot accepts."""
+
+    def findings(self) -> Iterator[Finding]:
+        return iter(distinct(self.contradictions()))
+
+    def contradictions(self) -> Iterator[Finding]:
+        """Yield what is wrong. Of those alike in element and subject, the first counts."""
+        raise NotImplementedError
 
     @cached_property
     def _routes(self) -> dict[str, list[Transition]]:

@@ -44,17 +44,11 @@ def _stated(messages: Iterable[Message]) -> Iterator[tuple[Message, str, Range]]
 class StatedRange(FigureCheck):
     cause = "stated_range"
 
-    def findings(self) -> Iterator[Finding]:
-        found: dict[tuple[str, str], Finding] = {}
-        asked = (
-            finding
-            for node in self.bot.design.nodes
-            for question in node.questions
-            for finding in self._of_question(node, question)
-        )
-        for finding in (*self._against_names(), *asked):
-            found.setdefault((finding.element, finding.subject), finding)
-        return iter(found.values())
+    def contradictions(self) -> Iterator[Finding]:
+        yield from self._against_names()
+        for node in self.bot.design.nodes:
+            for question in node.questions:
+                yield from self._of_question(node, question)
 
     def _against_names(self) -> Iterator[Finding]:
         """Only a message with a place of its own has a name of its own."""

@@ -9,7 +9,7 @@ from typing import ClassVar
 from attrs import frozen
 
 from botsim_checks.text.prose import GAP
-from botsim_checks.text.wordings import BotWords, Message, Wording, has_words, readable, words_of
+from botsim_checks.text.wordings import BotWords, Message, Wording, holds_phrase, readable, words_of
 from botsim_core import (
     BotDesign,
     Context,
@@ -159,7 +159,7 @@ class TextCheck(WordsCheck):
 def _is_ours(words: str, goal: Goal, transcript: Sequence[Line]) -> bool:
     """The simulator brought these words in, as the user's or as a mock's."""
     said = (line.text for line in transcript if line.speaker == "user")
-    return any(has_words(normalise(text), words) for text in (*said, *mock_values(goal)))
+    return any(holds_phrase(normalise(text), words) for text in (*said, *mock_values(goal)))
 
 
 def mock_values(goal: Goal) -> list[str]:

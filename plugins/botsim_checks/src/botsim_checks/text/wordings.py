@@ -234,10 +234,10 @@ class BotWords:
 
     def _holds(self, words: str) -> bool:
         """These words stand somewhere in the design's messages or values."""
-        return has_words(self._everything, words)
+        return holds_phrase(self._everything, words)
 
 
-def has_words(folded: str, words: str) -> bool:
+def holds_phrase(folded: str, words: str) -> bool:
     """Tell whether a normalised text holds `words`, and not as a part of longer ones."""
     words, at = normalise(words), -1
     while words and (at := folded.find(words, at + 1)) >= 0:
