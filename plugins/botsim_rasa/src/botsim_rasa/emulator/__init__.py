@@ -2,7 +2,7 @@
 
 from botsim_core import ENGLISH, BotTurn, Language, Session, Trace, Traits
 from botsim_rasa import names
-from botsim_rasa.emulator.commands import Commands, obey
+from botsim_rasa.emulator.commands import Commands, carry_out
 from botsim_rasa.emulator.dialogue import Dialogue
 from botsim_rasa.emulator.expected import given_commands
 from botsim_rasa.emulator.frames import collected
@@ -90,7 +90,7 @@ class _Conversation:
             return turn
         if text:
             refuses = self._emulator.refuses_chitchat
-            intent = obey(dialogue, commands, refuses_chitchat=refuses)
+            intent = carry_out(dialogue, commands, refuses_chitchat=refuses)
         else:
             intent = None
             dialogue.push_pattern(names.INTERNAL_ERROR, error_type=names.EMPTY_MESSAGE, info={})

@@ -56,7 +56,7 @@ def may_start(dialogue: Dialogue, flow: Flow) -> bool:
     return dialogue.holds(flow.guard) if isinstance(flow.guard, str) else flow.guard
 
 
-def obey(dialogue: Dialogue, commands: Commands, *, refuses_chitchat: bool) -> str | None:
+def carry_out(dialogue: Dialogue, commands: Commands, *, refuses_chitchat: bool) -> str | None:
     """Carry the commands out, and return their intent: "" for an answer, and None for a miss."""
     starts = [f for f in commands.starts if commands.is_forced or may_start(dialogue, f)]
     task, asked = dialogue.task, dialogue.asked

@@ -96,7 +96,7 @@ def _corrected(standin: StandIn, dialogue: Dialogue, expected: Mapping[str, Any]
     }
 
 
-def _sayers(
+def _senders(
     standin: StandIn, first: str, patterns: list[Flow], expected: Mapping[str, Any]
 ) -> list[Flow]:
     """Return, of the flows that send a response, those that explain most of the rest of a test."""
@@ -126,8 +126,8 @@ def _starts(standin: StandIn, running: list[Flow], expected: Mapping[str, Any]) 
         following = [assistant.flows[name] for name in _FOLLOWING] if running else []
         own = {name for flow in (*running, *following) for name in requests.responses_of(flow)}
         first = next(iter(expected.get("responses", ())), "")
-        fitting = [] if first in own else _sayers(standin, first, patterns, expected)
-        flow_meant = requests.sayer([first], fitting)
+        fitting = [] if first in own else _senders(standin, first, patterns, expected)
+        flow_meant = requests.sender([first], fitting)
         commands.is_guess = len(fitting) > 1 and len(expected.get("later_responses", ())) > 1
         if flow_meant and flow_meant.is_pattern:
             commands.pattern = flow_meant.id

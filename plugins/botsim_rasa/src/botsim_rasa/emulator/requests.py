@@ -41,7 +41,7 @@ class Requests:
         self._tested: dict[str, Flow] = {}
         for first in (test[0] for test in assistant.tests):
             named = [flow for name in first.flows for flow in self.open if flow.id == name]
-            if flow_meant := next(iter(named), None) or self.sayer(first.responses[:1], self.open):
+            if flow_meant := next(iter(named), None) or self.sender(first.responses[:1], self.open):
                 self._tested.setdefault(words(first.text), flow_meant)
 
     def intent_of(self, text: str) -> str:
@@ -89,7 +89,7 @@ class Requests:
         ]
         return IntentClassifier(intents, threshold=_THRESHOLD) if intents else None
 
-    def sayer(self, responses: Iterable[str], flows: Iterable[Flow]) -> Flow | None:
+    def sender(self, responses: Iterable[str], flows: Iterable[Flow]) -> Flow | None:
         """Return the flow that comes soonest to one of these responses."""
         wanted = set(filter(None, responses))
         found = (

@@ -9,7 +9,8 @@ from botsim_core import BotsimError, DesignWarning, Place, quote
 from botsim_rasa import layout
 from botsim_rasa.options import ParserOptions
 from botsim_rasa.project.assistant import Assistant, read_assistant
-from botsim_rasa.project.domain import DeclaredIntent, Domain, read_domain, read_responses
+from botsim_rasa.project.domain import DeclaredIntent, Domain
+from botsim_rasa.project.domain_reader import read_domain, read_responses
 from botsim_rasa.project.files import Files, read_files
 from botsim_rasa.project.pipeline import Pipeline, read_pipeline
 from botsim_rasa.project.scripts import Act, Hear, Script, read_scripts

@@ -12,7 +12,8 @@ from botsim_core import BotsimError, Place, read_text
 from botsim_rasa import layout
 from botsim_rasa.names import COLLECT, COMPLETED, CONTINUE, VALIDATE
 from botsim_rasa.options import ParserOptions
-from botsim_rasa.project.domain import Domain, Slot, Variant, read_domain
+from botsim_rasa.project.domain import Domain, Slot, Variant
+from botsim_rasa.project.domain_reader import read_domain
 from botsim_rasa.project.e2e import Exchange, read_tests
 from botsim_rasa.project.files import Files
 from botsim_rasa.project.flows import Flow, Step, read_flows

@@ -10,7 +10,8 @@ from attrs import evolve, field, frozen
 
 from botsim_core import Place
 from botsim_rasa.names import END
-from botsim_rasa.project.domain import Rejection, named, read_rejections
+from botsim_rasa.project.domain import Rejection
+from botsim_rasa.project.domain_reader import named, read_rejections
 from botsim_rasa.project.section import Section
 
 KINDS = ("action", "collect", "link", "call", "set_slots", "noop")

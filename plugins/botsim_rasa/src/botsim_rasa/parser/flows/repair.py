@@ -136,14 +136,14 @@ class Repair:
             target, context = names.CANNOT_HANDLE, {"reason": names.NO_CHITCHAT}
         # A search interrupts a task as a flow does.
         alone = pattern.id != names.SEARCH or negated(is_set(frames.INTERRUPTED))
-        actions = self.stack.give(**context)
+        actions = self.stack.set_context(**context)
         self._pattern(source, pattern.id, target, *actions, intent=pattern.id, condition=alone)
 
     def _misses(self, node: str) -> None:
-        reason = self.stack.give(reason=names.NOT_UNDERSTOOD)
+        reason = self.stack.set_context(reason=names.NOT_UNDERSTOOD)
         self._pattern(node, "not understood", names.CANNOT_HANDLE, *reason, event=NO_MATCH)
         if node == self.rest and not self.flows[names.INTERNAL_ERROR].is_default:
-            kind = self.stack.give(error_type=names.EMPTY_MESSAGE)
+            kind = self.stack.set_context(error_type=names.EMPTY_MESSAGE)
             self._pattern(node, "empty message", names.INTERNAL_ERROR, *kind, event=NO_INPUT)
 
     def _digress(self, source: str, flow: Flow) -> None:
@@ -216,7 +216,7 @@ class Repair:
         differs = all_of([is_set(name), Expr("ne", slot(name), slot(frames.NEW_VALUE))])
         actions = (
             Assign(slot=frames.CORRECTING, value=name),
-            *self.stack.give(is_reset_only=earlier.always_asks),
+            *self.stack.set_context(is_reset_only=earlier.always_asks),
         )
         label = f"correct {name}"
         self._pattern(node, label, names.CORRECTION, *actions, intent=intent, condition=differs)
@@ -248,7 +248,7 @@ class Repair:
             self._add(end, "called", place, condition=called, actions=left, **leave)
         actions = self.stack.finish(flow)
         if not flow.is_pattern or flow.id == names.SEARCH:
-            actions += self.stack.give(previous_flow_name=flow.name)
+            actions += self.stack.set_context(previous_flow_name=flow.name)
             if self._may_be_aside(flow):
                 raises = frames.ASIDE if flow.completes else frames.RETURNED
                 aside = {**leave, "raises": raises, "condition": is_set(frames.IS_ASIDE)}
@@ -282,7 +282,7 @@ class Repair:
             }
             self._add(group, f"corrected {step.subject}", step.place, event=event, **back)
         if self.may_fail(flow):
-            failed = self.stack.give(error_type=names.ACTION_FAILED)
+            failed = self.stack.set_context(error_type=names.ACTION_FAILED)
             failed += (Assign(slot=frames.CANCELLED, value=True),)
             self._pattern(group, "failed", names.INTERNAL_ERROR, *failed, event=frames.FAILED)
 
@@ -291,12 +291,12 @@ class Repair:
         group, task = f"{flow.id}/(repair)", slot(frames.TASK)
         if not flow.collects:
             return
-        context = self.stack.give(previous_flow_name=task)
+        context = self.stack.set_context(previous_flow_name=task)
         self._pattern(
             group, "resume", names.CONTINUE, *context, event=frames.FINISHED, condition=_UNCHANGED
         )
         if names.CANCEL in self.openings.intents:
-            context = self.stack.give(canceled_name=task)
+            context = self.stack.set_context(canceled_name=task)
             self._pattern(group, "cancel", names.CANCEL, *context, intent=names.CANCEL)
         if names.SKIP in self.openings.intents:
             self._pattern(group, "skip", names.SKIP, intent=names.SKIP)

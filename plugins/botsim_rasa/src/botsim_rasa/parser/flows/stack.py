@@ -107,7 +107,7 @@ class Stack:
         for values in product(*(known[key] for key in keys)):
             yield context | dict(zip(keys, values, strict=True))
 
-    def give(self, **context: Term) -> tuple[Action, ...]:
+    def set_context(self, **context: Term) -> tuple[Action, ...]:
         """Return the actions that set a pattern's context, as far as any condition reads it."""
         read = ((key, value) for key, value in context.items() if key in self._read)
         return tuple(Assign(slot=f"$context.{key}", value=value) for key, value in read)

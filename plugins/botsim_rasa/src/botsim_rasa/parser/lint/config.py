@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from botsim_core import Finding, Place, quote, some
+from botsim_core import Finding, Place, listing, quote
 from botsim_rasa.names import BUILT_IN_ACTIONS, NLU_FALLBACK
 from botsim_rasa.parser.lint.wording import meant, shown
 from botsim_rasa.project import Project
@@ -176,7 +176,7 @@ def _word_boundaries(project: Project, parts: _Parts) -> Iterator[Finding]:
         reads_tables = name.startswith("Regex") and options.get("use_lookup_tables") is not False
         if tables and reads_tables and options.get("use_word_boundaries") is not False:
             message = (
-                f"{name} finds the values of the lookup table {some(map(quote, tables))} only "
+                f"{name} finds the values of the lookup table {listing(tables)} only "
                 "between word boundaries, and their language has none within a sentence."
             )
             yield Finding.at(
@@ -221,12 +221,12 @@ def _unused_data(project: Project) -> Iterator[Finding]:
         (
             tables,
             ("RegexFeaturizer", "RegexEntityExtractor"),
-            f"Nothing reads the lookup tables or patterns of {some(map(quote, tables))}",
+            f"Nothing reads the lookup tables or patterns of {listing(tables)}",
         ),
         (
             labelled and any(m.role or m.group for m in project.domain.mappings),
             ("DIETClassifier", "CRFEntityExtractor"),
-            f"Nothing learns the roles and groups of {some(map(quote, labelled))}",
+            f"Nothing learns the roles and groups of {listing(labelled)}",
         ),
         (
             falls_back and not training.examples.get(NLU_FALLBACK),

@@ -13,9 +13,8 @@ from botsim_rasa.project.domain import (
     FROM_TEXT,
     FROM_TRIGGER,
     Domain,
-    declared,
-    named,
 )
+from botsim_rasa.project.domain_reader import declared, named
 from botsim_rasa.project.section import Section
 
 _SLOT_TYPES = (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from botsim_core import Finding, quote, some
+from botsim_core import Finding, listing, quote
 from botsim_rasa.names import DEACTIVATE, QUIET_ACTIONS
 from botsim_rasa.parser.lint.wording import together
 from botsim_rasa.project import Project
@@ -86,7 +86,7 @@ def _stale_answers(project: Project, form: Form) -> Iterator[Finding]:
         yield Finding.at(
             form.place,
             "stale_answer",
-            f"Nothing clears {some(map(quote, kept))} once {quote(form.name)} is filled. When a "
+            f"Nothing clears {listing(kept)} once {quote(form.name)} is filled. When a "
             f"user says {quote(start)} again, the form asks nothing, and uses the old answers.",
             "End the closing rule with a custom action that sets these slots to null.",
             f"node:{form.name}",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from botsim_core import Finding, quote, some
+from botsim_core import Finding, listing, quote, some
 from botsim_rasa.parser.lint.wording import shown, together
 from botsim_rasa.parser.mappings import Mappings, base_of
 from botsim_rasa.project import Project
@@ -159,7 +159,7 @@ def _one_answer(project: Project, form: Form) -> Iterator[Finding]:
                 yield Finding.at(
                     only.place,
                     "narrow_mapping",
-                    f"Only {some(map(quote, only.intents))} fills the slot {quote(slot.name)}, so "
+                    f"Only {listing(only.intents)} fills the slot {quote(slot.name)}, so "
                     f"the form {quote(form.name)} does not take the opposite answer.",
                     "Add a from_intent mapping with the opposite value.",
                     f"question:{form.name}/{slot.name}",
