@@ -1,7 +1,7 @@
 """The words for a dialog's faults. The core's speak of routes and nodes, which an act map lacks."""
 
 from botsim_core import quote
-from botsim_original.replies import OPENER
+from botsim_original.act_names import OPENER
 
 GENERATED = "BotSIM made up the wording, and no bot understands every such phrase"
 SYNONYMS = "the two listed answers may be words for one value"

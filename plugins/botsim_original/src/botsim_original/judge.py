@@ -18,7 +18,8 @@ from botsim_core import (
     quote,
 )
 from botsim_original import faults
-from botsim_original.replies import FALLBACK, MENU, OPENER, RETRY, SUCCESS, Replies, Reply
+from botsim_original.act_names import FALLBACK, MENU, OPENER, RETRY, SUCCESS
+from botsim_original.replies import Replies, Reply
 from botsim_original.values import CHOICES, Mismatch, mismatches
 
 _MISHEARD = ("intent_missed", "intent_confused")

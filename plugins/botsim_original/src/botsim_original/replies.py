@@ -20,19 +20,11 @@ from botsim_core import (
     is_filler,
 )
 from botsim_original.act_map import ActMap
+from botsim_original.act_names import ASKS, CRASH, FALLBACK, OPENER, RETRY, SUCCESS
 from botsim_original.sentences import Heard, Sentence, Sentences, unspaced
 
-OPENER, SUCCESS = "intent_success_message", "dialog_success_message"
-MENU, FALLBACK, RETRY, CRASH = (
-    "request_intent",
-    "intent_failure_message",
-    "retry",
-    "runtime_failure",
-)
-ASKS = "request"
 
-
-class _Deed(NamedTuple):
+class _Performed(NamedTuple):
     """An act that a reply performs: the stretches that do, and how late and how fully it comes."""
 
     act: str
@@ -47,7 +39,7 @@ class _Parts:
 
     # For each stretch, the acts that it is part of.
     roles: list[dict[str, set[str]]] = field(factory=list)
-    deeds: dict[str, list[_Deed]] = field(factory=lambda: defaultdict(list))
+    performed: dict[str, list[_Performed]] = field(factory=lambda: defaultdict(list))
     read: dict[str, "Reply"] = field(factory=dict)
 
 
@@ -141,19 +133,19 @@ class Replies:
             if needed and all(sentence in at for sentence in needed):
                 places = {at[s] for s in wording.sentences if s in at}
                 rank = max(at[s] for s in needed), len(places) / len(wording.sentences)
-                deed = _Deed(act, places, rank, wording.message.owner)
-                parts.deeds["" if act == CRASH else name].append(deed)
+                done = _Performed(act, places, rank, wording.message.owner)
+                parts.performed["" if act == CRASH else name].append(done)
         return parts
 
     def _read(self, heard: tuple[Heard, ...], parts: _Parts, dialog: str) -> Reply:
-        own = [*parts.deeds.get(dialog, ()), *parts.deeds.get("", ())]
+        own = [*parts.performed.get(dialog, ()), *parts.performed.get("", ())]
         spans: dict[str, set[int]] = defaultdict(set)
-        for deed in own:
-            spans[deed.act] |= deed.places
+        for done in own:
+            spans[done.act] |= done.places
         forward = spans[OPENER] | spans[SUCCESS] | spans[ASKS]
-        asked = [deed for deed in own if deed.act == ASKS]
-        last = max((deed.rank for deed in asked), default=None)
-        alien = {
+        asked = [done for done in own if done.act == ASKS]
+        last = max((done.rank for done in asked), default=None)
+        elsewhere = {
             n for n, roles in enumerate(parts.roles) if dialog not in roles and "" not in roles
         }
         # Lists of what a bot says hold its error messages too, often as small talk.
@@ -172,15 +164,15 @@ class Replies:
                 a for roles in parts.roles if len(roles.get(dialog, ())) == 1 for a in roles[dialog]
             },
             asks=[
-                self.index.questions[Element(deed.owner).name]
-                for deed in asked
-                if deed.rank == last
+                self.index.questions[Element(done.owner).name]
+                for done in asked
+                if done.rank == last
             ],
             foreign=[
                 name
-                for name, deeds in (parts.deeds.items() if alien else ())
+                for name, acts in (parts.performed.items() if elsewhere else ())
                 if name
-                and any(d.act in (OPENER, SUCCESS, ASKS) and d.places & alien for d in deeds)
+                and any(d.act in (OPENER, SUCCESS, ASKS) and d.places & elsewhere for d in acts)
             ],
             unknown=[
                 each.text

@@ -24,14 +24,14 @@ from botsim_core import (
     Utterance,
     quote,
 )
+from botsim_original.act_names import CRASH, FALLBACK, MENU, OPENER, SUCCESS
 from botsim_original.parser.acts import Dialog, Request, read_dialogs
 from botsim_original.parser.layout import Layout, find_layout
 from botsim_original.parser.scripts import Scripts
 from botsim_original.parser.values import Values
 
 _START = "(start)"
-_OPENER, _SUCCESS = "intent_success_message", "dialog_success_message"
-_SHARED = ("request_intent", "intent_failure_message")
+_SHARED = (MENU, FALLBACK)
 _WORD_BREAK = re.compile(r"[_-]+|(?<=[a-z])(?=[A-Z])")
 _NOUNS = Nouns(node="step")
 
@@ -125,12 +125,12 @@ class _Builder:
 
     def _add(self, dialog: Dialog) -> None:
         name, acts, place = dialog.name, dialog.acts, dialog.place
-        named = (_OPENER, _SUCCESS, "runtime_failure", *_SHARED)
+        named = (OPENER, SUCCESS, CRASH, *_SHARED)
         others = [a for a in acts if a not in named and not a.startswith(("request_", "NER_error"))]
         says = (
-            *_as(_OPENER, acts.get(_OPENER, ())),
+            *_as(OPENER, acts.get(OPENER, ())),
             *_as("small_talk", (say for act in others for say in acts[act])),
-            *_as("runtime_failure", acts.get("runtime_failure", ())),
+            *_as(CRASH, acts.get(CRASH, ())),
         )
         hub, end = f"{name}/(next)", f"{name}/(success)"
         self.nodes.append(Node(id=name, dialog=name, actions=says, place=place))
@@ -142,12 +142,12 @@ class _Builder:
         for request in dialog.requests():
             self._ask(dialog, request, hub)
         self.ways.append(_way(hub, end))
-        success = _as(_SUCCESS, acts.get(_SUCCESS, ()))
-        place = evolve(place, element=f"{name}.{_SUCCESS}")
+        success = _as(SUCCESS, acts.get(SUCCESS, ()))
+        place = evolve(place, element=f"{name}.{SUCCESS}")
         self.nodes.append(Node(id=end, dialog=name, actions=success, final=True, place=place))
         if not success:
             message = (
-                f"The dialog {quote(name)} has no {_SUCCESS}, so no conversation can prove that it "
+                f"The dialog {quote(name)} has no {SUCCESS}, so no conversation can prove that it "
                 "works."
             )
             self.warnings.append(DesignWarning(message=message, place=place))
