@@ -1,12 +1,12 @@
 """What can be wrong with any agent's tool calls. The lists of words are model-written."""
 
-import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from botsim_core import Fault, Line, Recording, contradicts, normalise, quote
+from botsim_suites.data import json_text
 from botsim_suites.logs.rows import label
 
 _READS = frozenset(
@@ -47,7 +47,7 @@ _BIRTH_KEYS = re.compile(r"\b(dob|birth\w*)\b")
 _DEPTH = 8
 
 
-class Made(NamedTuple):
+class LoggedCall(NamedTuple):
     """A call, at the last `line` of its turn. `failure` has the words of a result that is one."""
 
     line: int
@@ -58,9 +58,11 @@ class Made(NamedTuple):
     failure: str
 
 
-def calls_in(transcript: Sequence[Line], writes: Sequence[str], reads: Sequence[str]) -> list[Made]:
+def calls_in(
+    transcript: Sequence[Line], writes: Sequence[str], reads: Sequence[str]
+) -> list[LoggedCall]:
     return [
-        Made(
+        LoggedCall(
             number,
             call.call,
             call.arguments,
@@ -91,14 +93,12 @@ def _failure(result: Any) -> str:
         or any(result.get(key) is False for key in ("success", "ok"))
         or any(re.fullmatch(r"error|[45]\d\d", code) for code in codes)
     )
-    return _text(result) if failed else ""
+    return json_text(result) if failed else ""
 
 
-def _text(data: Any) -> str:
-    return data if isinstance(data, str) else json.dumps(data, ensure_ascii=False, default=str)
-
-
-def _fault(cause: str, call: Made, subject: str, told: str, fix: str, *, error: bool) -> Fault:
+def _fault(
+    cause: str, call: LoggedCall, subject: str, told: str, fix: str, *, error: bool
+) -> Fault:
     return Fault(
         cause=cause,
         severity="error" if error else "warning",
@@ -110,7 +110,7 @@ def _fault(cause: str, call: Made, subject: str, told: str, fix: str, *, error: 
 
 
 def failed_call(
-    recording: Recording, transcript: Sequence[Line], calls: Sequence[Made]
+    recording: Recording, transcript: Sequence[Line], calls: Sequence[LoggedCall]
 ) -> Iterator[Fault]:
     """A look-up that finds nothing is no fault: users mistype their numbers."""
     for at, call in enumerate(calls):
@@ -135,7 +135,7 @@ def failed_call(
             1, (turn.text is not None) + (len(turn.reply.messages) or bool(turn.reply.buttons))
         )
         for live in (live for live in turn.reply.live_calls if live.result == "refused"):
-            call = Made(line, live.call or "webhook", {}, None, False, live.detail)
+            call = LoggedCall(line, live.call or "webhook", {}, None, False, live.detail)
             told = f"The webhook {quote(live.call)} refused a real user's call: it {live.detail}."
             fix = (
                 "Find the request in the webhook's own log, and see whether it was rightly refused."
@@ -148,16 +148,16 @@ def _claims_success(reply: str) -> bool:
 
 
 def repeated_write(
-    recording: Recording, transcript: Sequence[Line], calls: Sequence[Made]
+    recording: Recording, transcript: Sequence[Line], calls: Sequence[LoggedCall]
 ) -> Iterator[Fault]:
     """A change may rightly be made again once another has come between, such as its undoing."""
-    done: list[Made] = []
+    done: list[LoggedCall] = []
     for call in (c for c in calls if c.writes and c.arguments and not c.failure):
         twin = next((c for c in done if (c.name, c.arguments) == (call.name, call.arguments)), None)
         if twin is not None and twin.result is not None:
             at_once = twin.line == call.line
             when = "within one turn" if at_once else "in two turns"
-            given = quote(_text(call.arguments))
+            given = quote(json_text(call.arguments))
             told = f"The bot made the call {quote(call.name)} twice {when}, with {given}."
             told += (
                 ""
@@ -172,7 +172,7 @@ def repeated_write(
         done = [c for c in done if c.name == call.name and not shared & _ids(c)] + [call]
 
 
-def _ids(call: Made) -> set[str]:
+def _ids(call: LoggedCall) -> set[str]:
     return {value for _, value in _leaves(call.arguments) if _IDENTIFIER.fullmatch(value)}
 
 
@@ -189,14 +189,15 @@ def _leaves(data: Any, key: str = "", depth: int = _DEPTH) -> Iterator[tuple[str
 
 
 def invented_argument(
-    recording: Recording, transcript: Sequence[Line], calls: Sequence[Made]
+    recording: Recording, transcript: Sequence[Line], calls: Sequence[LoggedCall]
 ) -> Iterator[Fault]:
     """An id, an address, a name or a birth date must come from the user, a result or the prompt."""
     known, heard = [_squeezed_prompt(recording.instructions)], 0
     for call in calls:
         for line in transcript[heard : call.line + 1]:
             known += [_squeezed(normalise(line.text))] if line.speaker == "user" else []
-            known += [_squeezed(_text(line.trace.slots))] if line.trace and line.trace.slots else []
+            if line.trace and line.trace.slots:
+                known.append(_squeezed(json_text(line.trace.slots)))
         heard = call.line + 1
         for key, value in _leaves(call.arguments):
             needed = _needed(label(key), value)
@@ -212,7 +213,7 @@ def invented_argument(
                 fix = "Tell the bot to ask for this value or look it up, and never to guess it."
                 yield _fault("invented_argument", call, key, told, fix, error=sure)
                 known.append(needed)
-        known.append(_squeezed(normalise(_text(call.result))) if call.result else "")
+        known.append(_squeezed(normalise(json_text(call.result))) if call.result else "")
 
 
 @lru_cache(maxsize=16)
@@ -239,7 +240,8 @@ def _needed(key: str, value: str) -> str:
     return bare[1][-7:] if bare else _squeezed(value)
 
 
-CHECKS: Mapping[str, Callable[[Recording, Sequence[Line], Sequence[Made]], Iterator[Fault]]] = {
+_Check: TypeAlias = Callable[[Recording, Sequence[Line], Sequence[LoggedCall]], Iterator[Fault]]
+CHECKS: Mapping[str, _Check] = {
     "failed_call": failed_call,
     "repeated_write": repeated_write,
     "invented_argument": invented_argument,
