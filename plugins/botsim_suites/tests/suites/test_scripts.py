@@ -171,10 +171,10 @@ def test_pytest_collects_rules_and_tests_as_items(tables):
 
 def test_the_examples_of_the_manual_do_what_it_says(check):
     Path("tests").mkdir()
-    for page in ("suites", "suite-format"):
+    for page in ("guides/suites", "reference/suite-format"):
         texts = (text for kind, text in blocks(ROOT / f"docs/{page}.md") if kind == "yaml")
         for number, text in enumerate(texts):
-            Path(f"tests/{page}-{number}.yaml").write_text(text)
+            Path(f"tests/{Path(page).name}-{number}.yaml").write_text(text)
     bot = ROOT / "plugins/botsim_flowbot/src/botsim_flowbot/demo/travel-sound.yaml"
     result = check(None, "--tests=tests", "--set=run.shrink=false", bot=bot)
     assert len(result.states) == 9
