@@ -1,4 +1,7 @@
-"""Every `botsim` command in a code block of the docs runs, with a demo for each placeholder."""
+"""Every `botsim` command in a code block of the docs runs, with a demo for each placeholder.
+
+A command has the plugins of requirements.txt, and those that its page has installed before it.
+"""
 
 import json
 import re
@@ -9,7 +12,8 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from manual import PAGES, ROOT, blocks, is_generated, name_of
+from installed import PLUGIN, Install
+from manual import FENCE, PAGES, ROOT, WRITTEN, blocks, calls, commands, name_of
 from typer.core import TyperCommand
 
 import botsim_core
@@ -41,13 +45,6 @@ RUNS = ("DIR", "BEFORE", "AFTER")
 WORDS = {"$AGENT": "projects/p/locations/global/agents/1", "NAME": "design", "100000": "8"}
 # Runs are kept short by the settings file, which leaves the commands as they are written.
 SETTINGS = "goals.paraphrases_per_seed = 0\n[run]\nshrink = false\nconcurrency = 2\n"
-
-
-def commands(page, program):
-    """The arguments of each call of `program`, whatever stands before it on the line."""
-    start = rf"(?:^\s*(?:\$ |- run: |\w+=\S+ )*|[;&|(]\s*)(?:\S*/)?{program} ([^;&|\n]*)"
-    code = "\n".join(text for _, text in blocks(page)).replace("\\\n", "")
-    return [shlex.split(rest, comments=True) for rest in re.findall(start, code, re.M)]
 
 
 def demo(platform):
@@ -121,30 +118,27 @@ def stop_at_the_command(context, *_, **__):
         raise Parsed
 
 
-@pytest.mark.parametrize(
-    "page",
-    [
-        page
-        for page in PAGES
-        if commands(page, "botsim")
-        and not is_generated(page)
-        and name_of(page) not in RUN_ELSEWHERE
-    ],
-    ids=name_of,
-)
-def test_the_commands_of_a_page_run_in_turn(page, botsim, monkeypatch):
+def follow(page, text, botsim, monkeypatch):
+    """Run the commands in `text`, which is that of `page`, as a reader would."""
+    install = Install(monkeypatch)
     # Only a full run is sure to find something to mend.
     Path("botsim.toml").write_text(SETTINGS + "episodes = 12" * (page.stem != "remediation"))
-    for name, text in SAVED.findall(page.read_text(encoding="utf-8")):
+    for name, content in SAVED.findall(text):
         Path(name).parent.mkdir(exist_ok=True)
-        Path(name).write_text(text)
-    for written in commands(page, "botsim"):
+        Path(name).write_text(content)
+    for program, *written in calls("\n".join(code for _, code in FENCE.findall(text))):
+        if program == "pip":
+            install.pip(written)
+            continue
+        install.check_extras(shlex.join(written))
         args = [stand_in(word, page, botsim) for word in written]
         if not ONLY_PARSED.search(shlex.join(written)):
             result = botsim(*args)
             # The demos have faults, and these runs are short, so any verdict is right.
             assert result.code in (0, 1, 3) and result.out, (written, result)
             continue
+        for client in re.findall(r"(?:--client |client\.name=)(\S+)", shlex.join(written)):
+            assert client in botsim_core.installed_components()["client"], written
         with monkeypatch.context() as patch:
             patch.setattr(Stages, "parse", stop)
             patch.setattr(Stages, "paraphrase", stop)
@@ -154,22 +148,53 @@ def test_the_commands_of_a_page_run_in_turn(page, botsim, monkeypatch):
                 pytest.fail(f"{written}: {botsim(*args)}")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=name_of)
-def test_no_command_is_passed_over(page):
-    code = "\n".join(
-        text
-        for kind, text in blocks(page)
-        if kind not in ("python", "toml") and not is_generated(page)
+@pytest.mark.parametrize(
+    "page",
+    [p for p in WRITTEN if commands(p, "botsim") and name_of(p) not in RUN_ELSEWHERE],
+    ids=name_of,
+)
+def test_the_commands_of_a_page_run_in_turn(page, botsim, monkeypatch):
+    follow(page, page.read_text(encoding="utf-8"), botsim, monkeypatch)
+
+
+@pytest.mark.parametrize(
+    ("plugin", "command", "complaint"),
+    [
+        ("botsim_rules", "run my-bot --set policy.rules=cancel --watch", "botsim.rules"),
+        ("botsim_web", "web", "botsim.web"),
+        ("botsim_protocols", "run my-bot --client a2a --set client.url=http://localhost", "a2a"),
+        ("botsim_dialogflow[live]", "dialogflow export $AGENT", r"dialogflow\[live\]"),
+    ],
+)
+def test_a_command_fails_until_its_page_has_installed_the_plugin(
+    plugin, command, complaint, botsim, monkeypatch
+):
+    page = ROOT / "docs/index.md"
+    install, use = (
+        f"```sh\npip install ./plugins/{plugin}\n```\n",
+        f"```sh\nbotsim {command}\n```\n",
     )
+    with (
+        monkeypatch.context() as patch,
+        pytest.raises((AssertionError, pytest.fail.Exception), match=complaint),
+    ):
+        follow(page, use + install, botsim, patch)
+    follow(page, install + use, botsim, monkeypatch)
+
+
+@pytest.mark.parametrize("page", WRITTEN, ids=name_of)
+def test_no_command_is_passed_over(page):
+    code = "\n".join(text for kind, text in blocks(page) if kind not in ("python", "toml"))
     uncommented = re.sub(r"#.*", "", code)
-    calls = re.findall(r"(?:(?<![\w./-])|bin/)botsim +[a-z-]", uncommented)
-    assert is_generated(page) or len(calls) == len(commands(page, "botsim"))
+    written = re.findall(r"(?:(?<![\w./-])|bin/)botsim +[a-z-]", uncommented)
+    assert len(written) == len(commands(page, "botsim"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_the_project_is_installed_by_paths_and_extras_that_exist(page):
     for word in (word for args in commands(page, "pip") for word in args):
         assert not word.startswith("botsim"), "the project is on no index"
-        if found := re.fullmatch(r"\./(?:botsim/)?(plugins/\w+)(?:\[(\w+)\])?", word):
-            project = tomllib.loads((ROOT / found[1] / "pyproject.toml").read_text())["project"]
+        if found := PLUGIN.fullmatch(word):
+            file = ROOT / "plugins" / found[1] / "pyproject.toml"
+            project = tomllib.loads(file.read_text())["project"]
             assert found[2] in (None, *project.get("optional-dependencies", ()))

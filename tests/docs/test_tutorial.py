@@ -4,6 +4,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+from installed import Install
 from manual import ROOT, blocks
 
 
@@ -17,7 +18,8 @@ def apply(diff, path):
     path.write_text(text.replace(before, after), encoding="utf-8")
 
 
-def test_each_step_gives_the_output_that_follows_it(botsim):
+def test_each_step_gives_the_output_that_follows_it(botsim, monkeypatch):
+    Install(monkeypatch)
     results = []
     for kind, text in blocks(ROOT / "docs/tutorial.md"):
         if kind == "diff":

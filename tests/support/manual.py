@@ -1,6 +1,7 @@
 """The pages of the manual, and their code blocks."""
 
 import re
+import shlex
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -9,6 +10,8 @@ PAGES = sorted(
 )
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.M | re.S)
 GENERATED_NOTE = "---\n\n`python tests/support/reference.py` writes this page from the code."
+# The blocks of the other pages show signatures and usage, which come from the code itself.
+WRITTEN = [page for page in PAGES if GENERATED_NOTE not in page.read_text(encoding="utf-8")]
 
 
 def name_of(page):
@@ -33,8 +36,17 @@ def prose(page):
     return FENCE.sub("", page.read_text(encoding="utf-8"))
 
 
-def is_generated(page):
-    return GENERATED_NOTE in page.read_text(encoding="utf-8")
+def calls(code):
+    """Each call of botsim or pip as a list of words, whatever stands before it on the line."""
+    start = r"(?:^\s*(?:\$ |- run: |\w+=\S+ )*|[;&|(]\s*)(?:\S*/)?((?:botsim|pip) [^;&|\n]*)"
+    found = re.findall(start, code.replace("\\\n", ""), re.M)
+    return [shlex.split(call, comments=True) for call in found]
+
+
+def commands(page, program):
+    """The arguments of each call of `program` on the page."""
+    code = "\n".join(text for _, text in blocks(page))
+    return [args for name, *args in calls(code) if name == program]
 
 
 def table(heads, rows):
