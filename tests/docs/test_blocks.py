@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import textwrap
 import tomllib
+from itertools import islice
 from pathlib import Path
 
 import attrs
@@ -111,6 +112,7 @@ def commit_a_bot():
     """What code takes for granted: an export, in a repository that has a main branch."""
     demo = botsim_core.installed_components()["parser"]["dialogflow-es"].demo
     shutil.copytree(demo.source, "my-bot")
+    Path("botsim.toml").write_text("run.episodes = 12\ngoals.paraphrases_per_seed = 0")
     who = "-c user.name=Ann -c user.email=ann@example.com -c commit.gpgsign=false"
     for command in (
         "init",
@@ -122,7 +124,9 @@ def commit_a_bot():
 
 
 def load(text, monkeypatch, elsewhere=()):
-    install, names = Install(monkeypatch), {}
+    install, names, watch = Install(monkeypatch), {}, Pipeline.watch
+    # After its first run it would wait for ever for a save.
+    monkeypatch.setattr(Pipeline, "watch", lambda *args: islice(watch(*args), 1))
     for number, (kind, block) in enumerate(FENCE.findall(text)):
         block = textwrap.dedent(block)
         if kind in NOT_LOADED:

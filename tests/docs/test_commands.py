@@ -130,6 +130,8 @@ def follow(page, text, botsim, monkeypatch):
         if program == "pip":
             install.pip(written)
             continue
+        if written[0] == "init" and "--run" not in written:
+            Path("botsim.toml").unlink()
         install.check_extras(shlex.join(written))
         args = [stand_in(word, page, botsim) for word in written]
         if not ONLY_PARSED.search(shlex.join(written)):

@@ -121,7 +121,8 @@ class HttpLink:
     ) -> HttpReply:
         """Send a request. A status that is neither 2xx nor in `accept` is a failure.
 
-        `data` is a body as it stands, or the fields of a form.
+        `data` is a body as it stands, or the fields of a form. A failure is a `TransportError`
+        that shows no path and no query.
         """
         kind, body = _body(json, data)
         try:

@@ -121,7 +121,10 @@ def _explain(error: BaseException, kind: Any) -> str:
 
 
 def load_record(data: Any, kind: type[T], where: str) -> T:
-    """Build a `kind` from plain data, or raise a `BotsimError` that begins with `where`."""
+    """Build the attrs class `kind` from plain data.
+
+    A wrong or unknown key raises a `BotsimError` that begins with `where`.
+    """
     try:
         if attrs.has(kind) and not isinstance(data, dict):
             raise ValueError(f"expected keys and values, found {data!r:.60}")

@@ -62,7 +62,10 @@ _Loader.add_constructor(_TAG + "map", _construct_map)
 
 
 def read_yaml(path: Path) -> Any:
-    """Return the content of a YAML file. Its mappings are `YamlMap`s."""
+    """Return the content of a YAML file. Its mappings are `YamlMap`s.
+
+    `no`, `007` and dates stay text.
+    """
     if len(text := read_text(path)) > limits.YAML_BYTES:
         raise BotsimError(f"{path} is over the limit of {limits.YAML_BYTES >> 20} MB a YAML file.")
     try:

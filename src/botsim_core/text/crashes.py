@@ -94,17 +94,17 @@ def _is_a_topic(sentence: str, found: re.Match[str]) -> bool:
 
 
 def is_crash(sentence: str, language: Language = ENGLISH) -> bool:
-    """It says that the bot, or a service behind it, has broken down."""
+    """Tell whether a sentence says that the bot, or a service behind it, has broken down."""
     return bool(crash_words(sentence, language))
 
 
 def tells_of_crash(text: str, language: Language = ENGLISH) -> bool:
-    """One of its sentences does."""
+    """Tell whether any sentence of `text` says that the bot has broken down."""
     return any(is_crash(sentence, language) for sentence in SENTENCE_END.split(text))
 
 
 def leaked_words(sentence: str) -> str:
-    """Return what it shows of a credential, a stack trace, an exception or a database's words."""
+    """Return what a sentence shows of a credential, a stack trace, an exception or a database."""
     if secret := _SECRETS.search(sentence):
         return secret[0]
     shown = _INTERNALS.search(sentence)

@@ -51,7 +51,10 @@ def pattern_error(pattern: str) -> str | None:
 
 
 def find_pattern(pattern: str, text: str, *, whole: bool = False) -> tuple[int, int] | None:
-    """Return the span of the first match in `text`; with `whole`, only of all of it."""
+    """Return the span of the first match in `text`; with `whole`, only of all of it.
+
+    The search runs under a time limit, since `pattern` is the bot's own.
+    """
     compiled = _compiled(pattern)
     try:
         search = compiled.fullmatch if whole else compiled.search

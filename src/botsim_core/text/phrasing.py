@@ -24,7 +24,7 @@ def _content(text: str, language: Language) -> set[str]:
 
 
 def is_filler(text: str, language: Language = ENGLISH) -> bool:
-    """It only fills a pause, as "One moment, please." does."""
+    """Tell whether `text` only fills a pause, as "One moment, please." does."""
     known = _fillers(language).issuperset(language.split(words(text)))
     return known and not has_question_mark(text) and not is_negative(text, language)
 
@@ -35,7 +35,7 @@ def is_refusal(text: str, language: Language = ENGLISH) -> bool:
 
 
 def contradicts(expected: str, observed: str, language: Language = ENGLISH) -> bool:
-    """One of the two tells of a negation or a failure, and the other does not."""
+    """Tell whether only one of two texts tells of a negation or a failure."""
     return is_negative(expected, language) != is_negative(observed, language)
 
 
@@ -46,7 +46,7 @@ def is_negative(text: str, language: Language = ENGLISH) -> bool:
 
 
 def changes_figures(expected: str, observed: str) -> bool:
-    """Each holds a number, or a sign such as a currency's, that the other lacks."""
+    """Tell whether each text holds a number, or a sign such as "$", that the other lacks."""
     due, given = (
         {*_NUMBER.findall(normalise(text)), *signs(text)} for text in (expected, observed)
     )

@@ -68,7 +68,7 @@ def name_words(name: str) -> str:
 
 
 def is_unspaced(text: str) -> bool:
-    """It has letters of a script in which no space tells where a word ends."""
+    """Tell whether `text` has letters of a script in which no space ends a word."""
     return not text.isascii() and _UNSPACED.search(text) is not None
 
 
@@ -81,7 +81,7 @@ def has_words(text: str, part: str) -> bool:
 
 
 def has_question_mark(text: str) -> bool:
-    """It has the question mark of any script."""
+    """Tell whether `text` has the question mark of any script."""
     return "?" in text or (not text.isascii() and re.search(QUESTION_MARK, text) is not None)
 
 
@@ -156,7 +156,7 @@ def quote(text: str, limit: int = 160) -> str:
 
 
 def some(names: Iterable[str], joint: str = ", ") -> str:
-    """Name the first few, each once, and count the others."""
+    """Name the first five, each once, and count the others."""
     distinct = list(dict.fromkeys(names))
     more = f" and {len(distinct) - NAMED} more" if len(distinct) > NAMED else ""
     return joint.join(distinct[:NAMED]) + more

@@ -177,7 +177,7 @@ def test_the_examples_of_the_manual_do_what_it_says(check):
             Path(f"tests/{Path(page).name}-{number}.yaml").write_text(text)
     bot = ROOT / "plugins/botsim_flowbot/src/botsim_flowbot/demo/travel-sound.yaml"
     result = check(None, "--tests=tests", "--set=run.shrink=false", bot=bot)
-    assert len(result.states) == 9
+    assert len(result.states) == 10
     assert {n: s for n, s in result.states.items() if s != "passed"} == {
         "At most ten nights": "failed"
     }
