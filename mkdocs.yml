@@ -11,6 +11,8 @@ theme:
     - { media: "(prefers-color-scheme: light)", scheme: default }
     - { media: "(prefers-color-scheme: dark)", scheme: slate }
 
+extra_css: [site.css]
+
 validation:
   omitted_files: warn
   absolute_links: warn

@@ -37,7 +37,8 @@ RUN_ELSEWHERE = {
     ),
     "docs/tutorial.md": ({"diff"}, "tests/docs/test_tutorial.py"),
 }
-# test_commands.py runs the commands, and output is only read.
+# test_commands.py runs BotSIM's commands. Other programs need a server or an account, and output
+# is only read.
 NOT_LOADED = {"sh", "console", "text"}
 # JSON that BotSIM does not read from a file, by a key of its own. It need only be well formed.
 OTHERS_JSON = {"msg_body"}

@@ -1,4 +1,4 @@
-"""A program that was written against a release keeps working."""
+"""Nothing that a program can rely on changes by accident."""
 
 import pytest
 import surface
@@ -15,7 +15,7 @@ def test_nothing_that_was_promised_is_gone_or_changed(current):
 
 def test_nothing_becomes_public_by_accident(current):
     new = dict(current.items() - surface.promised().items())
-    assert not new, "To promise these for good, run: python tests/support/surface.py"
+    assert not new, "To make these public, run: python tests/support/surface.py"
 
 
 @pytest.mark.parametrize(

@@ -185,5 +185,6 @@ def broken(before, after):
 if __name__ == "__main__":
     now = current()
     if lost := broken(promised(), now):
-        raise SystemExit("\n".join(["These were promised, and must keep working:", *lost]))
+        advice = "These would break programs. If users gain by it, see CONTRIBUTING.md:"
+        raise SystemExit("\n".join([advice, *lost]))
     SNAPSHOT.write_text("".join(f"{name}{now[name]}\n" for name in sorted(now)))
