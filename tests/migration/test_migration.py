@@ -4,9 +4,13 @@ from pathlib import Path
 from xml.etree import ElementTree as ET
 
 import pytest
+from attrs import evolve
 from bistro import DESIGN, OMISSIONS, WORDS, Successor
 
-from botsim_core import installed_components
+from botsim_core import Run, installed_components, read_summary
+from botsim_core.analyze.cases import case_gates
+from botsim_core.api.settings import Gates
+from botsim_core.report.cases import case_notes
 
 QUICK = ("--set", "report.formats=[]", "--set", 'plugins.disabled=["botsim-checks"]')
 
@@ -81,7 +85,7 @@ def test_what_was_lost_is_shown_accepted_and_mended(migrate, botsim):
     before = migrate(Successor(0, "no limit", "no wine"), "--seed", 0)
     assert 'refused "9" for "guests" with "Sorry, our tables seat at most 8."' in before.out
     assert "The old bot's tasks: 4 (3 kept, 1 lost)" in before.out
-    assert cases(before, "skipped")["age in wine"] == 'it was lost with "wine"'
+    assert cases(before, "skipped")["age in wine"] == 'it was lost with the task "wine"'
     for name in ("summary.md", "report.html"):
         assert "Lost in the migration" in (before.folder / name).read_text()
     failed = ET.parse(before.folder / "junit.xml").findall(".//testcase[failure]")
@@ -93,6 +97,16 @@ def test_what_was_lost_is_shown_accepted_and_mended(migrate, botsim):
     assert botsim("compare", after.folder, before.folder).code == 1
     botsim("accept", before.folder, "--all", "--reason", "Dropped on purpose.")
     assert migrate(Successor(1, "no limit", "no wine")).code == 0
+
+
+def test_a_rule_that_quotes_an_answer_is_not_quoted_again(migrate):
+    result, name = migrate(Successor(0, "any age")), 'rule (what follows "17" for age in wine)'
+    assert f"the {name}" in " ".join(result.out.split()) and '"what follows' not in result.out
+    summary = read_summary(Run(result.folder))
+    own = tuple(evolve(c, state="untested") for c in summary.suite.cases if c.state == "failed")
+    notes = case_notes(evolve(summary, suite=evolve(summary.suite, cases=own)))
+    assert f", the {name}: " in notes["Neither kept nor lost for certain"][0]
+    assert next(case_gates(Gates(), own)).message.startswith(f"The {name} is untested")
 
 
 def test_a_bot_that_is_down_or_cut_short_is_not_passed(migrate):

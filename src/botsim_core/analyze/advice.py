@@ -30,6 +30,9 @@ def _words(index: Index, fault: Fault, examples: str) -> tuple[str, str]:
     name, route = Element(fault.element).name, index.transition(fault.element)
     names, nouns, subject = index.names, index.design.nouns, fault.subject
     part, slot, way = names.of(fault.element), names.slot(subject), nouns.transition
+    # An audit with no design has only the reply for a part, and the message quotes that already.
+    is_reply = Element(fault.element).prefix == "reply"
+    part = "that reply" if is_reply else part
     unprompted = "When the user kept silent," if fault.line else "At the start"
     after = f"After {quote(fault.said)}" if fault.said else unprompted
     observed = quote(fault.observed) if fault.observed else "nothing"
@@ -169,6 +172,8 @@ def _words(index: Index, fault: Fault, examples: str) -> tuple[str, str]:
             )
         case "silent" if fault.observed:
             return f"{after} the bot said nothing: {observed}.", f"Fix what stops it at {part}."
+        case "silent" if is_reply:
+            return f"{after} the bot said nothing.", "Make the bot answer that message."
         case "silent":
             return f"{after} the bot said nothing.", f"Add a message to {part}."
         case "crash" if fault.unseen:

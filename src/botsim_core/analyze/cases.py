@@ -13,7 +13,7 @@ from botsim_core.api.suite import Case, CaseResult, CaseState, SuiteSummary
 from botsim_core.api.summary import Gate, Verdict
 from botsim_core.design.index import Index
 from botsim_core.text.language_codes import joined
-from botsim_core.text.words import quote
+from botsim_core.text.words import capital, quote, shorten
 
 GATE = "max_untested_cases"
 
@@ -79,11 +79,17 @@ def is_test(case: str) -> bool:
     return Element(case).prefix == "test"
 
 
+def case_named(case: Case | CaseResult) -> str:
+    """Name a case with its kind. A name that quotes something itself stands in brackets."""
+    name = f"({shorten(case.name, 200)})" if '"' in case.name else quote(case.name)
+    return f"the {Element(case.id).prefix} {name}"
+
+
 def case_gates(gates: Gates, results: Iterable[CaseResult]) -> Iterator[Gate]:
     own = [result for result in results if result.state != "skipped"]
     if untested := [result for result in own if result.state == "untested"]:
         first, more = untested[0], len(untested) - 1
-        message = f"The {Element(first.id).prefix} {quote(first.name)} is untested" + (
+        message = f"{capital(case_named(first))} is untested" + (
             f", as {'is' if more == 1 else 'are'} {more} more." if more else f": {first.reason}."
         )
         holds = len(untested) <= gates.max_untested_cases

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from botsim_core.analyze.cases import CaseResults
+from botsim_core.analyze.cases import CaseResults, case_named
 from botsim_core.analyze.gates import verdict_of
 from botsim_core.api.episode import Episode
 from botsim_core.api.manifest import Manifest
 from botsim_core.api.suite import Case, CaseState
 from botsim_core.api.summary import Verdict
 from botsim_core.design.index import Index
-from botsim_core.text.words import counted, quote
+from botsim_core.text.words import counted
 
 # The cases take the place of these, for the new bot need not have the old one's routes.
 _OF_COVERAGE = ("max_untested", "min_reachable_coverage")
@@ -47,10 +47,8 @@ class MigrationResults(CaseResults):
         if case.id in self._held and not waiting:
             return "passed", ""
         if gone := next((own for own in case.needs if own in self._failed), None):
-            return (
-                "skipped",
-                f"it was lost with {quote(next(c.name for c in self.cases if c.id == gone))}",
-            )
+            lost = next(own for own in self.cases if own.id == gone)
+            return "skipped", f"it was lost with {case_named(lost)}"
         doubt = max(waiting.values(), default="") or self._doubts.get(case.id)
         return "untested", doubt or case.reason or "no conversation came to it"
 

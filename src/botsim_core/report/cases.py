@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from botsim_core.analyze.cases import case_named
 from botsim_core.api.element import Element
-from botsim_core.api.suite import CaseState
+from botsim_core.api.suite import CaseResult, CaseState
 from botsim_core.api.summary import Summary
 from botsim_core.text.words import quote, shorten
 
@@ -32,17 +33,16 @@ def case_notes(summary: Summary) -> dict[str, list[str]]:
 
     def named(state: str) -> list[str]:
         own = (case for case in suite.cases if case.state == state)
-        return [f"{case.where}, {quote(case.name)}: {shorten(case.reason, 450)}" for case in own]
+        return [f"{case.where}, {name(case)}: {shorten(case.reason, 450)}" for case in own]
+
+    def name(case: CaseResult) -> str:
+        return case_named(case) if summary.migration else quote(case.name)
 
     def parts(elements: Iterable[str]) -> list[str]:
         return [suite.names.get(element) or Element(element).label for element in elements]
 
     if summary.migration:
-        gone = [
-            f"the {Element(c.id).prefix} {quote(c.name)}"
-            for c in suite.cases
-            if c.state == "failed"
-        ]
+        gone = [case_named(case) for case in suite.cases if case.state == "failed"]
         return {
             "Lost in the migration": gone,
             "Neither kept nor lost for certain": named("untested"),

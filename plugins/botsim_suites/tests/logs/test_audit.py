@@ -47,6 +47,32 @@ def test_a_breakdown_fails_it_even_where_the_design_is_lost(audit, shop, with_de
     assert (summary.findings[0].episode, summary.findings[0].where) == ("a", "log.csv, line 2")
 
 
+@pytest.mark.parametrize(
+    ("reply", "fix"),
+    [
+        ("Something went wrong on our side.", "fix the code behind that reply."),
+        ("KeyError: 'part'", "Fix the code behind that reply,"),
+        ("Your {part} is noted.", "that reply"),
+    ],
+)
+def test_with_no_design_a_fix_points_to_the_reply_in_plain_words(audit, reply, fix):
+    _, summary = audit("log.csv", {"a": ["chain", reply, "hello", PART]})
+    (finding,) = summary.findings
+    assert fix in finding.suggestion and "`" not in finding.suggestion
+
+
+def test_with_no_design_a_silence_has_a_fix_in_plain_words(audit):
+    heard = {"commands": [{"command": "start flow", "flow": "repair"}]}
+    events = [
+        {"event": "user", "text": "I need a repair", "parse_data": heard},
+        {"event": "action", "name": "action_book"},
+        {"event": "user", "text": "I need a repair now", "parse_data": heard},
+        {"event": "bot", "text": PART},
+    ]
+    _, summary = audit("log.json", [{"sender_id": "a", "events": events}])
+    assert [f.suggestion for f in summary.findings] == ["Make the bot answer that message."]
+
+
 def test_the_checks_read_the_replies(audit):
     result, summary = audit("log.csv", {"a": ["hi", "You will recieve a letter."]})
     assert (result.code, causes(summary)) == (0, [("warning", "spelling")])
