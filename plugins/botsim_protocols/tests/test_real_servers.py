@@ -1,4 +1,9 @@
-"""Servers that take long to install or start. docs/guides/protocols.md switches them on."""
+"""Servers that take long to install or start, so their tests run only on request:
+
+npm install --prefix /tmp/servers botbuilder@4 offline-directline@1.3.1
+pip install "transformers[serving]"
+BOTSIM_NODE_MODULES=/tmp/servers/node_modules BOTSIM_SERVE_MODEL=1 pytest plugins/botsim_protocols
+"""
 
 import os
 import socket
