@@ -19,6 +19,12 @@ from botsim_clara.parser import stories
 from botsim_core.api import limits
 from botsim_dialogflow.cx import syntax
 from botsim_einstein import metadata
+from botsim_einstein.agentforce import script
+from botsim_rasa.parser import dialogue
+from botsim_rasa.project import predicates
+from botsim_suites.botium import convos
+from botsim_suites.logs import reading, sheet_rows
+from botsim_suites.rules import expressions
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux", reason="only Linux caps a process's memory"
@@ -208,8 +214,26 @@ def test_the_manual_states_every_limit():
     spelt = [
         f"{v >> 20} MB" if name.endswith("BYTES") else f"{v:,.0f}" for name, v in values.items()
     ]
-    elsewhere = (csv.field_size_limit(), syntax.MAX_DEPTH, stories.MAX_DEPTH)
+    spelt += (f"{size >> 20} MB" for size in (sheet_rows.WORKBOOK_BYTES, sheet_rows.LONGEST_ROW))
+    elsewhere = (
+        csv.field_size_limit(),
+        syntax.MAX_DEPTH,
+        stories.MAX_DEPTH,
+        script.MAX_SUBAGENTS,
+        script.outline.MAX_DEPTH,
+        script.expressions.MAX_LENGTH,
+        dialogue.MAX_NODES,
+        predicates._MOST_TOKENS,
+        convos.MOST_SECTIONS,
+        convos._MOST,
+        reading._MOST_ROWS,
+        expressions._LONGEST,
+    )
     page = (Path(__file__).parents[2] / "docs/reference/files.md").read_text(encoding="utf-8")
     stated = re.findall(r"^\|[^|]+\| ([\d,]+(?: MB)?)\b", page.partition("## Limits")[2], re.M)
-    assert stated == [*spelt, *(f"{value:,}" for value in elsewhere)]
+    assert sorted(stated) == sorted([*spelt, *(f"{value:,}" for value in elsewhere)])
+    assert (sheet_rows.SHEET_ROWS, sheet_rows.SHEET_CELLS) == (
+        limits.SHEET_ROWS,
+        limits.SHEET_CELLS,
+    )
     assert metadata.MAX_DEPTH == limits.NESTING

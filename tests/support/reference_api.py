@@ -17,7 +17,7 @@ its docstring. Import each from the module under which it stands:
 from botsim_core import Pipeline, Run, read_summary
 ```
 
-[Running BotSIM from Python](../guides/python.md) shows these names at work in a script, and
+[Run BotSIM from Python](../guides/python.md) shows these names at work in a script, and
 [Hooks](hooks.md) shows them in a plugin. Any other module of BotSIM is private. Unless its
 signature says otherwise, a class with fields is an immutable attrs class that takes them as keyword
 arguments.

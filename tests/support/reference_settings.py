@@ -9,7 +9,7 @@ import attrs
 from definitions import field_description
 from manual import table
 
-from botsim_core import ModelChoice, Settings
+from botsim_core import ModelChoice, Settings, TokenOptions
 from botsim_core.api.settings import Choice
 
 OPENING = """\
@@ -88,21 +88,26 @@ def default_of(field):
     return "built in" if "|" in text else f"`{text.removesuffix('.0')}`"
 
 
-def rows(record, prefix=""):
+def rows(record, prefix="", *, brief=False):
+    """With `brief`, it leaves out the keys that many components share and another section has."""
     hints = typing.get_type_hints(record)
+    shared = attrs.fields_dict(ModelChoice) if brief and issubclass(record, ModelChoice) else ()
     for field in sorted(attrs.fields(record), key=lambda f: f.default is not attrs.NOTHING):
         hint, meaning = without_none(hints[field.name]), field_description(record, field.name)
-        # No key has this name: the field gathers the sections of components.
-        if field.name != "options":
+        is_linked = brief and hint is TokenOptions
+        meaning += " It has the same keys as in [`http`](#client-http)." * is_linked
+        # No key is named `options`: that field gathers the sections of components.
+        if field.name not in ("options", *shared):
             takes = ", ".join([type_of(hint), *bounds(field.validator)])
             yield f"`{prefix}{field.name}`", takes, default_of(field), meaning
-        for inner in (hint, *typing.get_args(hint)):
+        for inner in () if is_linked else (hint, *typing.get_args(hint)):
             if typing.get_origin(inner) is None and attrs.has(inner):
                 yield from rows(inner, f"{prefix}{field.name}.")
 
 
-def keys(record):
-    return table(("Key", "Takes", "Default", "Meaning"), rows(record))
+def keys(record, *, brief=False):
+    found = list(rows(record, brief=brief))
+    return [table(("Key", "Takes", "Default", "Meaning"), found)] if found else []
 
 
 def label(kind):
@@ -112,13 +117,14 @@ def label(kind):
 def options(entry, section):
     component = entry.component
     yield f"### {label(entry.kind)} `{component.name}`"
-    where = f"These keys go in the section `[{section.format(component.name)}]`."
+    where = f"Its keys go in the section `[{section.format(component.name)}]`."
     if issubclass(component.options, ModelChoice):
         where += (
-            " Set `url`, `model` or `key_env` here only to use another model than [`[llm]`](#llm)."
+            " To use another model than that of [`[llm]`](#llm), set `url`, `model` or `key_env` "
+            "there."
         )
     yield where
-    yield keys(component.options)
+    yield from keys(component.options, brief=component.name != "http")
 
 
 def components(entries, kind):
@@ -132,9 +138,8 @@ def components(entries, kind):
         return f"[`{name}`](#{anchor})" if entry in with_options else f"`{name}`"
 
     yield f"## {heading}"
-    yield f"Choose with {chosen_by}."
-    if kind in attrs.fields_dict(Settings):
-        yield field_description(Settings, kind)
+    about = field_description(Settings, kind) if kind in attrs.fields_dict(Settings) else ""
+    yield f"{about} Choose with {chosen_by}.".strip()
     listed = ((named(e), f"`{e.package}`", e.component.summary.rstrip(".") + ".") for e in found)
     yield table(("Name", "Package", "Summary"), listed)
     for entry in with_options:
@@ -148,7 +153,7 @@ def page(entries):
         if attrs.has(section.type) and section.type is not Choice:
             yield f"### `[{section.name}]`"
             yield field_description(Settings, section.name)
-            yield keys(section.type)
+            yield from keys(section.type)
     for kind in KINDS:
         yield from components(entries, kind)
     yield "## Checks with options"

@@ -28,10 +28,11 @@ class Comparison:
     """`exit_code` is 1 on a regression, and else 3 if the runs tell too little to rule one out.
 
     Attributes:
-        untried: Gone, but the later run did not try again what showed them, or lacks their check
-            or one of their languages.
+        untried: The findings that are gone, but may not be mended. The later run did not try again
+            what showed them, or it lacks their check or one of their languages.
         lost: The elements that the earlier run covered, and the later one has but did not cover.
-        occasional: They come and go among the tries of a goal, and chance explains the difference.
+        occasional: The findings that come and go among the tries of a goal, where chance explains
+            the difference between the runs.
         pass_k: pass^k in both runs, for the highest k that both have.
     """
 

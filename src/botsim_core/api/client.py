@@ -228,7 +228,7 @@ class Conversation(Protocol):
 
 
 class Client(Protocol):
-    """Is built outside any event loop, so it makes its connections in the first `open`."""
+    """Talks to a bot. It is built outside any event loop, so it connects in the first `open`."""
 
     @property
     def traits(self) -> Traits: ...

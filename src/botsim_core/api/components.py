@@ -95,7 +95,7 @@ class Demo:
 
 @frozen(kw_only=True)
 class Platform(Component["Parser"]):
-    """A parser's component. `recognises` looks at a file or folder and says if it is one of its.
+    """A parser's component. `recognises` tells whether a file or folder is an export for it.
 
     Attributes:
         client: The client to use when none is chosen.

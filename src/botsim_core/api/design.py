@@ -279,7 +279,7 @@ class DesignWarning:
 
 @frozen(kw_only=True)
 class Script:
-    """A user that a `loose` design brings along: a request, and by slot the answers, in order.
+    """A ready-made goal of a `loose` design: a request, and the answers for each slot, in order.
 
     Attributes:
         source, seed, split: As in `Probe`.
@@ -314,12 +314,12 @@ class BotDesign:
         languages: If the export has several, the codes of them all, its default first. A parser
             with the option `language` is then asked for each, and must give the parts the same ids.
         opening: Run once, before the start node is entered.
-        greeting: The intent with which users begin, where what it does bears on the rest of the
-            conversation.
+        greeting: An intent, such as a welcome, whose effects the rest of the conversation needs.
+            Users begin with it.
         each_turn: Run on each user message, before any transition is tried.
         small_talk: Messages that may come at any time and mean nothing.
-        other_messages: What the export holds for users to read, and no part of the design sends,
-            such as the responses that custom code picks. Each has a `place`. Only checks read them.
+        other_messages: The export's texts for users that no part of the design sends, such as the
+            responses that custom code picks. Each has a `place`. Only checks read them.
         unfilled: A regular expression for a placeholder that the platform left in a reply.
         records: The answers that the export's own test cases give: for each case, by slot.
         loose: It only lists, by `Say.act`, what each dialog may say, and promises no order.

@@ -24,7 +24,7 @@ class BotsimError(Exception):
 
 
 class TooLarge(BotsimError):
-    """A zip is past a limit on its size or its entries."""
+    """A zip, or an export at a git revision, is past the limit on its size or its files."""
 
 
 class PluginError(BotsimError):

@@ -13,7 +13,7 @@ from botsim_core.api.settings import Settings
 
 @frozen(kw_only=True)
 class Log:
-    """Is told of each goal before its first message is sent, and of its episode at the end."""
+    """Records each goal before its first message is sent, and its episode at the end."""
 
     record: Callable[[Episode], None]
     begin: Callable[[Goal], None] = lambda goal: None

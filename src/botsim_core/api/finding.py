@@ -31,7 +31,7 @@ class Line:
 
 @frozen(kw_only=True)
 class Finding:
-    """Failures with one root, or what a lint check saw.
+    """One problem of the bot: the faults that come from one mistake, or what a lint check saw.
 
     A lint finding absorbs the faults at its `element` whose cause is its own or one that it
     `explains`. If it has a `subject`, that must be the fault's, or what the user said.
@@ -43,15 +43,15 @@ class Finding:
         also: Other elements at which the same root shows.
         episode: The shortest episode that shows it.
         accepted: Why the team accepted it, if it did.
-        key: Stands for `element` in the id. The core sets it, as an element may be named by its
-            position.
+        key: What the id is made from in place of `element`, whose name may hold a position that
+            edits change. The core sets it.
         known_as: With no `element`, the id is made from `where` and `message`. This stands for
             `message` there, so that new words do not open accepted findings again.
         tries, failures: With `run.repeats`: the repeats that came to a verdict, and those that
             failed the same way.
         symptoms: What it showed, as in `Accepted.covers`. The core sets this and what follows.
-        number: What a root shows beyond its acceptances is a finding of its own, with a higher
-            number.
+        number: Tells apart the findings of one mistake. Symptoms that no acceptance covers make a
+            finding of their own, with a higher number.
         blanket: Its acceptance lists no symptoms, and so would cover new ones too.
         check: The name of the plugin's check that found it, if one did.
         languages: For a bot with several, those of the run in which it was found.

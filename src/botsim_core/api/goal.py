@@ -61,7 +61,7 @@ class UserAct:
     the design allows at that point is right.
 
     Attributes:
-        text: Left empty in an `inform`, the NLG words the answers.
+        text: The message. If it is empty in an `inform`, the NLG words the answers.
         source: Whose words these are. A bot need not understand all generated wording.
         promised: False where the design promises nothing for this act, so a stumble is only
             `warned`.

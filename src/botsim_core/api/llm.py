@@ -66,7 +66,7 @@ class ModelChoice:
 
 @frozen(kw_only=True)
 class LLMSettings(ModelChoice):
-    """The section `[llm]`. It chooses nothing: it serves the components that use a model."""
+    """The section `[llm]`. It serves the components that use a model, and switches none on."""
 
     budget: int = field(default=1_000_000, validator=ge(0))
     """The most tokens that one command may spend. Workers get equal shares."""

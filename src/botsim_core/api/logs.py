@@ -27,7 +27,7 @@ class LogSource(Protocol):
         ...
 
     def mask(self, recording: Recording) -> Callable[[str], str]:
-        """Return what takes a conversation's personal data out of any text about it."""
+        """Return a function that masks a conversation's personal data in any text about it."""
         ...
 
     def with_stand_ins(self, recording: Recording) -> Recording:

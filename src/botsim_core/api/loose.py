@@ -32,7 +32,7 @@ class JudgedTurn:
     Attributes:
         node, question, ended: Where the bot now waits. None if the conversation can be followed no
             further.
-        faults: Each is taken as it is, so it has its `element`, `said` and `line`.
+        faults: The core adds nothing to them, so each needs its `element`, `said` and `line`.
         unproved: Why the conversation cannot pass, as an episode's cause and its detail.
         covered: The elements that the conversation has passed so far.
         requested, taken: The goal's request has had its reply, and this very reply took its intent.

@@ -39,7 +39,7 @@ class NLU(Protocol):
 
 @frozen(kw_only=True)
 class Draft:
-    """An answer to word. `text` is the template's wording, which stands in for a failed one.
+    """An answer to put into words. `text` is the template's wording, used if the NLG's is refused.
 
     Attributes:
         prompt: The bot's question.
@@ -81,8 +81,8 @@ class Paraphraser(Protocol):
 
 
 class Embedder(Protocol):
-    """Tells by their meaning which phrases and messages are alike."""
+    """Turns texts into vectors, so that they can be compared by their meaning."""
 
     def embed(self, texts: Sequence[str]) -> Sequence[Sequence[float]]:
-        """Give each text, in order, a vector. All have one size, and their cosines are compared."""
+        """Return a vector for each text, in order. All must have the same size."""
         ...

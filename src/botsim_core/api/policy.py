@@ -86,7 +86,7 @@ class Situation(Protocol):
 
 
 class PolicyRule(Protocol):
-    """One way of the simulated user. It serves many conversations at once, so keeps no state."""
+    """Decides a simulated user's next act. It serves many conversations, so keeps no state."""
 
     def respond(
         self, act: BotAct, situation: Situation

@@ -51,7 +51,7 @@ class ToolUse:
 
     @property
     def element(self) -> Element:
-        """That of its guard, which is all that it adds to the tool."""
+        """The element of its guard, since the guard is all that a use adds to the tool."""
         return Kind.GUARD.of(self.id)
 
 

@@ -24,7 +24,7 @@ class Case:
         languages: The codes of those in which it holds. With none, it holds in all.
         reason: Why it is untested if no conversation puts it to the test.
         digest: Changes with what it says, so that no run is resumed with another version.
-        needs: In a migration: the cases with which it stands or falls.
+        needs: In a migration, the cases without which this one cannot be kept.
         in_words: A rule that only an `OpinionCheck` can judge.
         gate: To break such a rule is an error, and no mere warning.
     """
@@ -44,7 +44,7 @@ class Case:
 class CaseResult:
     """What came of a `Case`. It is `skipped` if it is in none of the run's languages.
 
-    In a migration, so is one that went with another that was lost.
+    In a migration, a case is also `skipped` if a case that it `needs` was lost.
     """
 
     id: str

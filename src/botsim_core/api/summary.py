@@ -151,12 +151,12 @@ class Summary:
         retries: Requests that were made again, after a failed connect or a 429.
         unmatched: The overlay's acceptances that name no finding of this run.
         stale: The overlay's other entries that name nothing in the design.
-        untried: Goals that were given up once the bot was down. They count as errors, and resuming
-            plays them.
+        untried: Goals that were given up once the bot was down. They count as broken off, and
+            resuming plays them.
         left_out: Goals that a full run would have, and for which `run.episodes` left no room.
         idle_habits: The users' habits that were chosen, and got no conversation.
-        estimates: Stumbles that may come of BotSIM's own stand-ins, mocks or wording, and so are no
-            findings.
+        estimates: The misses that BotSIM's own stand-ins, mocks or wording may have caused. They
+            make no findings.
         unrepresented: What the parser could not represent, each with its place.
         learnt: The design was learnt by exploring, and `unrepresented` is what that left open.
         unplayed_utterances: The real utterances that were never heard where their intent is in
@@ -166,7 +166,7 @@ class Summary:
         other_languages: The export's languages that are no part of the run.
         intent_health: A stand-in's estimate for each intent with phrases, the weakest first.
         unlabelled: For each language that has any, how the users' unlabelled words were sorted.
-        intents_not_studied: Why those two are lacking, if something kept them from being made.
+        intents_not_studied: Why `intent_health` and `unlabelled` could not be worked out, if so.
         suite: What came of the team's rules and tests, if the run had any.
         logs, audit: What the team's real conversations show, and whether the episodes are those.
         migration: `suite` holds the old bot's tasks, values and rules, and what was kept of each.
@@ -175,7 +175,7 @@ class Summary:
             `findings` are of that part.
         known: The findings that the base of `run.changed_since` had too. They fail nothing, and
             are not among `findings`.
-        changes: Where the bot answers otherwise than that base.
+        changes: The turns that the bot now answers differently from that base.
         nouns: What the platform calls its parts.
         tokens: What language models have cost, if any was used.
     """

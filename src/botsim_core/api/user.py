@@ -20,7 +20,7 @@ class GiveUp:
 
 @frozen(kw_only=True)
 class Refusal:
-    """A message that the core did not send, and why, in words for a model. None: it stopped."""
+    """A message that the core did not send, and why. `text` is None if the user had stopped."""
 
     text: str | None
     reason: str

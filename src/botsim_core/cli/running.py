@@ -26,7 +26,7 @@ def run(
     against: Annotated[
         Path | None,
         typer.Option(
-            metavar="SOURCE", help="Run this export, and compare its replies with those in SOURCE."
+            metavar="EXPORT", help="Run this export, and hold it to what SOURCE promises."
         ),
     ] = None,
     migration: Annotated[
@@ -103,7 +103,7 @@ def run(
 
 def demo(
     platform: Annotated[
-        str, typer.Argument(help="The platform whose example to run. The default needs no plugin.")
+        str, typer.Argument(help="A platform, such as flowbot. Default: a bot in plain Python.")
     ] = "design",
     out: o.Out = None,
     overwrite: o.Overwrite = False,

@@ -28,7 +28,10 @@ from botsim_core.text.labels import cause_label, outcome_label
 def replay(
     folder: o.Folder,
     episode: Annotated[
-        str, typer.Argument(help="A conversation's id, such as flow-3, or a finding's id.")
+        str,
+        typer.Argument(
+            metavar="ID", help="A conversation's id, such as flow-3, or a finding's id."
+        ),
     ],
     client: o.Client = None,
     config: o.Config = None,

@@ -30,8 +30,8 @@ class Form:
         actions: Run on entry.
         retry: After an answer that is not taken, in place of the prompt. With none the prompt comes
             again.
-        attempts: The miss in a row at which the bot runs `give_up` and leaves: for all questions,
-            or by their ids. With none it asks for ever.
+        attempts: After so many misses in a row, the bot runs `give_up` and leaves. Give one number,
+            or a mapping by the questions' ids. Without it, the bot asks for ever.
         confirm: The prompt of a last question, `ID/confirm`. A no runs `declined` and leaves.
         call: Made once all is answered and confirmed. Each of its `errors` runs `failed` and
             leaves.

@@ -9,7 +9,7 @@ from botsim_core.text.words import normalise, wordings_pattern
 
 
 class Annotator:
-    """Marks what an intent's own phrases would. Left bare, a value would be learnt as none.
+    """Marks the values in a new phrase as the intent's own phrases do, so that they are learnt.
 
     The words around a value decide between two slots, as in "from Oslo to Rome".
     """

@@ -156,7 +156,7 @@ def quote(text: str, limit: int = 160) -> str:
 
 
 def some(names: Iterable[str], joint: str = ", ") -> str:
-    """Name the first five, each once, and count the others."""
+    """List the first five different items, and count the others."""
     distinct = list(dict.fromkeys(names))
     more = f" and {len(distinct) - NAMED} more" if len(distinct) > NAMED else ""
     return joint.join(distinct[:NAMED]) + more

@@ -56,9 +56,13 @@ def export(
     agent: Annotated[
         str, typer.Argument(help="projects/P/locations/L/agents/ID for CX, projects/P for ES.")
     ],
-    out: Annotated[Path, typer.Option(help="The zip to write.")] = Path("agent.zip"),
-    environment: Annotated[str, typer.Option(help="A CX environment's id.")] = "",
-    endpoint: Annotated[str, typer.Option(help="A host in place of the region's.")] = "",
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The zip to write.")] = Path(
+        "agent.zip"
+    ),
+    environment: Annotated[str, typer.Option(metavar="ID", help="A CX environment's id.")] = "",
+    endpoint: Annotated[
+        str, typer.Option(metavar="HOST", help="A host in place of the region's.")
+    ] = "",
 ) -> None:
     """Download an agent as a zip that botsim reads."""
     address = Address.parse(agent, "AGENT")
@@ -74,9 +78,11 @@ def export(
 
 @app.command("test-cases")
 def write_test_cases(
-    folder: Annotated[Path, typer.Argument(help="The run folder of a CX agent.")],
-    out: Annotated[Path, typer.Option(help="Where to make the folder testCases.")],
-    source: Annotated[Path | None, typer.Option(help="The export, if it has moved.")] = None,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The run folder of a CX agent.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to make the folder testCases.")],
+    source: Annotated[
+        Path | None, typer.Option(metavar="EXPORT", help="The export, if it has moved.")
+    ] = None,
 ) -> None:
     """Write a run's passing conversations as native CX test cases."""
     from botsim_dialogflow.cx.cases import write_cases

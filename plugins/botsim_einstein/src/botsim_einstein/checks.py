@@ -23,7 +23,8 @@ AGENTFORCE_CHECKS = {
         "its name is nearly that of an unused one."
     ),
     "impossible_condition": (
-        "An action, transition or topic whose `available when` or filter can never hold."
+        "An action, transition or topic whose `available when` or filter can never hold. Here it "
+        "is only a warning."
     ),
     "loop": "Transitions with no condition that go round before the model answers. It is an error.",
     "missing_confirmation": (

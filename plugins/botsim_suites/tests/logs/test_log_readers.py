@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -225,6 +226,25 @@ def test_rasa_events_are_split_into_sessions(read, form):
 def test_a_conversation_without_end_is_refused(read):
     [found], [row] = read("log.csv", HEADER + "a,user,hi\n" * 20_001 + "b,user,hi\n")
     assert (found.id, row.hides_more) == ("b", True) and "limit of 20,000 rows" in row.problem
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        '<row r="1000000000"/>',
+        "".join(f'<row r="{n}"><c r="XFD{n}"/></row>' for n in range(1, 1300)),
+    ],
+    ids=["a far row", "far columns"],
+)
+def test_a_workbook_of_empty_cells_without_end_is_refused(read, rows):
+    Workbook().save(empty := io.BytesIO())
+    space = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+    sheet = f'<worksheet xmlns="{space}"><sheetData>{rows}</sheetData></worksheet>'
+    with zipfile.ZipFile(empty) as old, zipfile.ZipFile(saved := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            new.writestr(name, sheet if name.endswith("sheet1.xml") else old.read(name))
+    with pytest.raises(BotsimError, match="limit of 1,048,576 rows and 20,000,000 cells"):
+        read("log.xlsx", saved.getvalue())
 
 
 def test_a_folder_is_one_log_and_a_file_that_is_none_is_named(write):

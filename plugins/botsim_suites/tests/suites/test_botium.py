@@ -51,14 +51,17 @@ def test_what_cannot_be_run_is_named_and_never_passed(play):
         "channel": "#me kitchen\nmenu\n\n#bot\n",
         "no #bot": "#me\nmenu",
         "limit": "#me\nMANY\n\n#bot\n" * 9,
+        "included partials": "#include fork0\n\n" + MENU,
     }
     files = {f"{n}.convo.txt": f"{name}\n\n{text}" for n, (name, text) in enumerate(convos.items())}
     files["ring.pconvo.txt"] = "ring\n\n#include ring"
+    for n in range(40):
+        files[f"fork{n}.pconvo.txt"] = f"fork{n}\n\n" + f"#include fork{n + 1}\n\n" * 2 * (n < 39)
     files["many.utterances.txt"] = "MANY\na\nb\nc"
     files["Excel.xlsx"] = ""
     result = play(files)
     assert (result.code, set(result.states.values())) == (3, {"untested"})
-    assert "Tests: 13 (13 untested)" in result.out
+    assert "Tests: 14 (14 untested)" in result.out
     for name, reason in result.reasons.items():
         assert name.lower().replace("intent_", "") in reason.lower()
 

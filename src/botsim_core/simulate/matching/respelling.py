@@ -58,7 +58,7 @@ def denies(value: str, given: str, language: Language) -> bool:
 
 
 def is_respelt(due: str, given: str, language: Language = ENGLISH) -> bool:
-    """Tell whether `given` is `due` as a word, in other groups, or masked in part."""
+    """Tell whether `given` is `due` as a word, grouped differently, or partly masked."""
     due, given = normalise(due), normalise(given)
     # The marks in an email address are part of it.
     if words(given) == _SPELT.get(due) or ("@" not in due and _ungrouped(given) == _ungrouped(due)):

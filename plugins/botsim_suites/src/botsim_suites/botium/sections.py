@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import count
 from pathlib import Path
 
 from attrs import evolve, frozen
@@ -115,10 +116,19 @@ def read_sections(path: Path, library: Library) -> list[Section]:
     return sections
 
 
-def with_partials(
-    sections: Sequence[Section], near: Path, library: Library, within: tuple[str, ...] = ()
-) -> Iterator[Section]:
+def with_partials(sections: Sequence[Section], near: Path, library: Library) -> Iterator[Section]:
     """Yield the sections, each followed by those of the partials that it includes."""
+    return _expanded(sections, near, library, (), count(1))
+
+
+def _expanded(
+    sections: Sequence[Section],
+    near: Path,
+    library: Library,
+    within: tuple[str, ...],
+    includes: Iterator[int],
+) -> Iterator[Section]:
+    """Partials that only include others yield no step, so the limit on steps would not end them."""
     for section in sections:
         names = ["|".join(hook.args) for hook in section.hooks if hook.name == "INCLUDE"]
         own = evolve(section, hooks=tuple(h for h in section.hooks if h.name != "INCLUDE"))
@@ -128,8 +138,10 @@ def with_partials(
         for name in names:
             if name in within or len(within) > 50:
                 raise CannotRun(f"the partial convo {name!r} includes itself")
+            if next(includes) > MOST_SECTIONS:
+                raise CannotRun(f"it is over the limit of {MOST_SECTIONS:,} included partials")
             if not (paths := library.partials.get(name)):
                 raise CannotRun(f"there is no partial convo {name!r}")
             path = max(paths, key=lambda each: len(os.path.commonpath([each, near.absolute()])))
             inner = [evolve(each, line=section.line) for each in read_sections(path, library)]
-            yield from with_partials(inner, path, library, (*within, name))
+            yield from _expanded(inner, path, library, (*within, name), includes)

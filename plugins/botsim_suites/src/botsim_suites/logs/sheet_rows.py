@@ -16,7 +16,9 @@ IsHeader: TypeAlias = Callable[[Sequence[str]], bool]
 _SEPARATORS = ",;\t|"
 # The header is looked for among this many rows that are not empty.
 _TITLE_ROWS = 20
-_WORKBOOK_BYTES, _WORKBOOK_ENTRIES = 512 << 20, 1000
+WORKBOOK_BYTES, _WORKBOOK_ENTRIES = 512 << 20, 1000
+# A small file can name a far row or column, and openpyxl yields all the empty cells before it.
+SHEET_ROWS, SHEET_CELLS = 1_048_576, 20_000_000
 _QUOTES = "a cell that begins with a quotation mark must end with one, and double those inside it"
 _TOO_MANY = "it has more cells than the header. Put quotation marks around a text with a separator"
 
@@ -83,7 +85,7 @@ def workbook_rows(path: Path, is_header: IsHeader) -> Iterator[Row]:
     """Every sheet that has the header is read."""
     from openpyxl import load_workbook
 
-    check_zip(path, _WORKBOOK_BYTES, _WORKBOOK_ENTRIES)
+    check_zip(path, WORKBOOK_BYTES, _WORKBOOK_ENTRIES)
     try:
         with path.open("rb") as file:
             with warnings.catch_warnings(action="ignore"):
@@ -101,7 +103,15 @@ def _cells(sheet: Any, name: str) -> Iterator[tuple[str, list[str]]]:
 
     # Some programs write a wrong size, which would cut the sheet short.
     sheet.reset_dimensions()
+    count = 0
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        if number > SHEET_ROWS or (count := count + len(values)) > SHEET_CELLS:
+            raise BotsimError(
+                f"{name} is over the limit of {SHEET_ROWS:,} rows and {SHEET_CELLS:,} cells. "
+                "Save it as CSV."
+            )
+        if values.count(None) == len(values):
+            continue
         if any(cells := [unescape(text_of(value)) for value in values]):
             yield f"{name}, row {number}", cells
 
