@@ -3,6 +3,7 @@
 import inspect
 import re
 import shlex
+from functools import cache
 from pathlib import Path
 
 import attrs
@@ -29,13 +30,26 @@ def page(name):
     return next(ROOT.glob(f"docs/**/{name}.md")).read_text(encoding="utf-8")
 
 
+def code_words(text):
+    return set(re.findall(r"\w+", " ".join(re.findall(r"`+([^`]+)`+", text))))
+
+
+@cache
 def sections():
-    """The code of each section of the reference, by its heading."""
+    """The names in each section of the hooks' page, and in the API's entries to which it links.
+
+    An entry's signature does not count, since it names a field without describing it.
+    """
+    prose = re.sub(r"```.*?```", "", page("api"), flags=re.S)
+    entries = {
+        name.lower(): text for text, name in re.findall(r"^(### `(\w+)`\n[^#]*)", prose, re.M)
+    }
     parts = re.split(r"^## (.*)$", page("hooks"), flags=re.M)[1:]
-    code = (" ".join(re.findall(r"`+([^`]+)`+", text)) for text in parts[1::2])
     return {
-        heading.strip("`"): set(re.findall(r"\w+", text))
-        for heading, text in zip(parts[::2], code, strict=True)
+        heading.strip("`"): code_words(text).union(
+            *(code_words(entries.get(name, "")) for name in re.findall(r"api\.md#(\w+)", text))
+        )
+        for heading, text in zip(parts[::2], parts[1::2], strict=True)
     }
 
 
