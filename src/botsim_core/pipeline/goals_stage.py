@@ -1,8 +1,6 @@
 """The stages `paraphrase` and `goals`."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from attrs import evolve
@@ -74,21 +72,15 @@ class GoalsStage(Stage):
         }
         plan = Plan(supplies, manifest.default_language or codes[0], settings.run.episodes)
         self.progress("intents", 0, 0)
-        with ExitStack() as running:
-            studies = {}
-            # The intents of a migration are the old bot's, which nobody will mend.
-            for code, index in () if manifest.migration else indexes.items():
-                requests = logs.requests.get(code, Counter()) if logs else Counter()
-                study = studying(index, said[code], requests, settings, self.registry, self.scope)
-                studies[code] = running.enter_context(study)
+        # The intents of a migration are the old bot's, which nobody will mend.
+        studied, requests = {} if manifest.migration else indexes, logs.requests if logs else {}
+        with studying(studied, said, requests, settings, self.registry, self.scope) as studies:
             self.progress("goals", 0, 0)
 
             def lines() -> Iterator[str]:
                 yield from map(json_line, plan.goals())
                 # The goals file appears last, so a folder that has it is ready to simulate.
-                self._store(
-                    plan, {c: study() for c, study in studies.items()}, logs, habits[codes[0]]
-                )
+                self._store(plan, studies(), logs, habits[codes[0]])
 
             self.run.write("goals.jsonl", lines())
         self._planned = plan.counts

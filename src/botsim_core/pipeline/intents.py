@@ -65,35 +65,49 @@ def _by_language(
 
 @contextmanager
 def studying(
-    index: Index,
-    said: UsersWords,
-    logged: Counter[str],
+    indexes: Mapping[str, Index],
+    said: Mapping[str, UsersWords],
+    logged: Mapping[str, Counter[str]],
     settings: Settings,
     registry: Registry,
-    scope: Scope | None = None,
-) -> Iterator[Callable[[], IntentStudy]]:
-    """Give a function that returns the study. That of a large bot is made on a spare core."""
-    size = sum(len(intent.utterances) for intent in index.design.intents)
+    scope: Scope | None,
+) -> Iterator[Callable[[], dict[str, IntentStudy]]]:
+    """Give a function that returns each language's study. A spare core makes a large bot's."""
+    size = sum(len(each.utterances) for own in indexes.values() for each in own.design.intents)
     may_share = cores() > 1 and not (settings.run.workers or settings.embedder.name or scope)
     if may_share and size >= PHRASES_FOR_A_CORE:
-        anew = partial(_study_anew, index.design, index.overlay, said, logged, settings)
-        with spare_call(anew) as result:
+        designs = {code: (index.design, index.overlay) for code, index in indexes.items()}
+        with spare_call(partial(_studies_anew, designs, said, logged, settings)) as result:
             yield result
     else:
-        study = study_of(index, said, logged, settings, registry, scope)
-        yield lambda: study
+        studies = _studies(indexes, said, logged, settings, registry, scope)
+        yield lambda: studies
 
 
-def _study_anew(
-    design: BotDesign,
-    overlay: Overlay,
-    said: UsersWords,
-    logged: Counter[str],
+def _studies_anew(
+    designs: Mapping[str, tuple[BotDesign, Overlay]],
+    said: Mapping[str, UsersWords],
+    logged: Mapping[str, Counter[str]],
     settings: Settings,
-) -> IntentStudy:
+) -> dict[str, IntentStudy]:
+    """Neither a registry nor a language can be sent to another process."""
     registry = Registry.discover(settings.plugins.disabled)
-    index = Index(design, overlay, build_language(design, overlay, registry))
-    return study_of(index, said, logged, settings, registry)
+    indexes = {code: Index(*own, build_language(*own, registry)) for code, own in designs.items()}
+    return _studies(indexes, said, logged, settings, registry, None)
+
+
+def _studies(
+    indexes: Mapping[str, Index],
+    said: Mapping[str, UsersWords],
+    logged: Mapping[str, Counter[str]],
+    settings: Settings,
+    registry: Registry,
+    scope: Scope | None,
+) -> dict[str, IntentStudy]:
+    return {
+        code: study_of(index, said[code], logged.get(code, Counter()), settings, registry, scope)
+        for code, index in indexes.items()
+    }
 
 
 def study_of(
