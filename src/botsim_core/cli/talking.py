@@ -52,15 +52,15 @@ def replay(
             else:
                 now = simulator.within_loop(lambda transport: simulator.play(goal, transport))
     show(*transcript_lines(now.transcript), "")
-    show(*(advise(simulator.index, f, [f.value or f.said])[0] for f in now.faults))
+    if fits:
+        show(*(advise(simulator.index, f, [f.value or f.said])[0] for f in now.faults))
     if before:
         show(f"In the run: {_outcome(before)}")
-    show(f"Now: {_outcome(now)}")
-    if not fits:
-        show(
-            "The export has lost a part that this conversation passed, so the bot was held to the "
-            "export as it was in the run. Start a new run to check your change."
-        )
+    lost = (
+        "not judged, since the export has lost a part, phrase or value that this conversation "
+        "used. Start a new run to check your change."
+    )
+    show(f"Now: {_outcome(now) if fits else lost}")
     raise typer.Exit(3 if now.outcome == "error" or now.crashed else 0)
 
 

@@ -51,7 +51,8 @@ class SimulateStage(Stage):
         run = evolve(self.settings.run, migration=manifest.migration)
         self.settings = with_client(evolve(self.settings, run=run), platform, self.registry)
         indexes = {only: indexes[only]} if only in indexes else indexes
-        with open_simulator(self.run, indexes, self.settings, self.registry) as simulator:
+        opened = open_simulator(self.run, indexes, self.settings, self.registry, self.ontologies)
+        with opened as simulator:
             traits, name = simulator.traits, self.settings.client.name
             runs_export = name == platform.client and (traits.local or traits.emulated)
             if manifest.migration and runs_export and not manifest.against:

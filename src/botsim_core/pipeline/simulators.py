@@ -10,6 +10,7 @@ from attrs import evolve
 from botsim_core.api.components import Context
 from botsim_core.api.errors import BotsimError
 from botsim_core.api.manifest import Manifest
+from botsim_core.api.ontology import Ontology
 from botsim_core.api.settings import Choice, Settings
 from botsim_core.design.index import Index
 from botsim_core.io.archives import is_at_hand, open_source
@@ -30,7 +31,11 @@ def _opened(manifest: Manifest, registry: Registry) -> AbstractContextManager[Pa
 
 @contextmanager
 def open_simulator(
-    run: Run, indexes: Mapping[str, Index], settings: Settings, registry: Registry
+    run: Run,
+    indexes: Mapping[str, Index],
+    settings: Settings,
+    registry: Registry,
+    ontologies: Mapping[str, Ontology],
 ) -> Iterator[Runner]:
     """Build the components of these languages. The `settings` name a client."""
     manifest = run.manifest
@@ -43,7 +48,7 @@ def open_simulator(
         Translation(
             design=index.design,
             overlay=index.overlay,
-            ontology=run.in_language(code).ontology,
+            ontology=ontologies.get(code) or run.in_language(code).ontology,
             settings=settings_in(settings, code, manifest.default_language or code),
             locales=manifest.locales_of(code),
         )

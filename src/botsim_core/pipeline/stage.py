@@ -10,6 +10,7 @@ from attrs import evolve
 
 from botsim_core.api.components import Context
 from botsim_core.api.manifest import Manifest
+from botsim_core.api.ontology import Ontology
 from botsim_core.api.overlay import Overlay
 from botsim_core.api.scope import Scope
 from botsim_core.api.settings import Settings
@@ -44,6 +45,8 @@ class Stage:
         self.started = False
         # What `goals` is to plan for, if not the whole bot.
         self.scope: Scope | None = None
+        # By language, what takes the place of the folder's own ontology.
+        self.ontologies: dict[str, Ontology] = {}
 
     @cached_property
     def overlay(self) -> Overlay:
