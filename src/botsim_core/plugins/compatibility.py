@@ -21,7 +21,7 @@ def core_version() -> Version:
 
 
 def api_range() -> str:
-    """Return the releases that have today's API. No later one takes anything away."""
+    """Return the releases that have today's API."""
     return f">={core_version().major}.{core_version().minor}"
 
 
