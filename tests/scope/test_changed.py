@@ -226,6 +226,53 @@ def test_a_fault_on_a_longer_way_to_the_change_is_found(cafe):
     assert (run.code, run.causes()) == (1, {"unfilled_placeholder"})
 
 
+CLUB = """\
+flowbot: 1
+name: Club
+fallback: Sorry.
+intents:
+  - {name: join, utterances: [I want to join, make me a member]}
+  - {name: visit, utterances: [just a day pass, I am only visiting]}
+  - {name: swim, utterances: [open the pool gate, let me swim]}
+slots: [admitted, locker]
+skills:
+  - name: joining
+    intent: join
+    blocks:
+      - {name: hello, type: inform, message: Welcome to the club., next: give}
+      - {name: give, type: compute, set: [{slot: locker, value: 7}], next: admit}
+      - {name: admit, type: compute, set: [{slot: admitted, value: ok}], next: done}
+      - {name: done, type: end}
+  - name: visiting
+    intent: visit
+    blocks:
+      - {name: hello, type: inform, message: Enjoy your day., next: lend}
+      - {name: lend, type: compute, set: [{slot: locker, value: 9}], next: admit}
+      - {name: admit, type: compute, set: [{slot: admitted, value: ok}], next: done}
+      - {name: done, type: end}
+  - name: swimming
+    intent: swim
+    blocks:
+      - {name: gate, type: compute, routes: [{slot: admitted, test: filled, to: go}], next: stop}
+      - {name: stop, type: inform, message: Please get a pass first., next: done}
+      - {name: go, type: inform, message: "Your locker is number {locker}.", next: done}
+      - {name: done, type: end}
+"""
+NO_LOCKER = ("day., next: lend", "day., next: admit")
+SHOWN = ("Your locker is number {locker}.", "The gate is open.")
+
+
+@pytest.mark.parametrize(
+    "base", [CLUB, CLUB.replace(*NO_LOCKER).replace(*SHOWN)], ids=["set", "read"]
+)
+def test_a_fault_that_takes_two_tasks_is_found_whichever_has_changed(cafe, base):
+    Path("bot.yaml").write_text(base)
+    cafe.commit()
+    Path("bot.yaml").write_text(CLUB.replace(*NO_LOCKER))
+    run = cafe.since()
+    assert (run.code, run.causes()) == (1, {"unfilled_placeholder"})
+
+
 @pytest.mark.parametrize(
     ("old", "new"),
     [("name: Cafe", "name: Cafe\nthreshold: 0.3"), ("example.com/cups", "example.com/mugs")],

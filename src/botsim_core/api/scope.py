@@ -17,6 +17,7 @@ class Part:
         required: What was edited, or named on its own. Each must be tested before the run can pass.
         texts: The training phrases and the values that were added or removed. All are tried.
         follows: A conversation goes on to its end after it has left the part.
+        reworded: Only words have changed, and none of them depends on a slot.
         whole: Everything is planned, as in a full run.
     """
 
@@ -24,6 +25,7 @@ class Part:
     required: tuple[str, ...] = ()
     texts: tuple[str, ...] = ()
     follows: bool = False
+    reworded: bool = False
     whole: bool = False
 
     def has(self, element: str) -> bool:

@@ -13,7 +13,7 @@ from botsim_core.design.graph import Graph
 from botsim_core.design.index import Index
 from botsim_core.generate.plans import Plan, Planner
 from botsim_core.generate.search_nodes import SearchNode, Target
-from botsim_core.generate.slices import Slice
+from botsim_core.generate.slices import slice_of
 
 
 def planner_for(
@@ -24,12 +24,14 @@ def planner_for(
     # The ways through subagents are found by other means, which need the whole.
     if part and not (part.whole or index.subagents or index.design.loose):
         wanted = frozenset(map(Element, part.elements))
-        design = Slice(graph, wanted).design()
+        design = slice_of(graph, wanted, by_slots=not part.reworded)
         small = Index(design, index.overlay, index.language)
         # A phrase that an intent outside the slice has too is no sure way to anything.
         small.phrase_owners = index.phrase_owners
         planner = Planner(Graph(small), ontology, settings)
         due = {*part.required, *(e for e in wanted if e.kind in (Kind.NODE, Kind.INTENT))}
+        # Another task may set the slot that opens a way to it.
+        due |= wanted if part.reworded else set()
         missed = (e for e in due if e not in planner.search.best)
         is_all = len(design.transitions) == len(index.design.transitions)
         if not is_all and any(_may_be_reached(graph, element) for element in missed):

@@ -16,7 +16,7 @@ from botsim_core.api.finding import Finding
 from botsim_core.api.goal import Goal, UserAct
 from botsim_core.api.goal_source import GoalMaterial
 from botsim_core.api.ontology import Ontology
-from botsim_core.api.scope import Baseline, BehaviourChange, Part
+from botsim_core.api.scope import Baseline, BehaviourChange
 from botsim_core.api.settings import Choice
 from botsim_core.generate.goals import PlannedGoals
 from botsim_core.generate.ontology import build_ontology
@@ -161,7 +161,9 @@ class _Language:
             node_of = self.export.graphs[self.code].node_of
             changed = {e for e in changed if e in node_of and node_of[e].element in elements}
         elements |= changed
-        part = Part(elements=tuple(sorted(elements)), texts=now.texts, follows=not scope.only)
+        part = evolve(
+            now, elements=tuple(sorted(elements)), required=(), follows=not scope.only, whole=False
+        )
         settings = self.base.settings
         material = GoalMaterial(ontology=self._ontology, settings=settings.goals, part=part)
         goals = PlannedGoals(context_of(index, settings)).goals(material) if elements else ()

@@ -20,6 +20,7 @@ from botsim_core.api.overlay import Overlay
 from botsim_core.api.scope import Part
 from botsim_core.api.subagent import Tool
 from botsim_core.design.graph import Graph
+from botsim_core.design.index import Branch, Message
 from botsim_core.design.overlay import calls_of
 from botsim_core.scope.differences import Difference, Listed
 from botsim_core.scope.neighbours import Neighbours
@@ -48,6 +49,7 @@ class Impact:
         self.texts: set[str] = set()
         self.calls: set[str] = set()
         self.whole = False
+        self.reworded = pairing.old.overlay == pairing.new.overlay
         self._slots: set[str] = set()
 
     def part(self) -> Part:
@@ -59,11 +61,13 @@ class Impact:
             required=tuple(sorted(self.required)),
             texts=tuple(sorted(self.texts)),
             follows=True,
+            reworded=self.reworded,
             whole=self.whole,
         )
 
     def add(self, difference: Difference) -> None:
         before, after, depth = difference
+        self.reworded &= depth == "words" and self._has_fixed_words(difference)
         if after and depth != "hints" and self._stands_alone(difference):
             self.required.add(after.element)
         if depth == "logic":
@@ -90,11 +94,23 @@ class Impact:
 
     def add_as_is(self, part: Listed) -> None:
         """Play a part that may work differently, for a reason that the design does not show."""
+        self.reworded = False
         if isinstance(part, Entity):
             self._entity(part, part)
         elif isinstance(part, Node):
             self._node(part)
         self.elements.add(part.element)
+
+    def _has_fixed_words(self, difference: Difference) -> bool:
+        """Tell whether both versions have as many messages, which say the same in any case."""
+        sides = ((self.pairing.old, difference.before), (self.pairing.new, difference.after))
+        old, new = (index.steps.get(part.element, ()) if part else () for index, part in sides)
+        return len(old) == len(new) and all(
+            step.templates and not step.values
+            if isinstance(step, Message)
+            else not isinstance(step, Branch)
+            for step in (*old, *new)
+        )
 
     def _stands_alone(self, difference: Difference) -> bool:
         """A new node comes with its platform's usual handlers, of which some may never fire."""
