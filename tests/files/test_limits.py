@@ -223,7 +223,7 @@ def test_the_manual_states_every_limit():
         script.outline.MAX_DEPTH,
         script.expressions.MAX_LENGTH,
         dialogue.MAX_NODES,
-        predicates._MOST_TOKENS,
+        predicates._MOST_SIGNS,
         convos.MOST_SECTIONS,
         convos._MOST,
         reading._MOST_ROWS,

@@ -100,3 +100,15 @@ def test_openings_come_from_triggers_tests_and_descriptions(library):
     # This one gives values too, and so is no bare request.
     assert "Could I have Emma for a fortnight?" not in texts["borrow_book"]
     assert texts.keys().isdisjoint({"sign_in", "recommend"})
+
+
+def test_a_long_set_of_values_is_no_broken_condition(library, change):
+    values = " ".join(map(str, range(7, 1007)))
+    change(FLOWS, "slots.weeks > 6", f"({{{values}}} contains slots.weeks)")
+    assert lint(library) == []
+
+
+def test_a_condition_past_the_limit_is_refused_and_not_blamed(library, change):
+    change(FLOWS, "slots.weeks > 6", " or ".join(f"slots.weeks = {n}" for n in range(200)))
+    with pytest.raises(BotsimError, match="over the limit of 300"):
+        lint(library)

@@ -8,6 +8,8 @@ from typing import TypeAlias
 
 from attrs import frozen
 
+from botsim_core import BotsimError, quote
+
 _TOKEN = re.compile(
     r"""\s*(?:(?P<number>-?\d+(?:\.\d+)?)|(?P<word>[\w\-.:;]+)|(?P<text>"[^"]*"|'[^']*')"""
     r"|(?P<sign>[<>=!]=|[<>=(){}])|\#.*)\s*"
@@ -16,7 +18,8 @@ _COMPARISONS = {"=": "eq", "==": "eq", "is": "eq", "!=": "ne", "<": "lt", "<=": 
 _COMPARISONS |= {">=": "ge", "contains": "contains", "matches": "matches"}
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _KEYWORDS = {"and", "or", "not", "is", "contains", "matches", "empty", "undefined", *_CONSTANTS}
-_MOST_TOKENS = 600
+# Each may add a level to the condition, which is walked by recursion.
+_MOST_SIGNS = 300
 
 
 class BrokenCondition(ValueError):
@@ -80,8 +83,11 @@ class _Reader:
                 self.tokens.append(
                     ("sign", match[kind].lower()) if is_keyword else (kind, match[kind])
                 )
-        if len(self.tokens) > _MOST_TOKENS:
-            raise BrokenCondition(f"it has more than {_MOST_TOKENS} parts")
+        if sum(kind == "sign" for kind, _ in self.tokens) > _MOST_SIGNS:
+            raise BotsimError(
+                f"The condition {quote(text, 60)} is over the limit of {_MOST_SIGNS} operators and "
+                "brackets. List its values in a set, or split it."
+            )
         self.tokens.reverse()
 
     def _take(self, *signs: str) -> str:
