@@ -137,6 +137,19 @@ def test_a_file_in_git_lfs_is_read_from_its_store(cafe):
     assert cafe.since(source="bot.zip").changes == CHANGE
 
 
+def test_a_linked_folder_outside_the_repository_counts_towards_the_limit(
+    cafe, tmp_path_factory, monkeypatch
+):
+    (outside := tmp_path_factory.mktemp("outside")).joinpath("film").write_bytes(bytes(20_000))
+    Path("export").mkdir()
+    Path("bot.yaml").rename("export/bot.yaml")
+    Path("export/media").symlink_to(outside)
+    cafe.commit()
+    monkeypatch.setattr("botsim_core.api.limits.ZIP_BYTES", 10_000)
+    run = cafe.since(source="export")
+    assert run.code == 2 and "film is over the limit" in run.err
+
+
 def test_other_line_ends_are_no_change(repo):
     Path("bot.yaml").write_bytes(Path("bot.yaml").read_bytes().replace(b"\n", b"\r\n"))
     assert "Nothing has changed" in repo.since().out

@@ -60,6 +60,8 @@ class Commit:
         self.root = root
         self.name = name
         self.commit = commit
+        # What the present copy holds so far.
+        self._files = self._bytes = 0
 
     @classmethod
     def find(cls, path: Path, revision: str, name: str = "") -> "Commit":
@@ -130,11 +132,9 @@ class Commit:
         """Write a file or folder to `target` as it was. Return whether the commit has it."""
         name = self._name(path)
         entries = self._entries(name)
-        if len(entries) > limits.ZIP_ENTRIES or sum(e.size for e in entries) > limits.ZIP_BYTES:
-            raise TooLarge(
-                f"At {quote(self.name)}, {path} is over the limit of {limits.ZIP_ENTRIES:,} files "
-                f"and {limits.ZIP_BYTES >> 20} MB. Give the folder that holds only the export."
-            )
+        if not depth:
+            self._files = self._bytes = 0
+        self._count(path, len(entries), sum(entry.size for entry in entries))
 
         def place(entry: _Entry) -> Path:
             found = target / entry.name.removeprefix(name).lstrip("/")
@@ -156,6 +156,19 @@ class Commit:
                 Commit.find(inner, entry.blob).copy(inner, place(entry), depth)
         return target.exists()
 
+    def _count(self, path: Path | str, files: int, size: int) -> None:
+        """What links and Git LFS bring into a copy counts too."""
+        self._files, self._bytes = self._files + files, self._bytes + size
+        if self._files > limits.ZIP_ENTRIES or self._bytes > limits.ZIP_BYTES:
+            raise TooLarge(
+                f"At {quote(self.name)}, {path} is over the limit of {limits.ZIP_ENTRIES:,} files "
+                f"and {limits.ZIP_BYTES >> 20} MB. Give the folder that holds only the export."
+            )
+
+    def _copy_file(self, path: str | Path, target: str | Path) -> None:
+        self._count(path, 1, Path(path).stat().st_size)
+        shutil.copyfile(path, target)
+
     def _follow(self, entry: _Entry, link: str, target: Path, depth: int) -> None:
         """No link is ever made, so nothing can be written through one.
 
@@ -168,9 +181,11 @@ class Commit:
         if self.holds(meant):
             self.copy(meant, target, depth + 1)
         elif own.resolve() == meant.resolve() and own.is_file():
-            shutil.copyfile(own, target)
+            self._copy_file(own, target)
         elif own.resolve() == meant.resolve() and own.is_dir():
-            shutil.copytree(own, target, ignore_dangling_symlinks=True)
+            shutil.copytree(
+                own, target, copy_function=self._copy_file, ignore_dangling_symlinks=True
+            )
 
     def _stored(self, entry: _Entry, content: bytes) -> bytes:
         """Git LFS keeps a file apart from the commit, which has only its hash."""
@@ -180,6 +195,7 @@ class Commit:
         common = os.fsdecode(self._read("rev-parse", "--git-common-dir").removesuffix(b"\n"))
         kept = self.root / common / "lfs" / "objects" / digest[:2] / digest[2:4] / digest
         for path in filter(Path.is_file, (kept, self.root / entry.name)):
+            self._count(entry.name, 0, path.stat().st_size)
             found = path.read_bytes()
             if found == content or hashlib.sha256(found).hexdigest() == digest:
                 return found

@@ -136,8 +136,10 @@ def _expanded(
         if not is_frame and (not names or own.text or own.asserters or own.hooks):
             yield own
         for name in names:
-            if name in within or len(within) > 50:
+            if name in within:
                 raise CannotRun(f"the partial convo {name!r} includes itself")
+            if len(within) > 50:
+                raise CannotRun("it is over the limit of 50 partials within each other")
             if next(includes) > MOST_SECTIONS:
                 raise CannotRun(f"it is over the limit of {MOST_SECTIONS:,} included partials")
             if not (paths := library.partials.get(name)):
