@@ -195,7 +195,7 @@ def test_an_agent_that_fails_its_only_task_is_not_called_untested(run):
     Path("own_bot.py").write_text("def reply(id, text):\n    return ['Something went wrong.']")
     verdict = run(settings, "design.json")[0].verdict
     assert verdict.exit_code == 1
-    assert "No conversation showed that any part of the bot works." in verdict.reasons
+    assert "No subagent was shown to work, and a pass needs at least one." in verdict.reasons
     assert "Nothing was tested" not in " ".join(verdict.reasons)
 
 

@@ -121,8 +121,10 @@ def _coverage_gates(
     by_model = bool(coverage.subagents and coverage.nodes.covered)
     if not coverage.intents.covered and not metrics.entities and not by_model:
         holds, message = False, "Nothing was tested: the bot took no request and no answer."
-        if metrics.all.overall.episodes["failed"]:
-            message = "No conversation showed that any part of the bot works."
+        tried = any(share.covered for share in coverage.subagents.values())
+        if tried or metrics.all.overall.episodes["failed"]:
+            part = nouns.subagent if coverage.subagents else nouns.intent
+            message = f"No {part} was shown to work, and a pass needs at least one."
     yield Gate(
         name="min_reachable_coverage", state="holds" if holds else "unknown", message=message
     )
