@@ -136,3 +136,13 @@ def test_a_paraphraser_that_gives_nothing_is_not_passed_over(model, context):
     model.script = lambda asked: ""
     with pytest.raises(ModelError, match="reworded no phrase"):
         ModelParaphraser(ModelChoice(), context).paraphrase([Seed(intent="a", text="hello")], 2)
+
+
+def test_no_mutant_survives_for_want_of_a_model(botsim, model):
+    bot = next(
+        Path(pytest.importorskip("botsim_flowbot").__file__).parent.rglob("travel-sound.yaml")
+    )
+    model.script = lambda asked: (400, {})
+    own = ("--set", "user.name=llm", "--set", "user.conversations=1")
+    result = botsim("mutate", bot, *own, *model.flags)
+    assert (result.code, "A language model could not do its part" in result.err) == (2, True)
