@@ -8,7 +8,7 @@ import pytest
 
 from botsim_core import BotsimError
 from botsim_core.clients.plain import PlainClient
-from botsim_core.pipeline import stages
+from botsim_core.pipeline.goals import GoalSupply
 from botsim_core.workers.dispatch import Processes
 
 CLIENT = "--set=client.target=the_bot:reply"
@@ -71,7 +71,7 @@ def test_a_client_or_executor_that_cannot_start_ousts_no_run(
 
 
 def test_planning_that_fails_at_its_end_keeps_the_episodes(refused, earlier, monkeypatch):
-    monkeypatch.setattr(stages.GoalSupply, "unplanned", refuse)
+    monkeypatch.setattr(GoalSupply, "unplanned", refuse)
     refused("goals", earlier, "--overwrite")
 
 

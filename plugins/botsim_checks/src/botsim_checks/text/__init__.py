@@ -38,7 +38,7 @@ CHECKS = (
         "leftover",
         "text.leftovers:Leftover",
         "Dummy text, a to-do note or broken markup in a message.",
-        "It also finds a stand-in in brackets, a blank, a gap where a value was, and a "
+        "It also finds a filler in brackets, a blank, a gap where a value was, and a "
         'sentence that breaks off. An editor\'s filler such as "Lorem ipsum" is an error, and '
         'so is "undefined" in words that the export does not hold. Example: "Your bill is due '
         'on [due date]."',
