@@ -1,6 +1,8 @@
 """Writes the pages of the reference that come from the code. Run it after changing their words."""
 
 import inspect
+import subprocess
+import sys
 
 import reference_api
 import reference_settings
@@ -131,6 +133,12 @@ def checks(entries):
     yield table(("Check", "Package", "Summary"), others)
 
 
+def formatted(path, text):
+    """Ruff holds the code on every page to its format."""
+    command = [sys.executable, "-m", "ruff", "format", f"--stdin-filename={path}"]
+    return subprocess.check_output(command, input=text, encoding="utf-8", cwd=ROOT)
+
+
 def pages():
     """The text of each page, by its file."""
     entries = [
@@ -144,7 +152,8 @@ def pages():
         "all-checks.md": checks(entries),
         "api.md": reference_api.page(),
     }
-    return {FOLDER / name: "\n\n".join([*p, GENERATED_NOTE]) + "\n" for name, p in parts.items()}
+    texts = {FOLDER / name: "\n\n".join([*p, GENERATED_NOTE]) + "\n" for name, p in parts.items()}
+    return {path: formatted(path, text) for path, text in texts.items()}
 
 
 if __name__ == "__main__":
