@@ -185,6 +185,8 @@ class Impact:
             among = {route.intent for route in routes if route.intent}
             rivals += self.rivals.of(taken.id, [u.text for u in taken.utterances], among)
         self.elements.update(r.element for r in routes if r.intent in rivals and r.event == event)
+        # A phrase that two intents share may have got its answer from the other's route.
+        self.elements.update(Kind.INTENT.of(name) for name in rivals if name)
 
     def _intent(self, before: Listed | None, after: Listed | None) -> None:
         versions = [part for part in (before, after) if isinstance(part, Intent)]
