@@ -98,7 +98,7 @@ def _set_slots(index: Index) -> set[str]:
 
 
 def _read_slots(index: Index) -> set[str]:
-    shown = (term for message in index.messages.values() for term in message.values.values())
+    shown = (term for _, term in index.shown_terms())
     terms = (*shown, *(term for _, term in index.terms()))
     asked = (question.slot for question in index.questions.values())
     conditions = (slot for mock in index.overlay.mocks for slot in mock.when)

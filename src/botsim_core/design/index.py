@@ -150,6 +150,11 @@ class Index:
         """Each call that an action makes, by its name."""
         return {action.call: action for _, action in self.each_action() if isinstance(action, Call)}
 
+    def shown_terms(self) -> Iterator[tuple[Element, Term]]:
+        """Yield the value of each placeholder in a message, after the message's element."""
+        for message in self.messages.values():
+            yield from ((Element(message.owner), term) for term in message.values.values())
+
     def terms(self) -> Iterator[tuple[Element, Term]]:
         """Yield each condition, and each value that is assigned, after its element."""
         for transition in self.design.transitions:

@@ -51,7 +51,7 @@ class LimitPlanner:
     def ones(self) -> Iterator[Plan]:
         """Answer 1 for each number that a message shows, since its noun may need another form."""
         planner, index = self.planner, self.planner.index
-        terms = (term for message in index.messages.values() for term in message.values.values())
+        terms = (term for _, term in index.shown_terms())
         shown = {slot for term in terms for slot in slots_read(term)}
         for name, point in planner.search.asked.items():
             question = index.questions[name]

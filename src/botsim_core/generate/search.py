@@ -230,6 +230,6 @@ def _slot_inputs(index: Index) -> dict[str, set[str]]:
                 constants[action.slot].add(action.value)
         elif isinstance(action, If):
             inputs[""] |= slots_read(action.condition)
-    cited = {s for m in index.messages.values() for t in m.values.values() for s in slots_read(t)}
+    cited = {slot for _, term in index.shown_terms() for slot in slots_read(term)}
     inputs[""] |= {slot for slot in cited if len(constants[slot]) > 1}
     return inputs

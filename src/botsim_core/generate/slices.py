@@ -86,9 +86,8 @@ class _Tasks:
 
 def _reads(index: Index) -> Iterator[tuple[Element, str]]:
     """Yield each element with each slot that it tests, copies or shows."""
-    shown = ((m.owner, term) for m in index.messages.values() for term in m.values.values())
-    for owner, term in (*index.terms(), *shown):
-        yield from ((Element(owner), slot) for slot in slots_read(term))
+    for owner, term in (*index.terms(), *index.shown_terms()):
+        yield from ((owner, slot) for slot in slots_read(term))
 
 
 def _writes(index: Index) -> Iterator[tuple[Element, str]]:

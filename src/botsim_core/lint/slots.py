@@ -21,7 +21,7 @@ def slots_never_set(context: LintContext) -> Iterator[Finding]:
     So it takes a sign of a mistake: a name near another, or a message that relies on the value.
     """
     sources = context.sources
-    shown = [(m.owner, term) for m in context.index.messages.values() for term in m.values.values()]
+    shown = list(context.index.shown_terms())
     readers: dict[str, dict[str, bool]] = defaultdict(dict)
     for is_shown, uses in ((True, shown), (False, context.index.terms())):
         for element, term in uses:

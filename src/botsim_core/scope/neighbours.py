@@ -71,9 +71,8 @@ class Neighbours:
         index = self.index
         readers: dict[str, set[Element]] = defaultdict(set)
         derived: dict[str, set[str]] = defaultdict(set)
-        shown = ((m.owner, term) for m in index.messages.values() for term in m.values.values())
         guards = ((kept.element, kept.guard) for kept in index.subagents.guards.values())
-        for owner, term in (*index.terms(), *shown, *guards):
+        for owner, term in (*index.terms(), *index.shown_terms(), *guards):
             for slot in slots_read(term):
                 readers[slot].add(Element(owner))
         for question in index.questions.values():

@@ -45,7 +45,7 @@ class CrashDetector:
         texts.update(index.design.small_talk, index.overlay.small_talk)
         # A message may be put together from texts that actions keep in slots.
         values = [term for _, term in index.terms()]
-        values += (term for message in index.messages.values() for term in message.values.values())
+        values += (term for _, term in index.shown_terms())
         values += [argument for term in values for part in subterms(term) for argument in part.args]
         texts.update(escape_braces(value) for value in values if isinstance(value, str))
         self._designed = [

@@ -20,7 +20,7 @@ class KnownTurns:
 
     def __init__(self, index: Index) -> None:
         terms = [term for _, term in index.terms()]
-        terms += (term for message in index.messages.values() for term in message.values.values())
+        terms += (term for _, term in index.shown_terms())
         self.reads_text = any(e.op == "user_text" for term in terms for e in subterms(term))
         # The places and messages that have had many paths.
         self.branching: set[Hashable] = set()
